@@ -1,0 +1,14 @@
+# Provides Kokkos::kokkos: the parent project's, or an installed one.
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+
+# The Kokkos inside Debian's Trilinos names an include folder that does not exist.
+if(Kokkos_INCLUDE_DIRS MATCHES "trilinos")
+  get_filename_component(plesio_kokkos_headers "${Kokkos_INCLUDE_DIRS}" ABSOLUTE)
+  set_property(TARGET Kokkos::kokkos PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${plesio_kokkos_headers})
+endif()
+
+if(NOT DEFINED Kokkos_ENABLE_CUDA)
+  set(Kokkos_ENABLE_CUDA OFF)
+endif()

@@ -1,0 +1,44 @@
+# Gives a target of this project its standard, headers and warnings, and the arithmetic that
+# exactness rests on: no fused multiply-adds and no fast-math, whatever the user's flags say.
+function(plesio_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${target} PRIVATE PLESIO_VERSION="${PROJECT_VERSION}")
+  set(flags -Wall -Wextra -Wshadow -fno-fast-math -ffp-contract=off)
+  if(PLESIO_WARNINGS_AS_ERRORS)
+    list(APPEND flags -Werror)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON)
+endfunction()
+
+# Adds sources that include no Kokkos to a target that links it. They keep the host compiler, where
+# a GPU build would send them through nvcc. LIBRARIES are needed to compile them.
+function(plesio_host_sources target)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_library(${target}_host OBJECT ${arg_SOURCES})
+  plesio_configure(${target}_host)
+  target_link_libraries(${target}_host PRIVATE ${arg_LIBRARIES})
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_host>)
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+endfunction()
+
+# Makes a library public as Plesio::<name>, in this build and in the installed package.
+function(plesio_publish target name)
+  plesio_configure(${target})
+  add_library(Plesio::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS ${target} EXPORT PlesioTargets)
+endfunction()
+
+# Tells a target whether the library runs native kernels on Kokkos::Cuda.
+function(plesio_define_native target)
+  if(PLESIO_ENABLE_CUDA AND Kokkos_ENABLE_CUDA)
+    target_compile_definitions(${target} PRIVATE PLESIO_NATIVE_CUDA)
+  endif()
+endfunction()

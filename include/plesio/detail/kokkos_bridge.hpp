@@ -1,0 +1,56 @@
+#pragma once
+
+// Everything that differs between Kokkos 3.4 and 5.x.
+
+#include <Kokkos_Core.hpp>
+#include <string>
+
+/// Qualifies the arguments of a reduction's `join`, which were volatile before Kokkos 3.7.
+#if KOKKOS_VERSION < 30700
+#define PLESIO_JOINED volatile
+#else
+#define PLESIO_JOINED
+#endif
+
+namespace plesio::detail {
+
+template <class View>
+inline constexpr int rank_of = static_cast<int>(View::traits::rank);
+
+/// Waits for `exec` alone.
+template <class ExecutionSpace>
+void wait_for(ExecutionSpace const& exec) {
+#if KOKKOS_VERSION < 30500
+  exec.fence();
+#else
+  exec.fence("plesio::wait");
+#endif
+}
+
+/// An uninitialized view, allocated in the order of `exec` where Kokkos can do that.
+template <class View, class ExecutionSpace, class... Extents>
+View allocate([[maybe_unused]] ExecutionSpace const& exec, std::string const& label,
+              Extents const&... extents) {
+#if KOKKOS_VERSION < 30700
+  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+#else
+  return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), extents...);
+#endif
+}
+
+/// Passes a kernel's functor as a launch argument. Large functors otherwise go through one constant
+/// buffer per device, which makes the launch wait for kernels on other streams.
+template <class Policy>
+auto lightweight(Policy const& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+/// The indices [0, size) on `exec`.
+template <class ExecutionSpace>
+auto range(ExecutionSpace const& exec, std::int64_t size) {
+  return lightweight(
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(exec, 0, size));
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+
+namespace plesio {
+
+/// How the rows of a list are stored.
+enum class Layout : std::uint8_t {
+  csr,     ///< Rows follow each other without gaps, and offsets say where each starts.
+  padded,  ///< A table with a row per particle, as wide as the longest row needs.
+};
+
+/// How candidates are found. The pairs are the same either way.
+enum class Algorithm : std::uint8_t {
+  automatic,  ///< All pairs for small systems, binned for the rest.
+  binned,     ///< Sort into cells and search nearby cells: linear time.
+  all_pairs,  ///< Test every pair: quadratic time, but nothing to set up.
+};
+
+/// Which implementation runs. The pairs are the same either way.
+enum class Kernels : std::uint8_t {
+  automatic,  ///< Native where the execution space has them, otherwise portable.
+  portable,   ///< Kokkos kernels, on every execution space.
+  native,     ///< CUDA kernels. An error on any space but `Kokkos::Cuda`.
+};
+
+/// What a list holds and how it is built.
+struct Options {
+  /// Keep one of (i, j, S) and (j, i, -S): the one with i < j, or for a particle's own image the
+  /// one whose first non-zero shift is positive.
+  bool half = false;
+
+  Layout layout = Layout::csr;
+
+  /// Store each pair's shift. Required where `Box::needs_shifts` is true.
+  bool shifts = false;
+
+  /// Order each row by (j, S), which makes the rows the same on every back end.
+  bool sorted = false;
+
+  /// Leave out pairs at exactly the cutoff, as ASE does.
+  bool strict = false;
+
+  Algorithm algorithm = Algorithm::automatic;
+  Kernels kernels = Kernels::automatic;
+};
+
+}  // namespace plesio

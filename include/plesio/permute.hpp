@@ -1,0 +1,68 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string>
+
+#include <plesio/cell_list.hpp>
+#include <plesio/detail/kokkos_bridge.hpp>
+#include <plesio/error.hpp>
+
+namespace plesio {
+namespace detail {
+
+/// Element `k` of the part of `view` that belongs to particle `i`.
+template <class View>
+KOKKOS_FUNCTION decltype(auto) element(View const& view, std::int64_t i,
+                                       [[maybe_unused]] std::int64_t k) {
+  if constexpr (rank_of<View> == 1) {
+    return view(i);
+  } else if constexpr (rank_of<View> == 2) {
+    return view(i, k);
+  } else {
+    return view(i, k / view.extent(2), k % view.extent(2));
+  }
+}
+
+template <class View>
+void check_length(View const& view, std::size_t particles) {
+  if (view.extent(0) == particles) return;
+  throw InvalidInput("view \"" + view.label() + "\" has " + std::to_string(view.extent(0)) +
+                     " rows, but the cell list has " + std::to_string(particles) + " particles");
+}
+
+template <class ExecutionSpace, class Permutation, class View>
+void permute_view(ExecutionSpace const& exec, Permutation const& permutation, View const& view) {
+  static_assert(rank_of<View> >= 1 && rank_of<View> <= 3, "permute takes views of rank 1 to 3");
+  static_assert(Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible,
+                "permuted views must be in memory that the execution space can write");
+  auto const size = static_cast<std::int64_t>(view.size());
+  if (size == 0) return;
+  std::int64_t const width = size / static_cast<std::int64_t>(view.extent(0));
+  using Buffer = Kokkos::View<typename View::value_type*, typename ExecutionSpace::memory_space>;
+  auto const buffer = allocate<Buffer>(exec, "plesio::permuted", size);
+  Kokkos::parallel_for(
+      "plesio::permute::gather", range(exec, size), KOKKOS_LAMBDA(std::int64_t n) {
+        buffer(n) = element(view, permutation(n / width), n % width);
+      });
+  Kokkos::parallel_for(
+      "plesio::permute::store", range(exec, size),
+      KOKKOS_LAMBDA(std::int64_t n) { element(view, n / width, n % width) = buffer(n); });
+  wait_for(exec);
+}
+
+}  // namespace detail
+
+/// Reorders each view in place into the spatial order of `cells`: row p becomes what row
+/// `cells.permutation()(p)` was. Views have rank 1 to 3 and a row per particle. `cells` itself
+/// keeps the old indices. Waits for `exec`. Throws `InvalidInput`, before it changes any view, if
+/// one has the wrong length.
+template <class ExecutionSpace, class MemorySpace, class... Views>
+void permute(ExecutionSpace const& exec, CellList<MemorySpace> const& cells,
+             Views const&... views) {
+  auto const permutation = cells.permutation();
+  (detail::check_length(views, permutation.extent(0)), ...);
+  (detail::permute_view(exec, permutation, views), ...);
+}
+
+}  // namespace plesio

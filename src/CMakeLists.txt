@@ -1,0 +1,36 @@
+add_library(plesio
+  driver/builder.cpp driver/cell_list.cpp driver/host_copy.cpp driver/make_steps.cpp)
+plesio_publish(plesio plesio)
+plesio_define_native(plesio)
+plesio_host_sources(plesio SOURCES core/box.cpp core/grid.cpp core/lattice.cpp core/positions.cpp)
+target_link_libraries(plesio PUBLIC Kokkos::kokkos)
+
+if(PLESIO_ENABLE_CUDA)
+  add_library(plesio_cuda
+    cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp
+    cuda/toolkit/tuning.cu
+    cuda/all_pairs.cu cuda/binning.cu cuda/cell_search.cu cuda/scan.cu cuda/steps.cu cuda/table.cu)
+  plesio_publish(plesio_cuda cuda)
+  target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)
+  if(Kokkos_ENABLE_CUDA)
+    target_link_libraries(plesio PUBLIC plesio_cuda)
+  endif()
+endif()
+
+if(PLESIO_ENABLE_IO)
+  add_library(plesio_io io/list_file.cpp)
+  plesio_publish(plesio_io io)
+  plesio_host_sources(plesio_io
+    SOURCES io/files.cpp io/h5md_reader.cpp io/h5md_writer.cpp io/hdf5.cpp io/snapshot.cpp
+            io/text.cpp io/xyz_reader.cpp
+    LIBRARIES HDF5::HDF5)
+  target_link_libraries(plesio_io PUBLIC plesio)
+endif()
+
+if(PLESIO_BUILD_EXAMPLES)
+  # What the runner, the tests and the perf suite share. It is not installed.
+  add_library(plesio_support STATIC support/brute_force.cpp)
+  plesio_configure(plesio_support)
+  plesio_host_sources(plesio_support SOURCES support/workloads.cpp)
+  target_link_libraries(plesio_support PUBLIC plesio_io)
+endif()

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/status.hpp"
+
+namespace plesio::detail {
+
+/// Keeps slot numbers, two per particle, within an int.
+inline constexpr int max_particles = 1'000'000'000;
+
+/// A hash table of this size is at most half full, since every occupied cell holds a particle.
+constexpr int slot_capacity(int particles) { return 2 * particles + 64; }
+
+/// The arrays of a counting sort by cell. Each occupied cell has a slot of its own.
+struct Bins {
+  int capacity;  ///< The slots that are allocated.
+
+  Cell* cells;   ///< Per particle.
+  Shift* wraps;  ///< Per particle.
+  int* slots;    ///< Per particle: its cell's slot.
+  int* ranks;    ///< Per particle: its place within the cell, in order of arrival.
+
+  int* starts;   ///< Per slot, and one more: first a count, then where the slot's members start.
+  int* owners;   ///< Per slot, if hashed: a particle of the cell that took it, or `no_owner`.
+  int* members;  ///< The particles, slot after slot.
+};
+
+inline constexpr int no_owner = -1;
+
+/// Maps cells to slots. If the occupied cells' bounding block fits, each of its cells has a slot,
+/// x fastest. Otherwise cells are hashed, so that empty volume costs neither time nor memory.
+class CellTable {
+ public:
+  PLESIO_FUNCTION CellTable(Survey const& survey, int capacity) {
+    std::int64_t volume = 1;
+    for (int a = 0; a < 3; ++a) {
+      lowest_[a] = survey.fields[Survey::lowest + a];
+      extents_[a] = 1 - survey.fields[Survey::negated_highest + a] - lowest_[a];
+      volume = lesser<std::int64_t>(volume * extents_[a], capacity + 1);
+    }
+    hashed_ = volume > capacity;
+    size_ = hashed_ ? capacity : static_cast<int>(volume);
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION int size() const { return size_; }
+  [[nodiscard]] PLESIO_FUNCTION bool hashed() const { return hashed_; }
+
+  /// The slot of `particle`'s cell, which takes one if it has none yet. `exchange(address, value)`
+  /// atomically stores `value` if `no_owner` is there, and returns what was there.
+  template <class Exchange>
+  PLESIO_FUNCTION int claim(Bins const& bins, int particle, Exchange exchange) const {
+    Cell const cell = bins.cells[particle];
+    if (!hashed_) return dense_slot(cell);
+    for (int slot = hash(cell);; slot = next(slot)) {
+      int const owner = exchange(bins.owners + slot, particle);
+      if (owner == no_owner || bins.cells[owner] == cell) return slot;
+    }
+  }
+
+  /// The slot of `cell`, or -1 if it has none. All claims must have finished.
+  [[nodiscard]] PLESIO_FUNCTION int find(Bins const& bins, Cell const& cell) const {
+    for (int a = 0; a < 3; ++a) {
+      if (cell[a] < lowest_[a] || cell[a] - lowest_[a] >= extents_[a]) return -1;
+    }
+    if (!hashed_) return dense_slot(cell);
+    for (int slot = hash(cell);; slot = next(slot)) {
+      int const owner = bins.owners[slot];
+      if (owner == no_owner) return -1;
+      if (bins.cells[owner] == cell) return slot;
+    }
+  }
+
+ private:
+  [[nodiscard]] PLESIO_FUNCTION int dense_slot(Cell const& cell) const {
+    return (cell[0] - lowest_[0]) +
+           extents_[0] * ((cell[1] - lowest_[1]) + extents_[1] * (cell[2] - lowest_[2]));
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION int hash(Cell const& cell) const {
+    std::uint64_t state = 0;
+    for (int a = 0; a < 3; ++a) {
+      state = (state + static_cast<std::uint32_t>(cell[a])) * 0x9E3779B97F4A7C15U;
+      state ^= state >> 29U;
+    }
+    return static_cast<int>(((state >> 32U) * static_cast<std::uint64_t>(size_)) >> 32U);
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION int next(int slot) const { return slot + 1 < size_ ? slot + 1 : 0; }
+
+  Cell lowest_{};
+  Triple<int> extents_{};
+  int size_;
+  bool hashed_;
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <plesio/box.hpp>
+
+#include "core/arithmetic.hpp"
+
+namespace plesio::detail {
+
+using Cell = Triple<int>;
+
+/// How space is cut into cells. It depends on the box and the cutoff alone, never on the positions.
+struct Grid {
+  /// Row a, dotted with a position, is the position's coordinate along axis a, in cells.
+  Triple<Vector> to_cells;
+  /// The cells per period, or 0 on an open axis.
+  Triple<int> divisions;
+  Vector periods_per_cell;
+  /// Row a is one period of axis a, as a shift of the box's own vectors.
+  Triple<Shift> periods;
+  /// How far from zero each Cartesian coordinate may be for rounding to stay within the tolerance.
+  double range;
+  /// Whether a Cartesian axis is perpendicular to every period, so that it can be clamped to
+  /// `range`: that moves particles closer together, and so loses no pair.
+  Triple<bool> clampable;
+
+  /// The cutoff plus the tolerance along each axis, in cells, and rounded up to whole cells.
+  Vector span;
+  Triple<int> reach;
+
+  /// The float filter works in units of the longest distance within a stencil. These are a cell's
+  /// edges, the squared cutoff, and the most by which a filtered squared distance can be wrong.
+  Triple<Vector> edges;
+  float cutoff_squared;
+  float band;
+};
+
+/// The grid of a neighbor search: cells of the reduced lattice, a little wider than `cutoff`.
+/// Throws `InvalidInput` if the cutoff is unusable, or gives rows that an int cannot count.
+Grid search_grid(Box const& box, double cutoff, int particles);
+
+/// The grid of a `CellList`: cells along the box's own vectors. It cannot be searched.
+Grid binning_grid(Box const& box, double cell_size);
+
+/// Where a particle falls in a grid.
+struct Place {
+  Cell cell;
+  /// The shift that takes the particle's image inside the box to the particle.
+  Shift wraps;
+  /// The position relative to the cell's center, in cells.
+  Vector within;
+  /// False if the position is not finite or out of range, and then all else is zero.
+  bool valid;
+  bool clamped;
+};
+
+/// Whole periods along the grid's axes, as a shift of the box's own vectors.
+PLESIO_FUNCTION Shift to_box_shift(Grid const& grid, Triple<int> const& periods) {
+  Shift shift{};
+  for (int a = 0; a < 3; ++a) {
+    for (int b = 0; b < 3; ++b) shift[b] += periods[a] * grid.periods[a][b];
+  }
+  return shift;
+}
+
+/// Moves `cell` into the box along periodic axes, and returns the shift that leads back.
+PLESIO_FUNCTION Shift wrap(Grid const& grid, Cell& cell) {
+  Triple<int> periods{};
+  for (int a = 0; a < 3; ++a) {
+    int const n = grid.divisions[a];
+    if (n == 0 || (cell[a] >= 0 && cell[a] < n)) continue;
+    periods[a] = cell[a] >= 0 ? cell[a] / n : -1 - (-1 - cell[a]) / n;
+    cell[a] -= periods[a] * n;
+  }
+  return to_box_shift(grid, periods);
+}
+
+PLESIO_FUNCTION Place locate(Grid const& grid, Vector x) {
+  Place place{};
+  for (int k = 0; k < 3; ++k) {
+    if (std::fabs(x[k]) <= grid.range) continue;
+    if (!grid.clampable[k] || !(std::fabs(x[k]) < HUGE_VAL)) return Place{};
+    x[k] = std::copysign(grid.range, x[k]);
+    place.clamped = true;
+  }
+  for (int a = 0; a < 3; ++a) {
+    double const coordinate = dot(x, grid.to_cells[a]);
+    place.cell[a] = floor_to_int(coordinate);
+    place.within[a] = (coordinate - place.cell[a]) - 0.5;
+  }
+  place.wraps = wrap(grid, place.cell);
+  place.valid = true;
+  return place;
+}
+
+}  // namespace plesio::detail

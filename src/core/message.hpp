@@ -1,0 +1,25 @@
+#pragma once
+
+#include <locale>
+#include <sstream>
+#include <string>
+
+#include <plesio/triple.hpp>
+
+namespace plesio::detail {
+
+inline std::ostream& operator<<(std::ostream& out, Vector const& v) {
+  return out << '(' << v[0] << ", " << v[1] << ", " << v[2] << ')';
+}
+
+/// Joins the parts of an error message.
+template <class... Parts>
+std::string message(Parts const&... parts) {
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  out.precision(10);
+  (out << ... << parts);
+  return out.str();
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+// The steps of a binned search that all back ends share: walking the cells around a tile, culling
+// their points, and filtering the rest in float.
+
+#include "core/job.hpp"
+
+namespace plesio::detail {
+
+PLESIO_FUNCTION int stencil_size(Grid const& grid) {
+  return (2 * grid.reach[0] + 1) * (2 * grid.reach[1] + 1) * (2 * grid.reach[2] + 1);
+}
+
+/// The entry of the home cell itself.
+PLESIO_FUNCTION int stencil_center(Grid const& grid) { return stencil_size(grid) / 2; }
+
+/// The cells from home to stencil entry `entry`, x fastest.
+PLESIO_FUNCTION Cell stencil_step(Grid const& grid, int entry) {
+  int const nx = 2 * grid.reach[0] + 1;
+  int const ny = 2 * grid.reach[1] + 1;
+  return {entry % nx - grid.reach[0], entry / nx % ny - grid.reach[1],
+          entry / nx / ny - grid.reach[2]};
+}
+
+/// The points of one cell of a stencil.
+struct Run {
+  int begin;
+  int end;
+  /// The periodic image in which the stencil meets the cell.
+  Shift image;
+};
+
+PLESIO_FUNCTION Run stencil_run(Job const& job, CellTable const& table, Cell const& home,
+                                Cell const& step) {
+  Cell cell{home[0] + step[0], home[1] + step[1], home[2] + step[2]};
+  Shift const image = wrap(job.grid, cell);
+  int const slot = table.find(job.bins, cell);
+  if (slot < 0) return {0, 0, image};
+  return {job.bins.starts[slot], job.bins.starts[slot + 1], image};
+}
+
+/// The shift of the pair of `i` and the copy of `j` in `image`, for the positions as given.
+PLESIO_FUNCTION Shift pair_shift(Bins const& bins, int i, int j, Shift const& image) {
+  Shift shift{};
+  for (int a = 0; a < 3; ++a) shift[a] = image[a] + (bins.wraps[i][a] - bins.wraps[j][a]);
+  return shift;
+}
+
+/// `point`, seen from a cell that lies `-offset` from its own.
+PLESIO_FUNCTION Point moved(Point const& point, Point const& offset) {
+  return {point.x + offset.x, point.y + offset.y, point.z + offset.z, point.index};
+}
+
+/// The bounding box of a tile's points, and their lowest index.
+struct TileBounds {
+  Point low;
+  Point high;
+
+  /// False if `candidate` is certain to be in none of the tile's rows.
+  [[nodiscard]] PLESIO_FUNCTION bool admits(Grid const& grid, bool half,
+                                            Point const& candidate) const {
+    float const x = greater(greater(low.x - candidate.x, candidate.x - high.x), 0.0F);
+    float const y = greater(greater(low.y - candidate.y, candidate.y - high.y), 0.0F);
+    float const z = greater(greater(low.z - candidate.z, candidate.z - high.z), 0.0F);
+    return (x * x + y * y + z * z <= grid.cutoff_squared + grid.band) &
+           (!half | (candidate.index >= low.index));
+  }
+};
+
+PLESIO_FUNCTION float squared_norm(Point const& p) { return p.x * p.x + p.y * p.y + p.z * p.z; }
+
+/// Padding among staged candidates, which no band reaches.
+PLESIO_FUNCTION Point far_point() { return {1e15F, 0, 0, 0}; }
+
+/// Candidates whose `excess` is within this of zero must be settled by `within_cutoff`. Once a
+/// particle has been clamped, float distances can be too short by any amount, so that is all.
+PLESIO_FUNCTION float doubt_band(Grid const& grid, Survey const& survey) {
+  return survey.clamped() ? 2.0F : grid.band;
+}
+
+/// One particle's side of the float filter.
+struct alignas(16) Probe {
+  float x;
+  float y;
+  float z;
+  float w;
+
+  /// The squared distance to a candidate minus the squared cutoff, in four operations.
+  [[nodiscard]] PLESIO_FUNCTION float excess(float cx, float cy, float cz, float norm) const {
+    return x * cx + (y * cy + (z * cz + (w + norm)));
+  }
+};
+
+PLESIO_FUNCTION Probe probe_of(Grid const& grid, Point const& p) {
+  return {-2 * p.x, -2 * p.y, -2 * p.z, squared_norm(p) - grid.cutoff_squared};
+}
+
+}  // namespace plesio::detail

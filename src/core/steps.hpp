@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include <plesio/options.hpp>
+
+#include "core/job.hpp"
+
+namespace plesio::detail {
+
+enum class Pass : std::uint8_t {
+  count,  ///< Write each row's length.
+  fill,   ///< Write each row's length, and as many of its entries as fit.
+};
+
+/// The steps of a build, as one family of kernels carries them out. They may run asynchronously,
+/// in the order of the calls. After `locate` has met an invalid position the others do nothing.
+class Steps {
+ public:
+  Steps() = default;
+  Steps(Steps const&) = delete;
+  Steps& operator=(Steps const&) = delete;
+  virtual ~Steps() = default;
+
+  /// Starts a build: checks each position, and finds its cell.
+  virtual void locate(Job const& job) = 0;
+
+  /// Groups particles by cell, in no particular order within a cell.
+  virtual void bin(Job const& job) = 0;
+
+  /// Orders each cell by index, and writes the points and tiles.
+  virtual void pack(Job const& job) = 0;
+
+  /// Finds the pairs. A binned search needs `bin` and `pack`; both need `locate`.
+  virtual void search(Job const& job, Algorithm algorithm, Pass pass) = 0;
+
+  /// Adds up the row lengths, and writes the offsets of a CSR list.
+  virtual void tally(Job const& job) = 0;
+
+  /// Brings a filled padded table into its final form.
+  virtual void finish_table(Job const& job) = 0;
+
+  /// Waits for the steps so far.
+  virtual Status status() = 0;
+
+  /// The most particles for which all pairs is the faster algorithm.
+  [[nodiscard]] virtual int all_pairs_limit() const = 0;
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <plesio/options.hpp>
+
+#include "core/job.hpp"
+#include "driver/growth.hpp"
+
+namespace plesio::detail {
+
+/// Owns the arrays that a build uses on the way to a list: 76 bytes a particle.
+template <class ExecutionSpace>
+class Workspace {
+ public:
+  /// Points `job.bins` at room for its particles.
+  void provide_bins(ExecutionSpace const& exec, Job& job) {
+    int const size = job.positions.size;
+    int const slots = slot_capacity(size);
+    job.bins = {slots,
+                reserve(exec, cells_, "plesio::cells", size),
+                reserve(exec, wraps_, "plesio::wraps", size),
+                reserve(exec, slots_, "plesio::slots", size),
+                reserve(exec, ranks_, "plesio::ranks", size),
+                reserve(exec, starts_, "plesio::starts", slots + 1),
+                reserve(exec, owners_, "plesio::owners", slots),
+                reserve(exec, members_, "plesio::members", size)};
+  }
+
+  /// Points `job.points` and `job.tiles` at room for its particles.
+  void provide_points(ExecutionSpace const& exec, Job& job) {
+    job.points = reserve(exec, points_, "plesio::points", job.positions.size);
+    job.tiles = reserve(exec, tiles_, "plesio::tiles", job.positions.size);
+  }
+
+ private:
+  template <class T>
+  using Array = Kokkos::View<T*, typename ExecutionSpace::memory_space>;
+
+  Array<Cell> cells_;
+  Array<Shift> wraps_;
+  Array<int> slots_;
+  Array<int> ranks_;
+  Array<int> starts_;
+  Array<int> owners_;
+  Array<int> members_;
+  Array<Point> points_;
+  Array<Tile> tiles_;
+};
+
+}  // namespace plesio::detail
