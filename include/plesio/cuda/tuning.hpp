@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <iosfwd>
+
+namespace plesio::cuda {
+
+/// One architecture's row of the table that the native kernels are compiled with. The values follow
+/// measurement, and may change from one release to the next.
+struct Tuning {
+  /// The oldest compute capability that the row serves, such as 90 for 9.0.
+  int architecture;
+  int warp_size;
+
+  /// Threads per block in binning and scans, in the binned search, and in the all-pairs search.
+  int bin_block_size;
+  int build_block_size;
+  int pair_block_size;
+
+  /// The blocks of the binned search per multiprocessor for which the compiler must leave
+  /// registers.
+  int build_blocks;
+  /// The candidates that each lane of the binned search keeps in registers.
+  int candidates_per_lane;
+  /// The lanes that share a row in the all-pairs search.
+  int threads_per_particle;
+
+  /// The types that the binned search holds in shared memory, by size: a floating-point type for a
+  /// candidate's coordinates, and an unsigned one for the stencil entry that it came from.
+  int shared_coordinate_bytes;
+  int shared_entry_bytes;
+};
+
+namespace detail {
+
+// Only the row for 9.0 is measured. The others are scaled to their shared memory.
+inline constexpr Tuning tuning_table[] = {
+    // arch, warp, bin, build, pair, blocks, candidates, threads, coordinate, entry
+    {0, 32, 256, 128, 128, 2, 7, 32, 4, 1},   {80, 32, 256, 128, 128, 4, 11, 32, 4, 1},
+    {86, 32, 256, 128, 128, 3, 9, 32, 4, 1},  {90, 32, 256, 128, 128, 5, 13, 32, 4, 1},
+    {120, 32, 256, 128, 128, 3, 9, 32, 4, 1},
+};
+
+constexpr bool is_block_size(int threads, int warp_size) {
+  return threads >= warp_size && threads <= 1024 && threads % warp_size == 0;
+}
+
+/// The first restriction that `row` breaks, or null.
+constexpr char const* broken_restriction(Tuning const& row) {
+  if (row.warp_size != 32) return "a ballot and a tile have 32 lanes";
+  if (!is_block_size(row.bin_block_size, row.warp_size) ||
+      !is_block_size(row.build_block_size, row.warp_size) ||
+      !is_block_size(row.pair_block_size, row.warp_size)) {
+    return "a block is 1 to 32 whole warps";
+  }
+  if (row.build_blocks < 1 || row.build_blocks * row.build_block_size > 1024) {
+    return "the resident blocks must leave each thread 64 registers";
+  }
+  if (row.candidates_per_lane < 3 || row.candidates_per_lane > 31 ||
+      row.candidates_per_lane % 2 == 0) {
+    return "candidates per lane must fit a mask, and be odd to keep lanes on different banks";
+  }
+  if (row.threads_per_particle < 1 || row.warp_size % row.threads_per_particle != 0) {
+    return "threads per particle must divide a warp";
+  }
+  if (row.shared_coordinate_bytes != 4 && row.shared_coordinate_bytes != 8) {
+    return "the filter's error bound needs float or double coordinates";
+  }
+  if (row.shared_entry_bytes != 1 && row.shared_entry_bytes != 4) {
+    return "a stencil entry has 1 or 4 bytes";
+  }
+  return nullptr;
+}
+
+constexpr bool is_valid_table() {
+  int previous = -1;
+  for (Tuning const& row : tuning_table) {
+    if (row.architecture <= previous || broken_restriction(row) != nullptr) return false;
+    previous = row.architecture;
+  }
+  return true;
+}
+
+static_assert(is_valid_table(), "a tuning row is out of order or fails broken_restriction()");
+
+}  // namespace detail
+
+/// The row for a compute capability, such as 90 for 9.0.
+[[nodiscard]] constexpr Tuning tuning_for(int architecture) {
+  Tuning found = detail::tuning_table[0];
+  for (Tuning const& row : detail::tuning_table) {
+    if (row.architecture <= architecture) found = row;
+  }
+  return found;
+}
+
+/// What the code that runs on a device was compiled with.
+struct CompiledTuning {
+  /// The compiler's target, which is older than the device if the driver translated it.
+  int architecture;
+  Tuning tuning;
+};
+
+/// Asks the current device, through a kernel on `stream`, and waits for the answer.
+/// Throws `Error` if the library has no code for that GPU.
+[[nodiscard]] CompiledTuning compiled_tuning(cudaStream_t stream = nullptr);
+
+std::ostream& operator<<(std::ostream& out, Tuning const& tuning);
+
+}  // namespace plesio::cuda

@@ -1,0 +1,32 @@
+#pragma once
+
+// The tuning row of the architecture that is being compiled. It is for device code alone: the host
+// pass sees the fallback row, so host code asks the device through `compiled_tuning`.
+
+#include <cstdint>
+#include <type_traits>
+
+#include <plesio/cuda/tuning.hpp>
+
+namespace plesio::detail::compiled {
+
+#ifdef __CUDA_ARCH__
+inline constexpr int architecture = __CUDA_ARCH__ / 10;
+#else
+inline constexpr int architecture = 0;
+#endif
+
+inline constexpr cuda::Tuning row = cuda::tuning_for(architecture);
+
+inline constexpr int warp_size = row.warp_size;
+inline constexpr int bin_block_size = row.bin_block_size;
+inline constexpr int build_block_size = row.build_block_size;
+inline constexpr int pair_block_size = row.pair_block_size;
+inline constexpr int build_blocks = row.build_blocks;
+inline constexpr int candidates_per_lane = row.candidates_per_lane;
+inline constexpr int threads_per_particle = row.threads_per_particle;
+
+using SharedCoordinate = std::conditional_t<row.shared_coordinate_bytes == 4, float, double>;
+using SharedEntry = std::conditional_t<row.shared_entry_bytes == 1, std::uint8_t, std::uint32_t>;
+
+}  // namespace plesio::detail::compiled

@@ -1,0 +1,43 @@
+#include <ostream>
+
+#include <plesio/cuda/check.hpp>
+#include <plesio/cuda/tuning.hpp>
+
+#include "cuda/compiled.cuh"
+
+namespace plesio::cuda {
+namespace {
+
+// Every report writes the same bytes, so concurrent ones cannot disturb each other.
+__device__ CompiledTuning reported;
+
+__global__ void report_tuning() {
+  namespace compiled = plesio::detail::compiled;
+  constexpr Tuning row = compiled::row;
+  reported = {compiled::architecture, row};
+}
+
+}  // namespace
+
+CompiledTuning compiled_tuning(cudaStream_t stream) {
+  constexpr char const* action = "asking the GPU for its tuning";
+  check(cudaLaunchKernel(report_tuning, 1, 1, nullptr, 0, stream), action);
+  CompiledTuning result{};
+  check(cudaMemcpyFromSymbolAsync(&result, reported, sizeof result, 0, cudaMemcpyDeviceToHost,
+                                  stream),
+        action);
+  check(cudaStreamSynchronize(stream), action);
+  return result;
+}
+
+std::ostream& operator<<(std::ostream& out, Tuning const& tuning) {
+  return out << "from sm_" << tuning.architecture << ": warp " << tuning.warp_size << ", blocks of "
+             << tuning.bin_block_size << " (binning), " << tuning.build_block_size << " (build, "
+             << tuning.build_blocks << " resident) and " << tuning.pair_block_size << " (pairs), "
+             << tuning.candidates_per_lane << " candidates per lane, "
+             << tuning.threads_per_particle << " threads per particle, shared "
+             << (tuning.shared_coordinate_bytes == 4 ? "float" : "double") << " and uint"
+             << 8 * tuning.shared_entry_bytes;
+}
+
+}  // namespace plesio::cuda
