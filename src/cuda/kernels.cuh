@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cuda/launcher.cuh"
+
+namespace plesio::detail::kernels {
+
+// binning.cu
+extern Kernel const reset;
+extern Kernel const locate;
+extern Kernel const count_cells;
+extern Kernel const scatter;
+extern Kernel const pack;
+
+// scan.cu. A scan is two launches of one shape: sums of chunks, and then the chunks' scans.
+inline constexpr int scanned_per_thread = 4;
+extern Kernel const sum_cells;
+extern Kernel const scan_cells;
+extern Kernel const sum_rows;
+extern Kernel const scan_rows;
+
+// cell_search.cu, indexed by: fill rather than count, half, shifts
+extern Kernel const search_cells[2][2][2];
+
+// all_pairs.cu
+extern Kernel const count_all_pairs;
+extern Kernel const fill_all_pairs;
+
+// table.cu
+extern Kernel const transpose_table;
+
+}  // namespace plesio::detail::kernels

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <plesio/cuda/check.hpp>
+#include <plesio/cuda/launch_shape.hpp>
+#include <plesio/cuda/tuning.hpp>
+
+#include "cuda/steps.hpp"
+
+namespace plesio::detail {
+
+/// A native kernel. They all take the job and the scratch memory.
+struct Kernel {
+  char const* name;
+  void (*function)(Job, CudaScratch*);
+  /// The block size that it was compiled for. Null if any will do, and then occupancy picks one.
+  int cuda::Tuning::*block_size;
+};
+
+/// Sizes kernels by their occupancy, and launches them on one stream.
+class Launcher {
+ public:
+  explicit Launcher(CudaContext context)
+      : context_(std::move(context)), tuning_(cuda::compiled_tuning(context_.stream).tuning) {}
+
+  [[nodiscard]] CudaContext const& context() const { return context_; }
+  [[nodiscard]] cuda::Tuning const& tuning() const { return tuning_; }
+
+  /// The launch of `kernel` that fills the device.
+  cuda::LaunchShape const& maximal(Kernel const& kernel) {
+    auto const known = shapes_.find(&kernel);
+    if (known != shapes_.end()) return known->second;
+    auto const attributes = cuda::attributes(kernel.function);
+    int const block_size = kernel.block_size != nullptr
+                               ? tuning_.*kernel.block_size
+                               : cuda::best_block_size(attributes, context_.device);
+    return shapes_[&kernel] = cuda::maximal_launch(attributes, context_.device, block_size);
+  }
+
+  /// The resident blocks of `kernel`, or fewer if those have more than `threads`.
+  cuda::LaunchShape persistent(Kernel const& kernel, std::int64_t threads) {
+    auto shape = maximal(kernel);
+    shape.grid.x = std::min(shape.blocks(), divide_up<std::int64_t>(threads, shape.block_size));
+    return shape;
+  }
+
+  /// For a kernel that loops over work for at most `threads` threads.
+  void loop(Kernel const& kernel, std::int64_t threads, Job const& job) {
+    launch(kernel, persistent(kernel, threads), job);
+  }
+
+  /// For a kernel that needs all of `threads` threads.
+  void cover(Kernel const& kernel, std::int64_t threads, Job const& job) {
+    launch(kernel, cuda::covering_launch(threads, context_.device, maximal(kernel).block_size),
+           job);
+  }
+
+  void launch(Kernel const& kernel, cuda::LaunchShape const& shape, Job job) {
+    void* arguments[] = {&job, &context_.scratch};
+    cuda::check(cudaLaunchKernel(kernel.function, shape.grid, shape.block_size, arguments,
+                                 shape.shared_bytes, context_.stream),
+                kernel.name);
+  }
+
+ private:
+  CudaContext context_;
+  cuda::Tuning tuning_;
+  std::unordered_map<Kernel const*, cuda::LaunchShape> shapes_;
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/arithmetic.hpp"
+#include "cuda/compiled.cuh"
+
+namespace plesio::detail {
+
+using compiled::warp_size;
+
+inline constexpr unsigned all_lanes = ~0U;
+
+__device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
+
+/// How many lanes before `lane` have their bit set in `ballot`.
+__device__ inline int bits_below(unsigned ballot, int lane) {
+  return __popc(ballot & ((1U << lane) - 1));
+}
+
+template <class T>
+__device__ T from_lane(T value, int lane) {
+  return __shfl_sync(all_lanes, value, lane);
+}
+
+template <class T, class Operation>
+__device__ T warp_reduce(T value, Operation operation) {
+#pragma unroll
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+    value = operation(value, __shfl_xor_sync(all_lanes, value, distance));
+  }
+  return value;
+}
+
+struct Least {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return min(a, b);
+  }
+};
+
+struct Greatest {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return max(a, b);
+  }
+};
+
+__device__ inline int warp_sum(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(all_lanes, value);
+#else
+  return warp_reduce(value, [](int a, int b) { return a + b; });
+#endif
+}
+
+}  // namespace plesio::detail
