@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include <plesio/error.hpp>
+#include <plesio/io/snapshot.hpp>
+
+#include "core/message.hpp"
+#include "io/hdf5.hpp"
+
+namespace plesio::io {
+namespace {
+
+using detail::hdf5::Node;
+
+void check_alike(std::vector<Snapshot> const& frames) {
+  if (frames.empty()) throw InvalidInput("an H5MD file needs at least one frame");
+  for (std::size_t n = 1; n < frames.size(); ++n) {
+    bool alike = frames[n].unit == frames[0].unit;
+    for (int a = 0; a < 3; ++a) {
+      alike = alike && frames[n].box.is_periodic(a) == frames[0].box.is_periodic(a);
+    }
+    if (!alike) {
+      throw InvalidInput(
+          detail::message("frame ", n, " differs from frame 0 in periodicity or unit, which H5MD ",
+                          "stores once for all frames"));
+    }
+  }
+}
+
+void write_header(Node const& root) {
+  Node const h5md = root.add_group("h5md");
+  int const version[] = {1, 1};
+  h5md.set_numbers("version", {2}, version);
+  h5md.add_group("author").set_strings("name", {"N/A"});
+  Node const creator = h5md.add_group("creator");
+  creator.set_strings("name", {"Plesio"});
+  creator.set_strings("version", {PLESIO_VERSION});
+}
+
+class TrajectoryWriter {
+ public:
+  TrajectoryWriter(Node const& root, std::vector<Snapshot> const& frames)
+      : frames_(frames), group_(root.add_group("particles").add_group("all")) {
+    for (auto const& frame : frames) rows_ = std::max(rows_, frame.positions.size());
+  }
+
+  void write_positions() const {
+    double const nan = std::numeric_limits<double>::quiet_NaN();
+    std::vector<Vector> values;
+    values.reserve(frames_.size() * rows_);
+    for (auto const& frame : frames_) {
+      values.insert(values.end(), frame.positions.begin(), frame.positions.end());
+      values.insert(values.end(), rows_ - frame.positions.size(), {nan, nan, nan});
+    }
+    Node const position = group_.add_group("position");
+    std::vector<std::int64_t> steps(frames_.size());
+    std::iota(steps.begin(), steps.end(), 0);
+    position.add_dataset("step", {steps.size()}, steps.data());
+    position.add_dataset("time", {steps.size()},
+                         std::vector<double>(steps.begin(), steps.end()).data());
+    write_lengths(position, rows_, values);
+  }
+
+  void write_box() const {
+    Node const box = group_.add_group("box");
+    box.set_number("dimension", 3);
+    std::vector<std::string> boundary(3);
+    for (int a = 0; a < 3; ++a) boundary[a] = frames_[0].box.is_periodic(a) ? "periodic" : "none";
+    box.set_strings("boundary", boundary);
+    std::vector<Vector> values;
+    for (auto const& frame : frames_) {
+      for (int a = 0; a < 3; ++a) values.push_back(frame.box.vector(a));
+    }
+    write_lengths(add_element(box, "edges"), 3, values);
+  }
+
+  /// Marks the rows that a smaller frame leaves unused, if there are any.
+  void write_ids() const {
+    auto const is_full = [&](Snapshot const& frame) { return frame.positions.size() == rows_; };
+    if (std::all_of(frames_.begin(), frames_.end(), is_full)) return;
+    int const absent = -1;
+    std::vector<int> ids(frames_.size() * rows_, absent);
+    for (std::size_t n = 0; n < frames_.size(); ++n) {
+      int* const first = &ids[n * rows_];
+      std::iota(first, first + frames_[n].positions.size(), 0);
+    }
+    add_element(group_, "id").add_dataset("value", {frames_.size(), rows_}, ids.data(), &absent);
+  }
+
+ private:
+  /// A group that shares the positions' steps and times.
+  [[nodiscard]] Node add_element(Node const& parent, std::string const& name) const {
+    Node element = parent.add_group(name);
+    for (char const* axis : {"step", "time"}) {
+      element.add_link(axis, group_.child("position").child(axis));
+    }
+    return element;
+  }
+
+  void write_lengths(Node const& element, std::size_t rows,
+                     std::vector<Vector> const& values) const {
+    Node const value = element.add_dataset("value", {frames_.size(), rows, 3},
+                                           reinterpret_cast<double const*>(values.data()));
+    if (!frames_[0].unit.empty()) value.set_strings("unit", {frames_[0].unit});
+  }
+
+  std::vector<Snapshot> const& frames_;
+  Node group_;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace
+
+void write_h5md(std::string const& path, std::vector<Snapshot> const& frames) {
+  check_alike(frames);
+  detail::hdf5::write_file(path, [&](Node const& root) {
+    write_header(root);
+    TrajectoryWriter const writer(root, frames);
+    writer.write_positions();
+    writer.write_box();
+    writer.write_ids();
+  });
+}
+
+}  // namespace plesio::io

@@ -1,0 +1,72 @@
+#include "io/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace plesio::detail {
+namespace {
+
+template <class Number>
+std::optional<Number> parse(std::string_view word) {
+  if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
+  Number value{};
+  auto const [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error != std::errc() || end != word.data() + word.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+bool LineReader::advance() {
+  constexpr int end = std::char_traits<char>::eof();
+  auto& buffer = *in_.rdbuf();
+  line_.clear();
+  int c = buffer.sbumpc();
+  if (c == end) return false;
+  for (; c != end && c != '\n' && c != '\r'; c = buffer.sbumpc()) line_ += static_cast<char>(c);
+  if (c == '\r' && buffer.sgetc() == '\n') buffer.sbumpc();
+  if (++number_ > 1) return true;
+  if (line_.rfind("\xEF\xBB\xBF", 0) == 0) line_.erase(0, 3);
+  if (line_.rfind("\xFF\xFE", 0) == 0 || line_.rfind("\xFE\xFF", 0) == 0) {
+    refuse("the file is in UTF-16: save it as UTF-8");
+  }
+  if (line_.rfind("\x1F\x8B", 0) == 0) refuse("the file is compressed with gzip: unpack it first");
+  return true;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  auto begin = text.find_first_not_of(separators);
+  while (begin != std::string_view::npos) {
+    auto const end = text.find_first_of(separators, begin);
+    pieces.push_back(text.substr(begin, end - begin));
+    begin = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lowered;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  std::string shown(text.substr(0, longest));
+  std::replace_if(
+      shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  return "'" + shown + (text.size() > longest ? "...'" : "'");
+}
+
+std::optional<double> parse_real(std::string_view word) {
+  auto const exponent = word.find_first_of("dD");
+  if (exponent == std::string_view::npos) return parse<double>(word);
+  return parse<double>(std::string(word).replace(exponent, 1, "e"));
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view word) {
+  return parse<std::int64_t>(word);
+}
+
+}  // namespace plesio::detail

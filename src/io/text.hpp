@@ -1,0 +1,53 @@
+#pragma once
+
+// Reading text files as people save them.
+
+#include <cstdint>
+#include <istream>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <plesio/error.hpp>
+
+#include "core/message.hpp"
+
+namespace plesio::detail {
+
+/// Reads lines that end in LF, CRLF or CR, skips a byte-order mark, and counts for error messages.
+class LineReader {
+ public:
+  explicit LineReader(std::istream& in) : in_(in) {}
+
+  /// Moves to the next line; false at the end of the file.
+  bool advance();
+
+  [[nodiscard]] std::string_view line() const { return line_; }
+
+  template <class... Parts>
+  [[noreturn]] void refuse(Parts const&... parts) const {
+    throw InvalidInput(message("line ", number_, ": ", parts...));
+  }
+
+ private:
+  std::istream& in_;
+  std::string line_;
+  std::int64_t number_ = 0;
+};
+
+inline constexpr std::string_view blanks = " \t";
+
+/// The non-empty pieces of `text` between any of `separators`.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = blanks);
+
+std::string lower_case(std::string_view text);
+
+/// `text` in quotes, shortened and made printable for an error message.
+std::string excerpt(std::string_view text);
+
+/// All of `word` as a number. Takes a leading plus and Fortran's D exponents, in any locale.
+std::optional<double> parse_real(std::string_view word);
+std::optional<std::int64_t> parse_integer(std::string_view word);
+
+}  // namespace plesio::detail
