@@ -1,0 +1,147 @@
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+
+#include <plesio/error.hpp>
+#include <plesio/host_copy.hpp>
+#include <plesio/io/list_file.hpp>
+
+#include "core/cell_table.hpp"
+#include "core/message.hpp"
+#include "driver/growth.hpp"
+#include "io/files.hpp"
+#include "io/hdf5.hpp"
+
+namespace plesio::io {
+namespace {
+
+using detail::message;
+using detail::hdf5::Node;
+using detail::hdf5::Shape;
+using Storage = detail::ListStorage<Kokkos::HostSpace>;
+
+constexpr char const* format_name = "plesio-neighbor-list";
+constexpr int format_version = 1;
+
+void write_box(Node const& group, Box const& box) {
+  Triple<Vector> const vectors{box.vector(0), box.vector(1), box.vector(2)};
+  Triple<int> periodic{};
+  for (int a = 0; a < 3; ++a) periodic[a] = static_cast<int>(box.is_periodic(a));
+  group.add_dataset("vectors", {3, 3}, reinterpret_cast<double const*>(&vectors));
+  group.add_dataset("periodic", {3}, periodic.values);
+}
+
+/// The dataset `name`, which must have the `expected` shape and be stored.
+Node dataset(Node const& group, std::string const& name, Shape const& expected) {
+  Node node = group.child(name);
+  if (node.shape() != expected) {
+    throw InvalidInput(message(node.path(), " has the wrong shape ",
+                               detail::hdf5::to_string(node.shape()), ": expected ",
+                               detail::hdf5::to_string(expected)));
+  }
+  node.check_stored();
+  return node;
+}
+
+template <class View>
+void read_view(Node const& root, std::string const& name, Shape const& shape, View& view) {
+  Node const node = dataset(root, name, shape);
+  detail::reallocate(Kokkos::DefaultHostExecutionSpace(), view, ("plesio::" + name).c_str(),
+                     shape.front());
+  node.read(view.data());
+}
+
+Box read_box(Node const& group) {
+  Triple<Vector> vectors{};
+  Triple<int> periodic{};
+  dataset(group, "vectors", {3, 3}).read(reinterpret_cast<double*>(&vectors));
+  dataset(group, "periodic", {3}).read(periodic.values);
+  return {
+      vectors[0], vectors[1], vectors[2], {periodic[0] != 0, periodic[1] != 0, periodic[2] != 0}};
+}
+
+void check_format(Node const& root) {
+  if (root.string("format") != format_name) {
+    throw InvalidInput(message("not a list file: its 'format' attribute is not ", format_name));
+  }
+  double const version = root.number("format_version");
+  if (version != format_version) {
+    throw InvalidInput(message("the list has format version ", version,
+                               ", and this release of Plesio reads up to ", format_version));
+  }
+}
+
+/// Reads the offsets, and derives the counts and totals from them.
+void read_rows(Node const& root, Storage& list) {
+  Shape const shape = root.child("offsets").shape();
+  if (shape.size() != 1 || shape[0] < 1 || shape[0] > detail::max_particles + 1) {
+    throw InvalidInput("/offsets has the wrong shape " + detail::hdf5::to_string(shape));
+  }
+  read_view(root, "offsets", shape, list.offsets);
+  if (list.offsets(0) != 0) throw InvalidInput("/offsets does not start at 0");
+  list.size = static_cast<int>(shape[0] - 1);
+  detail::reallocate(Kokkos::DefaultHostExecutionSpace(), list.counts, "plesio::counts", list.size);
+  for (int i = 0; i < list.size; ++i) {
+    if (list.offsets(i + 1) < list.offsets(i) || list.offsets(i + 1) - list.offsets(i) > INT_MAX) {
+      throw InvalidInput(message("/offsets gives row ", i, " an impossible length"));
+    }
+    list.counts(i) = static_cast<int>(list.offsets(i + 1) - list.offsets(i));
+    list.max_count = std::max(list.max_count, list.counts(i));
+  }
+  list.pairs = list.offsets(list.size);
+}
+
+void read_entries(Node const& root, Storage& list) {
+  auto const pairs = static_cast<hsize_t>(list.pairs);
+  read_view(root, "indices", {pairs}, list.indices);
+  for (std::int64_t n = 0; n < list.pairs; ++n) {
+    if (list.indices(n) < 0 || list.indices(n) >= list.size) {
+      throw InvalidInput(message("/indices has ", list.indices(n), " at entry ", n,
+                                 ", but there are ", list.size, " particles"));
+    }
+  }
+  if (list.options.shifts) read_view(root, "shifts", {pairs, 3}, list.shifts);
+}
+
+}  // namespace
+
+void write_list(std::string const& path, ListFile const& contents) {
+  // A list that was never built is CSR too, but has no offsets yet.
+  auto const list = contents.list.offsets().size() > 0
+                        ? contents.list
+                        : host_copy(Kokkos::DefaultHostExecutionSpace(), contents.list);
+  auto const pairs = static_cast<hsize_t>(list.pairs());
+  detail::hdf5::write_file(path, [&](Node const& root) {
+    root.set_strings("format", {format_name});
+    root.set_number("format_version", format_version);
+    root.set_number("cutoff", contents.cutoff);
+    root.set_strings("unit", {contents.unit});
+    root.set_number("half", static_cast<int>(list.options().half));
+    root.set_number("sorted", static_cast<int>(list.options().sorted));
+    root.set_number("strict", static_cast<int>(list.options().strict));
+    write_box(root.add_group("box"), contents.box);
+    root.add_dataset("offsets", {list.offsets().size()}, list.offsets().data());
+    root.add_dataset("indices", {pairs}, list.indices().data());
+    if (list.options().shifts) root.add_dataset("shifts", {pairs, 3}, list.shifts().data());
+  });
+}
+
+ListFile read_list(std::string const& path) {
+  ListFile contents;
+  Storage& list = detail::Access::storage(contents.list);
+  auto const read = [&](Node const& root) {
+    check_format(root);
+    contents.cutoff = root.number("cutoff");
+    contents.unit = root.string("unit");
+    contents.box = read_box(root.child("box"));
+    list.options.half = root.number("half") != 0;
+    list.options.sorted = root.number("sorted") != 0;
+    list.options.strict = root.number("strict") != 0;
+    list.options.shifts = root.has("shifts");
+    read_rows(root, list);
+    read_entries(root, list);
+  };
+  detail::read_named(path, [&] { detail::hdf5::read_file(path, read); });
+  return contents;
+}
+
+}  // namespace plesio::io

@@ -1,0 +1,98 @@
+#include <Kokkos_Core.hpp>
+
+#include <plesio/io/list_file.hpp>
+#include <plesio/io/positions_view.hpp>
+#include <plesio/plesio.hpp>
+
+#include "harness/errors.hpp"
+#include "harness/files.hpp"
+#include "harness/systems.hpp"
+#include "io/hdf5.hpp"
+#include "support/brute_force.hpp"
+
+namespace plesio::test {
+namespace {
+
+using detail::hdf5::Handle;
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+TEST(ListFile, ReadsBackWhatItWrites) {
+  Folder const folder;
+  for (int n = 0; n < 8; ++n) {
+    auto const snapshot = gas(triclinic({true, false, true}), n < 4 ? 100 : n - 4);
+    Options options;
+    options.layout = n % 2 == 1 ? Layout::padded : Layout::csr;
+    options.shifts = options.half = n / 2 % 2 == 1;
+    options.strict = options.sorted = n == 3;
+    auto const list = build(Host(), io::positions_view(Host(), snapshot), snapshot.box, 3, options);
+    io::write_list(folder.path("list.h5"), {list, snapshot.box, 3, "nm"});
+
+    auto const read = io::read_list(folder.path("list.h5"));
+    EXPECT_EQ(support::rows_of(read.list), support::rows_of(list));
+    EXPECT_EQ(read.list.pairs(), list.pairs());
+    EXPECT_EQ(read.list.max_count(), list.max_count());
+    auto const& flags = read.list.options();
+    EXPECT_EQ(std::tie(flags.half, flags.shifts, flags.strict, flags.sorted),
+              std::tie(options.half, options.shifts, options.strict, options.sorted));
+    EXPECT_EQ(read.box.vector(2), snapshot.box.vector(2));
+    EXPECT_FALSE(read.box.is_periodic(1));
+    EXPECT_EQ(read.cutoff, 3);
+    EXPECT_EQ(read.unit, "nm");
+  }
+}
+
+TEST(ListFile, TakesAListThatWasNeverBuilt) {
+  Folder const folder;
+  io::write_list(folder.path("list.h5"), {});
+  EXPECT_EQ(io::read_list(folder.path("list.h5")).list.size(), 0);
+}
+
+TEST(ListFile, OfFormatVersion1StillOpens) {
+  auto const read = io::read_list(data_file("list_v1.h5"));
+  EXPECT_EQ(support::rows_of(read.list),
+            (std::vector<support::Row>{
+                {{0, 1, 0, 0}, {1, -1, 0, 0}, {1, 0, 0, 0}}, {{1, 1, 0, 0}}, {{2, 1, 0, 0}}}));
+  EXPECT_TRUE(read.list.options().half && read.list.options().sorted);
+  EXPECT_EQ(read.box.vector(1), (Vector{0.5, 3, 0}));
+  EXPECT_EQ(read.cutoff, 2);
+}
+
+/// Reads a copy of the version 1 file that `damage` has changed.
+template <class Damage>
+io::ListFile read_damaged(Damage const& damage) {
+  Folder const folder;
+  auto const path = folder.file("list.h5", contents_of(data_file("list_v1.h5")));
+  damage(Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "opening").id());
+  return io::read_list(path);
+}
+
+io::ListFile read_with(char const* name, std::vector<int> const& values) {
+  return read_damaged([&](hid_t file) {
+    H5Dwrite(Handle(H5Dopen2(file, name, H5P_DEFAULT), "opening").id(), H5T_NATIVE_INT, H5S_ALL,
+             H5S_ALL, H5P_DEFAULT, values.data());
+  });
+}
+
+TEST(ListFile, RefusesRowsThatAreInconsistent) {
+  EXPECT_TRUE(refuses([] { return read_with("offsets", {1, 3, 4, 5}); }, "does not start at 0"));
+  EXPECT_TRUE(refuses([] { return read_with("offsets", {0, 4, 3, 5}); }, "row 1 an impossible"));
+  EXPECT_TRUE(refuses(
+      [] {
+        return read_with("offsets", {0, 3, 4, 6});
+      },
+      "/indices has the wrong shape"));
+  EXPECT_TRUE(refuses([] { return read_with("indices", {0, 1, 3, 1, 2}); }, "has 3 at entry 2"));
+}
+
+TEST(ListFile, RefusesOtherFilesAndNewerVersions) {
+  EXPECT_TRUE(refuses([] { return io::read_list(data_file("lammps.h5md")); }, "not a list file"));
+  auto const age = [](hid_t file) {
+    int const version = 99;
+    H5Awrite(Handle(H5Aopen(file, "format_version", H5P_DEFAULT), "opening").id(), H5T_NATIVE_INT,
+             &version);
+  };
+  EXPECT_TRUE(refuses([&] { return read_damaged(age); }, "format version 99"));
+}
+
+}  // namespace
+}  // namespace plesio::test
