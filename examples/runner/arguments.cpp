@@ -1,0 +1,118 @@
+#include "arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <initializer_list>
+#include <limits>
+#include <map>
+#include <sstream>
+
+#include <plesio/error.hpp>
+
+#include "support/names.hpp"
+
+namespace plesio::runner {
+namespace {
+
+/// An option that takes one of a few words.
+template <class Value>
+void add_choice(CLI::App& app, std::string const& flag, Value& target,
+                std::map<std::string, Value> const& choices, std::string const& help) {
+  app.add_option_function<std::string>(
+         flag, [&target, choices](std::string const& word) { target = choices.at(word); }, help)
+      ->check(CLI::IsMember(choices));
+}
+
+template <class Value>
+std::map<std::string, Value> by_name(std::initializer_list<Value> values) {
+  std::map<std::string, Value> named;
+  for (Value const value : values) named.emplace(support::name_of(value), value);
+  return named;
+}
+
+/// Reads a double directly. CLI11 goes through long double, whose second rounding can give another
+/// cutoff than the same digits give in a program.
+double parse_cutoff(std::string const& word) {
+  char* end = nullptr;
+  double const cutoff = std::strtod(word.c_str(), &end);
+  if (word.empty() || *end != '\0') throw InvalidInput("cutoff '" + word + "' is not a number");
+  return cutoff;
+}
+
+CLI::App* add_build(CLI::App& app, BuildRequest& request) {
+  auto* const command = app.add_subcommand("build", "Build the neighbor list of a snapshot");
+  auto& options = request.options;
+  command->add_option("FILE", request.file, "An H5MD or extended XYZ file")->required();
+  command
+      ->add_option_function<std::string>(
+          "--cutoff", [&](std::string const& word) { request.cutoff = parse_cutoff(word); },
+          "The cutoff, in the file's unit of length")
+      ->type_name("FLOAT")
+      ->required();
+  command->add_option("--frame", request.selection.frame, "The frame, counted from 0 (default 0)");
+  command->add_option("--group", request.selection.group, "The group under /particles, in H5MD");
+  command->add_flag("--half", options.half, "Keep each pair once");
+  add_choice(*command, "--layout", options.layout, by_name({Layout::csr, Layout::padded}),
+             "How rows are stored (default csr)");
+  add_choice(*command, "--precision", request.single_precision,
+             {{"float", true}, {"double", false}},
+             "The type that positions are rounded to (default double)");
+  command->add_flag("--shifts", options.shifts, "Store shifts even if the box does not need them");
+  command->add_flag("--sorted", options.sorted, "Order each row by index and shift");
+  command->add_flag("--strict", options.strict, "Leave out pairs at exactly the cutoff");
+  add_choice(*command, "--algorithm", options.algorithm,
+             by_name({Algorithm::automatic, Algorithm::binned, Algorithm::all_pairs}),
+             "How candidates are found (default auto)");
+  add_choice(*command, "--kernels", options.kernels,
+             by_name({Kernels::automatic, Kernels::portable, Kernels::native}),
+             "Which implementation runs (default auto)");
+  command->add_option("--repeat", request.repeat, "Timed builds after the first (default 1)")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+  command->add_flag("--verify", request.verify, "Compare with brute force, in quadratic time");
+  command->add_flag("--json", request.json, "Print one JSON object");
+  command->add_option("-o,--output", request.output, "Write the list to this HDF5 file");
+  return command;
+}
+
+CLI::App* add_generate(CLI::App& app, GenerateRequest& request) {
+  using support::Order;
+  auto* const command = app.add_subcommand("generate", "Write a standard workload as H5MD");
+  command->add_option("WORKLOAD", request.workload, "Which workload")
+      ->required()
+      ->check(CLI::IsMember(support::workload_names()));
+  add_choice(*command, "--order", request.order,
+             {{"spatial", Order::spatial}, {"shuffled", Order::shuffled}},
+             "The order of the particles (default spatial)");
+  command->add_option("--seed", request.seed, "The seed of the random numbers (default 1)");
+  command->add_option("-o,--output", request.output, "The file (default WORKLOAD.h5md)");
+  return command;
+}
+
+}  // namespace
+
+Request parse_arguments(std::vector<std::string> const& arguments) {
+  CLI::App app("Plesio builds neighbor lists. Flags that start with --kokkos- go to Kokkos.",
+               "plesio");
+  app.set_version_flag("--version", "plesio " PLESIO_VERSION);
+  app.require_subcommand(0, 1);
+  BuildRequest build;
+  GenerateRequest generate;
+  auto const* const build_command = add_build(app, build);
+  auto const* const generate_command = add_generate(app, generate);
+  auto const* const info_command =
+      app.add_subcommand("info", "Show Kokkos's configuration, the device and the native kernels");
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (CLI::Success const& success) {
+    std::ostringstream text;
+    app.exit(success, text);
+    return TextRequest{text.str()};
+  } catch (CLI::ParseError const& error) {
+    throw InvalidInput(std::string(error.what()) + " (see plesio --help)");
+  }
+  if (build_command->parsed()) return build;
+  if (generate_command->parsed()) return generate;
+  if (info_command->parsed()) return InfoRequest{};
+  throw InvalidInput("a command is missing: build, generate or info (see plesio --help)");
+}
+
+}  // namespace plesio::runner

@@ -1,0 +1,18 @@
+#include <iostream>
+
+#include "commands.hpp"
+
+namespace plesio::runner {
+
+void run(GenerateRequest const& request) {
+  auto const workload = support::make_workload(request.workload, request.order, request.seed);
+  auto const path = request.output.empty() ? request.workload + ".h5md" : request.output;
+  io::write_h5md(path, workload.frames);
+  std::size_t particles = 0;
+  for (auto const& frame : workload.frames) particles += frame.positions.size();
+  std::cout << "wrote " << path << ": " << particles << " particles";
+  if (workload.frames.size() > 1) std::cout << " in " << workload.frames.size() << " frames";
+  std::cout << ", for --cutoff " << workload.cutoff << '\n';
+}
+
+}  // namespace plesio::runner

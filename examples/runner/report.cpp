@@ -1,0 +1,79 @@
+#include "report.hpp"
+
+#include <iomanip>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "support/names.hpp"
+
+namespace plesio::runner {
+namespace {
+
+using support::name_of;
+
+double mean_neighbors(Report const& report) {
+  return report.particles > 0 ? static_cast<double>(report.pairs) / report.particles : 0;
+}
+
+char const* precision(BuildRequest const& request) {
+  return request.single_precision ? "float" : "double";
+}
+
+void print_json(std::ostream& out, BuildRequest const& request, Report const& report) {
+  nlohmann::ordered_json phases = nlohmann::ordered_json::object();
+  for (auto const& [name, seconds] : report.phase_seconds) phases[name] = seconds;
+  nlohmann::ordered_json const object{{"file", request.file},
+                                      {"frame", request.selection.frame},
+                                      {"cutoff", request.cutoff},
+                                      {"unit", report.unit},
+                                      {"particles", report.particles},
+                                      {"pairs", report.pairs},
+                                      {"min_neighbors", report.min_neighbors},
+                                      {"mean_neighbors", mean_neighbors(report)},
+                                      {"max_neighbors", report.max_neighbors},
+                                      {"half", report.options.half},
+                                      {"layout", name_of(report.options.layout)},
+                                      {"shifts", report.options.shifts},
+                                      {"precision", precision(request)},
+                                      {"backend", report.backend},
+                                      {"kernels", name_of(report.options.kernels)},
+                                      {"algorithm", name_of(report.options.algorithm)},
+                                      {"repeats", request.repeat},
+                                      {"build_seconds", report.build_seconds},
+                                      {"phase_seconds", phases},
+                                      {"verified", report.verified}};
+  // A file's name or unit need not be valid UTF-8.
+  out << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
+
+void print_text(std::ostream& out, BuildRequest const& request, Report const& report) {
+  auto const row = [&](std::string const& label) -> std::ostream& {
+    return out << std::left << std::setw(11) << label;
+  };
+  auto const& options = report.options;
+  row("file") << request.file << ", frame " << request.selection.frame << '\n';
+  row("cutoff") << std::setprecision(15) << request.cutoff << (report.unit.empty() ? "" : " ")
+                << report.unit << '\n';
+  row("particles") << report.particles << " (" << precision(request) << ")\n";
+  row("pairs") << report.pairs << " (" << (options.half ? "half" : "full") << " list, "
+               << name_of(options.layout) << (options.shifts ? ", with shifts)\n" : ")\n");
+  row("neighbors") << "min " << report.min_neighbors << ", mean " << std::fixed
+                   << std::setprecision(2) << mean_neighbors(report) << ", max "
+                   << report.max_neighbors << '\n';
+  row("back end") << report.backend << ", " << name_of(options.kernels) << " kernels, "
+                  << name_of(options.algorithm) << '\n';
+  row("build") << std::setprecision(3) << 1e3 * report.build_seconds << " ms (median of "
+               << request.repeat << ")\n";
+  for (auto const& [name, seconds] : report.phase_seconds)
+    row("  " + name) << 1e3 * seconds << " ms\n";
+  if (report.verified) row("verified") << "equal to brute force\n";
+  if (!request.output.empty()) row("written") << request.output << '\n';
+}
+
+}  // namespace
+
+void print(std::ostream& out, BuildRequest const& request, Report const& report) {
+  (request.json ? print_json : print_text)(out, request, report);
+}
+
+}  // namespace plesio::runner

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "arguments.hpp"
+
+namespace plesio::runner {
+
+/// What `plesio build` found.
+struct Report {
+  std::string unit;
+  std::string backend;
+  /// The options that were really used.
+  Options options;
+  int particles = 0;
+  std::int64_t pairs = 0;
+  int min_neighbors = 0;
+  int max_neighbors = 0;
+  double build_seconds = 0;
+  std::vector<std::pair<std::string, double>> phase_seconds;
+  bool verified = false;
+};
+
+/// Prints text or JSON, as `request` asks.
+void print(std::ostream& out, BuildRequest const& request, Report const& report);
+
+}  // namespace plesio::runner

@@ -1,0 +1,184 @@
+#include "support/workloads.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <plesio/error.hpp>
+
+#include "core/arithmetic.hpp"
+#include "support/random.hpp"
+
+namespace plesio::support {
+namespace {
+
+using Positions = std::vector<Vector>;
+
+constexpr double lj_density = 0.8442;
+constexpr double lj_cutoff = 2.8;
+
+/// A cubic lattice: its sites within a unit cell, and the distance between the nearest two.
+struct Crystal {
+  Positions basis;
+  double nearest;
+  double density;
+
+  [[nodiscard]] double spacing() const {
+    return std::cbrt(static_cast<double>(basis.size()) / density);
+  }
+
+  [[nodiscard]] Positions sites(int cells) const {
+    Positions sites;
+    double const a = spacing();
+    for (int n = 0; n < cells * cells * cells; ++n) {
+      Triple<int> const cell{n % cells, n / cells % cells, n / cells / cells};
+      for (auto const& b : basis) {
+        sites.push_back({a * (cell[0] + b[0]), a * (cell[1] + b[1]), a * (cell[2] + b[2])});
+      }
+    }
+    return sites;
+  }
+
+  /// Displaces each site by up to 0.3 of the nearest-neighbor distance per axis.
+  void melt(Positions& sites, Random& random) const {
+    double const most = 0.3 * nearest * spacing();
+    for (auto& site : sites) {
+      for (double& x : site.values) x += random.real(-most, most);
+    }
+  }
+};
+
+Crystal lj_crystal() {
+  return {{{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}, std::sqrt(0.5), lj_density};
+}
+
+Crystal simple_cubic(double density) { return {{{0, 0, 0}}, 1, density}; }
+
+Workload in_periodic_cube(Positions positions, double side, double cutoff) {
+  for (auto& position : positions) {
+    for (double& x : position.values) x -= side * std::floor(x / side);
+  }
+  Workload workload{{}, cutoff};
+  workload.frames.push_back({std::move(positions), Box::periodic(side, side, side), {}});
+  return workload;
+}
+
+Workload liquid(Crystal const& crystal, int cells, double cutoff, Random& random) {
+  auto sites = crystal.sites(cells);
+  crystal.melt(sites, random);
+  return in_periodic_cube(std::move(sites), cells * crystal.spacing(), cutoff);
+}
+
+Workload clumps(Random& random) {
+  constexpr int cells = 22;
+  constexpr double side = 1e4;
+  auto const crystal = lj_crystal();
+  auto droplet = crystal.sites(cells);
+  // Whole numbers, so that rounding cannot change which of two equally distant sites is kept.
+  auto const radius = [&](Vector const& site) {
+    double squared = 0;
+    for (double const x : site.values) {
+      squared += std::pow(std::round(2 * x / crystal.spacing()) - cells, 2);
+    }
+    return squared;
+  };
+  std::stable_sort(droplet.begin(), droplet.end(),
+                   [&](Vector const& a, Vector const& b) { return radius(a) < radius(b); });
+  droplet.resize(16384);
+
+  Positions positions;
+  for (int n = 0; n < 64; ++n) {
+    Vector const corner{random.real(0, side), random.real(0, side), random.real(0, side)};
+    for (auto const& site : droplet) {
+      positions.push_back({corner[0] + site[0], corner[1] + site[1], corner[2] + site[2]});
+    }
+  }
+  crystal.melt(positions, random);
+  return in_periodic_cube(std::move(positions), side, lj_cutoff);
+}
+
+/// Some of the sites of a melted cube, stretched and sheared into a triclinic cell.
+io::Snapshot small_cell(Random& random) {
+  int const count = random.integer(8, 200);
+  int cells = 2;
+  while (cells * cells * cells < count) ++cells;
+  auto const crystal = simple_cubic(cells * cells * cells);
+  auto sites = crystal.sites(cells);
+  crystal.melt(sites, random);
+  random.shuffle(sites);
+  sites.resize(count);
+
+  double const side = std::cbrt(count / 0.08);
+  double const lx = side * random.real(0.8, 1.25);
+  double const ly = side * random.real(0.8, 1.25);
+  Vector const tilts{random.real(-0.4, 0.4), random.real(-0.4, 0.4), random.real(-0.4, 0.4)};
+  Triple<Vector> const vectors{{{lx, 0, 0},
+                                {tilts[0] * lx, ly, 0},
+                                {tilts[1] * lx, tilts[2] * ly, side * side * side / (lx * ly)}}};
+  for (auto& site : sites) site = detail::combine(site, vectors);
+  return {std::move(sites), Box(vectors[0], vectors[1], vectors[2]), {}};
+}
+
+Workload batch(Random& random) {
+  Workload workload{{}, 6};
+  for (int n = 0; n < 4096; ++n) workload.frames.push_back(small_cell(random));
+  return workload;
+}
+
+/// Sorts by cell, x fastest. A sheared box is cut like the upright one with the same sides.
+void sort_by_cell(io::Snapshot& frame, double cutoff) {
+  std::vector<std::pair<std::array<int, 3>, Vector>> keyed;
+  keyed.reserve(frame.positions.size());
+  for (auto const& x : frame.positions) {
+    std::array<int, 3> key{};
+    for (int k = 0; k < 3; ++k) {
+      double const side = frame.box.vector(k)[k];
+      key.at(2 - k) = detail::floor_to_int(x[k] / side * std::floor(side / cutoff));
+    }
+    keyed.emplace_back(key, x);
+  }
+  std::stable_sort(keyed.begin(), keyed.end(),
+                   [](auto const& a, auto const& b) { return a.first < b.first; });
+  for (std::size_t i = 0; i < keyed.size(); ++i) frame.positions[i] = keyed[i].second;
+}
+
+struct Recipe {
+  char const* name;
+  Workload (*make)(Random&);
+};
+
+constexpr Recipe recipes[] = {
+    {"lj-32k", [](Random& random) { return liquid(lj_crystal(), 20, lj_cutoff, random); }},
+    {"lj-1m", [](Random& random) { return liquid(lj_crystal(), 64, lj_cutoff, random); }},
+    {"lj-16m", [](Random& random) { return liquid(lj_crystal(), 160, lj_cutoff, random); }},
+    {"water-500k", [](Random& random) { return liquid(simple_cubic(0.1), 80, 12, random); }},
+    {"clumps-1m", clumps},
+    {"batch-4k", batch},
+};
+
+}  // namespace
+
+std::vector<std::string> workload_names() {
+  std::vector<std::string> names;
+  for (auto const& recipe : recipes) names.emplace_back(recipe.name);
+  return names;
+}
+
+Workload make_workload(std::string const& name, Order order, std::uint64_t seed) {
+  for (auto const& recipe : recipes) {
+    if (name != recipe.name) continue;
+    Random random(seed);
+    Workload workload = recipe.make(random);
+    for (auto& frame : workload.frames) {
+      if (order == Order::spatial) {
+        sort_by_cell(frame, workload.cutoff);
+      } else {
+        random.shuffle(frame.positions);
+      }
+    }
+    return workload;
+  }
+  throw InvalidInput("there is no workload named '" + name + "'");
+}
+
+}  // namespace plesio::support

@@ -1,0 +1,30 @@
+#pragma once
+
+// The standard workloads, which docs/performance.md describes.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <plesio/io/snapshot.hpp>
+
+namespace plesio::support {
+
+enum class Order : std::uint8_t {
+  spatial,  ///< Sorted by cell, as MD codes keep their atoms.
+  shuffled,
+};
+
+struct Workload {
+  std::vector<io::Snapshot> frames;
+  double cutoff = 0;
+};
+
+inline constexpr std::uint64_t default_seed = 1;
+
+std::vector<std::string> workload_names();
+
+/// Throws `InvalidInput` for an unknown name. The two orders of one seed hold the same particles.
+Workload make_workload(std::string const& name, Order order, std::uint64_t seed = default_seed);
+
+}  // namespace plesio::support
