@@ -1,0 +1,52 @@
+find_package(GTest 1.11 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+include(GoogleTest)
+
+set(PLESIO_REFERENCE_DATA "" CACHE PATH
+    "A folder with real/expected.tsv and edge/expected.tsv, whose rows the tests then check")
+
+function(plesio_test_suite target)
+  plesio_configure(${target})
+  foreach(part ${target} ${target}_host)
+    if(TARGET ${part})
+      target_include_directories(${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+      target_compile_definitions(${part} PRIVATE
+        PLESIO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+        PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
+        PLESIO_REFERENCE_DATA="${PLESIO_REFERENCE_DATA}")
+    endif()
+  endforeach()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES LABELS unit)
+endfunction()
+
+add_executable(plesio_tests
+  harness/main.cpp harness/paths.cpp
+  core/builder_test.cpp core/cell_list_test.cpp core/guest_test.cpp io/list_file_test.cpp)
+plesio_host_sources(plesio_tests
+  SOURCES harness/every_path.cpp
+          core/box_test.cpp core/brute_force_test.cpp core/pairs_test.cpp core/rebuild_test.cpp
+          io/h5md_test.cpp io/xyz_test.cpp
+          runner/reference_test.cpp runner/runner_test.cpp runner/workloads_test.cpp
+  LIBRARIES GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json)
+target_link_libraries(plesio_tests PRIVATE plesio_support)
+add_dependencies(plesio_tests plesio_runner)
+plesio_test_suite(plesio_tests)
+
+if(PLESIO_ENABLE_CUDA)
+  add_library(plesio_foreign_kernel OBJECT cuda/foreign_kernel.cu)
+  plesio_configure(plesio_foreign_kernel)
+  set_target_properties(plesio_foreign_kernel PROPERTIES CUDA_ARCHITECTURES 75-real)
+
+  add_executable(plesio_cuda_tests
+    cuda/block_raking_test.cu cuda/launch_shape_test.cpp cuda/launch_test.cu cuda/occupancy_test.cpp)
+  target_link_libraries(plesio_cuda_tests PRIVATE plesio_cuda plesio_foreign_kernel GTest::gtest_main)
+  plesio_test_suite(plesio_cuda_tests)
+endif()
+
+add_test(NAME Package.ServesAnApplicationOnceInstalled
+         COMMAND ${CMAKE_COMMAND} -DPLESIO_BINARY_DIR=${PROJECT_BINARY_DIR}
+                 -DPLESIO_SOURCE_DIR=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                 "-DGENERATOR=${CMAKE_GENERATOR}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
+set_tests_properties(Package.ServesAnApplicationOnceInstalled PROPERTIES
+                     LABELS package SKIP_REGULAR_EXPRESSION "this build needs a GPU")

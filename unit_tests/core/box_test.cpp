@@ -1,0 +1,57 @@
+#include <cmath>
+
+#include <plesio/box.hpp>
+
+#include "core/grid.hpp"
+#include "core/lattice.hpp"
+#include "harness/errors.hpp"
+
+namespace plesio::test {
+namespace {
+
+TEST(Box, RefusesSingularPeriodicVectors) {
+  EXPECT_TRUE(refuses([] { return Box::periodic(1, 0, 1); }, "singular: vector b is zero"));
+  EXPECT_TRUE(refuses([] { return Box({1, 0, 0}, {0, 1, 0}, {1, 1, 0}); }, "singular"));
+  EXPECT_TRUE(refuses(
+      [] {
+        return Box({0.1, 0.2, 0.3}, {0.3, 0.6, 0.9}, {}, {true, true, false});
+      },
+      "singular"));
+}
+
+TEST(Box, TakesAnyFiniteVectorOnAnOpenAxis) {
+  Box const box({1, 0, 0}, {2, 0, 0}, {}, {true, false, false});
+  EXPECT_EQ(box.vector(1), (Vector{2, 0, 0}));
+  EXPECT_FALSE(box.is_periodic(1));
+  EXPECT_TRUE(refuses(
+      [] {
+        return Box({1, 0, 0}, {}, {0, 0, NAN}, {true, false, false});
+      },
+      "vector c is not finite"));
+}
+
+TEST(Box, NeedsShiftsFromHalfItsShortestPeriod) {
+  EXPECT_FALSE(Box::open().needs_shifts(1e9));
+  EXPECT_FALSE(Box::periodic(9, 4, 7).needs_shifts(1.999));
+  EXPECT_TRUE(Box::periodic(9, 4, 7).needs_shifts(2));
+
+  // The shortest period is b - 10a = (0, 3, 0), which is none of the given vectors.
+  Box const skewed({5, 0, 0}, {50, 3, 0}, {0, 0, 8});
+  EXPECT_FALSE(skewed.needs_shifts(1.499));
+  EXPECT_TRUE(skewed.needs_shifts(1.5));
+}
+
+TEST(Lattice, FindsAPeriodThatNoTwoVectorsGive) {
+  // Three vectors at nearly 120 degrees: only their sum is short.
+  Box const box({2, 0, 0.1}, {-1, std::sqrt(3.0), 0.1}, {-1, -std::sqrt(3.0), 0.1});
+  EXPECT_NEAR(detail::shortest_period(box), 0.3, 1e-12);
+}
+
+TEST(Grid, OfASkewedBoxIsThatOfItsReducedBox) {
+  auto const grid = detail::search_grid(Box({10, 0, 0}, {700, 20, 0}, {-300, 4000, 30}), 2.4, 1);
+  EXPECT_EQ(grid.divisions, (Triple<int>{4, 8, 12}));
+  EXPECT_EQ(grid.reach, (Triple<int>{1, 1, 1}));
+}
+
+}  // namespace
+}  // namespace plesio::test

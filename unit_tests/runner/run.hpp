@@ -1,0 +1,40 @@
+#pragma once
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "harness/files.hpp"
+
+namespace plesio::test {
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+inline std::string shell_word(std::string const& path) { return "'" + path + "'"; }
+
+/// Runs the real `plesio` in a shell, after the commands in `prelude`.
+inline Outcome run(std::string const& arguments, std::string const& prelude = "") {
+  Folder const folder;
+  auto const command = prelude + shell_word(PLESIO_RUNNER) + " " + arguments + " >" +
+                       shell_word(folder.path("out")) + " 2>" + shell_word(folder.path("err"));
+  int const status = std::system(command.c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents_of(folder.path("out")),
+          contents_of(folder.path("err"))};
+}
+
+/// The JSON report of a build that must succeed.
+inline nlohmann::json report(std::string const& file, std::string const& flags) {
+  auto const outcome = run("build " + shell_word(file) + " --json " + flags);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.err, "");
+  return nlohmann::json::parse(outcome.out);
+}
+
+}  // namespace plesio::test
