@@ -1,0 +1,39 @@
+#include <Kokkos_Core.hpp>
+#include <iostream>
+
+#include "suite.hpp"
+
+int main(int argc, char** argv) {
+  using namespace plesio;
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaDeviceProp device{};
+  if (cudaGetDeviceProperties(&device, 0) != cudaSuccess) {
+    std::cout << "skipped: this build needs a GPU\n";
+    return 77;
+  }
+#endif
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  Kokkos::DefaultExecutionSpace const exec;
+  benchmark::AddCustomContext("execution space", Kokkos::DefaultExecutionSpace::name());
+  benchmark::AddCustomContext("concurrency", std::to_string(exec.concurrency()));
+#ifdef KOKKOS_ENABLE_CUDA
+  benchmark::AddCustomContext("device", exec.cuda_device_prop().name);
+#endif
+
+  perf::Suite suite;
+  for (auto const& workload : support::workload_names()) {
+#ifdef PLESIO_HAVE_CABANA
+    if (perf::has_peers(workload)) perf::add_cabana_builds(suite, workload);
+#endif
+    perf::add_plesio_builds(suite, workload);
+  }
+  auto const count = benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  for (auto const& [workload, best] : suite.cabana()) {
+    std::cout << "Cabana's best on " << workload << ": " << best.setting << ", "
+              << 1e3 * best.seconds << " ms\n";
+  }
+  return count == 0 || suite.failed() ? 1 : 0;
+}

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/timing.hpp"
+#include "support/workloads.hpp"
+
+namespace plesio::perf {
+
+/// What the benchmarks of one run share.
+class Suite {
+ public:
+  static constexpr int repeats = 21;
+
+  /// The fastest of a peer's settings on one system.
+  struct Best {
+    std::string setting;
+    double seconds = std::numeric_limits<double>::infinity();
+  };
+
+  /// Registers a benchmark, whose `body` calls `measure` once. An exception fails the run.
+  void add(std::string const& name, std::function<void(benchmark::State&)> body) {
+    auto const guarded = [this, body = std::move(body)](benchmark::State& state) {
+      try {
+        body(state);
+      } catch (std::exception const& error) {
+        failed_ = true;
+        state.SkipWithError(error.what());
+      }
+    };
+    benchmark::RegisterBenchmark(name.c_str(), guarded)
+        ->Iterations(repeats)
+        ->UseManualTime()
+        ->Unit(benchmark::kMillisecond);
+  }
+
+  /// Runs `work` once to warm up and then `repeats` times, and returns the median. Every iteration
+  /// is charged that median, so that it is the time that the benchmark reports.
+  template <class Work>
+  static double measure(benchmark::State& state, Work const& work) {
+    double const seconds = median_seconds(work);
+    while (state.KeepRunning()) state.SetIterationTime(seconds);
+    return seconds;
+  }
+
+  template <class Work>
+  static double median_seconds(Work const& work) {
+    work();
+    std::vector<double> seconds(repeats);
+    for (double& taken : seconds) taken = support::seconds_of(work);
+    return support::median(seconds);
+  }
+
+  /// Generates a workload, or returns the last one again.
+  support::Workload const& workload(std::string const& name, support::Order order) {
+    if (std::pair(name, order) != generated_) {
+      workload_ = support::make_workload(name, order);
+      generated_ = {name, order};
+    }
+    return workload_;
+  }
+
+  /// Throws unless `pairs` is what every earlier build of `system` found.
+  void check_pairs(std::string const& system, std::int64_t pairs) {
+    auto const first = pairs_.emplace(system, pairs).first->second;
+    if (pairs == first) return;
+    throw std::runtime_error("found " + std::to_string(pairs) + " pairs, but another build found " +
+                             std::to_string(first));
+  }
+
+  /// Cabana's best on the open box of each workload, so far.
+  std::map<std::string, Best>& cabana() { return cabana_; }
+
+  [[nodiscard]] bool failed() const { return failed_; }
+
+ private:
+  std::pair<std::string, support::Order> generated_;
+  support::Workload workload_;
+  std::map<std::string, std::int64_t> pairs_;
+  std::map<std::string, Best> cabana_;
+  bool failed_ = false;
+};
+
+/// The workloads on which peers run: Cabana needs a grid over the whole box, and has no
+/// periodicity.
+inline bool has_peers(std::string const& workload) {
+  return workload == "lj-32k" || workload == "lj-1m" || workload == "water-500k";
+}
+
+void add_cabana_builds(Suite& suite, std::string const& workload);
+void add_plesio_builds(Suite& suite, std::string const& workload);
+
+}  // namespace plesio::perf
