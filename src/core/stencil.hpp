@@ -52,19 +52,36 @@ PLESIO_FUNCTION Point moved(Point const& point, Point const& offset) {
 }
 
 /// The bounding box of a tile's points, and their lowest index.
-struct TileBounds {
-  Point low;
-  Point high;
+class TileBounds {
+ public:
+  PLESIO_FUNCTION TileBounds(Point const& low, Point const& high)
+      : center_{(low.x + high.x) / 2, (low.y + high.y) / 2, (low.z + high.z) / 2, low.index},
+        half_sides_{(high.x - low.x) / 2, (high.y - low.y) / 2, (high.z - low.z) / 2, 0} {}
 
   /// False if `candidate` is certain to be in none of the tile's rows.
   [[nodiscard]] PLESIO_FUNCTION bool admits(Grid const& grid, bool half,
                                             Point const& candidate) const {
-    float const x = greater(greater(low.x - candidate.x, candidate.x - high.x), 0.0F);
-    float const y = greater(greater(low.y - candidate.y, candidate.y - high.y), 0.0F);
-    float const z = greater(greater(low.z - candidate.z, candidate.z - high.z), 0.0F);
-    return (x * x + y * y + z * z <= grid.cutoff_squared + grid.band) &
-           (!half | (candidate.index >= low.index));
+    float const x = gap(candidate.x - center_.x, half_sides_.x);
+    float const y = gap(candidate.y - center_.y, half_sides_.y);
+    float const z = gap(candidate.z - center_.z, half_sides_.z);
+    // One band is for the points' errors, and one for the rounding here.
+    return (x * x + y * y + z * z <= grid.cutoff_squared + 2 * grid.band) &
+           (!half | (candidate.index >= center_.index));
   }
+
+ private:
+  /// How far `offset` lies outside [-half_side, half_side].
+  PLESIO_FUNCTION static float gap(float offset, float half_side) {
+#ifdef __CUDA_ARCH__
+    return __saturatef(fabsf(offset) - half_side);  // Free, and no filter distance exceeds 1.
+#else
+    float const outside = std::fabs(offset) - half_side;
+    return (outside + std::fabs(outside)) / 2;  // A maximum would compile to a branch.
+#endif
+  }
+
+  Point center_;
+  Point half_sides_;
 };
 
 PLESIO_FUNCTION float squared_norm(Point const& p) { return p.x * p.x + p.y * p.y + p.z * p.z; }

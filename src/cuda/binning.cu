@@ -47,11 +47,19 @@ struct TakeIfFree {
 __global__ void count_cells(Job const job, CudaScratch* scratch) {
   auto const i = cuda::thread_index();
   Survey const& survey = scratch->status.survey;
-  if (i >= job.positions.size || survey.failed()) return;
+  if (survey.failed()) return;
   CellTable const table(survey, job.bins.capacity);
-  int const slot = table.claim(job.bins, static_cast<int>(i), TakeIfFree{});
+  bool const active = i < job.positions.size;
+  int const slot = active ? table.claim(job.bins, static_cast<int>(i), TakeIfFree{}) : -1;
+
+  // In spatial order a warp meets only a few cells, so one lane counts for all in the same cell.
+  unsigned const peers = __match_any_sync(all_lanes, slot);
+  int const before = bits_below(peers, lane_index());
+  int first = active && before == 0 ? atomicAdd(job.bins.starts + slot, __popc(peers)) : 0;
+  first = from_lane(first, __ffs(peers) - 1);
+  if (!active) return;
   job.bins.slots[i] = slot;
-  job.bins.ranks[i] = atomicAdd(job.bins.starts + slot, 1);
+  job.bins.ranks[i] = first + before;
 }
 
 __global__ void scatter(Job const job, CudaScratch* scratch) {

@@ -13,7 +13,8 @@ using compiled::build_block_size;
 
 /// What all lanes need to know about one of the tile's rows.
 struct alignas(16) RowState {
-  std::int64_t start;
+  /// The start of the line of 32 columns in which the row continues.
+  int* line;
   int found;
   int index;
 };
@@ -24,7 +25,7 @@ struct WarpStorage {
   Probe probes[tile_size];
   RowState rows[tile_size];
   /// The part of one row that is on its way to global memory.
-  int hits[pass == Pass::fill ? Stage::capacity : 1];
+  int hits[pass == Pass::fill ? warp_size + Stage::capacity : 1];
 };
 
 /// If `condition` is not zero, stores `value` at a shared-memory address and advances it. From C++
@@ -101,8 +102,8 @@ class TileSearch {
     Cell const home = job_.bins.cells[from_lane(own.index, 0)];
     TileBounds const bounds = bounds_of(own);
     storage_.probes[lane] = probe_of(job_.grid, own);
-    storage_.rows[lane] = {pass == Pass::fill ? RowWriter::start(job_.rows, own.index) : 0, 0,
-                           own.index};
+    storage_.rows[lane].index = own.index;
+    auto const start = pass == Pass::fill ? RowWriter::start(job_.rows, own.index) : 0;
 
     // The tile's own particles come first, which tells each where it will meet itself.
     stage.put(lane, own, Stage::own_entry);
@@ -112,11 +113,13 @@ class TileSearch {
     self_ = 0;
     found_ = 0;
 
-    for (int entry = 0; entry < stencil_size(job_.grid); entry += warp_size) {
-      CandidateStream stream(job_, table, tile, home, entry, stage);
+    for (int run = 0; run < run_count(job_.grid); run += warp_size) {
+      CandidateStream stream(job_, table, tile, home, run, stage);
       do {
         staged = stream.gather<half>(job_, bounds, stage, staged);
         storage_.rows[lane].found = found_;
+        storage_.rows[lane].line =
+            job_.rows.indices + writer_.at(start, found_ - found_ % warp_size);
         __syncwarp();
         unsigned doubts = staged > 0 ? test_staged<compiled::candidates_per_lane>(staged) : 0;
         for (; doubts != 0; doubts &= doubts - 1) settle(__ffs(doubts) - 1, staged);
@@ -180,7 +183,7 @@ class TileSearch {
       unsigned const hits = __ballot_sync(all_lanes, hit);
       int const column = found + bits_below(hits, lane);
       if (pass == Pass::fill && hit && column < writer_.columns()) {
-        job_.rows.store(writer_.at(row.start, column), p.index, shift);
+        job_.rows.store(place_of(row, column), p.index, shift);
       }
       found += __popc(hits);
     }
@@ -193,38 +196,51 @@ class TileSearch {
     int const lane = lane_index();
     int const end = inclusive_sum(__popc(mask));
     int const total = from_lane(end, warp_size - 1);
-    auto hit = static_cast<unsigned>(__cvta_generic_to_shared(storage_.hits + end - __popc(mask)));
+    // Hits are staged at their places in the row's lines.
+    int const skew = static_cast<unsigned>(row.found) % warp_size;
+    auto hit =
+        static_cast<unsigned>(__cvta_generic_to_shared(storage_.hits + skew + end - __popc(mask)));
 #pragma unroll
     for (int k = 0; k < count; ++k) {
       push_if(mask & (1U << k), hit, shifts ? lane * count + k : candidates.index[k]);
     }
     __syncwarp();
 
-    int const fitting = lesser(total, writer_.columns() - row.found);
-    auto const first = writer_.at(row.start, row.found + lane);
+    int const stop = skew + lesser(total, writer_.columns() - row.found);
     if constexpr (shifts) {
-      auto place = first;
-      for (int n = lane; n < fitting; n += warp_size, place += writer_.line_stride()) {
+#pragma unroll 1
+      for (int n = skew + lane; n < stop; n += warp_size) {
         int const candidate = storage_.hits[n];
         int const j = storage_.stage.points[candidate].index;
-        job_.rows.store(place, j,
+        job_.rows.store(place_of(row, row.found - skew + n), j,
                         pair_shift(job_.bins, row.index, j, storage_.stage.image(candidate)));
       }
     } else {
-      int* line = job_.rows.indices + first;
-      // Most rows end within three lines, and straight code keeps their loads in flight together.
-#pragma unroll 1
-      for (int done = 0; done < fitting; done += 3 * warp_size) {
-#pragma unroll
-        for (int step = 0; step < 3; ++step) {
-          int const n = done + step * warp_size + lane;
-          if (n < fitting) *line = storage_.hits[n];
-          line += writer_.line_stride();
-        }
-      }
+      copy_hits(row.line + lane, skew, stop);
     }
     __syncwarp();
     return total;
+  }
+
+  /// Copies the staged hits from `begin` to `end` into consecutive lines.
+  __device__ void copy_hits(int* line, int begin, int end) const {
+    __builtin_assume(__isGlobal(line));
+    int const lane = lane_index();
+    auto const stride = writer_.line_stride();
+    // Most rows end within three lines, and straight code keeps those loads in flight together.
+    int const hits[] = {storage_.hits[lane], storage_.hits[warp_size + lane],
+                        storage_.hits[2 * warp_size + lane]};
+    if (lane >= begin && lane < end) line[0] = hits[0];
+    if (warp_size + lane < end) line[stride] = hits[1];
+    if (2 * warp_size + lane < end) line[2 * stride] = hits[2];
+#pragma unroll 1
+    for (int n = 3; n * warp_size < end; ++n) {
+      if (n * warp_size + lane < end) line[n * stride] = storage_.hits[n * warp_size + lane];
+    }
+  }
+
+  __device__ std::int64_t place_of(RowState const& row, int column) const {
+    return writer_.at(row.line - job_.rows.indices, column - (row.found - row.found % warp_size));
   }
 
   Job const& job_;

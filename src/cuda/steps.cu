@@ -60,7 +60,7 @@ class CudaSteps final : public Steps {
     return status;
   }
 
-  [[nodiscard]] int all_pairs_limit() const override { return 512; }
+  [[nodiscard]] int all_pairs_limit() const override { return 1024; }
 
  private:
   cuda::LaunchShape scan_shape(Kernel const& kernel, int size) {

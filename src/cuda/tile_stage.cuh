@@ -2,6 +2,7 @@
 
 // How a warp collects the candidates of one tile in shared memory.
 
+#include <climits>
 #include <cub/warp/warp_scan.cuh>
 
 #include "core/stencil.hpp"
@@ -27,7 +28,8 @@ struct alignas(16) StagedPoint {
   int index;
 };
 
-/// One warp's candidates. The stencil is walked 32 entries at a time, a lane for each.
+/// One warp's candidates. The stencil is walked 32 runs at a time, and each that has points gets an
+/// entry.
 struct Stage {
   static constexpr int capacity = compiled::candidates_per_lane * warp_size;
   /// The entry of the tile's own particles, whose image is zero.
@@ -69,28 +71,36 @@ __device__ inline TileBounds bounds_of(Point const& own) {
            warp_reduce(own.z, Greatest{}), 0}};
 }
 
-/// The points of 32 stencil entries as one sequence, which leaves out the tile's own.
+/// The runs around a tile are the stencil's, with the home cell's split into the points before the
+/// tile and those after it.
+__device__ inline int run_count(Grid const& grid) { return stencil_size(grid) + 1; }
+
+/// The points of 32 runs as one sequence.
 class CandidateStream {
   /// Loads in flight per lane: without several, gathering waits for L2 most of the time.
   static constexpr int depth = 4;
 
  public:
   __device__ CandidateStream(Job const& job, CellTable const& table, Tile const& tile,
-                             Cell const& home, int first_entry, Stage& stage)
-      : own_size_(tile.size) {
+                             Cell const& home, int first_run, Stage& stage) {
     int const lane = lane_index();
-    Cell const step = stencil_step(job.grid, first_entry + lane);
+    int const number = first_run + lane;
+    int const center = stencil_center(job.grid);
+    Cell const step = stencil_step(job.grid, number > center ? number - 1 : number);
     Run run{};
-    if (first_entry + lane < stencil_size(job.grid)) run = stencil_run(job, table, home, step);
-    run_end_ = inclusive_sum(run.end - run.begin);
-    size_ = from_lane(run_end_, warp_size - 1);
-    int const displacement = run.end - run_end_;
-    stage.runs[lane] = filter_point(job.grid, step, displacement);
-    stage.images[lane] = run.image;
+    if (number < run_count(job.grid)) run = stencil_run(job, table, home, step);
+    if (number == center) run.end = tile.first;
+    if (number == center + 1) run.begin = tile.first + tile.size;
 
-    int const center = stencil_center(job.grid) - first_entry;
-    own_begin_ = from_lane(tile.first - displacement, center);
-    if (center < 0 || center >= warp_size) own_size_ = 0;
+    int const length = run.end - run.begin;
+    int const end = inclusive_sum(length);
+    size_ = from_lane(end, warp_size - 1);
+    last_ = length > 0 && end < size_ ? end - 1 : INT_MAX;
+    int const entry = bits_below(__ballot_sync(all_lanes, length > 0), lane);
+    if (length > 0) {
+      stage.runs[entry] = filter_point(job.grid, step, run.end - end);
+      stage.images[entry] = run.image;
+    }
     __syncwarp();
   }
 
@@ -104,22 +114,29 @@ class CandidateStream {
     while (!exhausted()) {
       Point points[depth];
       int entries[depth];
+      int first_entry = __popc(__ballot_sync(all_lanes, last_ < next_));
 #pragma unroll
       for (int n = 0; n < depth; ++n) {
-        int const place = lesser(next_ + n * warp_size + lane, size_ - 1);
-        entries[n] = entry_of(place);
-        points[n] = job.points[stage.runs[entries[n]].index + place];
+        int const first = next_ + n * warp_size;
+        // A bit for each of these 32 places at which a run ends. The shift clamps.
+        unsigned const ends = warp_or(__funnelshift_lc(0, 1, last_ - first));
+        entries[n] = first_entry + bits_below(ends, lane);
+        first_entry += __popc(ends);
+        points[n] = job.points[stage.runs[entries[n]].index + lesser(first + lane, size_ - 1)];
+      }
+      bool keep[depth];
+      unsigned kept[depth];
+#pragma unroll
+      for (int n = 0; n < depth; ++n) {
+        points[n] = moved(points[n], stage.runs[entries[n]]);
+        keep[n] = (lane + n * warp_size < size_ - next_) & bounds.admits(job.grid, half, points[n]);
+        kept[n] = __ballot_sync(all_lanes, keep[n]);
       }
 #pragma unroll
       for (int n = 0; n < depth; ++n) {
-        int const place = next_ + lane;
-        Point const candidate = moved(points[n], stage.runs[entries[n]]);
-        bool const own = static_cast<unsigned>(place - own_begin_) < own_size_;
-        bool const keep = (place < size_) & !own & bounds.admits(job.grid, half, candidate);
-        unsigned const kept = __ballot_sync(all_lanes, keep);
-        if (staged + __popc(kept) > Stage::capacity) return staged;
-        if (keep) stage.put(staged + bits_below(kept, lane), candidate, entries[n]);
-        staged += __popc(kept);
+        if (staged + __popc(kept[n]) > Stage::capacity) return staged;
+        if (keep[n]) stage.put(staged + bits_below(kept[n], lane), points[n], entries[n]);
+        staged += __popc(kept[n]);
         next_ += warp_size;
       }
     }
@@ -127,21 +144,10 @@ class CandidateStream {
   }
 
  private:
-  /// The entry that `place` falls in: a binary search across the lanes.
-  __device__ int entry_of(int place) const {
-    int entry = 0;
-#pragma unroll
-    for (int step = warp_size / 2; step > 0; step /= 2) {
-      if (from_lane(run_end_, entry + step - 1) <= place) entry += step;
-    }
-    return entry;
-  }
-
-  int run_end_;  ///< Where this lane's entry ends in the sequence.
+  /// The last place of this lane's run in the sequence; INT_MAX if it is empty or the final one.
+  int last_;
   int size_;
   int next_ = 0;
-  int own_begin_;
-  unsigned own_size_;
 };
 
 }  // namespace plesio::detail

@@ -52,4 +52,12 @@ __device__ inline int warp_sum(int value) {
 #endif
 }
 
+__device__ inline unsigned warp_or(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(all_lanes, value);
+#else
+  return warp_reduce(value, [](unsigned a, unsigned b) { return a | b; });
+#endif
+}
+
 }  // namespace plesio::detail
