@@ -24,6 +24,25 @@ KOKKOS_FUNCTION decltype(auto) element(View const& view, std::int64_t i,
   }
 }
 
+/// Gathers `view` into `buffer`, or stores it back. It is no lambda because nvcc ties a lambda to
+/// one file, and a program crashes if several of its files instantiate the same one.
+template <class Permutation, class View, class Buffer>
+struct Permute {
+  Permutation permutation;
+  View view;
+  Buffer buffer;
+  std::int64_t width;
+  bool store;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    if (store) {
+      element(view, n / width, n % width) = buffer(n);
+    } else {
+      buffer(n) = element(view, permutation(n / width), n % width);
+    }
+  }
+};
+
 template <class View>
 void check_length(View const& view, std::size_t particles) {
   if (view.extent(0) == particles) return;
@@ -41,13 +60,11 @@ void permute_view(ExecutionSpace const& exec, Permutation const& permutation, Vi
   std::int64_t const width = size / static_cast<std::int64_t>(view.extent(0));
   using Buffer = Kokkos::View<typename View::value_type*, typename ExecutionSpace::memory_space>;
   auto const buffer = allocate<Buffer>(exec, "plesio::permuted", size);
-  Kokkos::parallel_for(
-      "plesio::permute::gather", range(exec, size), KOKKOS_LAMBDA(std::int64_t n) {
-        buffer(n) = element(view, permutation(n / width), n % width);
-      });
-  Kokkos::parallel_for(
-      "plesio::permute::store", range(exec, size),
-      KOKKOS_LAMBDA(std::int64_t n) { element(view, n / width, n % width) = buffer(n); });
+  for (bool const store : {false, true}) {
+    Kokkos::parallel_for(
+        "plesio::permute", range(exec, size),
+        Permute<Permutation, View, Buffer>{permutation, view, buffer, width, store});
+  }
   wait_for(exec);
 }
 

@@ -76,7 +76,7 @@ class Builder<ExecutionSpace>::State {
     if (job.rows.padded()) {
       detail::pad_table(exec_, job.rows, 0);
     } else {
-      detail::write_offsets(exec_, job.rows.counts, job.rows.offsets, 0);
+      detail::write_offsets(exec_, {job.rows.counts, job.rows.offsets, 0});
     }
     detail::wait_for(exec_);
   }
@@ -125,9 +125,7 @@ class Builder<ExecutionSpace>::State {
   }
 
   void sort_rows(detail::Job const& job, detail::Status const& status, Clock& clock) const {
-    int const size = job.positions.size;
-    detail::sort_segments("plesio::sort_rows", exec_, size, status.pairs / size,
-                          detail::RowSegments{job.rows});
+    detail::sort_rows(exec_, job.rows, job.positions.size, status.pairs);
     detail::wait_for(exec_);
     clock.lap("sort");
   }

@@ -35,7 +35,7 @@ int list_occupied_slots(ExecutionSpace const& exec, Bins const& bins, CellTable 
       count);
   if (table.hashed()) {
     sort_segments("plesio::cell_list::order", exec, 1, count,
-                  IntSegments<ByCell>{slots, nullptr, count, {bins}});
+                  SortInts<ByCell>{{slots, count, {bins}}, nullptr});
   }
   return count;
 }

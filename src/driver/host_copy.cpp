@@ -19,7 +19,7 @@ ListStorage<MemorySpace> compact(ExecutionSpace const& exec,
   reallocate(exec, copy.offsets, "plesio::offsets", list.size() + 1);
   reallocate(exec, copy.indices, "plesio::indices", list.pairs());
   reallocate(exec, copy.shifts, "plesio::shifts", shifts ? list.pairs() : 0);
-  write_offsets(exec, list.counts().data(), copy.offsets.data(), list.size());
+  write_offsets(exec, {list.counts().data(), copy.offsets.data(), list.size()});
   Kokkos::parallel_for(
       "plesio::compact", range(exec, list.size()), KOKKOS_LAMBDA(int i) {
         copy.counts(i) = list.count(i);

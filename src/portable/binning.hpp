@@ -64,7 +64,7 @@ template <class ExecutionSpace>
 void order_members(ExecutionSpace const& exec, int* members, int const* starts, int cells,
                    int size) {
   sort_segments("plesio::bin::order", exec, cells, size / greater(cells, 1),
-                IntSegments<Ascending>{members, starts, size, {}});
+                SortInts<Ascending>{{members, size, {}}, starts});
 }
 
 /// Writes the points and tiles of ordered members, and returns the number of tiles.

@@ -1,6 +1,7 @@
 #pragma once
 
-// Portable kernels that work on finished rows.
+// Portable kernels that work on finished rows. They are functors because several files instantiate
+// them: nvcc ties a lambda to one file, and the linker's mix of two copies crashes.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -12,18 +13,22 @@
 
 namespace plesio::detail {
 
+struct WriteOffsets {
+  using value_type = std::int64_t;
+
+  int const* counts;
+  std::int64_t* offsets;
+  int size;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
+    if (final) offsets[i] = sum;
+    if (i < size) sum += counts[i];
+  }
+};
+
 template <class ExecutionSpace>
-std::int64_t write_offsets(ExecutionSpace const& exec, int const* counts, std::int64_t* offsets,
-                           int size) {
-  std::int64_t total = 0;
-  Kokkos::parallel_scan(
-      "plesio::offsets", range(exec, size + 1),
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum, bool final) {
-        if (final) offsets[i] = sum;
-        if (i < size) sum += counts[i];
-      },
-      total);
-  return total;
+void write_offsets(ExecutionSpace const& exec, WriteOffsets const& arrays) {
+  Kokkos::parallel_scan("plesio::offsets", range(exec, arrays.size + 1), arrays);
 }
 
 struct RowTotals {
@@ -42,41 +47,71 @@ struct RowTotals {
   }
 };
 
+struct PadRow {
+  Rows rows;
+  int size;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    for (int k = i < size ? rows.counts[i] : 0; k < rows.capacity; ++k) {
+      rows.store(rows.at(i, k), no_neighbor, {});
+    }
+  }
+};
+
 template <class ExecutionSpace>
 void pad_table(ExecutionSpace const& exec, Rows const& rows, int size) {
-  Kokkos::parallel_for(
-      "plesio::pad", range(exec, rows.table_rows), KOKKOS_LAMBDA(std::int64_t i) {
-        for (int k = i < size ? rows.counts[i] : 0; k < rows.capacity; ++k) {
-          rows.store(rows.at(i, k), no_neighbor, {});
-        }
-      });
+  Kokkos::parallel_for("plesio::pad", range(exec, rows.table_rows), PadRow{rows, size});
 }
 
-struct RowSegments {
-  struct Segment {
-    Rows rows;
-    std::int64_t first;
-    int count;
+/// One row where the list keeps it, with its shifts.
+struct RowSegment {
+  Rows const& rows;
+  std::int64_t first;
+  int count;
 
-    [[nodiscard]] KOKKOS_FUNCTION int size() const { return count; }
-    [[nodiscard]] KOKKOS_FUNCTION bool less(int a, int b) const {
-      return entry_precedes(rows.indices[at(a)], rows.shift(at(a)), rows.indices[at(b)],
-                            rows.shift(at(b)));
-    }
-    KOKKOS_FUNCTION void swap(int a, int b) const {
-      int const j = rows.indices[at(a)];
-      Shift const shift = rows.shift(at(a));
-      rows.store(at(a), rows.indices[at(b)], rows.shift(at(b)));
-      rows.store(at(b), j, shift);
-    }
-    [[nodiscard]] KOKKOS_FUNCTION std::int64_t at(int k) const {
-      return first + k * rows.column_stride;
-    }
-  };
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return count; }
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t at(std::int64_t k) const {
+    return first + k * rows.column_stride;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION bool less(std::int64_t a, std::int64_t b) const {
+    return entry_precedes(rows.indices[at(a)], rows.shift(at(a)), rows.indices[at(b)],
+                          rows.shift(at(b)));
+  }
+  KOKKOS_FUNCTION void swap(std::int64_t a, std::int64_t b) const {
+    int const j = rows.indices[at(a)];
+    Shift const shift = rows.shift(at(a));
+    rows.store(at(a), rows.indices[at(b)], rows.shift(at(b)));
+    rows.store(at(b), j, shift);
+  }
+};
+
+/// Sorts a row without shifts in scratch memory if it fits, and any other row in place.
+template <class ExecutionSpace>
+struct SortRow {
+  using Scratch = Kokkos::View<int*, typename ExecutionSpace::scratch_memory_space,
+                               Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+  static constexpr int scratch_size = 1024;
 
   Rows rows;
 
-  KOKKOS_FUNCTION Segment operator[](int i) const { return {rows, rows.at(i, 0), rows.counts[i]}; }
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    RowSegment const row{rows, rows.at(team.league_rank(), 0), rows.counts[team.league_rank()]};
+    if (rows.shifts != nullptr || row.count > scratch_size) return team_sort(team, row);
+    int* const copy = Scratch(team.team_scratch(0), row.count).data();
+    auto const entries = Kokkos::TeamThreadRange(team, row.count);
+    Kokkos::parallel_for(entries, [&](int k) { copy[k] = rows.indices[row.at(k)]; });
+    team.team_barrier();
+    team_sort(team, IntSegment<Ascending>{copy, row.count, {}});
+    Kokkos::parallel_for(entries, [&](int k) { rows.indices[row.at(k)] = copy[k]; });
+  }
 };
+
+template <class ExecutionSpace>
+void sort_rows(ExecutionSpace const& exec, Rows const& rows, int size, std::int64_t pairs) {
+  using Sorter = SortRow<ExecutionSpace>;
+  sort_segments("plesio::sort_rows", exec, size, pairs / size, Sorter{rows},
+                Sorter::Scratch::shmem_size(+Sorter::scratch_size));
+}
 
 }  // namespace plesio::detail

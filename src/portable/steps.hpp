@@ -54,7 +54,7 @@ class PortableSteps final : public Steps {
                             totals);
     status_.pairs = totals.pairs;
     status_.max_count = totals.max_count;
-    if (!job.rows.padded()) write_offsets(exec_, job.rows.counts, job.rows.offsets, size);
+    if (!job.rows.padded()) write_offsets(exec_, {job.rows.counts, job.rows.offsets, size});
   }
 
   void finish_table(Job const& job) override {
@@ -67,7 +67,7 @@ class PortableSteps final : public Steps {
   }
 
   [[nodiscard]] int all_pairs_limit() const override {
-    return runs_on_host<ExecutionSpace> ? 32 : 128;
+    return runs_on_host<ExecutionSpace> ? 16 : 128;
   }
 
  private:
