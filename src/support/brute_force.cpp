@@ -13,8 +13,12 @@ namespace plesio::support {
 
 /// A product that cannot be fused into a following sum, whatever the compiler's settings.
 KOKKOS_INLINE_FUNCTION double rounded_product(double a, double b) {
-  double volatile product = a * b;
+#ifdef __CUDA_ARCH__
+  return __dmul_rn(a, b);  // Device code would fuse even through a volatile.
+#else
+  double const volatile product = a * b;
   return product;
+#endif
 }
 
 /// Tries every image of every particle that the box's geometry does not rule out.

@@ -41,8 +41,9 @@ Events watch(Work const& work) {
   tools::set_begin_parallel_reduce_callback(on_kernel);
   tools::set_begin_parallel_scan_callback(on_kernel);
   tools::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, char const* name, void const*, std::uint64_t) {
-        recorded().allocations.emplace_back(name);
+      [](Kokkos::Tools::SpaceHandle, char const* name, void const*, std::uint64_t bytes) {
+        // Kokkos reports 0 bytes of global scratch memory for each team launch on CUDA.
+        if (bytes > 0) recorded().allocations.emplace_back(name);
       });
   work();
   tools::set_callbacks(previous);

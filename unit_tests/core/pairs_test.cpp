@@ -36,9 +36,8 @@ TEST_P(EveryPath, CountsTheShellsOfACrystal) {
 
 TEST_P(EveryPath, SettlesTiesAsTheDefinitionRoundsThem) {
   // A spacing of 0.1 is no binary fraction, so the 30 neighbors at the cutoff fall on both sides.
-  auto const pairs = expect_always_exact(crystal(7, 0.1), 0.3);
-  EXPECT_GT(pairs, 343 * 92);
-  EXPECT_LT(pairs, 343 * 122);
+  // The count is NumPy's for the same operations; a fused multiply-add gives another.
+  EXPECT_EQ(expect_always_exact(crystal(7, 0.1), 0.3), 35056);
 }
 
 TEST_P(EveryPath, SettlesPairsThatFloatCannotTellApart) {
@@ -154,6 +153,8 @@ TEST_P(EveryPath, SortsRowsByIndexAndShift) {
     options.layout = layout;
     EXPECT_GT(expect_exact(gas(triclinic(), 300), 3, options), 10'000);
     EXPECT_GT(expect_exact(gas(triclinic(), 20), 14, options), 20 * 256);
+    // Rows that are too long for the sort's scratch memory.
+    EXPECT_EQ(expect_exact(gas(triclinic({}), 1100), 30, options), 1100 * 1099);
   }
 }
 
