@@ -39,7 +39,7 @@ find_own_kokkos() {
   done
 }
 
-# Installs what is missing and builds the named targets, or all of them, into build/.
+# Installs what is missing and builds the named target into build/.
 # PLESIO_CMAKE_FLAGS holds further flags for CMake.
 build_plesio() {
   local kokkos flags build=$root/build
@@ -58,5 +58,5 @@ build_plesio() {
   read -ra flags <<< "${PLESIO_CMAKE_FLAGS:-}"
   if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja > /dev/null; then flags+=(-G Ninja); fi
   cmake -S "$root" -B "$build" ${kokkos:+"-DKokkos_DIR=$kokkos"} "${flags[@]}" >&2
-  cmake --build "$build" --parallel "$(nproc)" --target "${@:-all}" >&2
+  cmake --build "$build" --parallel "$(nproc)" --target "$1" >&2
 }
