@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   Kokkos::DefaultExecutionSpace const exec;
   benchmark::AddCustomContext("execution space", Kokkos::DefaultExecutionSpace::name());
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in old Kokkos.
   benchmark::AddCustomContext("concurrency", std::to_string(exec.concurrency()));
 #ifdef KOKKOS_ENABLE_CUDA
   benchmark::AddCustomContext("device", exec.cuda_device_prop().name);

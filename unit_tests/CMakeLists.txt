@@ -36,6 +36,7 @@ plesio_test_suite(plesio_tests)
 if(PLESIO_ENABLE_CUDA)
   add_library(plesio_foreign_kernel OBJECT cuda/foreign_kernel.cu)
   plesio_configure(plesio_foreign_kernel)
+  target_include_directories(plesio_foreign_kernel PRIVATE .)
   set_target_properties(plesio_foreign_kernel PROPERTIES CUDA_ARCHITECTURES 75-real)
 
   add_executable(plesio_cuda_tests

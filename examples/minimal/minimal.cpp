@@ -5,7 +5,7 @@
 
 #include <plesio/plesio.hpp>
 
-void run() {
+static void run() {
   Kokkos::DefaultExecutionSpace const exec;
   Kokkos::View<double* [3]> const x("x", 1000);
   Kokkos::parallel_for(
@@ -32,5 +32,10 @@ void run() {
 
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
-  run();
+  try {
+    run();
+  } catch (std::exception const& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
 }

@@ -47,8 +47,10 @@ void print_native(std::ostream& out) {
 void run(InfoRequest const& /*request*/) {
   std::cout << "Plesio " PLESIO_VERSION "\n\nKokkos\n";
   Kokkos::print_configuration(std::cout);
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in old Kokkos.
+  int const concurrency = Kokkos::DefaultExecutionSpace().concurrency();
   std::cout << "\nDevice\n  execution space " << Kokkos::DefaultExecutionSpace::name()
-            << ", concurrency " << Kokkos::DefaultExecutionSpace().concurrency() << '\n';
+            << ", concurrency " << concurrency << '\n';
   print_native(std::cout);
 }
 

@@ -25,27 +25,35 @@ void check_device() {
 #endif
 }
 
-void dispatch(std::vector<std::string> arguments) {
-  auto const first_for_kokkos =
-      std::stable_partition(arguments.begin(), arguments.end(),
-                            [](auto const& word) { return word.rfind("--kokkos-", 0) != 0; });
-  auto const request = parse_arguments({arguments.begin(), first_for_kokkos});
-  if (auto const* text = std::get_if<TextRequest>(&request)) {
-    std::cout << text->text;
-    return;
-  }
-  if (auto const* generate = std::get_if<GenerateRequest>(&request)) return run(*generate);
-
+/// Runs `request` while Kokkos is initialized with `flags`.
+template <class Request>
+void run_in_kokkos(Request const& request, std::vector<std::string> flags) {
   // Advice on thread binding would turn a one-line error into several.
-  std::vector<std::string> words{"plesio", "--kokkos-disable-warnings"};
-  words.insert(words.end(), first_for_kokkos, arguments.end());
-  std::vector<char*> pointers(words.size() + 1, nullptr);
-  for (std::size_t n = 0; n < words.size(); ++n) pointers[n] = words[n].data();
-  int count = static_cast<int>(words.size());
+  flags.insert(flags.begin(), {"plesio", "--kokkos-disable-warnings"});
+  std::vector<char*> pointers(flags.size() + 1, nullptr);
+  for (std::size_t n = 0; n < flags.size(); ++n) pointers[n] = flags[n].data();
+  int count = static_cast<int>(flags.size());
   check_device();
   Kokkos::ScopeGuard const kokkos(count, pointers.data());
-  if (auto const* build = std::get_if<BuildRequest>(&request)) return run(*build);
-  run(InfoRequest{});
+  run(request);
+}
+
+void dispatch(std::vector<std::string> const& words) {
+  std::vector<std::string> arguments;
+  std::vector<std::string> kokkos_flags;
+  for (auto const& word : words) {
+    (word.rfind("--kokkos-", 0) == 0 ? kokkos_flags : arguments).push_back(word);
+  }
+  auto const request = parse_arguments(arguments);
+  if (auto const* build = std::get_if<BuildRequest>(&request)) {
+    run_in_kokkos(*build, kokkos_flags);
+  } else if (auto const* info = std::get_if<InfoRequest>(&request)) {
+    run_in_kokkos(*info, kokkos_flags);
+  } else if (auto const* generate = std::get_if<GenerateRequest>(&request)) {
+    run(*generate);
+  } else {
+    std::cout << std::get<TextRequest>(request).text;
+  }
 }
 
 int fail(std::string cause, int status) {

@@ -49,7 +49,7 @@ class CellTable {
   /// The slot of `particle`'s cell, which takes one if it has none yet. `exchange(address, value)`
   /// atomically stores `value` if `no_owner` is there, and returns what was there.
   template <class Exchange>
-  PLESIO_FUNCTION int claim(Bins const& bins, int particle, Exchange exchange) const {
+  [[nodiscard]] PLESIO_FUNCTION int claim(Bins const& bins, int particle, Exchange exchange) const {
     Cell const cell = bins.cells[particle];
     if (!hashed_) return dense_slot(cell);
     for (int slot = hash(cell);; slot = next(slot)) {

@@ -269,7 +269,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::build_blocks)
 }
 
 template <Pass pass, bool half, bool shifts>
-constexpr Kernel kernel(char const* name) {
+constexpr Kernel kernel(char const* name) noexcept {
   return {name, search_cells<pass, half, shifts>, &cuda::Tuning::build_block_size};
 }
 

@@ -61,7 +61,7 @@ class Launcher {
   }
 
   void launch(Kernel const& kernel, cuda::LaunchShape const& shape, Job job) {
-    void* arguments[] = {&job, &context_.scratch};
+    void* arguments[] = {&job, static_cast<void*>(&context_.scratch)};
     cuda::check(cudaLaunchKernel(kernel.function, shape.grid, shape.block_size, arguments,
                                  shape.shared_bytes, context_.stream),
                 kernel.name);

@@ -60,7 +60,7 @@ __device__ void scan_chunk(int const* counts, int size, CudaScratch const* scrat
   carry = raking.sum(carry);
 
   for (auto base = chunk.begin; base < chunk.end; base += step) {
-    auto const first = base + threadIdx.x * scanned_per_thread;
+    auto const first = base + std::int64_t{threadIdx.x} * scanned_per_thread;
     int own[scanned_per_thread];
     Sum sum = 0;
 #pragma unroll

@@ -46,27 +46,33 @@ class Builder<ExecutionSpace>::State {
              std::vector<Phase>* phases) {
     detail::Region const region("plesio::build");
     Clock clock(exec_, phases);
-    auto job = detail::plan(positions, box, cutoff, options_);
+    auto const job = detail::plan(positions, box, cutoff, options_);
+    try {
+      overwrite(list, job, clock);
+    } catch (...) {
+      list = {};
+      throw;
+    }
+  }
 
-    // From here on the old rows are overwritten, so an error must leave a list that says so.
-    list.size = 0;
-    list.pairs = 0;
-    list.max_count = 0;
+ private:
+  void overwrite(Storage& list, detail::Job job, Clock& clock) {
+    list.size = job.positions.size;
     list.options = options_;
-    list.options.algorithm = choose_algorithm(positions.size);
-    job.rows = detail::make_room(exec_, list, positions.size, 0, 0);
-    if (positions.size == 0) return finish_empty(job);
-
-    sort_into_cells(job, list.options.algorithm, clock);
-    auto const status = find_pairs(job, list, clock);
-    if (options_.sorted) sort_rows(job, status, clock);
-
-    list.size = positions.size;
+    list.options.algorithm = choose_algorithm(list.size);
+    job.rows = detail::make_room(exec_, list, list.size, 0, 0);
+    detail::Status status{};
+    if (list.size == 0) {
+      finish_empty(job);
+    } else {
+      sort_into_cells(job, list.options.algorithm, clock);
+      status = find_pairs(job, list, clock);
+      if (options_.sorted) sort_rows(job, status, clock);
+    }
     list.pairs = status.pairs;
     list.max_count = status.max_count;
   }
 
- private:
   [[nodiscard]] Algorithm choose_algorithm(int size) const {
     if (options_.algorithm != Algorithm::automatic) return options_.algorithm;
     return size <= steps_->all_pairs_limit() ? Algorithm::all_pairs : Algorithm::binned;

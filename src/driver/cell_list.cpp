@@ -9,6 +9,7 @@
 #include "portable/binning.hpp"
 
 namespace plesio::detail {
+namespace {
 
 /// Orders slots by their cells' coordinates.
 struct ByCell {
@@ -64,6 +65,8 @@ void copy_cells(ExecutionSpace const& exec, Bins const& bins, int const* slots,
       KOKKOS_LAMBDA(int i) { cells.permutation(new_starts[bins.slots[i]] + bins.ranks[i]) = i; });
   order_members(exec, cells.permutation.data(), cells.offsets.data(), count, size);
 }
+
+}  // namespace
 
 template <class ExecutionSpace>
 CellStorage<typename ExecutionSpace::memory_space> bin(ExecutionSpace const& exec,

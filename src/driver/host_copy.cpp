@@ -8,6 +8,7 @@
 
 namespace plesio {
 namespace detail {
+namespace {
 
 /// A CSR copy of `list` in the same memory space, without spare room.
 template <class ExecutionSpace, class MemorySpace>
@@ -42,6 +43,7 @@ void move_to_host(ExecutionSpace const& exec, HostView& host, View const& view) 
   }
 }
 
+}  // namespace
 }  // namespace detail
 
 template <class ExecutionSpace>

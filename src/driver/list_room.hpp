@@ -49,7 +49,7 @@ Rows make_table_room(ExecutionSpace const& exec, ListStorage<MemorySpace>& list,
   std::int64_t width = old_width;
   // Every build pads the spare rows, so a table for a much larger system is not kept, and a first
   // table has none: most systems never gain a particle.
-  if (height < size || height > 2 * size + block) {
+  if (height < size || height > 2 * std::int64_t{size} + block) {
     height = round_up(old_height == 0 ? size : with_headroom(size), block);
     if (old_height > height) width = 0;
   }

@@ -183,7 +183,7 @@ std::vector<std::string> Node::strings(std::string const& name) const {
   std::vector<std::string> values;
   if (H5Tis_variable_str(type.id()) > 0) {
     std::vector<char*> pointers(count);
-    check(H5Aread(opened.id(), type.id(), pointers.data()), failure);
+    check(H5Aread(opened.id(), type.id(), static_cast<void*>(pointers.data())), failure);
     for (char* const pointer : pointers) {
       values.emplace_back(pointer != nullptr ? pointer : "");
       H5free_memory(pointer);
@@ -251,7 +251,7 @@ void Node::set_strings(std::string const& name, std::vector<std::string> const& 
   pointers.reserve(values.size());
   for (auto const& value : values) pointers.push_back(value.c_str());
   set_attribute(name, values.size() == 1 ? Shape{} : Shape{values.size()}, type.id(),
-                pointers.data());
+                static_cast<void const*>(pointers.data()));
 }
 
 bool is_hdf5(std::string const& path) {

@@ -10,6 +10,7 @@
 #include "core/message.hpp"
 
 namespace plesio::support {
+namespace {
 
 /// A product that cannot be fused into a following sum, whatever the compiler's settings.
 KOKKOS_INLINE_FUNCTION double rounded_product(double a, double b) {
@@ -107,6 +108,8 @@ class BruteForce {
   double cutoff_squared_;
   Options options_;
 };
+
+}  // namespace
 
 std::vector<Row> brute_force(io::Snapshot const& snapshot, double cutoff, Options const& options) {
   BruteForce const search(snapshot, cutoff, options);

@@ -73,6 +73,7 @@ TEST_P(Application, HasAnEmptyOrUnchangedListAfterAnError) {
   EXPECT_THROW(builder.build(list, bad, snapshot.box, 1), InvalidInput);
   EXPECT_EQ(list.size(), 0);
   EXPECT_EQ(list.pairs(), 0);
+  EXPECT_EQ(list.offsets().size(), 0U);
 }
 
 TEST_P(Application, MayPassOneListToBuildersOfEitherLayout) {

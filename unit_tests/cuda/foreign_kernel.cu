@@ -1,6 +1,6 @@
-// Compiled for compute capability 7.5 alone and without PTX, so that no newer GPU has code for it.
-
 #include <plesio/cuda/check.hpp>
+
+#include "cuda/foreign_kernel.hpp"
 
 namespace plesio::test {
 namespace {

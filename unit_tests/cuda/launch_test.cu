@@ -8,13 +8,11 @@
 #include "core/message.hpp"
 #include "cuda/device_array.hpp"
 #include "cuda/devices.hpp"
+#include "cuda/foreign_kernel.hpp"
 #include "cuda/steps.hpp"
 #include "harness/errors.hpp"
 
 namespace plesio::test {
-
-void launch_foreign_kernel();
-
 namespace {
 
 using Count = unsigned long long;
@@ -30,7 +28,8 @@ __global__ void hungry(float* data, int rounds) {
     shared[threadIdx.x % words] = values[0];
     __syncthreads();
 #pragma unroll
-    for (int n = 0; n < live; ++n) values[n] = values[n] * values[(n + 1) % live] + shared[round];
+    for (int n = 0; n < live; ++n)
+      values[n] = values[n] * values[(n + 1) % live] + shared[round % words];
   }
 #pragma unroll
   for (int n = 0; n < live; ++n) data[n] = values[n];

@@ -18,17 +18,18 @@ Triple<bool> periodicity(Box const& box) {
 TEST(Xyz, ReadsOneSystemInManySpellings) {
   std::string const lattice = R"(Lattice="9 0 0 2.5 8 0 -3 1.5 10")";
   std::string const atoms = "\nAr 1 2.5 -3\nAr 0.125 5 600\n";
-  for (std::string const& text : {
-           "2\n" + lattice + R"( Properties=species:S:1:pos:R:3 pbc="T T T")" + atoms,
-           "2\n" + lattice + atoms + "\n \n",
-           "\xEF\xBB\xBF 2 \r\n" + lattice + "\r\nAr 1 2.5 -3\r\nAr 0.125 5 600",
-           "2\r" + lattice + "\r\tAr\t1\t2.5\t-3\rAr +1.25D-1 5. 6e+2\r",
-           "2\nLATTICE = [[9, 0, 0], [2.5, 8, 0], [-3, 1.5, 10]] PBC=[True, true, 1]" + atoms,
-           R"(2
+  std::vector<std::string> const spellings{
+      "2\n" + lattice + R"( Properties=species:S:1:pos:R:3 pbc="T T T")" + atoms,
+      "2\n" + lattice + atoms + "\n \n",
+      "\xEF\xBB\xBF 2 \r\n" + lattice + "\r\nAr 1 2.5 -3\r\nAr 0.125 5 600",
+      "2\r" + lattice + "\r\tAr\t1\t2.5\t-3\rAr +1.25D-1 5. 6e+2\r",
+      "2\nLATTICE = [[9, 0, 0], [2.5, 8, 0], [-3, 1.5, 10]] PBC=[True, true, 1]" + atoms,
+      R"(2
 note="it's \"Lattice=1\"" flag )" +
-               lattice + " properties=id:I:1:forces:R:2:pos:R:3:species:S:1\n" +
-               "7 0 0 1 2.5 -3 Ar\n4 0 0 0.125 5 600 Ar\n",
-       }) {
+          lattice + " properties=id:I:1:forces:R:2:pos:R:3:species:S:1\n" +
+          "7 0 0 1 2.5 -3 Ar\n4 0 0 0.125 5 600 Ar\n",
+  };
+  for (auto const& text : spellings) {
     SCOPED_TRACE(text);
     auto const snapshot = read(text);
     EXPECT_EQ(snapshot.positions, (std::vector<Vector>{{1, 2.5, -3}, {0.125, 5, 600}}));

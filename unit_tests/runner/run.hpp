@@ -24,6 +24,7 @@ inline Outcome run(std::string const& arguments, std::string const& prelude = ""
   Folder const folder;
   auto const command = prelude + shell_word(PLESIO_RUNNER) + " " + arguments + " >" +
                        shell_word(folder.path("out")) + " 2>" + shell_word(folder.path("err"));
+  // NOLINTNEXTLINE(bugprone-command-processor): the tests call it as a user does.
   int const status = std::system(command.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents_of(folder.path("out")),
           contents_of(folder.path("err"))};

@@ -21,7 +21,7 @@ struct Positions {
 
  private:
   template <class Scalar>
-  PLESIO_FUNCTION Vector read(int i) const {
+  [[nodiscard]] PLESIO_FUNCTION Vector read(int i) const {
     auto const* x = static_cast<Scalar const*>(data) + i * particle_stride;
     return {x[0], x[axis_stride], x[2 * axis_stride]};
   }
