@@ -27,9 +27,7 @@ if(PLESIO_ENABLE_CUDA)
   include(cmake/cuda.cmake)
 endif()
 if(PLESIO_ENABLE_IO)
-  # CMake's search for HDF5 compiles a C program.
-  enable_language(C)
-  find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+  include(cmake/hdf5.cmake)
 endif()
 include(cmake/targets.cmake)
 
