@@ -22,7 +22,8 @@ endfunction()
 
 add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
-  core/builder_test.cpp core/cell_list_test.cpp core/guest_test.cpp io/list_file_test.cpp)
+  core/builder_test.cpp core/cell_list_test.cpp core/guest_test.cpp core/large_test.cpp
+  io/list_file_test.cpp)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp
           core/box_test.cpp core/brute_force_test.cpp core/pairs_test.cpp core/rebuild_test.cpp

@@ -103,23 +103,6 @@ TEST_P(Application, GetsAnExactListOfAStandardWorkload) {
   }
 }
 
-TEST_P(Application, GetsEveryRowOfALargeCrystal) {
-  // Enough rows and cells that each block of a scan takes several steps.
-  int const side = has_native_kernels() ? 110 : 40;
-  auto const snapshot = crystal(side, 1);
-  for (auto const layout : {Layout::csr, Layout::padded}) {
-    Options chosen = options(layout);
-    chosen.sorted = true;
-    auto const list = host_copy(
-        Space(), build(Space(), io::positions_view(Space(), snapshot), snapshot.box, 1.01, chosen));
-    ASSERT_EQ(list.pairs(), 6 * side * side * side);
-    for (int i = side * side; i < list.size() - side * side; ++i) {
-      ASSERT_EQ(list.neighbor(i, 0), i - side * side);
-      ASSERT_EQ(list.neighbor(i, 5), i + side * side);
-    }
-  }
-}
-
 TEST_P(Application, GetsATimeForEachPhase) {
   auto const snapshot = crystal(6, 1);
   auto const x = io::positions_view(Space(), snapshot);

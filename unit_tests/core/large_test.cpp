@@ -1,0 +1,93 @@
+// Systems too large for brute force: crystals, in which every row is known.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <plesio/io/positions_view.hpp>
+#include <plesio/plesio.hpp>
+
+#include "harness/each_kernels.hpp"
+#include "harness/systems.hpp"
+
+namespace plesio::test {
+namespace {
+
+/// Mixes a step between two sites into 64 bits, so that a sum tells which steps a row has.
+KOKKOS_INLINE_FUNCTION std::uint64_t fingerprint(Triple<int> const& step) {
+  std::uint64_t bits = 1;
+  for (int const cells : step.values) {
+    bits = (bits + cells) * 0xD6E8FEB86659FD93U;
+    bits ^= bits >> 32U;
+  }
+  return bits;
+}
+
+/// Builds the list of a crystal, and counts the rows that do not have exactly the lattice's steps.
+int wrong_rows(int side, double cutoff, Options const& options, std::int64_t& pairs) {
+  std::uint64_t expected = 0;
+  int const reach = static_cast<int>(cutoff);
+  int const width = 2 * reach + 1;
+  for (int n = 0; n < width * width * width; ++n) {
+    Triple<int> const s{n % width - reach, n / width % width - reach, n / width / width - reach};
+    int const squared = s[0] * s[0] + s[1] * s[1] + s[2] * s[2];
+    if (squared > 0 && squared <= cutoff * cutoff) expected += fingerprint(s);
+  }
+
+  auto const snapshot = crystal(side, 1);
+  auto const x = io::positions_view(Space(), snapshot);
+  auto const list = build(Space(), x, snapshot.box, cutoff, options);
+  pairs = list.pairs();
+  int wrong = 0;
+  Kokkos::parallel_reduce(
+      x.extent(0),
+      KOKKOS_LAMBDA(int i, int& count) {
+        std::uint64_t sum = 0;
+        for (int k = 0; k < list.count(i); ++k) {
+          Triple<int> step{};
+          for (int a = 0; a < 3; ++a) {
+            auto const apart = static_cast<int>(x(list.neighbor(i, k), a) - x(i, a));
+            step[a] = (apart + side + reach) % side - reach;
+          }
+          sum += fingerprint(step);
+        }
+        if (sum != expected) ++count;
+      },
+      wrong);
+  return wrong;
+}
+
+std::size_t free_gpu_bytes() {
+#ifdef KOKKOS_ENABLE_CUDA
+  std::size_t bytes = 0;
+  std::size_t total = 0;
+  EXPECT_EQ(cudaMemGetInfo(&bytes, &total), cudaSuccess);
+  return bytes;
+#else
+  return 0;
+#endif
+}
+
+class LargeCrystal : public EachKernels {};
+PLESIO_ON_EACH_KERNELS(LargeCrystal);
+
+TEST_P(LargeCrystal, HasEveryRow) {
+  // On a GPU, enough rows and cells that each block of a scan takes several steps.
+  int const side = has_native_kernels() ? 110 : 40;
+  for (auto const layout : {Layout::csr, Layout::padded}) {
+    std::int64_t pairs = 0;
+    EXPECT_EQ(wrong_rows(side, 1.01, options(layout), pairs), 0);
+    EXPECT_EQ(pairs, 6 * side * side * side);
+  }
+}
+
+TEST_P(LargeCrystal, MayHaveMorePairsThanAnIntCounts) {
+  if (free_gpu_bytes() < 14'000'000'000) GTEST_SKIP() << "needs a GPU with 14 GB free";
+  for (auto const layout : {Layout::csr, Layout::padded}) {
+    std::int64_t pairs = 0;
+    EXPECT_EQ(wrong_rows(128, 6.5, options(layout), pairs), 0);
+    EXPECT_GT(pairs, 2'400'000'000);
+  }
+}
+
+}  // namespace
+}  // namespace plesio::test
