@@ -14,6 +14,7 @@ using Raking = cuda::BlockRaking<int, bin_block_size>;
 __global__ void reset(Job const job, CudaScratch* scratch) {
   if (cuda::thread_index() == 0) {
     scratch->status = {};
+    scratch->drawn_tiles = 0;
     scratch->status.survey.clear();
   }
   for (auto slot = cuda::thread_index(); slot <= job.bins.capacity; slot += cuda::thread_count()) {

@@ -2,6 +2,7 @@
 // to its lanes' registers, and tests the tile's particles against them one after the other. Each
 // lane gets consecutive candidates, so a row comes out in stencil order, as coalesced stores.
 
+#include "cuda/candidates.cuh"
 #include "cuda/kernels.cuh"
 #include "cuda/row_writer.cuh"
 #include "cuda/tile_stage.cuh"
@@ -37,56 +38,6 @@ __device__ void push_if(unsigned condition, unsigned& address, int value) {
       : "r"(condition), "r"(value)
       : "memory");
 }
-
-/// One lane's share of the staged candidates.
-template <int count>
-struct Candidates {
-  float x[count];
-  float y[count];
-  float z[count];
-  float norm[count];
-  int index[count];
-  /// A bit for each whose image has a positive direction.
-  unsigned forward = 0;
-
-  __device__ Candidates(Stage const& stage, bool need_directions) {
-#pragma unroll
-    for (int k = 0; k < count; ++k) {
-      int const n = lane_index() * count + k;
-      Point const p = stage.point(n);
-      x[k] = p.x;
-      y[k] = p.y;
-      z[k] = p.z;
-      norm[k] = squared_norm(p);
-      index[k] = p.index;
-      if (need_directions && direction(stage.image(n)) > 0) forward |= 1U << k;
-    }
-  }
-
-  /// A bit for each that seems within the cutoff. `margin` gets the closest call.
-  __device__ unsigned filter(Probe const& probe, float& margin) const {
-    unsigned mask = 0;
-    margin = HUGE_VALF;
-#pragma unroll
-    for (int k = count - 1; k >= 0; --k) {
-      float const excess = probe.excess(x[k], y[k], z[k], norm[k]);
-      mask = __funnelshift_l(__float_as_uint(excess), mask, 1);  // Shifts in the sign bit.
-      margin = fminf(margin, fabsf(excess));
-    }
-    return mask;
-  }
-
-  /// A bit for each that row `i` of a half list may hold.
-  template <bool own_images>
-  __device__ unsigned half_mask(int i) const {
-    unsigned mask = 0;
-#pragma unroll
-    for (int k = 0; k < count; ++k) {
-      if (row_holds(true, i, index[k], own_images ? (forward >> k) & 1 : 0)) mask |= 1U << k;
-    }
-    return mask;
-  }
-};
 
 /// Only a list with `shifts` can hold a particle's own images.
 template <Pass pass, bool half, bool shifts>
@@ -253,7 +204,8 @@ class TileSearch {
 };
 
 template <Pass pass, bool half, bool shifts>
-__global__ void __launch_bounds__(build_block_size, compiled::build_blocks)
+__global__ void __launch_bounds__(build_block_size, pass == Pass::count ? compiled::count_blocks
+                                                                        : compiled::fill_blocks)
     search_cells(Job const job, CudaScratch* scratch) {
   constexpr int warps = build_block_size / warp_size;
   __shared__ WarpStorage<pass> storage[warps];
@@ -263,8 +215,12 @@ __global__ void __launch_bounds__(build_block_size, compiled::build_blocks)
   int const warp = from_lane(static_cast<int>(threadIdx.x / warp_size), 0);
   TileSearch<pass, half, shifts> search(job, status.survey, storage[warp]);
   int const tiles = status.tiles;
-  for (int n = blockIdx.x * warps + warp; n < tiles; n += gridDim.x * warps) {
+  // Tiles differ in cost, so after its first a warp draws them from a counter. There is one draw
+  // for each tile, which wraps the counter back to zero for the next launch.
+  for (int n = blockIdx.x * warps + warp; n < tiles;) {
+    unsigned const drawn = lane_index() == 0 ? atomicInc(&scratch->drawn_tiles, tiles - 1) : 0;
     search.search(job.tiles[n], CellTable(status.survey, job.bins.capacity));
+    n = static_cast<int>(gridDim.x * warps + from_lane(drawn, 0));
   }
 }
 

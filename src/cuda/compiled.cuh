@@ -22,7 +22,8 @@ inline constexpr int warp_size = row.warp_size;
 inline constexpr int bin_block_size = row.bin_block_size;
 inline constexpr int build_block_size = row.build_block_size;
 inline constexpr int pair_block_size = row.pair_block_size;
-inline constexpr int build_blocks = row.build_blocks;
+inline constexpr int count_blocks = row.count_blocks;
+inline constexpr int fill_blocks = row.fill_blocks;
 inline constexpr int candidates_per_lane = row.candidates_per_lane;
 inline constexpr int threads_per_particle = row.threads_per_particle;
 

@@ -20,6 +20,7 @@ struct CudaScratch {
   static constexpr int max_scan_blocks = 1024;
 
   Status status;
+  unsigned drawn_tiles;
   std::int64_t block_sums[max_scan_blocks];
 };
 

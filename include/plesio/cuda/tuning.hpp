@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <initializer_list>
 #include <iosfwd>
 
 namespace plesio::cuda {
@@ -18,9 +19,10 @@ struct Tuning {
   int build_block_size;
   int pair_block_size;
 
-  /// The blocks of the binned search per multiprocessor for which the compiler must leave
-  /// registers.
-  int build_blocks;
+  /// The resident blocks of the binned search, counting and filling, that the compiler must leave
+  /// registers for.
+  int count_blocks;
+  int fill_blocks;
   /// The candidates that each lane of the binned search keeps in registers.
   int candidates_per_lane;
   /// The lanes that share a row in the all-pairs search.
@@ -36,10 +38,12 @@ namespace detail {
 
 // Only the row for 9.0 is measured. The others are scaled to their shared memory.
 inline constexpr Tuning tuning_table[] = {
-    // arch, warp, bin, build, pair, blocks, candidates, threads, coordinate, entry
-    {0, 32, 256, 128, 128, 2, 7, 32, 4, 1},   {80, 32, 256, 128, 128, 4, 11, 32, 4, 1},
-    {86, 32, 256, 128, 128, 3, 9, 32, 4, 1},  {90, 32, 256, 128, 128, 5, 13, 32, 4, 1},
-    {120, 32, 256, 128, 128, 3, 9, 32, 4, 1},
+    // arch, warp, bin, build, pair, count, fill, candidates, threads, coordinate, entry
+    {0, 32, 256, 128, 128, 2, 2, 7, 32, 4, 1},    // 64 KiB of shared memory
+    {80, 32, 256, 128, 128, 4, 4, 11, 32, 4, 1},  // 164 KiB
+    {86, 32, 256, 128, 128, 3, 2, 9, 32, 4, 1},   // 100 KiB
+    {90, 32, 256, 128, 128, 6, 5, 13, 32, 4, 1},  // 228 KiB
+    {120, 32, 256, 128, 128, 3, 2, 9, 32, 4, 1},  // 100 KiB
 };
 
 constexpr bool is_block_size(int threads, int warp_size) {
@@ -54,8 +58,10 @@ constexpr char const* broken_restriction(Tuning const& row) {
       !is_block_size(row.pair_block_size, row.warp_size)) {
     return "a block is 1 to 32 whole warps";
   }
-  if (row.build_blocks < 1 || row.build_blocks * row.build_block_size > 1024) {
-    return "the resident blocks must leave each thread 64 registers";
+  for (int const blocks : {row.count_blocks, row.fill_blocks}) {
+    if (blocks < 1 || blocks * row.build_block_size > 1024) {
+      return "the resident blocks must leave each thread 64 registers";
+    }
   }
   if (row.candidates_per_lane < 3 || row.candidates_per_lane > 31 ||
       row.candidates_per_lane % 2 == 0) {

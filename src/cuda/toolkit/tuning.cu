@@ -31,10 +31,15 @@ CompiledTuning compiled_tuning(cudaStream_t stream) {
 }
 
 std::ostream& operator<<(std::ostream& out, Tuning const& tuning) {
-  return out << "from sm_" << tuning.architecture << ": warp " << tuning.warp_size << ", blocks of "
-             << tuning.bin_block_size << " (binning), " << tuning.build_block_size << " (build, "
-             << tuning.build_blocks << " resident) and " << tuning.pair_block_size << " (pairs), "
-             << tuning.candidates_per_lane << " candidates per lane, "
+  if (tuning.architecture == 0) {
+    out << "older GPUs";
+  } else {
+    out << "from sm_" << tuning.architecture;
+  }
+  return out << ": warp " << tuning.warp_size << ", blocks of " << tuning.bin_block_size
+             << " (binning), " << tuning.build_block_size << " (build, " << tuning.count_blocks
+             << " and " << tuning.fill_blocks << " resident) and " << tuning.pair_block_size
+             << " (pairs), " << tuning.candidates_per_lane << " candidates per lane, "
              << tuning.threads_per_particle << " threads per particle, shared "
              << (tuning.shared_coordinate_bytes == 4 ? "float" : "double") << " and uint"
              << 8 * tuning.shared_entry_bytes;
