@@ -5,7 +5,9 @@
 
 #include <plesio/plesio.hpp>
 
-static void run() {
+namespace {
+
+void run() {
   Kokkos::DefaultExecutionSpace const exec;
   Kokkos::View<double* [3]> const x("x", 1000);
   Kokkos::parallel_for(
@@ -29,6 +31,8 @@ static void run() {
       in_plane);
   std::cout << list.pairs() << " pairs, " << in_plane << " of them in one plane\n";
 }
+
+}  // namespace
 
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
