@@ -1,6 +1,7 @@
 #include "io/hdf5.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include <plesio/error.hpp>
@@ -56,6 +57,21 @@ Handle timeless(hid_t kind) {
   Handle properties(H5Pcreate(kind), "cannot make a property list");
   H5Pset_obj_track_times(properties.id(), false);
   return properties;
+}
+
+/// Says which of a dataset's filters this HDF5 lacks, since its own error names only a folder.
+std::string missing_filters(Handle const& dataset) {
+  Handle const properties(H5Dget_create_plist(dataset.id()), "cannot read a dataset's properties");
+  std::string text;
+  for (int n = 0; n < H5Pget_nfilters(properties.id()); ++n) {
+    std::array<char, 64> name{};
+    auto const filter = H5Pget_filter2(properties.id(), n, nullptr, nullptr, nullptr,
+                                       name.size() - 1, name.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    text += message(": it is compressed with filter ", filter, " '", name.data(),
+                    "', for which HDF5 has no plugin here");
+  }
+  return text;
 }
 
 std::size_t element_count(Handle const& attribute, std::string const& failure) {
@@ -139,8 +155,8 @@ void Node::check_stored() const {
 }
 
 void Node::read(hid_t type, void* values, std::optional<hsize_t> frame) const {
-  auto const failure = "cannot read " + path_;
   Shape count = shape();
+  auto const failure = "cannot read " + path_ + missing_filters(handle_);
   Shape start(count.size(), 0);
   if (frame) {
     start.front() = *frame;

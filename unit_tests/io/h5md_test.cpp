@@ -151,6 +151,27 @@ TEST(H5md, RefusesAFileThatIsCutOffAnywhere) {
   }
 }
 
+TEST(H5md, NamesACompressionThatItCannotUndo) {
+  using detail::hdf5::Handle;
+  Folder const folder;
+  auto const path = folder.file("packed.h5md", contents_of(data_file("mdanalysis_no_box.h5md")));
+  {
+    char const* const name = "/particles/trajectory/position/value";
+    Shape const shape{1, 1, 3};
+    Handle const file(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "opening");
+    Handle const space(H5Screate_simple(3, shape.data(), nullptr), "describing");
+    Handle const properties(H5Pcreate(H5P_DATASET_CREATE), "describing");
+    H5Pset_chunk(properties.id(), 3, shape.data());
+    H5Pset_filter(properties.id(), 300, H5Z_FLAG_OPTIONAL, 0, nullptr);
+    H5Ldelete(file.id(), name, H5P_DEFAULT);
+    Handle const dataset(H5Dcreate2(file.id(), name, H5T_NATIVE_DOUBLE, space.id(), H5P_DEFAULT,
+                                    properties.id(), H5P_DEFAULT),
+                         "creating");
+    H5Dwrite_chunk(dataset.id(), H5P_DEFAULT, 0, Shape(3).data(), 4, "junk");
+  }
+  EXPECT_TRUE(refuses([&] { return io::read_snapshot(path); }, "compressed with filter 300"));
+}
+
 TEST(H5md, ReadsBackWhatItWrites) {
   Folder const folder;
   std::vector frames{gas(triclinic({true, false, true}), 7), gas(triclinic({true, false, true}), 0),
