@@ -38,7 +38,7 @@ struct Variant {
 /// The time of a plain fill of `words` ints.
 double floor_seconds(std::int64_t words) {
   Kokkos::View<int*> const buffer("floor", words);
-  return Suite::median_seconds([&] {
+  return support::median_seconds(Suite::repeats, [&] {
     Kokkos::deep_copy(Space(), buffer, 0);
     detail::wait_for(Space());
   });

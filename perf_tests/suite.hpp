@@ -45,17 +45,9 @@ class Suite {
   /// is charged that median, so that it is the time that the benchmark reports.
   template <class Work>
   static double measure(benchmark::State& state, Work const& work) {
-    double const seconds = median_seconds(work);
+    double const seconds = support::median_seconds(repeats, work);
     while (state.KeepRunning()) state.SetIterationTime(seconds);
     return seconds;
-  }
-
-  template <class Work>
-  static double median_seconds(Work const& work) {
-    work();
-    std::vector<double> seconds(repeats);
-    for (double& taken : seconds) taken = support::seconds_of(work);
-    return support::median(seconds);
   }
 
   /// Generates a workload, or returns the last one again.

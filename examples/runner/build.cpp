@@ -28,12 +28,8 @@ NeighborList<> build_and_time(io::Snapshot const& snapshot, BuildRequest const& 
   auto const positions = io::positions_view<Scalar>(Space(), snapshot);
   Builder builder(Space(), options);
   NeighborList<> list;
-  auto const rebuild = [&] { builder.build(list, positions, snapshot.box, request.cutoff); };
-  rebuild();
-
-  std::vector<double> seconds(request.repeat);
-  for (double& taken : seconds) taken = support::seconds_of(rebuild);
-  report.build_seconds = support::median(seconds);
+  report.build_seconds = support::median_seconds(
+      request.repeat, [&] { builder.build(list, positions, snapshot.box, request.cutoff); });
   for (auto const& phase : support::median_phases(std::min(request.repeat, most_profiles), [&] {
          return builder.profile(list, positions, snapshot.box, request.cutoff);
        })) {

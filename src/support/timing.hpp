@@ -12,12 +12,18 @@ inline double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-/// The wall time of `work`, which must wait for whatever it starts.
+/// Runs `work` once to warm up and then `repeats` times, and returns the median wall time of those.
+/// `work` must wait for whatever it starts.
 template <class Work>
-double seconds_of(Work const& work) {
-  auto const start = std::chrono::steady_clock::now();
+double median_seconds(int repeats, Work const& work) {
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  std::vector<double> seconds(repeats);
+  for (double& taken : seconds) {
+    auto const start = std::chrono::steady_clock::now();
+    work();
+    taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  return median(seconds);
 }
 
 /// Each phase's median over `runs` calls of `profile`, which gives the same phases every time.
