@@ -46,6 +46,8 @@ Result check(Result result, std::string const& failure) {
   return result;
 }
 
+bool is_empty(Shape const& shape) { return std::count(shape.begin(), shape.end(), 0) > 0; }
+
 Handle make_space(Shape const& shape) {
   return {shape.empty() ? H5Screate(H5S_SCALAR)
                         : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr),
@@ -95,6 +97,10 @@ Handle::~Handle() {
 
 std::string Node::path_of(std::string const& name) const {
   return (path_ == "/" ? path_ : path_ + "/") + name;
+}
+
+std::string Node::attribute_label(std::string const& name) const {
+  return message("the attribute '", name, "' of ", path_);
 }
 
 bool Node::is_group() const { return H5Iget_type(handle_.id()) == H5I_GROUP; }
@@ -147,7 +153,7 @@ std::optional<double> Node::fill_value() const {
 
 void Node::check_stored() const {
   auto const extents = shape();
-  if (std::count(extents.begin(), extents.end(), 0) > 0) return;
+  if (is_empty(extents)) return;
   Handle const properties(H5Dget_create_plist(handle_.id()), "cannot read " + path_);
   if (H5Pget_layout(properties.id()) != H5D_VIRTUAL && H5Dget_storage_size(handle_.id()) == 0) {
     throw InvalidInput(path_ + " has the shape " + to_string(extents) + " but was never written");
@@ -162,7 +168,7 @@ void Node::read(hid_t type, void* values, std::optional<hsize_t> frame) const {
     start.front() = *frame;
     count.front() = 1;
   }
-  if (std::count(count.begin(), count.end(), 0) > 0) return;
+  if (is_empty(count)) return;
   Handle const part(H5Dget_space(handle_.id()), failure);
   check(
       H5Sselect_hyperslab(part.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
@@ -176,13 +182,13 @@ bool Node::has_attribute(std::string const& name) const {
 }
 
 Handle Node::attribute(std::string const& name) const {
-  auto const what = message("the attribute '", name, "' of ", path_);
+  auto const what = attribute_label(name);
   if (!has_attribute(name)) throw InvalidInput(what + " is missing");
   return {H5Aopen(handle_.id(), name.c_str(), H5P_DEFAULT), "cannot open " + what};
 }
 
 double Node::number(std::string const& name) const {
-  auto const failure = message("the attribute '", name, "' of ", path_, " is not one number");
+  auto const failure = attribute_label(name) + " is not one number";
   Handle const opened = attribute(name);
   if (element_count(opened, failure) != 1) throw InvalidInput(failure);
   double value = 0;
@@ -191,7 +197,7 @@ double Node::number(std::string const& name) const {
 }
 
 std::vector<std::string> Node::strings(std::string const& name) const {
-  auto const failure = message("the attribute '", name, "' of ", path_, " is not text");
+  auto const failure = attribute_label(name) + " is not text";
   Handle const opened = attribute(name);
   Handle const type(H5Aget_type(opened.id()), failure);
   if (H5Tget_class(type.id()) != H5T_STRING) throw InvalidInput(failure);
@@ -221,7 +227,7 @@ std::string Node::string(std::string const& name) const {
   if (!has_attribute(name)) return {};
   auto const values = strings(name);
   if (values.size() == 1) return values.front();
-  throw InvalidInput(message("the attribute '", name, "' of ", path_, " is not one string"));
+  throw InvalidInput(attribute_label(name) + " is not one string");
 }
 
 Node Node::add_group(std::string const& name) const {
@@ -244,7 +250,7 @@ Node Node::add_dataset(std::string const& name, Shape const& shape, hid_t type, 
   Handle dataset(H5Dcreate2(handle_.id(), name.c_str(), type, make_space(shape).id(), H5P_DEFAULT,
                             properties.id(), H5P_DEFAULT),
                  failure);
-  if (std::count(shape.begin(), shape.end(), 0) == 0) {
+  if (!is_empty(shape)) {
     check(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), failure);
   }
   return {std::move(dataset), path_of(name)};
@@ -252,7 +258,7 @@ Node Node::add_dataset(std::string const& name, Shape const& shape, hid_t type, 
 
 void Node::set_attribute(std::string const& name, Shape const& shape, hid_t type,
                          void const* values) const {
-  auto const failure = message("cannot write the attribute '", name, "' of ", path_);
+  auto const failure = "cannot write " + attribute_label(name);
   Handle const created(H5Acreate2(handle_.id(), name.c_str(), type, make_space(shape).id(),
                                   H5P_DEFAULT, H5P_DEFAULT),
                        failure);

@@ -102,6 +102,7 @@ class Node {
 
  private:
   [[nodiscard]] std::string path_of(std::string const& name) const;
+  [[nodiscard]] std::string attribute_label(std::string const& name) const;
   [[nodiscard]] Handle attribute(std::string const& name) const;
   void read(hid_t type, void* values, std::optional<hsize_t> frame) const;
   Node add_dataset(std::string const& name, Shape const& shape, hid_t type, void const* values,

@@ -105,7 +105,7 @@ void read_entries(Node const& root, Storage& list) {
 }  // namespace
 
 void write_list(std::string const& path, ListFile const& contents) {
-  // A list that was never built is CSR too, but has no offsets yet.
+  // A padded list has no offsets, and neither has one that was never built.
   auto const list = contents.list.offsets().size() > 0
                         ? contents.list
                         : host_copy(Kokkos::DefaultHostExecutionSpace(), contents.list);
