@@ -14,7 +14,9 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/kokkos.cmake)
+find_package(hwy 1.0 QUIET)
 
+option(PLESIO_ENABLE_SIMD "Build the native host kernels, which need Highway" ${hwy_FOUND})
 option(PLESIO_ENABLE_CUDA "Build the native CUDA kernels and the launch toolkit" ${Kokkos_ENABLE_CUDA})
 option(PLESIO_ENABLE_IO "Build Plesio::io, which needs HDF5" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(PLESIO_BUILD_EXAMPLES "Build the runner and the examples"
@@ -23,6 +25,9 @@ cmake_dependent_option(PLESIO_BUILD_TESTS "Build the unit tests and the perf sui
                        ${PROJECT_IS_TOP_LEVEL} PLESIO_BUILD_EXAMPLES OFF)
 option(PLESIO_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
+if(PLESIO_ENABLE_SIMD)
+  find_package(hwy 1.0 REQUIRED)
+endif()
 if(PLESIO_ENABLE_CUDA)
   include(cmake/cuda.cmake)
 endif()
@@ -43,5 +48,6 @@ endif()
 include(cmake/install.cmake)
 
 message(STATUS "Plesio ${PROJECT_VERSION}: Kokkos devices ${Kokkos_DEVICES}; "
-               "CUDA kernels ${PLESIO_ENABLE_CUDA}; io ${PLESIO_ENABLE_IO}; "
+               "CUDA kernels ${PLESIO_ENABLE_CUDA}; SIMD kernels ${PLESIO_ENABLE_SIMD}; "
+               "io ${PLESIO_ENABLE_IO}; "
                "examples ${PLESIO_BUILD_EXAMPLES}; tests ${PLESIO_BUILD_TESTS}")

@@ -36,8 +36,11 @@ function(plesio_publish target name)
   install(TARGETS ${target} EXPORT PlesioTargets)
 endfunction()
 
-# Tells a target whether the library runs native kernels on Kokkos::Cuda.
+# Tells a target which native kernels the library runs.
 function(plesio_define_native target)
+  if(PLESIO_ENABLE_SIMD)
+    target_compile_definitions(${target} PRIVATE PLESIO_NATIVE_SIMD)
+  endif()
   if(PLESIO_ENABLE_CUDA AND Kokkos_ENABLE_CUDA)
     target_compile_definitions(${target} PRIVATE PLESIO_NATIVE_CUDA)
   endif()

@@ -2,7 +2,7 @@ find_package(benchmark 1.6 REQUIRED)
 find_package(Cabana QUIET)
 message(STATUS "Plesio perf suite: Cabana as a peer: ${Cabana_FOUND}")
 
-add_executable(plesio_perf builds.cpp main.cpp)
+add_executable(plesio_perf builds.cpp main.cpp rules.cpp traversal.cpp)
 plesio_configure(plesio_perf)
 target_link_libraries(plesio_perf PRIVATE plesio_support benchmark::benchmark)
 if(Cabana_FOUND)

@@ -1,6 +1,8 @@
 #include <Kokkos_Core.hpp>
 #include <iostream>
 
+#include <plesio/detail/kokkos_bridge.hpp>
+
 #include "suite.hpp"
 
 int main(int argc, char** argv) {
@@ -17,8 +19,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   Kokkos::DefaultExecutionSpace const exec;
   benchmark::AddCustomContext("execution space", Kokkos::DefaultExecutionSpace::name());
-  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in old Kokkos.
-  benchmark::AddCustomContext("concurrency", std::to_string(exec.concurrency()));
+  benchmark::AddCustomContext("concurrency", std::to_string(detail::concurrency(exec)));
 #ifdef KOKKOS_ENABLE_CUDA
   benchmark::AddCustomContext("device", exec.cuda_device_prop().name);
 #endif
@@ -29,6 +30,8 @@ int main(int argc, char** argv) {
     if (perf::has_peers(workload)) perf::add_cabana_builds(suite, workload);
 #endif
     perf::add_plesio_builds(suite, workload);
+    perf::add_rule_builds(suite, workload);
+    if (perf::has_peers(workload)) perf::add_traversals(suite, workload);
   }
   auto const count = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

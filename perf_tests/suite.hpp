@@ -88,5 +88,7 @@ inline bool has_peers(std::string const& workload) {
 
 void add_cabana_builds(Suite& suite, std::string const& workload);
 void add_plesio_builds(Suite& suite, std::string const& workload);
+void add_rule_builds(Suite& suite, std::string const& workload);
+void add_traversals(Suite& suite, std::string const& workload);
 
 }  // namespace plesio::perf

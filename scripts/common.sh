@@ -44,8 +44,8 @@ find_own_kokkos() {
 build_plesio() {
   local kokkos flags build=$root/build
   kokkos=$(find_own_kokkos)
-  install_packages g++ cmake ninja-build libhdf5-dev libcli11-dev nlohmann-json3-dev \
-    libgtest-dev libbenchmark-dev
+  install_packages g++ cmake ninja-build libhwy-dev libhdf5-dev libcli11-dev \
+    nlohmann-json3-dev libgtest-dev libbenchmark-dev
   [[ -n $kokkos ]] || install_packages libtrilinos-kokkos-dev
 
   # CMake would keep the Kokkos that it found last time, and all that it derived from it.

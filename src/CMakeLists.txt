@@ -1,15 +1,25 @@
 add_library(plesio
-  driver/builder.cpp driver/cell_list.cpp driver/host_copy.cpp driver/make_steps.cpp)
+  driver/builder.cpp driver/cell_list.cpp driver/host_copy.cpp driver/make_steps.cpp
+  driver/skin.cpp driver/special_bonds.cpp)
 plesio_publish(plesio plesio)
 plesio_define_native(plesio)
-plesio_host_sources(plesio SOURCES core/box.cpp core/grid.cpp core/lattice.cpp core/positions.cpp)
+plesio_host_sources(plesio
+  SOURCES core/bond_levels.cpp core/box.cpp core/check_input.cpp core/cutoffs.cpp core/grid.cpp
+          core/lattice.cpp core/plan.cpp core/positions.cpp core/schedule.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
+
+if(PLESIO_ENABLE_SIMD)
+  target_sources(plesio_host PRIVATE simd/cell_search.cpp)
+  target_link_libraries(plesio_host PRIVATE hwy::hwy)
+  target_link_libraries(plesio PRIVATE $<LINK_ONLY:hwy::hwy>)
+endif()
 
 if(PLESIO_ENABLE_CUDA)
   add_library(plesio_cuda
     cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp
     cuda/toolkit/tuning.cu
-    cuda/all_pairs.cu cuda/binning.cu cuda/cell_search.cu cuda/scan.cu cuda/steps.cu cuda/table.cu)
+    cuda/all_pairs.cu cuda/binning.cu cuda/cell_search.cu cuda/expand_notes.cu
+    cuda/ruled_search.cu cuda/scan.cu cuda/steps.cu cuda/table.cu)
   plesio_publish(plesio_cuda cuda)
   target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)
   if(Kokkos_ENABLE_CUDA)
@@ -21,8 +31,7 @@ if(PLESIO_ENABLE_IO)
   add_library(plesio_io io/list_file.cpp)
   plesio_publish(plesio_io io)
   plesio_host_sources(plesio_io
-    SOURCES io/files.cpp io/h5md_reader.cpp io/h5md_writer.cpp io/hdf5.cpp io/snapshot.cpp
-            io/text.cpp io/xyz_reader.cpp
+    SOURCES io/files.cpp io/h5md_reader.cpp io/h5md_writer.cpp io/hdf5.cpp io/snapshot.cpp io/text.cpp io/xyz_reader.cpp
     LIBRARIES HDF5::HDF5)
   target_link_libraries(plesio_io PUBLIC plesio)
 endif()
@@ -31,6 +40,6 @@ if(PLESIO_BUILD_EXAMPLES)
   # What the runner, the tests and the perf suite share. It is not installed.
   add_library(plesio_support STATIC support/brute_force.cpp)
   plesio_configure(plesio_support)
-  plesio_host_sources(plesio_support SOURCES support/workloads.cpp)
+  plesio_host_sources(plesio_support SOURCES support/reference.cpp support/workloads.cpp)
   target_link_libraries(plesio_support PUBLIC plesio_io)
 endif()

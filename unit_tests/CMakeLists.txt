@@ -23,12 +23,15 @@ endfunction()
 add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
   core/builder_test.cpp core/cell_list_test.cpp core/guest_test.cpp core/large_test.cpp
-  io/list_file_test.cpp)
+  core/md_loop_test.cpp core/traversal_test.cpp io/list_file_test.cpp)
+plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp
-          core/box_test.cpp core/brute_force_test.cpp core/pairs_test.cpp core/rebuild_test.cpp
+          core/box_test.cpp core/brute_force_test.cpp core/ghosts_test.cpp core/pairs_test.cpp
+          core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
           io/h5md_test.cpp io/xyz_test.cpp
-          runner/reference_test.cpp runner/runner_test.cpp runner/workloads_test.cpp
+          runner/reference_test.cpp runner/runner_test.cpp
+          runner/workloads_test.cpp
   LIBRARIES GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json)
 target_link_libraries(plesio_tests PRIVATE plesio_support)
 add_dependencies(plesio_tests plesio_runner)

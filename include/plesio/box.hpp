@@ -27,6 +27,15 @@ class Box {
   [[nodiscard]] PLESIO_FUNCTION Vector const& vector(int axis) const { return vectors_[axis]; }
   [[nodiscard]] PLESIO_FUNCTION bool is_periodic(int axis) const { return periodic_[axis]; }
 
+  /// S·H: what `shift` adds to `x[j] - x[i]`.
+  [[nodiscard]] PLESIO_FUNCTION Vector translation(Shift const& shift) const {
+    Vector sum{};
+    for (int k = 0; k < 3; ++k) {
+      sum[k] = shift[0] * vectors_[0][k] + shift[1] * vectors_[1][k] + shift[2] * vectors_[2][k];
+    }
+    return sum;
+  }
+
   /// True if two images of one particle can both be within `cutoff` of another, so that a list
   /// needs `Options::shifts` to tell them apart.
   [[nodiscard]] bool needs_shifts(double cutoff) const;

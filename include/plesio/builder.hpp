@@ -6,9 +6,11 @@
 #include <vector>
 
 #include <plesio/box.hpp>
-#include <plesio/detail/erase_positions.hpp>
+#include <plesio/detail/marks.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
+#include <plesio/particles.hpp>
+#include <plesio/rules.hpp>
 
 namespace plesio {
 
@@ -20,54 +22,110 @@ struct Phase {
 
 /// Builds neighbor lists on one execution-space instance, and keeps its workspace between builds.
 /// Use a builder from one host thread at a time, and destroy it before `Kokkos::finalize`.
+///
+/// Wherever it takes `particles`, they are `Particles` or just an N by 3 view of float or double in
+/// any layout. They are only read. `rules` may be just a cutoff.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class Builder {
  public:
   using List = NeighborList<typename ExecutionSpace::memory_space>;
 
-  /// Throws `InvalidInput` if `options` asks for native kernels that `ExecutionSpace` lacks.
+  /// Throws `InvalidInput` if `options` contradict each other, or ask for native kernels that
+  /// `ExecutionSpace` lacks.
   explicit Builder(ExecutionSpace const& exec, Options const& options = {});
   Builder(Builder&& other) noexcept;
   Builder& operator=(Builder&& other) noexcept;
   ~Builder();
 
-  /// Makes `list` hold every pair within `cutoff`. `positions` is an N by 3 view of float or double
-  /// in any layout, and is only read. Allocates only if `list` or the workspace has to grow.
-  /// Waits for the builder's instance, and for nothing else.
+  /// Makes `list` hold every pair that `rules` allow. Allocates only if `list` or the workspace has
+  /// to grow. Waits for the builder's instance, and for nothing else.
   ///
-  /// Throws `InvalidInput` for a bad cutoff or position, or if the box needs shifts that were not
+  /// Throws `InvalidInput` for a bad rule or particle, or if the box needs shifts that were not
   /// asked for, and `Error` if memory runs out. `list` is then unchanged or empty, and the builder
   /// stays usable.
-  template <class Positions>
-  void build(List& list, Positions const& positions, Box const& box, double cutoff) {
-    run(list, detail::erase_positions<ExecutionSpace>(positions), box, cutoff, nullptr);
+  template <class Input>
+  void build(List& list, Input const& particles, Box const& box, Rules const& rules) {
+    run(list, nullptr, erase(particles), box, rules, nullptr);
+  }
+
+  /// Keeps only those pairs for which `keep(i, Neighbor)`, called once in a kernel, is true. The
+  /// list without it is built first, and stays in the workspace.
+  template <class Input, class Predicate>
+  void build(List& list, Input const& particles, Box const& box, Rules const& rules,
+             Predicate const& keep) {
+    List& all = build_unfiltered(erase(particles), box, rules);
+    detail::mark_pairs(exec(), start_selection(list, all),
+                       detail::ByPredicate<List, Predicate>{all, keep});
+    keep_marked(list, all);
+  }
+
+  /// Gives each of `queries` a row of the `particles` near it. The two are separate sets: a query
+  /// at a particle's own position finds that particle. The list cannot be half.
+  template <class Queries, class Input>
+  void query(List& list, Queries const& queries, Input const& particles, Box const& box,
+             Rules const& rules) {
+    auto const erased = erase(queries);
+    run(list, &erased, erase(particles), box, rules, nullptr);
+  }
+
+  /// Makes `list` hold the entries of `longer` that are now within the cutoffs of `rules`, in their
+  /// order. `longer` is another list of the same particles, and passes on its exclusions, flags and
+  /// options, but for the layout, `strict` and the capacity. Its shifts are right only as long as
+  /// no particle has been wrapped.
+  template <class Input>
+  void prune(List& list, List const& longer, Input const& particles, Box const& box,
+             Rules const& rules) {
+    run_prune(list, longer, erase(particles), box, rules);
   }
 
   /// Like `build`, but waits after each step to time it, which makes the whole a little slower.
-  template <class Positions>
-  std::vector<Phase> profile(List& list, Positions const& positions, Box const& box,
-                             double cutoff) {
+  template <class Input>
+  std::vector<Phase> profile(List& list, Input const& particles, Box const& box,
+                             Rules const& rules) {
     std::vector<Phase> phases;
-    run(list, detail::erase_positions<ExecutionSpace>(positions), box, cutoff, &phases);
+    run(list, nullptr, erase(particles), box, rules, &phases);
     return phases;
   }
+
+  /// With `Options::capacity`, the calls above only queue work, and can be captured in a CUDA
+  /// graph. Only the first waits and allocates, as does one with more particles or other cutoffs.
+  ///
+  /// This waits, makes the totals of `list` exact and clears its `overflow` flag. If the flag was
+  /// set it returns false, and the next call makes enough room: repeat it outside of any graph, and
+  /// capture again. Throws `InvalidInput` if a bad particle set the flag.
+  [[nodiscard]] bool finish(List& list);
 
  private:
   class State;
 
-  void run(List& list, detail::Positions const& positions, Box const& box, double cutoff,
-           std::vector<Phase>* phases);
+  template <class Input>
+  static detail::Columns erase(Input const& particles) {
+    return detail::erase_particles<ExecutionSpace>(particles);
+  }
+
+  [[nodiscard]] ExecutionSpace const& exec() const;
+  void run(List& list, detail::Columns const* queries, detail::Columns const& particles,
+           Box const& box, Rules const& rules, std::vector<Phase>* phases);
+  void run_prune(List& list, List const& longer, detail::Columns const& particles, Box const& box,
+                 Rules const& rules);
+  List& build_unfiltered(detail::Columns const& particles, Box const& box, Rules const& rules);
+  detail::Marks start_selection(List& list, List const& source);
+  void keep_marked(List& list, List const& source);
 
   std::unique_ptr<State> state_;
 };
 
 /// Builds one list with a temporary `Builder`. Keep a builder instead to rebuild every few steps.
-template <class ExecutionSpace, class Positions>
-[[nodiscard]] NeighborList<typename ExecutionSpace::memory_space> build(
-    ExecutionSpace const& exec, Positions const& positions, Box const& box, double cutoff,
-    Options const& options = {}) {
+/// `Options::capacity` is ignored.
+template <class ExecutionSpace, class Input>
+[[nodiscard]] NeighborList<typename ExecutionSpace::memory_space> build(ExecutionSpace const& exec,
+                                                                        Input const& particles,
+                                                                        Box const& box,
+                                                                        Rules const& rules,
+                                                                        Options options = {}) {
+  options.capacity = 0;
   NeighborList<typename ExecutionSpace::memory_space> list;
-  Builder<ExecutionSpace>(exec, options).build(list, positions, box, cutoff);
+  Builder<ExecutionSpace>(exec, options).build(list, particles, box, rules);
   return list;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <plesio/detail/list_storage.hpp>
+#include <plesio/neighbor.hpp>
 #include <plesio/options.hpp>
 #include <plesio/triple.hpp>
 
@@ -17,25 +18,34 @@ class NeighborList {
  public:
   using memory_space = MemorySpace;
 
-  /// The number of particles, and of rows.
-  [[nodiscard]] KOKKOS_FUNCTION int size() const { return storage_.size; }
+  /// The number of rows: one for each owned particle or query, and for ghosts if that was asked
+  /// for.
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return storage_.scope.rows; }
 
-  /// The number of entries in all rows. A full list has both (i, j) and (j, i).
-  [[nodiscard]] KOKKOS_FUNCTION std::int64_t pairs() const { return storage_.pairs; }
+  /// The number of particles, ghosts included. Every neighbor's index is less.
+  [[nodiscard]] KOKKOS_FUNCTION int particles() const { return storage_.scope.particles; }
+
+  /// The number of entries in all rows. A full list has both (i, j) and (j, i). With a fixed
+  /// capacity, this and `max_count` are upper bounds until `Builder::finish`.
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t pairs() const { return storage_.totals.pairs; }
 
   /// The length of the longest row.
-  [[nodiscard]] KOKKOS_FUNCTION int max_count() const { return storage_.max_count; }
+  [[nodiscard]] KOKKOS_FUNCTION int max_count() const { return storage_.totals.max_count; }
 
   /// The options it was built with. `algorithm` and `kernels` say what ran, never `automatic`.
   [[nodiscard]] KOKKOS_FUNCTION Options const& options() const { return storage_.options; }
 
-  /// The length of row `i`. Like `neighbor` and `shift`, call it where `MemorySpace` is readable.
+  /// The length of row `i`. Like the next five, call it where `MemorySpace` is readable.
   [[nodiscard]] KOKKOS_FUNCTION int count(int i) const { return storage_.counts(i); }
 
-  /// Neighbor `k` of particle `i`, for `k < count(i)`, in either layout.
-  [[nodiscard]] KOKKOS_FUNCTION int neighbor(int i, int k) const {
-    return is_csr() ? storage_.indices(storage_.offsets(i) + k) : storage_.table(i, k);
-  }
+  /// How many of those come first and are owned. Only for lists built with `Options::split`.
+  [[nodiscard]] KOKKOS_FUNCTION int inner_count(int i) const { return storage_.inner_counts(i); }
+
+  /// The index of neighbor `k` of particle `i`, for `k < count(i)`, in either layout.
+  [[nodiscard]] KOKKOS_FUNCTION int neighbor(int i, int k) const { return index_of(entry(i, k)); }
+
+  /// 1, 2 or 3 if that neighbor is a flagged 1-2, 1-3 or 1-4 partner, and otherwise 0.
+  [[nodiscard]] KOKKOS_FUNCTION int special(int i, int k) const { return special_of(entry(i, k)); }
 
   /// The shift S of that neighbor j, which lies at `x[j] - x[i] + S·H` from i.
   /// Only for lists built with `Options::shifts`.
@@ -48,10 +58,31 @@ class NeighborList {
     return result;
   }
 
-  /// The `size()` row lengths.
+  /// All that the list knows about that neighbor.
+  [[nodiscard]] KOKKOS_FUNCTION Neighbor operator()(int i, int k) const {
+    int const value = entry(i, k);
+    return {index_of(value), special_of(value), options().shifts ? shift(i, k) : Shift{}, k};
+  }
+
+  /// The `size()` row lengths, and inner counts. The latter are empty unless the list is split.
   [[nodiscard]] auto counts() const { return front(storage_.counts, size()); }
+  [[nodiscard]] auto inner_counts() const { return front(storage_.inner_counts, size()); }
+
+  /// In rising order, the rows that `Particles::active` names, and the rows of a split list that
+  /// have a ghost. Empty if built without. Until `Builder::finish`, -1 pads them to `size()`.
+  [[nodiscard]] auto active_rows() const {
+    return front(storage_.active_rows, storage_.totals.active_rows);
+  }
+  [[nodiscard]] auto border_rows() const {
+    return front(storage_.border_rows, storage_.totals.border_rows);
+  }
+
+  /// With a fixed capacity, one int that a build sets to 1 if it did not fit or met a bad value.
+  /// That build leaves every row empty. The flag stays set until `Builder::finish`.
+  [[nodiscard]] Kokkos::View<int const, MemorySpace> overflow() const { return storage_.overflow; }
 
   /// CSR: row i is `indices()` from `offsets()(i)` up to `offsets()(i + 1)`. Empty if padded.
+  /// Here and in `table`, flagged entries need `index_of` and `special_of`.
   [[nodiscard]] auto offsets() const { return front(storage_.offsets, size() + 1); }
   [[nodiscard]] auto indices() const { return front(storage_.indices, pairs()); }
 
@@ -70,6 +101,10 @@ class NeighborList {
 
   [[nodiscard]] KOKKOS_FUNCTION bool is_csr() const {
     return storage_.options.layout == Layout::csr;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int entry(int i, int k) const {
+    return is_csr() ? storage_.indices(storage_.offsets(i) + k) : storage_.table(i, k);
   }
 
   template <class View, class... Rest>

@@ -21,13 +21,14 @@ enum class Algorithm : std::uint8_t {
 enum class Kernels : std::uint8_t {
   automatic,  ///< Native where the execution space has them, otherwise portable.
   portable,   ///< Kokkos kernels, on every execution space.
-  native,     ///< CUDA kernels. An error on any space but `Kokkos::Cuda`.
+  native,     ///< CUDA kernels on `Kokkos::Cuda`, SIMD ones on the host. An error elsewhere.
 };
 
 /// What a list holds and how it is built.
 struct Options {
   /// Keep one of (i, j, S) and (j, i, -S): the one with i < j, or for a particle's own image the
-  /// one whose first non-zero shift is positive.
+  /// one whose first non-zero shift is positive. An owned particle keeps all its ghost neighbors,
+  /// unless `newton` is set, and an active one all its inactive neighbors.
   bool half = false;
 
   Layout layout = Layout::csr;
@@ -43,6 +44,20 @@ struct Options {
 
   Algorithm algorithm = Algorithm::automatic;
   Kernels kernels = Kernels::automatic;
+
+  /// In a half list, give a pair of an owned particle and a ghost to only one of the two
+  /// sub-domains that see it. Needs `Particles::ids`, and does not go with `ghost_rows`.
+  bool newton = false;
+
+  /// Give ghosts rows too.
+  bool ghost_rows = false;
+
+  /// Put each row's owned neighbors before its ghosts, and list the rows that have ghosts.
+  bool split = false;
+
+  /// If positive, a list has fixed room for this many neighbors a row (in CSR, on average), and
+  /// builds do not wait for the host. See `Builder::finish`.
+  int capacity = 0;
 };
 
 }  // namespace plesio

@@ -1,13 +1,19 @@
 #pragma once
 
-// All of Plesio::plesio.
+// All of Plesio::plesio but sparse.hpp, which needs Kokkos Kernels.
 
 #include <plesio/box.hpp>
 #include <plesio/builder.hpp>
 #include <plesio/cell_list.hpp>
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
+#include <plesio/neighbor.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
+#include <plesio/particles.hpp>
 #include <plesio/permute.hpp>
+#include <plesio/rules.hpp>
+#include <plesio/skin.hpp>
+#include <plesio/special_bonds.hpp>
+#include <plesio/traversal.hpp>
 #include <plesio/triple.hpp>

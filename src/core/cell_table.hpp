@@ -18,7 +18,7 @@ struct Bins {
 
   Cell* cells;   ///< Per particle.
   Shift* wraps;  ///< Per particle.
-  int* slots;    ///< Per particle: its cell's slot.
+  int* slots;    ///< Per particle: its cell's slot, or -1.
   int* ranks;    ///< Per particle: its place within the cell, in order of arrival.
 
   int* starts;   ///< Per slot, and one more: first a count, then where the slot's members start.
@@ -28,13 +28,19 @@ struct Bins {
 
 inline constexpr int no_owner = -1;
 
+/// The first coordinate in `Bins::cells` of a particle that is invalid or belongs to another set.
+inline constexpr int not_binned = INT_MIN;
+
+PLESIO_FUNCTION bool is_binned(Bins const& bins, int i) { return bins.cells[i][0] != not_binned; }
+
 /// Maps cells to slots. If the occupied cells' bounding block fits, each of its cells has a slot,
 /// x fastest. Otherwise cells are hashed, so that empty volume costs neither time nor memory.
 class CellTable {
  public:
   PLESIO_FUNCTION CellTable(Survey const& survey, int capacity) {
     std::int64_t volume = 1;
-    for (int a = 0; a < 3; ++a) {
+    // An empty set has one slot, which no cell maps to.
+    for (int a = 0; a < 3 && !survey.empty(); ++a) {
       lowest_[a] = survey.fields[Survey::lowest + a];
       extents_[a] = 1 - survey.fields[Survey::negated_highest + a] - lowest_[a];
       volume = lesser<std::int64_t>(volume * extents_[a], capacity + 1);
@@ -46,11 +52,13 @@ class CellTable {
   [[nodiscard]] PLESIO_FUNCTION int size() const { return size_; }
   [[nodiscard]] PLESIO_FUNCTION bool hashed() const { return hashed_; }
 
-  /// The slot of `particle`'s cell, which takes one if it has none yet. `exchange(address, value)`
-  /// atomically stores `value` if `no_owner` is there, and returns what was there.
+  /// The slot of `particle`'s cell, which takes one if it has none yet; -1 if it is not binned.
+  /// `exchange(address, value)` atomically stores `value` if `no_owner` is there, and returns what
+  /// was there.
   template <class Exchange>
   [[nodiscard]] PLESIO_FUNCTION int claim(Bins const& bins, int particle, Exchange exchange) const {
     Cell const cell = bins.cells[particle];
+    if (cell[0] == not_binned) return -1;
     if (!hashed_) return dense_slot(cell);
     for (int slot = hash(cell);; slot = next(slot)) {
       int const owner = exchange(bins.owners + slot, particle);

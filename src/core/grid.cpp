@@ -20,16 +20,6 @@ constexpr double float_roundoff = 0x1p-24;
 /// Cell coordinates and shifts stay below a few times this, so that their sums fit in an int.
 constexpr double largest_coordinate = 0x1p28;
 
-void check_length(char const* name, double value) {
-  if (!(value > 0) || !std::isfinite(value)) {
-    throw InvalidInput(message(name, " must be positive and finite, but is ", value));
-  }
-  if (value < smallest_length || value > largest_length) {
-    throw InvalidInput(
-        message(name, ' ', value, " is outside ", smallest_length, " to ", largest_length));
-  }
-}
-
 /// The sum of the lengths of the periodic vectors.
 double extent(Box const& box) {
   double sum = 0;
@@ -109,7 +99,7 @@ void choose_stencil(Grid& grid, Lattice const& lattice, double cutoff, double to
   }
 }
 
-void choose_filter(Grid& grid, double cutoff, double tolerance) {
+void choose_filter(Grid& grid, double cutoff, double tolerance, bool cutoffs_vary) {
   Vector const stencil{2.0 * grid.reach[0] + 1, 2.0 * grid.reach[1] + 1, 2.0 * grid.reach[2] + 1};
   double const unit = half_diagonal(grid, stencil) + half_diagonal(grid, {1, 1, 1});
   for (auto& edge : grid.edges.values) {
@@ -118,19 +108,30 @@ void choose_filter(Grid& grid, double cutoff, double tolerance) {
   double const c = cutoff / unit;
   double const t = tolerance / unit;
   grid.cutoff_squared = static_cast<float>(c * c);
-  grid.band = static_cast<float>(16 * float_roundoff + t * (2 * c + t));
+  grid.band = static_cast<float>((cutoffs_vary ? 32 : 16) * float_roundoff + t * (2 * c + t));
+  grid.unit = unit;
 }
 
 }  // namespace
 
-Grid search_grid(Box const& box, double cutoff, int particles) {
+void check_length(char const* name, double value) {
+  if (!(value > 0) || !std::isfinite(value)) {
+    throw InvalidInput(message(name, " must be positive and finite, but is ", value));
+  }
+  if (value < smallest_length || value > largest_length) {
+    throw InvalidInput(
+        message(name, ' ', value, " is outside ", smallest_length, " to ", largest_length));
+  }
+}
+
+Grid search_grid(Box const& box, double cutoff, int particles, bool cutoffs_vary) {
   check_length("cutoff", cutoff);
   auto const lattice = reduced_lattice(box);
   double const range = coordinate_range(box, lattice, cutoff);
   double const tolerance = 128 * double_roundoff * lattice.skew * (range + extent(box) + cutoff);
   Grid grid = cut(lattice, cutoff + 2 * tolerance, range);
   choose_stencil(grid, lattice, cutoff, tolerance, particles);
-  choose_filter(grid, cutoff, tolerance);
+  choose_filter(grid, cutoff, tolerance, cutoffs_vary);
   return grid;
 }
 

@@ -32,11 +32,17 @@ struct Grid {
   Triple<Vector> edges;
   float cutoff_squared;
   float band;
+  /// That longest distance.
+  double unit;
 };
 
 /// The grid of a neighbor search: cells of the reduced lattice, a little wider than `cutoff`.
 /// Throws `InvalidInput` if the cutoff is unusable, or gives rows that an int cannot count.
-Grid search_grid(Box const& box, double cutoff, int particles);
+/// `cutoffs_vary` widens the band by the error of working out a pair's own cutoff in float.
+Grid search_grid(Box const& box, double cutoff, int particles, bool cutoffs_vary = false);
+
+/// Throws `InvalidInput`, with `name`, unless `value` is a length that grids can work with.
+void check_length(char const* name, double value);
 
 /// The grid of a `CellList`: cells along the box's own vectors. It cannot be searched.
 Grid binning_grid(Box const& box, double cell_size);

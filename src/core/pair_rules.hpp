@@ -1,8 +1,10 @@
 #pragma once
 
-// What makes a pair. Every kernel of every back end decides through these functions.
+// What makes a pair of one cutoff. Every kernel of every back end decides through these functions,
+// and through judge.hpp if there are more rules.
 
 #include <plesio/box.hpp>
+#include <plesio/neighbor.hpp>
 #include <plesio/options.hpp>
 
 #include "core/arithmetic.hpp"
@@ -29,11 +31,17 @@ inline PairRules pair_rules(Box const& box, double cutoff, Options const& option
   return rules;
 }
 
+PLESIO_FUNCTION Vector displacement(PairRules const& rules, Vector const& xi, Vector const& xj,
+                                    Shift const& shift) {
+  Vector d = combine(shift, rules.vectors);
+  for (int k = 0; k < 3; ++k) d[k] = add(add(xj[k], -xi[k]), d[k]);
+  return d;
+}
+
 /// The definition of a neighbor.
 PLESIO_FUNCTION bool within_cutoff(PairRules const& rules, Vector const& xi, Vector const& xj,
                                    Shift const& shift) {
-  Vector d = combine(shift, rules.vectors);
-  for (int k = 0; k < 3; ++k) d[k] = add(add(xj[k], -xi[k]), d[k]);
+  Vector const d = displacement(rules, xi, xj, shift);
   return dot(d, d) <= rules.limit;
 }
 
@@ -49,8 +57,8 @@ PLESIO_FUNCTION bool row_holds(bool half, int i, int j, int direction) {
 }
 
 /// The order of sorted rows.
-PLESIO_FUNCTION bool entry_precedes(int j, Shift const& s, int other_j, Shift const& other_s) {
-  if (j != other_j) return j < other_j;
+PLESIO_FUNCTION bool entry_precedes(int entry, Shift const& s, int other, Shift const& other_s) {
+  if (index_of(entry) != index_of(other)) return index_of(entry) < index_of(other);
   return direction({s[0] - other_s[0], s[1] - other_s[1], s[2] - other_s[2]}) < 0;
 }
 

@@ -14,6 +14,7 @@ inline constexpr int no_neighbor = -1;
 
 /// Where kernels write a list, in either layout.
 struct Rows {
+  int size;
   int* counts;
   std::int64_t* offsets;  ///< Null if padded.
   int* indices;
@@ -38,6 +39,10 @@ struct Rows {
   /// Whether a fill may start. A padded one always may, and drops what does not fit a row.
   [[nodiscard]] PLESIO_FUNCTION bool can_fill(std::int64_t pairs) const {
     return padded() || pairs <= capacity;
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION bool holds(std::int64_t pairs, int max_count) const {
+    return (padded() ? max_count : pairs) <= capacity;
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool has_column(int k) const { return k < capacity; }

@@ -26,14 +26,15 @@ struct Survey {
   }
 
   PLESIO_FUNCTION void include(int particle, Place const& place) {
+    if (!place.valid) return lower(first_invalid, particle);
     for (int a = 0; a < 3; ++a) {
       lower(lowest + a, place.cell[a]);
       lower(negated_highest + a, -place.cell[a]);
     }
-    if (!place.valid) lower(first_invalid, particle);
     if (place.clamped) lower(first_clamped, particle);
   }
 
+  [[nodiscard]] PLESIO_FUNCTION bool empty() const { return fields[lowest] == none; }
   [[nodiscard]] PLESIO_FUNCTION bool failed() const { return fields[first_invalid] != none; }
   [[nodiscard]] PLESIO_FUNCTION bool clamped() const { return fields[first_clamped] != none; }
 
@@ -41,12 +42,81 @@ struct Survey {
   PLESIO_FUNCTION void lower(int field, int value) { fields[field] = lesser(fields[field], value); }
 };
 
-/// What the kernels of one build tell each other and the host.
-struct Status {
+/// What binning has found out about one set of particles.
+struct Census {
   Survey survey;
+  int tiles;
+};
+
+/// Something wrong with one particle.
+enum class Fault : std::uint8_t {
+  position,
+  type,
+  radius,
+  active,
+  special,
+  outgrown,  ///< Its radius is larger than the build was planned for.
+};
+inline constexpr int fault_kinds = 6;
+
+/// Sizes are sorted into at most this many classes, which takes at most this many sets.
+inline constexpr int max_classes = 4;
+inline constexpr int max_sets = 6 * max_classes - 4;
+
+struct RowTotals {
   std::int64_t pairs;
   int max_count;
-  int tiles;
+};
+
+/// Notes are counted in multiples of this, and their lines of 32 words below it.
+inline constexpr std::uint64_t one_note = std::uint64_t{1} << 32U;
+
+/// The room that so many notes take, with two words each in their directory.
+PLESIO_FUNCTION std::int64_t note_words(std::uint64_t notes) {
+  return static_cast<std::int64_t>(32 * (notes % one_note) + 2 * (notes / one_note));
+}
+
+/// What the kernels of one build tell each other and the host.
+struct Status {
+  RowTotals totals;
+  /// The notes that the count took, or would have taken.
+  std::uint64_t notes;
+  /// For the particles and then for the queries, the first with each fault, or `Survey::none`.
+  /// Only a build with rules fills this in, and each survey has its own bad positions.
+  int offenders[2 * fault_kinds];
+  Census sets[max_sets];
+};
+
+/// The first thing wrong with a build's input.
+struct Finding {
+  /// An index into `Status::offenders`, or -1 if all is well.
+  int fault = -1;
+  int offender = Survey::none;
+
+  [[nodiscard]] bool is(Fault kind) const {
+    return fault >= 0 && fault % fault_kinds == static_cast<int>(kind);
+  }
+};
+
+/// Which parts of a `Status` a build has filled in.
+struct StatusUse {
+  bool offenders;
+  int sets;
+  /// A bit for each set of queries.
+  unsigned query_sets;
+
+  [[nodiscard]] PLESIO_FUNCTION Finding find_fault(Status const& status) const {
+    for (int n = 0; n < 2 * fault_kinds && offenders; ++n) {
+      if (status.offenders[n] != Survey::none) return {n, status.offenders[n]};
+    }
+    Finding first;
+    for (int n = 0; n < sets; ++n) {
+      int const particle = status.sets[n].survey.fields[Survey::first_invalid];
+      if (particle >= first.offender) continue;
+      first = {(query_sets >> n & 1U) != 0 ? fault_kinds : 0, particle};
+    }
+    return first;
+  }
 };
 
 }  // namespace plesio::detail

@@ -34,15 +34,16 @@ PLESIO_FUNCTION Run stencil_run(Job const& job, CellTable const& table, Cell con
                                 Cell const& step) {
   Cell cell{home[0] + step[0], home[1] + step[1], home[2] + step[2]};
   Shift const image = wrap(job.grid, cell);
-  int const slot = table.find(job.bins, cell);
+  int const slot = table.find(job.other.bins, cell);
   if (slot < 0) return {0, 0, image};
-  return {job.bins.starts[slot], job.bins.starts[slot + 1], image};
+  return {job.other.bins.starts[slot], job.other.bins.starts[slot + 1], image};
 }
 
 /// The shift of the pair of `i` and the copy of `j` in `image`, for the positions as given.
-PLESIO_FUNCTION Shift pair_shift(Bins const& bins, int i, int j, Shift const& image) {
+PLESIO_FUNCTION Shift pair_shift(Job const& job, int i, int j, Shift const& image) {
   Shift shift{};
-  for (int a = 0; a < 3; ++a) shift[a] = image[a] + (bins.wraps[i][a] - bins.wraps[j][a]);
+  for (int a = 0; a < 3; ++a)
+    shift[a] = image[a] + (job.own.bins.wraps[i][a] - job.other.bins.wraps[j][a]);
   return shift;
 }
 
@@ -64,10 +65,15 @@ class TileBounds {
     float const x = gap(candidate.x - center_.x, half_sides_.x);
     float const y = gap(candidate.y - center_.y, half_sides_.y);
     float const z = gap(candidate.z - center_.z, half_sides_.z);
-    // One band is for the points' errors, and one for the rounding here.
-    return (x * x + y * y + z * z <= grid.cutoff_squared + 2 * grid.band) &
-           (!half | (candidate.index >= center_.index));
+    return (x * x + y * y + z * z <= limit(grid)) & (!half | (candidate.index >= center_.index));
   }
+
+  /// One band is for the points' errors, and one for the rounding of their squared gaps.
+  PLESIO_FUNCTION static float limit(Grid const& grid) {
+    return grid.cutoff_squared + 2 * grid.band;
+  }
+  [[nodiscard]] PLESIO_FUNCTION Point const& center() const { return center_; }
+  [[nodiscard]] PLESIO_FUNCTION Point const& half_sides() const { return half_sides_; }
 
  private:
   /// How far `offset` lies outside [-half_side, half_side].
@@ -84,6 +90,25 @@ class TileBounds {
   Point half_sides_;
 };
 
+/// `tile` without the ghosts at its end that have no rows.
+PLESIO_FUNCTION Tile with_rows(Job const& job, Tile tile) {
+  while (tile.size > 0 && job.own.points[tile.first + tile.size - 1].index >= job.rows.size) {
+    --tile.size;
+  }
+  return tile;
+}
+
+PLESIO_FUNCTION TileBounds bounds_of(Job const& job, Tile const& tile) {
+  Point low = job.own.points[tile.first];
+  Point high = low;
+  for (int n = 1; n < tile.size; ++n) {
+    Point const p = job.own.points[tile.first + n];
+    low = {lesser(low.x, p.x), lesser(low.y, p.y), lesser(low.z, p.z), low.index};
+    high = {greater(high.x, p.x), greater(high.y, p.y), greater(high.z, p.z), p.index};
+  }
+  return {low, high};
+}
+
 PLESIO_FUNCTION float squared_norm(Point const& p) { return p.x * p.x + p.y * p.y + p.z * p.z; }
 
 /// Padding among staged candidates, which no band reaches.
@@ -91,8 +116,9 @@ PLESIO_FUNCTION Point far_point() { return {1e15F, 0, 0, 0}; }
 
 /// Candidates whose `excess` is within this of zero must be settled by `within_cutoff`. Once a
 /// particle has been clamped, float distances can be too short by any amount, so that is all.
-PLESIO_FUNCTION float doubt_band(Grid const& grid, Survey const& survey) {
-  return survey.clamped() ? 2.0F : grid.band;
+PLESIO_FUNCTION float doubt_band(Job const& job) {
+  bool const clamped = job.own.census->survey.clamped() || job.other.census->survey.clamped();
+  return clamped ? 2.0F : job.grid.band;
 }
 
 /// One particle's side of the float filter.

@@ -13,8 +13,13 @@ enum class Pass : std::uint8_t {
   fill,   ///< Write each row's length, and as many of its entries as fit.
 };
 
+/// False for a fill that the count has shown not to fit.
+PLESIO_FUNCTION bool may_run(Job const& job, Pass pass) {
+  return pass == Pass::count || job.rows.can_fill(job.status->totals.pairs);
+}
+
 /// The steps of a build, as one family of kernels carries them out. They may run asynchronously,
-/// in the order of the calls. After `locate` has met an invalid position the others do nothing.
+/// in the order of the calls. They leave out a particle whose position is invalid.
 class Steps {
  public:
   Steps() = default;
@@ -22,7 +27,7 @@ class Steps {
   Steps& operator=(Steps const&) = delete;
   virtual ~Steps() = default;
 
-  /// Starts a build: checks each position, and finds its cell.
+  /// Checks each position of `own`, and finds its cell. Clears the totals and the counts.
   virtual void locate(Job const& job) = 0;
 
   /// Groups particles by cell, in no particular order within a cell.
@@ -34,6 +39,10 @@ class Steps {
   /// Finds the pairs. A binned search needs `bin` and `pack`; both need `locate`.
   virtual void search(Job const& job, Algorithm algorithm, Pass pass) = 0;
 
+  /// Whether a count can take notes. If they fit, the fill's searches do nothing, and this fills.
+  [[nodiscard]] virtual bool takes_notes() const { return false; }
+  virtual void expand_notes(Job const& /*job*/) {}
+
   /// Adds up the row lengths, and writes the offsets of a CSR list.
   virtual void tally(Job const& job) = 0;
 
@@ -41,7 +50,7 @@ class Steps {
   virtual void finish_table(Job const& job) = 0;
 
   /// Waits for the steps so far.
-  virtual Status status() = 0;
+  virtual Status status(Job const& job) = 0;
 
   /// The most particles for which all pairs is the faster algorithm.
   [[nodiscard]] virtual int all_pairs_limit() const = 0;

@@ -12,29 +12,36 @@ using compiled::bin_block_size;
 using Raking = cuda::BlockRaking<int, bin_block_size>;
 
 __global__ void reset(Job const job, CudaScratch* scratch) {
+  Bins const& bins = job.own.bins;
   if (cuda::thread_index() == 0) {
-    scratch->status = {};
-    scratch->drawn_tiles = 0;
-    scratch->status.survey.clear();
+    scratch->drawn = 0;
+    job.status->totals = {};
+    job.status->notes = 0;
+    job.own.census->tiles = 0;
+    job.own.census->survey.clear();
   }
-  for (auto slot = cuda::thread_index(); slot <= job.bins.capacity; slot += cuda::thread_count()) {
-    job.bins.starts[slot] = 0;
-    if (slot < job.bins.capacity) job.bins.owners[slot] = no_owner;
+  for (auto slot = cuda::thread_index(); slot <= bins.capacity; slot += cuda::thread_count()) {
+    bins.starts[slot] = 0;
+    if (slot < bins.capacity) bins.owners[slot] = no_owner;
+  }
+  for (auto i = cuda::thread_index(); i < job.rows.size; i += cuda::thread_count()) {
+    job.rows.counts[i] = 0;
   }
 }
 
-__global__ void __launch_bounds__(bin_block_size) locate_all(Job const job, CudaScratch* scratch) {
+__global__ void __launch_bounds__(bin_block_size)
+    locate_all(Job const job, CudaScratch* /*scratch*/) {
   __shared__ Raking::Storage storage;
   Survey survey;
   survey.clear();
-  for (auto i = cuda::thread_index(); i < job.positions.size; i += cuda::thread_count()) {
+  for (auto i = cuda::thread_index(); i < job.own.positions.size; i += cuda::thread_count()) {
     locate_particle(job, static_cast<int>(i), survey);
   }
 #pragma unroll
   for (int field = 0; field < Survey::field_count; ++field) {
     int const least = Raking(storage).reduce(survey.fields[field], Least{});
     if (threadIdx.x == 0 && least != Survey::none) {
-      atomicMin(&scratch->status.survey.fields[field], least);
+      atomicMin(&job.own.census->survey.fields[field], least);
     }
   }
 }
@@ -45,56 +52,54 @@ struct TakeIfFree {
   }
 };
 
-__global__ void count_cells(Job const job, CudaScratch* scratch) {
+__global__ void count_cells(Job const job, CudaScratch* /*scratch*/) {
   auto const i = cuda::thread_index();
-  Survey const& survey = scratch->status.survey;
-  if (survey.failed()) return;
-  CellTable const table(survey, job.bins.capacity);
-  bool const active = i < job.positions.size;
-  int const slot = active ? table.claim(job.bins, static_cast<int>(i), TakeIfFree{}) : -1;
+  int const slot = i < job.own.positions.size
+                       ? job.own.table().claim(job.own.bins, static_cast<int>(i), TakeIfFree{})
+                       : -1;
 
   // In spatial order a warp meets only a few cells, so one lane counts for all in the same cell.
   unsigned const peers = __match_any_sync(all_lanes, slot);
   int const before = bits_below(peers, lane_index());
-  int first = active && before == 0 ? atomicAdd(job.bins.starts + slot, __popc(peers)) : 0;
+  int first = slot >= 0 && before == 0 ? atomicAdd(job.own.bins.starts + slot, __popc(peers)) : 0;
   first = from_lane(first, __ffs(peers) - 1);
-  if (!active) return;
-  job.bins.slots[i] = slot;
-  job.bins.ranks[i] = first + before;
+  if (i >= job.own.positions.size) return;
+  job.own.bins.slots[i] = slot;
+  job.own.bins.ranks[i] = first + before;
 }
 
-__global__ void scatter(Job const job, CudaScratch* scratch) {
+__global__ void scatter(Job const job, CudaScratch* /*scratch*/) {
   auto const i = cuda::thread_index();
-  if (i >= job.positions.size || scratch->status.survey.failed()) return;
-  scatter_particle(job.bins, static_cast<int>(i));
+  if (i < job.own.positions.size) scatter_particle(job.own.bins, static_cast<int>(i));
 }
 
 /// Writes the point of member `p` at its place in index order, and returns the tile at `p`. Ranking
-/// by counting is quadratic in a cell's size, but so is the number of pairs within that cell.
+/// by counting is quadratic in a cell's size, but so is the number of pairs within that cell,
+/// unless it holds small particles for a search by large ones.
 __device__ Tile pack_member(Job const& job, int p) {
-  int const i = job.bins.members[p];
-  int const slot = job.bins.slots[i];
-  int const begin = job.bins.starts[slot];
-  int const end = job.bins.starts[slot + 1];
+  int const i = job.own.bins.members[p];
+  int const slot = job.own.bins.slots[i];
+  int const begin = job.own.bins.starts[slot];
+  int const end = job.own.bins.starts[slot + 1];
   int place = begin;
-  for (int other = begin; other < end; ++other) place += job.bins.members[other] < i;
-  job.points[place] = point_of(job, i);
+  for (int other = begin; other < end; ++other) place += job.own.bins.members[other] < i;
+  job.own.points[place] = point_of(job, i);
   return tile_at(p, begin, end);
 }
 
-__global__ void __launch_bounds__(bin_block_size) pack(Job const job, CudaScratch* scratch) {
+__global__ void __launch_bounds__(bin_block_size) pack(Job const job, CudaScratch* /*scratch*/) {
   __shared__ Raking::Storage storage;
   __shared__ int first_tile;
-  if (scratch->status.survey.failed()) return;
   auto const p = cuda::thread_index();
-  Tile const tile = p < job.positions.size ? pack_member(job, static_cast<int>(p)) : Tile{};
+  int const members = job.own.bins.starts[job.own.table().size()];
+  Tile const tile = p < members ? pack_member(job, static_cast<int>(p)) : Tile{};
 
   // The order of the tiles varies from run to run, but no row depends on it.
   int tiles = 0;
   int const earlier = Raking(storage).exclusive_sum(tile.size > 0, tiles);
-  if (threadIdx.x == 0) first_tile = atomicAdd(&scratch->status.tiles, tiles);
+  if (threadIdx.x == 0) first_tile = atomicAdd(&job.own.census->tiles, tiles);
   __syncthreads();
-  if (tile.size > 0) job.tiles[first_tile + earlier] = tile;
+  if (tile.size > 0) job.own.tiles[first_tile + earlier] = tile;
 }
 
 }  // namespace

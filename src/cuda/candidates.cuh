@@ -15,6 +15,7 @@ struct Candidates {
   /// A bit for each whose image has a positive direction.
   unsigned forward = 0;
 
+  template <class Stage>
   __device__ Candidates(Stage const& stage, bool need_directions) {
 #pragma unroll
     for (int k = 0; k < count; ++k) {

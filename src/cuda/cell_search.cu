@@ -1,24 +1,17 @@
-// The native binned search. A warp serves one tile. It stages the culled candidates, deals them out
-// to its lanes' registers, and tests the tile's particles against them one after the other. Each
-// lane gets consecutive candidates, so a row comes out in stencil order, as coalesced stores.
+// The native binned search for one cutoff and no other rule. A warp serves one tile. It stages the
+// culled candidates, deals them out to its lanes' registers, and tests the tile's particles against
+// them one after the other.
 
 #include "cuda/candidates.cuh"
 #include "cuda/kernels.cuh"
-#include "cuda/row_writer.cuh"
-#include "cuda/tile_stage.cuh"
+#include "cuda/row_emitter.cuh"
 
 namespace plesio::detail {
 namespace {
 
 using compiled::build_block_size;
 
-/// What all lanes need to know about one of the tile's rows.
-struct alignas(16) RowState {
-  /// The start of the line of 32 columns in which the row continues.
-  int* line;
-  int found;
-  int index;
-};
+using Stage = detail::Stage<compiled::candidates_per_lane>;
 
 template <Pass pass>
 struct WarpStorage {
@@ -29,48 +22,37 @@ struct WarpStorage {
   int hits[pass == Pass::fill ? warp_size + Stage::capacity : 1];
 };
 
-/// If `condition` is not zero, stores `value` at a shared-memory address and advances it. From C++
-/// the compiler makes three instructions of this rather than two, in the search's innermost loop.
-__device__ void push_if(unsigned condition, unsigned& address, int value) {
-  asm volatile(
-      "{ .reg .pred p; setp.ne.u32 p, %1, 0; @p st.shared.u32 [%0], %2; @p add.u32 %0, %0, 4; }"
-      : "+r"(address)
-      : "r"(condition), "r"(value)
-      : "memory");
-}
-
 /// Only a list with `shifts` can hold a particle's own images.
 template <Pass pass, bool half, bool shifts>
 class TileSearch {
  public:
-  __device__ TileSearch(Job const& job, Survey const& survey, WarpStorage<pass>& storage)
-      : job_(job), storage_(storage), writer_(job.rows), band_(doubt_band(job.grid, survey)) {}
+  __device__ TileSearch(Job const& job, WarpStorage<pass>& storage)
+      : job_(job), storage_(storage), emitter_(job, storage.hits), band_(doubt_band(job)) {}
 
-  __device__ void search(Tile const& tile, CellTable const& table) {
+  __device__ void search(Tile const& tile, Point const& own) {
     int const lane = lane_index();
     Stage& stage = storage_.stage;
-    Point const own = job_.points[tile.first + (lane < tile.size ? lane : 0)];
-    Cell const home = job_.bins.cells[from_lane(own.index, 0)];
+    // A tile is in index order, so ghosts without rows come last.
+    size_ = __popc(__ballot_sync(all_lanes, lane < tile.size && own.index < job_.rows.size));
+    if (size_ == 0) return;
+    Cell const home = job_.own.bins.cells[from_lane(own.index, 0)];
     TileBounds const bounds = bounds_of(own);
     storage_.probes[lane] = probe_of(job_.grid, own);
-    storage_.rows[lane].index = own.index;
-    auto const start = pass == Pass::fill ? RowWriter::start(job_.rows, own.index) : 0;
+    auto const start =
+        pass == Pass::fill && lane < size_ ? RowWriter::start(job_.rows, own.index) : 0;
 
     // The tile's own particles come first, which tells each where it will meet itself.
     stage.put(lane, own, Stage::own_entry);
     if (lane == 0) stage.images[Stage::own_entry] = {};
     int staged = tile.size;
-    size_ = tile.size;
     self_ = 0;
     found_ = 0;
 
     for (int run = 0; run < run_count(job_.grid); run += warp_size) {
-      CandidateStream stream(job_, table, tile, home, run, stage);
+      CandidateStream stream(job_, job_.other.table(), tile, false, home, run, stage);
       do {
-        staged = stream.gather<half>(job_, bounds, stage, staged);
-        storage_.rows[lane].found = found_;
-        storage_.rows[lane].line =
-            job_.rows.indices + writer_.at(start, found_ - found_ % warp_size);
+        staged = stream.gather(job_, bounds, half, stage, staged);
+        storage_.rows[lane] = emitter_.state(own.index, start, found_);
         __syncwarp();
         unsigned doubts = staged > 0 ? test_staged<compiled::candidates_per_lane>(staged) : 0;
         for (; doubts != 0; doubts &= doubts - 1) settle(__ffs(doubts) - 1, staged);
@@ -79,7 +61,7 @@ class TileSearch {
         self_ = Stage::capacity + warp_size;
       } while (!stream.exhausted());
     }
-    if (lane < tile.size) job_.rows.counts[own.index] = found_;
+    if (lane < size_) job_.rows.counts[own.index] = found_;
   }
 
  private:
@@ -126,79 +108,28 @@ class TileSearch {
       bool hit = first + lane < staged && excess <= band_;
       Shift shift{};
       if (hit && (shifts || excess >= -band_)) {
-        shift = pair_shift(job_.bins, row.index, p.index, storage_.stage.image(candidate));
+        shift = pair_shift(job_, row.index, p.index, storage_.stage.image(candidate));
       }
-      hit = hit && row_holds(half, row.index, p.index, direction(shift)) &&
-            (excess < -band_ ||
-             within_cutoff(job_.rules, job_.positions(row.index), job_.positions(p.index), shift));
+      hit = hit && is_plain_pair(job_, row.index, p.index, shift, excess < -band_);
       unsigned const hits = __ballot_sync(all_lanes, hit);
-      int const column = found + bits_below(hits, lane);
-      if (pass == Pass::fill && hit && column < writer_.columns()) {
-        job_.rows.store(place_of(row, column), p.index, shift);
-      }
+      if (pass == Pass::fill && hit)
+        emitter_.store(row, found + bits_below(hits, lane), p.index, shift);
       found += __popc(hits);
     }
     if (lane == n) found_ = found;
   }
 
-  /// Appends the candidates in the lanes' masks to `row`, and returns how many they are.
   template <int count>
   __device__ int emit(Candidates<count> const& candidates, unsigned mask, RowState const& row) {
-    int const lane = lane_index();
-    int const end = inclusive_sum(__popc(mask));
-    int const total = from_lane(end, warp_size - 1);
-    // Hits are staged at their places in the row's lines.
-    int const skew = static_cast<unsigned>(row.found) % warp_size;
-    auto hit =
-        static_cast<unsigned>(__cvta_generic_to_shared(storage_.hits + skew + end - __popc(mask)));
-#pragma unroll
-    for (int k = 0; k < count; ++k) {
-      push_if(mask & (1U << k), hit, shifts ? lane * count + k : candidates.index[k]);
-    }
-    __syncwarp();
-
-    int const stop = skew + lesser(total, writer_.columns() - row.found);
-    if constexpr (shifts) {
-#pragma unroll 1
-      for (int n = skew + lane; n < stop; n += warp_size) {
-        int const candidate = storage_.hits[n];
-        int const j = storage_.stage.points[candidate].index;
-        job_.rows.store(place_of(row, row.found - skew + n), j,
-                        pair_shift(job_.bins, row.index, j, storage_.stage.image(candidate)));
-      }
-    } else {
-      copy_hits(row.line + lane, skew, stop);
-    }
-    __syncwarp();
-    return total;
-  }
-
-  /// Copies the staged hits from `begin` to `end` into consecutive lines.
-  __device__ void copy_hits(int* line, int begin, int end) const {
-    __builtin_assume(__isGlobal(line));
-    int const lane = lane_index();
-    auto const stride = writer_.line_stride();
-    // Most rows end within three lines, and straight code keeps those loads in flight together.
-    int const hits[] = {storage_.hits[lane], storage_.hits[warp_size + lane],
-                        storage_.hits[2 * warp_size + lane]};
-    if (lane >= begin && lane < end) line[0] = hits[0];
-    if (warp_size + lane < end) line[stride] = hits[1];
-    if (2 * warp_size + lane < end) line[2 * stride] = hits[2];
-#pragma unroll 1
-    for (int n = 3; n * warp_size < end; ++n) {
-      if (n * warp_size + lane < end) line[n * stride] = storage_.hits[n * warp_size + lane];
-    }
-  }
-
-  __device__ std::int64_t place_of(RowState const& row, int column) const {
-    return writer_.at(row.line - job_.rows.indices, column - (row.found - row.found % warp_size));
+    if (!shifts) return emitter_.emit(candidates.index, mask, row);
+    return emitter_.emit_with_shifts<count>(storage_.stage, lane_index() * count, mask, row);
   }
 
   Job const& job_;
   WarpStorage<pass>& storage_;
-  RowWriter writer_;
+  RowEmitter emitter_;
   float band_;
-  int size_ = 0;   ///< The tile's particles.
+  int size_ = 0;   ///< The tile's particles that have rows.
   int self_ = 0;   ///< Where the first of them is staged; far out of range if it is not.
   int found_ = 0;  ///< The length so far of this lane's row.
 };
@@ -209,19 +140,11 @@ __global__ void __launch_bounds__(build_block_size, pass == Pass::count ? compil
     search_cells(Job const job, CudaScratch* scratch) {
   constexpr int warps = build_block_size / warp_size;
   __shared__ WarpStorage<pass> storage[warps];
-  Status const& status = scratch->status;
-  if (status.survey.failed() || (pass == Pass::fill && !job.rows.can_fill(status.pairs))) return;
-  // The shuffle shows the compiler that all lanes agree, so it drops its guards against divergence.
-  int const warp = from_lane(static_cast<int>(threadIdx.x / warp_size), 0);
-  TileSearch<pass, half, shifts> search(job, status.survey, storage[warp]);
-  int const tiles = status.tiles;
-  // Tiles differ in cost, so after its first a warp draws them from a counter. There is one draw
-  // for each tile, which wraps the counter back to zero for the next launch.
-  for (int n = blockIdx.x * warps + warp; n < tiles;) {
-    unsigned const drawn = lane_index() == 0 ? atomicInc(&scratch->drawn_tiles, tiles - 1) : 0;
-    search.search(job.tiles[n], CellTable(status.survey, job.bins.capacity));
-    n = static_cast<int>(gridDim.x * warps + from_lane(drawn, 0));
-  }
+  if (!may_run(job, pass)) return;
+  int const warp = warp_in_block();
+  TileSearch<pass, half, shifts> search(job, storage[warp]);
+  for_each_tile(job, scratch->drawn, warp, warps,
+                [&](Tile const& tile, Point const& own) { search.search(tile, own); });
 }
 
 template <Pass pass, bool half, bool shifts>

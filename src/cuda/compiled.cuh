@@ -25,6 +25,9 @@ inline constexpr int pair_block_size = row.pair_block_size;
 inline constexpr int count_blocks = row.count_blocks;
 inline constexpr int fill_blocks = row.fill_blocks;
 inline constexpr int candidates_per_lane = row.candidates_per_lane;
+inline constexpr int ruled_block_size = row.ruled_block_size;
+inline constexpr int ruled_blocks = row.ruled_blocks;
+inline constexpr int ruled_candidates_per_lane = row.ruled_candidates_per_lane;
 inline constexpr int threads_per_particle = row.threads_per_particle;
 
 using SharedCoordinate = std::conditional_t<row.shared_coordinate_bytes == 4, float, double>;

@@ -21,9 +21,14 @@ extern Kernel const scan_rows;
 // cell_search.cu, indexed by: fill rather than count, half, shifts
 extern Kernel const search_cells[2][2][2];
 
-// all_pairs.cu
-extern Kernel const count_all_pairs;
-extern Kernel const fill_all_pairs;
+// ruled_search.cu, indexed by: fill rather than count, shifts
+extern Kernel const search_ruled[2][2];
+
+// expand_notes.cu
+extern Kernel const expand_notes;
+
+// all_pairs.cu, indexed by: fill rather than count, extra rules
+extern Kernel const all_pairs[2][2];
 
 // table.cu
 extern Kernel const transpose_table;

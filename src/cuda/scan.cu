@@ -80,35 +80,27 @@ __device__ void scan_chunk(int const* counts, int size, CudaScratch const* scrat
   if (chunk.end == size && threadIdx.x == 0) starts[size] = carry;
 }
 
-__device__ int slots_in_use(Job const& job, CudaScratch const* scratch) {
-  return CellTable(scratch->status.survey, job.bins.capacity).size();
-}
-
 __global__ void __launch_bounds__(bin_block_size) sum_cells(Job const job, CudaScratch* scratch) {
-  if (scratch->status.survey.failed()) return;
   int unused = 0;
-  sum_chunk<int>(job.bins.starts, slots_in_use(job, scratch), scratch, unused);
+  sum_chunk<int>(job.own.bins.starts, job.own.table().size(), scratch, unused);
 }
 
 __global__ void __launch_bounds__(bin_block_size) scan_cells(Job const job, CudaScratch* scratch) {
-  if (scratch->status.survey.failed()) return;
-  scan_chunk(job.bins.starts, slots_in_use(job, scratch), scratch, job.bins.starts);
+  scan_chunk(job.own.bins.starts, job.own.table().size(), scratch, job.own.bins.starts);
 }
 
 __global__ void __launch_bounds__(bin_block_size) sum_rows(Job const job, CudaScratch* scratch) {
   __shared__ Raking<int>::Storage storage;
-  if (scratch->status.survey.failed()) return;
   int longest = 0;
-  auto const pairs = sum_chunk<std::int64_t>(job.rows.counts, job.positions.size, scratch, longest);
+  auto const pairs = sum_chunk<std::int64_t>(job.rows.counts, job.rows.size, scratch, longest);
   longest = Raking<int>(storage).reduce(longest, Greatest{});
   if (threadIdx.x != 0) return;
-  atomicAdd(reinterpret_cast<unsigned long long*>(&scratch->status.pairs), pairs);
-  atomicMax(&scratch->status.max_count, longest);
+  atomicAdd(reinterpret_cast<unsigned long long*>(&job.status->totals.pairs), pairs);
+  atomicMax(&job.status->totals.max_count, longest);
 }
 
 __global__ void __launch_bounds__(bin_block_size) scan_rows(Job const job, CudaScratch* scratch) {
-  if (scratch->status.survey.failed()) return;
-  scan_chunk(job.rows.counts, job.positions.size, scratch, job.rows.offsets);
+  scan_chunk(job.rows.counts, job.rows.size, scratch, job.rows.offsets);
 }
 
 constexpr auto block_size = &cuda::Tuning::bin_block_size;

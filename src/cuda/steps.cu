@@ -11,35 +11,43 @@ class CudaSteps final : public Steps {
 
   void locate(Job const& job) override {
     cuda::check(cudaSetDevice(launcher_.context().device_index), "selecting the device");
-    launcher_.loop(kernels::reset, job.bins.capacity, job);
-    launcher_.loop(kernels::locate, job.positions.size, job);
+    launcher_.loop(kernels::reset, job.own.bins.capacity, job);
+    launcher_.loop(kernels::locate, job.own.positions.size, job);
   }
 
   void bin(Job const& job) override {
-    launcher_.cover(kernels::count_cells, job.positions.size, job);
-    auto const shape = scan_shape(kernels::scan_cells, job.bins.capacity);
+    launcher_.cover(kernels::count_cells, job.own.positions.size, job);
+    auto const shape = scan_shape(kernels::scan_cells, job.own.bins.capacity);
     launcher_.launch(kernels::sum_cells, shape, job);
     launcher_.launch(kernels::scan_cells, shape, job);
-    launcher_.cover(kernels::scatter, job.positions.size, job);
+    launcher_.cover(kernels::scatter, job.own.positions.size, job);
   }
 
-  void pack(Job const& job) override { launcher_.cover(kernels::pack, job.positions.size, job); }
+  void pack(Job const& job) override {
+    launcher_.cover(kernels::pack, job.own.positions.size, job);
+  }
 
   void search(Job const& job, Algorithm algorithm, Pass pass) override {
-    std::int64_t const size = job.positions.size;
     auto const& tuning = launcher_.tuning();
     bool const fill = pass == Pass::fill;
     if (algorithm == Algorithm::all_pairs) {
-      launcher_.cover(fill ? kernels::fill_all_pairs : kernels::count_all_pairs,
-                      size * tuning.threads_per_particle, job);
+      launcher_.cover(kernels::all_pairs[fill][job.extra.any],
+                      std::int64_t{job.rows.size} * tuning.threads_per_particle, job);
     } else {
-      launcher_.loop(kernels::search_cells[fill][job.rules.half][job.rules.shifts],
-                     size * tuning.warp_size, job);
+      launcher_.loop(job.extra.any ? kernels::search_ruled[fill][job.rules.shifts]
+                                   : kernels::search_cells[fill][job.rules.half][job.rules.shifts],
+                     std::int64_t{job.own.positions.size} * tuning.warp_size, job);
     }
   }
 
+  [[nodiscard]] bool takes_notes() const override { return true; }
+
+  void expand_notes(Job const& job) override {
+    launcher_.loop(kernels::expand_notes, greater<std::int64_t>(job.note_capacity, 1), job);
+  }
+
   void tally(Job const& job) override {
-    auto const shape = scan_shape(kernels::scan_rows, job.positions.size);
+    auto const shape = scan_shape(kernels::scan_rows, job.rows.size);
     launcher_.launch(kernels::sum_rows, shape, job);
     if (!job.rows.padded()) launcher_.launch(kernels::scan_rows, shape, job);
   }
@@ -49,13 +57,13 @@ class CudaSteps final : public Steps {
                     job.rows.table_rows * (job.rows.capacity / table_block), job);
   }
 
-  Status status() override {
+  Status status(Job const& job) override {
     constexpr char const* action = "building a neighbor list";
     auto const& context = launcher_.context();
     Status status{};
-    cuda::check(cudaMemcpyAsync(&status, &context.scratch->status, sizeof status,
-                                cudaMemcpyDeviceToHost, context.stream),
-                action);
+    cuda::check(
+        cudaMemcpyAsync(&status, job.status, sizeof status, cudaMemcpyDeviceToHost, context.stream),
+        action);
     cuda::check(cudaStreamSynchronize(context.stream), action);
     return status;
   }
@@ -89,10 +97,12 @@ std::vector<KernelReport> report_kernels() {
   };
   for (auto const* kernel :
        {&reset, &kernels::locate, &count_cells, &sum_cells, &scan_cells, &scatter, &pack, &sum_rows,
-        &scan_rows, &transpose_table, &count_all_pairs, &fill_all_pairs}) {
+        &scan_rows, &kernels::expand_notes, &transpose_table}) {
     report(*kernel);
   }
   for (int n = 0; n < 8; ++n) report(search_cells[n / 4][n / 2 % 2][n % 2]);
+  for (int n = 0; n < 4; ++n) report(search_ruled[n / 2][n % 2]);
+  for (int n = 0; n < 4; ++n) report(all_pairs[n / 2][n % 2]);
   return reports;
 }
 

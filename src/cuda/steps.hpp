@@ -19,8 +19,7 @@ namespace plesio::detail {
 struct CudaScratch {
   static constexpr int max_scan_blocks = 1024;
 
-  Status status;
-  unsigned drawn_tiles;
+  unsigned drawn;
   std::int64_t block_sums[max_scan_blocks];
 };
 

@@ -32,14 +32,14 @@ __device__ void transpose_block(int* corner, std::int64_t pitch, int used, int p
 }
 
 __global__ void __launch_bounds__(bin_block_size)
-    transpose_table(Job const job, CudaScratch* scratch) {
+    transpose_table(Job const job, CudaScratch* /*scratch*/) {
   __shared__ Square squares[bin_block_size / warp_size];
   Rows const& rows = job.rows;
   auto const thread = cuda::thread_index();
   auto const column = thread / rows.table_rows * table_block;
-  if (column >= rows.capacity || scratch->status.survey.failed()) return;
+  if (column >= rows.capacity) return;
   auto const i = thread % rows.table_rows;
-  int const used = i < job.positions.size ? rows.counts[i] - static_cast<int>(column) : 0;
+  int const used = i < rows.size ? rows.counts[i] - static_cast<int>(column) : 0;
   auto const corner = rows.at(i - lane_index(), column);
   Square& square = squares[threadIdx.x / warp_size];
 

@@ -30,8 +30,9 @@ struct alignas(16) StagedPoint {
 
 /// One warp's candidates. The stencil is walked 32 runs at a time, and each that has points gets an
 /// entry.
+template <int per_lane>
 struct Stage {
-  static constexpr int capacity = compiled::candidates_per_lane * warp_size;
+  static constexpr int capacity = per_lane * warp_size;
   /// The entry of the tile's own particles, whose image is zero.
   static constexpr int own_entry = warp_size;
 
@@ -63,7 +64,17 @@ struct Stage {
   __device__ Shift const& image(int n) const { return images[entries[n]]; }
 };
 
-/// `own` is each lane's particle; lanes beyond the tile repeat its first one.
+/// Calls `search(tile, own)` for the calling warp's share of the tiles. `own` is each lane's
+/// particle, and lanes beyond the tile repeat its first one.
+template <class Search>
+__device__ void for_each_tile(Job const& job, unsigned& counter, int warp, int warps,
+                              Search search) {
+  share_out(job.own.census->tiles, counter, warp, warps, [&](int n) {
+    Tile const tile = job.own.tiles[n];
+    search(tile, job.own.points[tile.first + (lane_index() < tile.size ? lane_index() : 0)]);
+  });
+}
+
 __device__ inline TileBounds bounds_of(Point const& own) {
   return {{warp_reduce(own.x, Least{}), warp_reduce(own.y, Least{}), warp_reduce(own.z, Least{}),
            from_lane(own.index, 0)},
@@ -72,7 +83,7 @@ __device__ inline TileBounds bounds_of(Point const& own) {
 }
 
 /// The runs around a tile are the stencil's, with the home cell's split into the points before the
-/// tile and those after it.
+/// tile and those after it, or into all and none if the tile is of another set.
 __device__ inline int run_count(Grid const& grid) { return stencil_size(grid) + 1; }
 
 /// The points of 32 runs as one sequence.
@@ -81,16 +92,17 @@ class CandidateStream {
   static constexpr int depth = 4;
 
  public:
+  template <class Stage>
   __device__ CandidateStream(Job const& job, CellTable const& table, Tile const& tile,
-                             Cell const& home, int first_run, Stage& stage) {
+                             bool two_sets, Cell const& home, int first_run, Stage& stage) {
     int const lane = lane_index();
     int const number = first_run + lane;
     int const center = stencil_center(job.grid);
     Cell const step = stencil_step(job.grid, number > center ? number - 1 : number);
     Run run{};
     if (number < run_count(job.grid)) run = stencil_run(job, table, home, step);
-    if (number == center) run.end = tile.first;
-    if (number == center + 1) run.begin = tile.first + tile.size;
+    if (number == center && !two_sets) run.end = tile.first;
+    if (number == center + 1) run.begin = two_sets ? run.end : tile.first + tile.size;
 
     int const length = run.end - run.begin;
     int const end = inclusive_sum(length);
@@ -108,8 +120,9 @@ class CandidateStream {
 
   /// Stages the candidates that `bounds` admits, after the `staged` that are there, until the stage
   /// is full or the stream exhausted. Returns how many are then staged.
-  template <bool half>
-  __device__ int gather(Job const& job, TileBounds const& bounds, Stage& stage, int staged) {
+  template <class Stage>
+  __device__ int gather(Job const& job, TileBounds const& bounds, bool half, Stage& stage,
+                        int staged) {
     int const lane = lane_index();
     while (!exhausted()) {
       Point points[depth];
@@ -122,7 +135,8 @@ class CandidateStream {
         unsigned const ends = warp_or(__funnelshift_lc(0, 1, last_ - first));
         entries[n] = first_entry + bits_below(ends, lane);
         first_entry += __popc(ends);
-        points[n] = job.points[stage.runs[entries[n]].index + lesser(first + lane, size_ - 1)];
+        points[n] =
+            job.other.points[stage.runs[entries[n]].index + lesser(first + lane, size_ - 1)];
       }
       bool keep[depth];
       unsigned kept[depth];

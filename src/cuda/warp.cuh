@@ -21,6 +21,24 @@ __device__ T from_lane(T value, int lane) {
   return __shfl_sync(all_lanes, value, lane);
 }
 
+/// The calling warp's number in its block. The shuffle shows the compiler that all lanes agree, so
+/// it drops its guards against divergence.
+__device__ inline int warp_in_block() {
+  return from_lane(static_cast<int>(threadIdx.x / warp_size), 0);
+}
+
+/// Calls `work(n)` for the calling warp's share of `count` pieces, in blocks of `warps`. Pieces
+/// differ in cost, so after its first a warp draws them from a counter. There is one draw for each
+/// piece, which wraps the counter back to zero for the next launch.
+template <class Work>
+__device__ void share_out(int count, unsigned& counter, int warp, int warps, Work work) {
+  for (int n = blockIdx.x * warps + warp; n < count;) {
+    unsigned const drawn = lane_index() == 0 ? atomicInc(&counter, count - 1) : 0;
+    work(n);
+    n = static_cast<int>(gridDim.x * warps + from_lane(drawn, 0));
+  }
+}
+
 template <class T, class Operation>
 __device__ T warp_reduce(T value, Operation operation) {
 #pragma unroll

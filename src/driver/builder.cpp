@@ -4,142 +4,230 @@
 #include <plesio/builder.hpp>
 #include <plesio/error.hpp>
 
-#include "core/lattice.hpp"
-#include "core/message.hpp"
+#include "core/check_input.hpp"
+#include "driver/completion.hpp"
 #include "driver/list_room.hpp"
-#include "driver/make_steps.hpp"
-#include "driver/phase_clock.hpp"
+#include "driver/rule_room.hpp"
+#include "driver/searcher.hpp"
+#include "driver/selector.hpp"
 #include "driver/spaces.hpp"
-#include "driver/workspace.hpp"
-#include "portable/rows.hpp"
 
 namespace plesio {
-namespace detail {
-namespace {
 
-Job plan(Positions const& positions, Box const& box, double cutoff, Options const& options) {
-  Job job{};
-  job.positions = positions;
-  job.grid = search_grid(box, cutoff, positions.size);
-  job.rules = pair_rules(box, cutoff, options);
-  if (!options.shifts && box.needs_shifts(cutoff)) {
-    throw InvalidInput(message("cutoff ", cutoff, " is at least half the box's shortest period (",
-                               shortest_period(box),
-                               "), so a pair can have two images: ask for shifts"));
-  }
-  return job;
-}
-
-}  // namespace
-}  // namespace detail
+using detail::Access;
+using detail::Input;
+using detail::Job;
 
 template <class ExecutionSpace>
 class Builder<ExecutionSpace>::State {
-  using Storage = detail::ListStorage<typename ExecutionSpace::memory_space>;
+  using MemorySpace = typename ExecutionSpace::memory_space;
+  using Storage = detail::ListStorage<MemorySpace>;
+  using RuleRoom = detail::RuleRoom<ExecutionSpace>;
   using Clock = detail::PhaseClock<ExecutionSpace>;
 
  public:
   State(ExecutionSpace const& exec, Options const& options)
-      : exec_(exec), options_(options), steps_(detail::make_steps(exec, options_.kernels)) {}
+      : exec_(exec), options_(options), searcher_(exec, options_.kernels) {
+    detail::check_options(options);
+    detail::reallocate(exec, status_, "plesio::status");
+  }
 
-  void build(Storage& list, detail::Positions const& positions, Box const& box, double cutoff,
-             std::vector<Phase>* phases) {
+  [[nodiscard]] ExecutionSpace const& exec() const { return exec_; }
+
+  void build(Storage& list, Input const& input, std::vector<Phase>* phases) {
     detail::Region const region("plesio::build");
     Clock clock(exec_, phases);
-    auto const job = detail::plan(positions, box, cutoff, options_);
+    Options options = options_;
+    options.algorithm = choose_algorithm(input);
+    plan(rules_, input, options);
+    overwrite(list, [&] { find(list, input, options, clock); });
+  }
+
+  List& build_unfiltered(Input const& input) {
+    Storage& list = Access::storage(unfiltered_);
+    if (is_fixed()) detail::clear_outcome(exec_, list);
+    build(list, input, nullptr);
+    return unfiltered_;
+  }
+
+  detail::Marks start_selection(Storage& list, Storage const& source) {
+    detail::Marks marks{};
+    overwrite(list, [&] {
+      start_list(list, source.scope, source.options);
+      marks = marks_for(list, source);
+    });
+    return marks;
+  }
+
+  void keep_marked(Storage& list, Storage const& source) {
+    Job job{};
+    job.status = status_.data();
+    job.rows = detail::rows_of(list);
+    overwrite(list, [&] { select(list, source, job, {}); });
+  }
+
+  void prune(Storage& list, Storage const& source, Input const& input) {
+    detail::Region const region("plesio::prune");
+    detail::check_prune(source.scope, input.particles, list.counts.data(), source.counts.data());
+    Options options = source.options;
+    options.layout = options_.layout;
+    options.strict = options_.strict;
+    options.capacity = options_.capacity;
+    // The longer list has settled which row holds a pair. One search sets up one set of all sizes.
+    Options checking = options;
+    checking.half = false;
+    checking.ghost_rows = true;
+    checking.algorithm = Algorithm::all_pairs;
+    plan(prune_rules_, input, checking);
+
+    overwrite(list, [&] {
+      Job job = prune_rules_.start(exec_, input, checking, status_.data());
+      job.rows = start_list(list, source.scope, options);
+      searcher_.bin(job);
+      if (searcher_.has_sets()) {
+        selector_.mark_near(exec_, searcher_.between(job, 0, 0), detail::rows_of(source), input.box,
+                            prune_rules_.cutoffs().largest());
+      } else {
+        detail::clear_counts(exec_, job.rows);
+      }
+      select(list, source, job, searcher_.status_use(job));
+    });
+  }
+
+  bool finish(Storage& list) {
+    if (list.options.capacity == 0) return true;
+    auto const outcome = detail::read_back(exec_, list.outcome.data());
+    list.totals = outcome.totals;
+    detail::note_row_lists(list, outcome.totals);
+    list.pending = false;
+    if (outcome.needed == 0 && outcome.fault == 0) return true;
+
+    detail::clear_outcome(exec_, list);
+    detail::wait_for(exec_);
+    detail::Finding const finding{outcome.fault - 1, outcome.offender};
+    if (finding.is(detail::Fault::outgrown)) {
+      rules_.forget_radii();
+      prune_rules_.forget_radii();
+    } else if (finding.fault >= 0) {
+      detail::refuse(finding);
+    }
+    if (is_fixed() && outcome.needed > options_.capacity) {
+      options_.capacity = static_cast<int>(
+          detail::lesser<std::int64_t>(detail::with_headroom(outcome.needed), INT_MAX));
+    }
+    return false;
+  }
+
+ private:
+  [[nodiscard]] bool is_fixed() const { return options_.capacity > 0; }
+
+  [[nodiscard]] Algorithm choose_algorithm(Input const& input) const {
+    if (options_.algorithm != Algorithm::automatic) return options_.algorithm;
+    int const size = detail::greater(input.particles.positions.size, input.own().positions.size);
+    return size <= searcher_.all_pairs_limit() ? Algorithm::all_pairs : Algorithm::binned;
+  }
+
+  /// Whatever can be refused before a list is touched.
+  void plan(RuleRoom& rules, Input const& input, Options const& options) {
+    detail::check_input(input, options);
+    rules.plan(exec_, input, is_fixed());
+    searcher_.plan(input, rules.cutoffs(), options.algorithm, input.rows(options));
+    detail::check_shifts(input.box, rules.cutoffs().largest(), options);
+  }
+
+  template <class Write>
+  static void overwrite(Storage& list, Write const& write) {
     try {
-      overwrite(list, job, clock);
+      write();
     } catch (...) {
       list = {};
       throw;
     }
   }
 
- private:
-  void overwrite(Storage& list, detail::Job job, Clock& clock) {
-    list.size = job.positions.size;
-    list.options = options_;
-    list.options.algorithm = choose_algorithm(list.size);
-    job.rows = detail::make_room(exec_, list, list.size, 0, 0);
-    detail::Status status{};
-    if (list.size == 0) {
-      finish_empty(job);
-    } else {
-      sort_into_cells(job, list.options.algorithm, clock);
-      status = find_pairs(job, list, clock);
-      if (options_.sorted) sort_rows(job, status, clock);
-    }
-    list.pairs = status.pairs;
-    list.max_count = status.max_count;
+  detail::Rows start_list(Storage& list, detail::Scope const& scope, Options const& options) {
+    list.scope = scope;
+    list.options = options;
+    list.pending = false;
+    detail::make_side_room(exec_, list);
+    return detail::make_room(exec_, list, std::int64_t{scope.rows} * options.capacity,
+                             options.capacity);
   }
 
-  [[nodiscard]] Algorithm choose_algorithm(int size) const {
-    if (options_.algorithm != Algorithm::automatic) return options_.algorithm;
-    return size <= steps_->all_pairs_limit() ? Algorithm::all_pairs : Algorithm::binned;
-  }
-
-  void finish_empty(detail::Job const& job) const {
-    if (job.rows.padded()) {
-      detail::pad_table(exec_, job.rows, 0);
-    } else {
-      detail::write_offsets(exec_, {job.rows.counts, job.rows.offsets, 0});
-    }
-    detail::wait_for(exec_);
-  }
-
-  void sort_into_cells(detail::Job& job, Algorithm algorithm, Clock& clock) {
-    workspace_.provide_bins(exec_, job);
-    steps_->locate(job);
-    if (algorithm == Algorithm::binned) {
-      workspace_.provide_points(exec_, job);
-      steps_->bin(job);
-      steps_->pack(job);
-    }
+  void find(Storage& list, Input const& input, Options const& options, Clock& clock) {
+    Job job = rules_.start(exec_, input, options, status_.data());
+    job.rows = start_list(list, detail::scope_of(input, options, job.extra), options);
+    if (job.extra.any) clock.lap("describe");
+    searcher_.bin(job);
     clock.lap("bin");
-  }
-
-  /// Fills the list in the room it has. If that was too little, grows it and fills again.
-  detail::Status find_pairs(detail::Job& job, Storage& list, Clock& clock) {
-    Algorithm const algorithm = list.options.algorithm;
-    bool const padded = job.rows.padded();
-    if (padded) {
-      fill(job, algorithm, clock);
-    } else {
-      steps_->search(job, algorithm, detail::Pass::count);
-      clock.lap("count");
+    if (is_fixed()) searcher_.guess_room_for_notes(job);
+    searcher_.find_pairs(job, clock);
+    auto const use = searcher_.status_use(job);
+    if (is_fixed()) {
+      detail::seal(exec_, list, job, use);
+    } else if (make_fit(list, job, searcher_.status(job, use))) {
+      clock.lap("grow");
+      searcher_.fill(job, clock);
+      detail::wait_for(exec_);
     }
-    steps_->tally(job);
-    clock.lap("scan");
-    if (!padded) fill(job, algorithm, clock);
+    searcher_.keep_room_for_notes(list.totals.pairs);
 
-    auto const status = steps_->status();
-    detail::check_survey(exec_, job, status.survey);
-    if ((padded ? status.max_count : status.pairs) <= job.rows.capacity) return status;
-
-    job.rows = detail::make_room(exec_, list, job.positions.size, status.pairs, status.max_count);
-    clock.lap("grow");
-    fill(job, algorithm, clock);
-    return steps_->status();
+    if (options.sorted) {
+      detail::sort_rows(exec_, job.rows, list.totals.pairs);
+      clock.lap("sort");
+    }
+    if (list.scope.has_active) detail::list_active_rows(exec_, list, job.own.facts);
+    if (options.split) {
+      detail::split_list(exec_, list, job.rows);
+      clock.lap("split");
+    }
+    if (options.sorted || options.split || list.scope.has_active) conclude(list);
   }
 
-  void fill(detail::Job const& job, Algorithm algorithm, Clock& clock) {
-    steps_->search(job, algorithm, detail::Pass::fill);
-    clock.lap("fill");
-    if (!job.rows.padded()) return;
-    steps_->finish_table(job);
-    clock.lap("pad");
+  detail::Marks marks_for(Storage const& list, Storage const& source) {
+    return selector_.marks(exec_, detail::rows_of(source), list.counts.data());
   }
 
-  void sort_rows(detail::Job const& job, detail::Status const& status, Clock& clock) const {
-    detail::sort_rows(exec_, job.rows, job.positions.size, status.pairs);
-    detail::wait_for(exec_);
-    clock.lap("sort");
+  /// Copies the marked entries of `source` into `list`, which has their counts.
+  void select(Storage& list, Storage const& source, Job job, detail::StatusUse const& use) {
+    detail::tally_rows(exec_, job.rows, &job.status->totals);
+    if (!is_fixed()) make_fit(list, job, searcher_.status(job, use));
+    detail::copy_marked(
+        exec_, {detail::rows_of(source), marks_for(list, source), job.rows, &job.status->totals});
+    if (is_fixed()) detail::seal(exec_, list, job, use, &source);
+
+    if (list.scope.has_active) detail::copy_active_rows(exec_, list, source);
+    if (list.options.split) detail::split_list(exec_, list, job.rows);
+    conclude(list);
+  }
+
+  /// Takes on `totals`, and returns whether the list had to grow for them.
+  bool make_fit(Storage& list, Job& job, detail::RowTotals const& totals) const {
+    list.totals = {totals.pairs, totals.max_count, 0, 0};
+    if (job.rows.holds(totals.pairs, totals.max_count)) return false;
+    job.rows = detail::make_room(exec_, list, totals.pairs, totals.max_count);
+    return true;
+  }
+
+  /// Waits for the last kernels, unless the capacity is fixed.
+  void conclude(Storage& list) const {
+    if (is_fixed()) return;
+    if (list.options.split || list.scope.has_active) {
+      detail::note_row_lists(list, detail::read_back(exec_, list.outcome.data()).totals);
+    } else {
+      detail::wait_for(exec_);
+    }
   }
 
   ExecutionSpace exec_;
   Options options_;
-  std::unique_ptr<detail::Steps> steps_;
-  detail::Workspace<ExecutionSpace> workspace_;
+  detail::Searcher<ExecutionSpace> searcher_;
+  /// Builds and prunes take turns, and must not upload their tables each time.
+  RuleRoom rules_;
+  RuleRoom prune_rules_;
+  Kokkos::View<detail::Status, MemorySpace> status_;
+  detail::Selector<ExecutionSpace> selector_;
+  List unfiltered_;
 };
 
 template <class ExecutionSpace>
@@ -156,9 +244,46 @@ template <class ExecutionSpace>
 Builder<ExecutionSpace>::~Builder() = default;
 
 template <class ExecutionSpace>
-void Builder<ExecutionSpace>::run(List& list, detail::Positions const& positions, Box const& box,
-                                  double cutoff, std::vector<Phase>* phases) {
-  state_->build(detail::Access::storage(list), positions, box, cutoff, phases);
+bool Builder<ExecutionSpace>::finish(List& list) {
+  return state_->finish(Access::storage(list));
+}
+
+template <class ExecutionSpace>
+ExecutionSpace const& Builder<ExecutionSpace>::exec() const {
+  return state_->exec();
+}
+
+template <class ExecutionSpace>
+void Builder<ExecutionSpace>::run(List& list, detail::Columns const* queries,
+                                  detail::Columns const& particles, Box const& box,
+                                  Rules const& rules, std::vector<Phase>* phases) {
+  state_->build(Access::storage(list), {queries, particles, box, rules}, phases);
+}
+
+template <class ExecutionSpace>
+void Builder<ExecutionSpace>::run_prune(List& list, List const& longer,
+                                        detail::Columns const& particles, Box const& box,
+                                        Rules const& rules) {
+  detail::Columns columns = particles;
+  columns.active = {};
+  state_->prune(Access::storage(list), Access::storage(longer),
+                {nullptr, columns, box, detail::cutoffs_of(rules)});
+}
+
+template <class ExecutionSpace>
+auto Builder<ExecutionSpace>::build_unfiltered(detail::Columns const& particles, Box const& box,
+                                               Rules const& rules) -> List& {
+  return state_->build_unfiltered({nullptr, particles, box, rules});
+}
+
+template <class ExecutionSpace>
+detail::Marks Builder<ExecutionSpace>::start_selection(List& list, List const& source) {
+  return state_->start_selection(Access::storage(list), Access::storage(source));
+}
+
+template <class ExecutionSpace>
+void Builder<ExecutionSpace>::keep_marked(List& list, List const& source) {
+  state_->keep_marked(Access::storage(list), Access::storage(source));
 }
 
 #define PLESIO_INSTANTIATE(Space) template class Builder<Space>;

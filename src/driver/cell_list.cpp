@@ -6,7 +6,7 @@
 #include "driver/phase_clock.hpp"
 #include "driver/spaces.hpp"
 #include "driver/workspace.hpp"
-#include "portable/binning.hpp"
+#include "portable/sort_segments.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -63,7 +63,8 @@ void copy_cells(ExecutionSpace const& exec, Bins const& bins, int const* slots,
   Kokkos::parallel_for(
       "plesio::cell_list::members", range(exec, size),
       KOKKOS_LAMBDA(int i) { cells.permutation(new_starts[bins.slots[i]] + bins.ranks[i]) = i; });
-  order_members(exec, cells.permutation.data(), cells.offsets.data(), count, size);
+  sort_segments("plesio::cell_list::members", exec, count, size / greater(count, 1),
+                SortInts<ByIndex>{{cells.permutation.data(), size, {}}, cells.offsets.data()});
 }
 
 }  // namespace
@@ -74,20 +75,25 @@ CellStorage<typename ExecutionSpace::memory_space> bin(ExecutionSpace const& exe
                                                        double cell_size, Kernels kernels) {
   Region const region("plesio::bin");
   Job job{};
-  job.positions = positions;
+  job.own.positions = job.other.positions = positions;
   job.grid = binning_grid(box, cell_size);
   auto const steps = make_steps(exec, kernels);
 
   Workspace<ExecutionSpace> workspace;
   Kokkos::View<int*, typename ExecutionSpace::memory_space> slots;
+  Kokkos::View<Status, typename ExecutionSpace::memory_space> on_device;
   int count = 0;
   if (positions.size > 0) {
-    workspace.provide_bins(exec, job);
+    reallocate(exec, on_device, "plesio::status");
+    job.status = on_device.data();
+    job.own.census = job.status->sets;
+    workspace.provide_bins(exec, job.own);
     steps->locate(job);
     steps->bin(job);
-    Survey const survey = steps->status().survey;
-    check_survey(exec, job, survey);
-    count = list_occupied_slots(exec, job.bins, CellTable(survey, job.bins.capacity),
+    Status const status = steps->status(job);
+    Finding const finding = StatusUse{false, 1, 0}.find_fault(status);
+    if (finding.fault >= 0) refuse(exec, job, finding);
+    count = list_occupied_slots(exec, job.own.bins, {status.sets[0].survey, job.own.bins.capacity},
                                 reserve(exec, slots, "plesio::occupied_slots", positions.size));
   }
 
@@ -96,7 +102,7 @@ CellStorage<typename ExecutionSpace::memory_space> bin(ExecutionSpace const& exe
   reallocate(exec, cells.offsets, "plesio::cell_offsets", count + 1);
   reallocate(exec, cells.coordinates, "plesio::cell_coordinates", count);
   reallocate(exec, cells.permutation, "plesio::permutation", positions.size);
-  copy_cells(exec, job.bins, slots.data(), cells);
+  copy_cells(exec, job.own.bins, slots.data(), cells);
   wait_for(exec);
   return cells;
 }

@@ -6,6 +6,7 @@
 
 #include <plesio/error.hpp>
 
+#include "core/check_input.hpp"
 #include "core/message.hpp"
 #include "driver/spaces.hpp"
 #include "portable/steps.hpp"
@@ -13,12 +14,19 @@
 #ifdef PLESIO_NATIVE_CUDA
 #include "cuda/steps.hpp"
 #endif
+#ifdef PLESIO_NATIVE_SIMD
+#include "simd/steps.hpp"
+#endif
 
 namespace plesio::detail {
 namespace {
 
 template <class ExecutionSpace>
-std::unique_ptr<Steps> native_steps(ExecutionSpace const& /*exec*/) {
+std::unique_ptr<Steps> native_steps([[maybe_unused]] ExecutionSpace const& exec) {
+#ifdef PLESIO_NATIVE_SIMD
+  if constexpr (runs_on_host<ExecutionSpace>)
+    return std::make_unique<SimdSteps<ExecutionSpace>>(exec);
+#endif
   return nullptr;
 }
 
@@ -50,28 +58,39 @@ std::unique_ptr<Steps> make_steps(ExecutionSpace const& exec, Kernels& kernels) 
   return std::make_unique<PortableSteps<ExecutionSpace>>(exec);
 }
 
+struct ReadCoordinate {
+  Positions positions;
+  int i;
+  int axis;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t /*unused*/, double& value) const {
+    value = positions(i)[axis];
+  }
+};
+
 template <class ExecutionSpace>
-void check_survey(ExecutionSpace const& exec, Job const& job, Survey const& survey) {
-  if (!survey.failed()) return;
-  int const i = survey.fields[Survey::first_invalid];
-  Positions const positions = job.positions;
+void refuse(ExecutionSpace const& exec, Job const& job, Finding const& finding) {
+  if (!finding.is(Fault::position)) refuse(finding);
+  int const i = finding.offender;
+  bool const query = finding.fault >= fault_kinds;
+  char const* const noun = query ? "query " : "particle ";
+  Positions const positions = query ? job.own.positions : job.other.positions;
   Vector x{};
   for (int k = 0; k < 3; ++k) {
-    Kokkos::parallel_reduce(
-        "plesio::read_position", range(exec, 1),
-        KOKKOS_LAMBDA(std::int64_t, double& value) { value = positions(i)[k]; }, x[k]);
+    Kokkos::parallel_reduce("plesio::read_position", range(exec, 1),
+                            ReadCoordinate{positions, i, k}, x[k]);
   }
   if (!std::isfinite(x[0]) || !std::isfinite(x[1]) || !std::isfinite(x[2])) {
-    throw InvalidInput(message("the position of particle ", i, " is NaN or infinite: ", x));
+    throw InvalidInput(message("the position of ", noun, i, " is NaN or infinite: ", x));
   }
-  throw InvalidInput(message("particle ", i, " at ", x, " is too far out to be wrapped into the ",
+  throw InvalidInput(message(noun, i, " at ", x, " is too far out to be wrapped into the ",
                              "periodic box exactly: coordinates must stay within ",
                              job.grid.range));
 }
 
 #define PLESIO_INSTANTIATE(Space)                                     \
   template std::unique_ptr<Steps> make_steps(Space const&, Kernels&); \
-  template void check_survey(Space const&, Job const&, Survey const&);
+  template void refuse(Space const&, Job const&, Finding const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 
 }  // namespace plesio::detail

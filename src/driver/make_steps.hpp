@@ -12,8 +12,8 @@ namespace plesio::detail {
 template <class ExecutionSpace>
 std::unique_ptr<Steps> make_steps(ExecutionSpace const& exec, Kernels& kernels);
 
-/// Throws `InvalidInput`, with the particle and its position, if the survey met an invalid one.
+/// Throws `InvalidInput` about `finding`. A bad position is read from `job`, and shown.
 template <class ExecutionSpace>
-void check_survey(ExecutionSpace const& exec, Job const& job, Survey const& survey);
+[[noreturn]] void refuse(ExecutionSpace const& exec, Job const& job, Finding const& finding);
 
 }  // namespace plesio::detail

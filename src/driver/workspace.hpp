@@ -9,28 +9,28 @@
 
 namespace plesio::detail {
 
-/// Owns the arrays that a build uses on the way to a list: 76 bytes a particle.
+/// Owns the arrays that sort one set of particles into cells: 76 bytes a particle.
 template <class ExecutionSpace>
 class Workspace {
  public:
-  /// Points `job.bins` at room for its particles.
-  void provide_bins(ExecutionSpace const& exec, Job& job) {
-    int const size = job.positions.size;
+  /// Points `side.bins` at room for its particles.
+  void provide_bins(ExecutionSpace const& exec, Side& side) {
+    int const size = side.positions.size;
     int const slots = slot_capacity(size);
-    job.bins = {slots,
-                reserve(exec, cells_, "plesio::cells", size),
-                reserve(exec, wraps_, "plesio::wraps", size),
-                reserve(exec, slots_, "plesio::slots", size),
-                reserve(exec, ranks_, "plesio::ranks", size),
-                reserve(exec, starts_, "plesio::starts", slots + 1),
-                reserve(exec, owners_, "plesio::owners", slots),
-                reserve(exec, members_, "plesio::members", size)};
+    side.bins = {slots,
+                 reserve(exec, cells_, "plesio::cells", size),
+                 reserve(exec, wraps_, "plesio::wraps", size),
+                 reserve(exec, slots_, "plesio::slots", size),
+                 reserve(exec, ranks_, "plesio::ranks", size),
+                 reserve(exec, starts_, "plesio::starts", slots + 1),
+                 reserve(exec, owners_, "plesio::owners", slots),
+                 reserve(exec, members_, "plesio::members", size)};
   }
 
-  /// Points `job.points` and `job.tiles` at room for its particles.
-  void provide_points(ExecutionSpace const& exec, Job& job) {
-    job.points = reserve(exec, points_, "plesio::points", job.positions.size);
-    job.tiles = reserve(exec, tiles_, "plesio::tiles", job.positions.size);
+  /// Points `side.points` and `side.tiles` at room for its particles.
+  void provide_points(ExecutionSpace const& exec, Side& side) {
+    side.points = reserve(exec, points_, "plesio::points", side.positions.size + spare_points);
+    side.tiles = reserve(exec, tiles_, "plesio::tiles", side.positions.size);
   }
 
  private:

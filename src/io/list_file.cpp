@@ -78,25 +78,26 @@ void read_rows(Node const& root, Storage& list) {
   }
   read_view(root, "offsets", shape, list.offsets);
   if (list.offsets(0) != 0) throw InvalidInput("/offsets does not start at 0");
-  list.size = static_cast<int>(shape[0] - 1);
-  detail::reallocate(Kokkos::DefaultHostExecutionSpace(), list.counts, "plesio::counts", list.size);
-  for (int i = 0; i < list.size; ++i) {
+  list.scope.rows = list.scope.particles = list.scope.owned = static_cast<int>(shape[0] - 1);
+  detail::reallocate(Kokkos::DefaultHostExecutionSpace(), list.counts, "plesio::counts",
+                     list.scope.rows);
+  for (int i = 0; i < list.scope.rows; ++i) {
     if (list.offsets(i + 1) < list.offsets(i) || list.offsets(i + 1) - list.offsets(i) > INT_MAX) {
       throw InvalidInput(message("/offsets gives row ", i, " an impossible length"));
     }
     list.counts(i) = static_cast<int>(list.offsets(i + 1) - list.offsets(i));
-    list.max_count = std::max(list.max_count, list.counts(i));
+    list.totals.max_count = std::max(list.totals.max_count, list.counts(i));
   }
-  list.pairs = list.offsets(list.size);
+  list.totals.pairs = list.offsets(list.scope.rows);
 }
 
 void read_entries(Node const& root, Storage& list) {
-  auto const pairs = static_cast<hsize_t>(list.pairs);
+  auto const pairs = static_cast<hsize_t>(list.totals.pairs);
   read_view(root, "indices", {pairs}, list.indices);
-  for (std::int64_t n = 0; n < list.pairs; ++n) {
-    if (list.indices(n) < 0 || list.indices(n) >= list.size) {
+  for (std::int64_t n = 0; n < list.totals.pairs; ++n) {
+    if (list.indices(n) < 0 || list.indices(n) >= list.scope.rows) {
       throw InvalidInput(message("/indices has ", list.indices(n), " at entry ", n,
-                                 ", but there are ", list.size, " particles"));
+                                 ", but there are ", list.scope.rows, " particles"));
     }
   }
   if (list.options.shifts) read_view(root, "shifts", {pairs, 3}, list.shifts);

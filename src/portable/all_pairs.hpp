@@ -10,17 +10,18 @@
 namespace plesio::detail {
 
 /// The portable all-pairs search: a thread per row, all in double.
-template <class ExecutionSpace>
+template <bool ruled, class ExecutionSpace>
 void search_all_pairs(ExecutionSpace const& exec, Job const& job, Pass pass) {
   Kokkos::parallel_for(
       pass == Pass::count ? "plesio::all_pairs::count" : "plesio::all_pairs::fill",
-      range(exec, job.positions.size), KOKKOS_LAMBDA(int i) {
-        Vector const xi = job.positions(i);
+      range(exec, job.rows.size), KOKKOS_LAMBDA(int i) {
+        if (!may_run(job, pass) || !job.has_row(i) || !is_binned(job.own.bins, i)) return;
+        Vector const xi = job.own.positions(i);
         int found = 0;
-        for (int j = job.rules.half ? i : 0; j < job.positions.size; ++j) {
-          for_each_image(job, i, xi, j, [&](Shift const& shift) {
+        for (int j = job.halves_by_index() ? i : 0; j < job.other.positions.size; ++j) {
+          for_each_image<ruled>(job, i, xi, j, [&](int entry, Shift const& shift) {
             if (pass == Pass::fill && job.rows.has_column(found)) {
-              job.rows.store(job.rows.at(i, found), j, shift);
+              job.rows.store(job.rows.at(i, found), entry, shift);
             }
             ++found;
           });

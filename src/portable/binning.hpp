@@ -1,6 +1,7 @@
 #pragma once
 
-// Portable kernels that sort particles into cells.
+// Portable kernels that sort particles into cells. They keep every count on the device, so that the
+// host need not wait between them.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <plesio/detail/kokkos_bridge.hpp>
 
 #include "core/job.hpp"
+#include "portable/on_device.hpp"
 #include "portable/sort_segments.hpp"
 
 namespace plesio::detail {
@@ -24,7 +26,9 @@ struct Locate {
     }
   }
   KOKKOS_FUNCTION void operator()(std::int64_t i, Survey& survey) const {
-    locate_particle(job, static_cast<int>(i), survey);
+    if (i == 0) job.status->totals = {};
+    if (i < job.rows.size) job.rows.counts[i] = 0;
+    if (i < job.own.positions.size) locate_particle(job, static_cast<int>(i), survey);
   }
 };
 
@@ -35,20 +39,23 @@ struct TakeIfFree {
 };
 
 template <class ExecutionSpace>
-void counting_sort(ExecutionSpace const& exec, Bins const& bins, CellTable const& table, int size) {
+void counting_sort(ExecutionSpace const& exec, Side const& side) {
+  Bins const bins = side.bins;
+  int const size = side.positions.size;
+  int const slots = runs_on_host<ExecutionSpace> ? side.table().size() : bins.capacity;
   Kokkos::parallel_for(
-      "plesio::bin::clear", range(exec, table.size() + 1), KOKKOS_LAMBDA(std::int64_t slot) {
+      "plesio::bin::clear", range(exec, slots + 1), KOKKOS_LAMBDA(std::int64_t slot) {
         bins.starts[slot] = 0;
-        if (table.hashed() && slot < table.size()) bins.owners[slot] = no_owner;
+        if (slot < slots) bins.owners[slot] = no_owner;
       });
   Kokkos::parallel_for(
       "plesio::bin::count", range(exec, size), KOKKOS_LAMBDA(int i) {
-        int const slot = table.claim(bins, i, TakeIfFree{});
+        int const slot = side.table().claim(bins, i, TakeIfFree{});
         bins.slots[i] = slot;
-        bins.ranks[i] = Kokkos::atomic_fetch_add(bins.starts + slot, 1);
+        if (slot >= 0) bins.ranks[i] = Kokkos::atomic_fetch_add(bins.starts + slot, 1);
       });
   Kokkos::parallel_scan(
-      "plesio::bin::scan", range(exec, table.size() + 1),
+      "plesio::bin::scan", range(exec, slots + 1),
       KOKKOS_LAMBDA(std::int64_t slot, int& sum, bool final) {
         int const count = bins.starts[slot];
         if (final) bins.starts[slot] = sum;
@@ -60,30 +67,40 @@ void counting_sort(ExecutionSpace const& exec, Bins const& bins, CellTable const
 }
 
 /// Atomics leave each cell's members in an order that varies from run to run; this settles it.
-template <class ExecutionSpace>
-void order_members(ExecutionSpace const& exec, int* members, int const* starts, int cells,
-                   int size) {
-  sort_segments("plesio::bin::order", exec, cells, size / greater(cells, 1),
-                SortInts<Ascending>{{members, size, {}}, starts});
-}
+struct OrderMembers {
+  Side side;
 
-/// Writes the points and tiles of ordered members, and returns the number of tiles.
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    int const slots = side.table().size();
+    int const* const starts = side.bins.starts;
+    for (int slot = team.league_rank(); slot < slots; slot += team.league_size()) {
+      team_sort(team, IntSegment<ByIndex>{
+                          side.bins.members + starts[slot], starts[slot + 1] - starts[slot], {}});
+    }
+  }
+};
+
+/// Orders the members, and writes their points and tiles.
 template <class ExecutionSpace>
-int pack_points(ExecutionSpace const& exec, Job const& job) {
-  int tiles = 0;
+void pack_points(ExecutionSpace const& exec, Job const& job) {
+  int const size = job.own.positions.size;
+  int const teams =
+      league_size<ExecutionSpace>(job.own.bins.capacity, [&] { return job.own.table().size(); });
+  sort_segments("plesio::bin::order", exec, teams, tile_size, OrderMembers{job.own});
   Kokkos::parallel_scan(
-      "plesio::pack", range(exec, job.positions.size),
-      KOKKOS_LAMBDA(int p, int& next, bool final) {
-        int const i = job.bins.members[p];
-        int const slot = job.bins.slots[i];
-        Tile const tile = tile_at(p, job.bins.starts[slot], job.bins.starts[slot + 1]);
-        if (final) job.points[p] = point_of(job, i);
+      "plesio::pack", range(exec, size + 1), KOKKOS_LAMBDA(int p, int& next, bool final) {
+        Side const& side = job.own;
+        if (final && p == size) side.census->tiles = next;
+        if (p >= side.bins.starts[side.table().size()]) return;
+        int const i = side.bins.members[p];
+        int const slot = side.bins.slots[i];
+        Tile const tile = tile_at(p, side.bins.starts[slot], side.bins.starts[slot + 1]);
+        if (final) side.points[p] = point_of(job, i);
         if (tile.size == 0) return;
-        if (final) job.tiles[next] = tile;
+        if (final) side.tiles[next] = tile;
         ++next;
-      },
-      tiles);
-  return tiles;
+      });
 }
 
 }  // namespace plesio::detail

@@ -9,6 +9,7 @@
 #include <plesio/detail/kokkos_bridge.hpp>
 
 #include "core/job.hpp"
+#include "portable/on_device.hpp"
 #include "portable/sort_segments.hpp"
 
 namespace plesio::detail {
@@ -31,36 +32,55 @@ void write_offsets(ExecutionSpace const& exec, WriteOffsets const& arrays) {
   Kokkos::parallel_scan("plesio::offsets", range(exec, arrays.size + 1), arrays);
 }
 
-struct RowTotals {
-  using value_type = Status;
+struct AddRows {
+  using value_type = RowTotals;
 
   int const* counts;
 
-  KOKKOS_FUNCTION static void init(Status& totals) { totals = {}; }
-  KOKKOS_FUNCTION static void join(PLESIO_JOINED Status& totals, PLESIO_JOINED Status const& more) {
+  KOKKOS_FUNCTION static void init(RowTotals& totals) { totals = {}; }
+  KOKKOS_FUNCTION static void join(PLESIO_JOINED RowTotals& totals,
+                                   PLESIO_JOINED RowTotals const& more) {
     totals.pairs = totals.pairs + more.pairs;
     totals.max_count = greater<int>(totals.max_count, more.max_count);
   }
-  KOKKOS_FUNCTION void operator()(std::int64_t i, Status& totals) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t i, RowTotals& totals) const {
     totals.pairs += counts[i];
     totals.max_count = greater(totals.max_count, counts[i]);
   }
 };
 
+/// Adds up the lengths of `rows` into `totals` on the device, and writes the offsets of a CSR list.
+template <class ExecutionSpace>
+void tally_rows(ExecutionSpace const& exec, Rows const& rows, RowTotals* totals) {
+  Kokkos::parallel_reduce("plesio::tally", range(exec, rows.size), AddRows{rows.counts},
+                          result_at<ExecutionSpace>(totals));
+  if (!rows.padded()) write_offsets(exec, {rows.counts, rows.offsets, rows.size});
+}
+
+struct ClearCount {
+  int* counts;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { counts[i] = 0; }
+};
+
+template <class ExecutionSpace>
+void clear_counts(ExecutionSpace const& exec, Rows const& rows) {
+  Kokkos::parallel_for("plesio::clear_counts", range(exec, rows.size), ClearCount{rows.counts});
+}
+
 struct PadRow {
   Rows rows;
-  int size;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    for (int k = i < size ? rows.counts[i] : 0; k < rows.capacity; ++k) {
+    for (int k = i < rows.size ? rows.counts[i] : 0; k < rows.capacity; ++k) {
       rows.store(rows.at(i, k), no_neighbor, {});
     }
   }
 };
 
 template <class ExecutionSpace>
-void pad_table(ExecutionSpace const& exec, Rows const& rows, int size) {
-  Kokkos::parallel_for("plesio::pad", range(exec, rows.table_rows), PadRow{rows, size});
+void pad_table(ExecutionSpace const& exec, Rows const& rows) {
+  Kokkos::parallel_for("plesio::pad", range(exec, rows.table_rows), PadRow{rows});
 }
 
 /// One row where the list keeps it, with its shifts.
@@ -102,15 +122,15 @@ struct SortRow {
     auto const entries = Kokkos::TeamThreadRange(team, row.count);
     Kokkos::parallel_for(entries, [&](int k) { copy[k] = rows.indices[row.at(k)]; });
     team.team_barrier();
-    team_sort(team, IntSegment<Ascending>{copy, row.count, {}});
+    team_sort(team, IntSegment<ByIndex>{copy, row.count, {}});
     Kokkos::parallel_for(entries, [&](int k) { rows.indices[row.at(k)] = copy[k]; });
   }
 };
 
 template <class ExecutionSpace>
-void sort_rows(ExecutionSpace const& exec, Rows const& rows, int size, std::int64_t pairs) {
+void sort_rows(ExecutionSpace const& exec, Rows const& rows, std::int64_t pairs) {
   using Sorter = SortRow<ExecutionSpace>;
-  sort_segments("plesio::sort_rows", exec, size, pairs / size, Sorter{rows},
+  sort_segments("plesio::sort_rows", exec, rows.size, pairs / greater(rows.size, 1), Sorter{rows},
                 Sorter::Scratch::shmem_size(+Sorter::scratch_size));
 }
 

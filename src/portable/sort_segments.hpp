@@ -4,14 +4,11 @@
 #include <cstdint>
 
 #include <plesio/detail/kokkos_bridge.hpp>
+#include <plesio/neighbor.hpp>
 
 #include "core/arithmetic.hpp"
 
 namespace plesio::detail {
-
-template <class ExecutionSpace>
-inline constexpr bool runs_on_host =
-    std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace>;
 
 // A segment has `size()`, and `less(a, b)` and `swap(a, b)` on its own positions.
 
@@ -122,8 +119,9 @@ struct SortInts {
   }
 };
 
-struct Ascending {
-  KOKKOS_FUNCTION bool operator()(int a, int b) const { return a < b; }
+/// The order of indices, and of entries that may have flags.
+struct ByIndex {
+  KOKKOS_FUNCTION bool operator()(int a, int b) const { return index_of(a) < index_of(b); }
 };
 
 }  // namespace plesio::detail

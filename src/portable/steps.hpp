@@ -12,81 +12,58 @@
 
 namespace plesio::detail {
 
-/// A build in Kokkos kernels. Its status lives on the host, where reductions and scans leave it.
+/// A build in Kokkos kernels.
 template <class ExecutionSpace>
-class PortableSteps final : public Steps {
+class PortableSteps : public Steps {
  public:
   explicit PortableSteps(ExecutionSpace const& exec) : exec_(exec) {}
 
   void locate(Job const& job) override {
-    status_ = {};
-    Kokkos::parallel_reduce("plesio::locate", range(exec_, job.positions.size), Locate{job},
-                            status_.survey);
+    Kokkos::parallel_reduce("plesio::locate",
+                            range(exec_, greater(job.own.positions.size, job.rows.size)),
+                            Locate{job}, result_at<ExecutionSpace>(&job.own.census->survey));
   }
 
-  void bin(Job const& job) override {
-    if (failed()) return;
-    counting_sort(exec_, job.bins, table(job), job.positions.size);
-  }
+  void bin(Job const& job) override { counting_sort(exec_, job.own); }
 
-  void pack(Job const& job) override {
-    if (failed()) return;
-    order_members(exec_, job.bins.members, job.bins.starts, table(job).size(), job.positions.size);
-    status_.tiles = pack_points(exec_, job);
-  }
+  void pack(Job const& job) override { pack_points(exec_, job); }
 
   void search(Job const& job, Algorithm algorithm, Pass pass) override {
-    if (failed() || (pass == Pass::fill && !job.rows.can_fill(status_.pairs))) return;
-    if (algorithm == Algorithm::all_pairs) {
-      search_all_pairs(exec_, job, pass);
-    } else if (pass == Pass::count) {
-      search_cells<Pass::count>(job);
+    if (algorithm == Algorithm::binned) {
+      pass == Pass::count ? search_cells<Pass::count>(job) : search_cells<Pass::fill>(job);
+    } else if (job.extra.any) {
+      search_all_pairs<true>(exec_, job, pass);
     } else {
-      search_cells<Pass::fill>(job);
+      search_all_pairs<false>(exec_, job, pass);
     }
   }
 
-  void tally(Job const& job) override {
-    if (failed()) return;
-    int const size = job.positions.size;
-    Status totals{};
-    Kokkos::parallel_reduce("plesio::tally", range(exec_, size), RowTotals{job.rows.counts},
-                            totals);
-    status_.pairs = totals.pairs;
-    status_.max_count = totals.max_count;
-    if (!job.rows.padded()) write_offsets(exec_, {job.rows.counts, job.rows.offsets, size});
-  }
+  void tally(Job const& job) override { tally_rows(exec_, job.rows, &job.status->totals); }
 
-  void finish_table(Job const& job) override {
-    if (!failed()) pad_table(exec_, job.rows, job.positions.size);
-  }
+  void finish_table(Job const& job) override { pad_table(exec_, job.rows); }
 
-  Status status() override {
-    wait_for(exec_);
-    return status_;
-  }
+  Status status(Job const& job) override { return read_back(exec_, job.status); }
 
   [[nodiscard]] int all_pairs_limit() const override {
     return runs_on_host<ExecutionSpace> ? 16 : 128;
   }
 
- private:
-  [[nodiscard]] bool failed() const { return status_.survey.failed(); }
-  [[nodiscard]] CellTable table(Job const& job) const {
-    return {status_.survey, job.bins.capacity};
-  }
+ protected:
+  [[nodiscard]] ExecutionSpace const& exec() const { return exec_; }
 
+ private:
   template <Pass pass>
   void search_cells(Job const& job) const {
-    if (job.rules.half) {
-      CellSearch<ExecutionSpace, pass, true>(job, status_.survey).launch(exec_, status_.tiles);
+    if (job.extra.any) {
+      CellSearch<ExecutionSpace, pass, false, true>(job).launch(exec_);
+    } else if (job.rules.half) {
+      CellSearch<ExecutionSpace, pass, true>(job).launch(exec_);
     } else {
-      CellSearch<ExecutionSpace, pass, false>(job, status_.survey).launch(exec_, status_.tiles);
+      CellSearch<ExecutionSpace, pass, false>(job).launch(exec_);
     }
   }
 
   ExecutionSpace exec_;
-  Status status_{};
 };
 
 }  // namespace plesio::detail

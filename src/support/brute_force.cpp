@@ -162,7 +162,8 @@ std::optional<std::string> first_difference(std::vector<Row> found,
     bool const extra = wanted == expected[i].end() || (got != found[i].end() && *got < *wanted);
     Entry const entry = extra ? *got : *wanted;
     return message("row ", i, extra ? " has an extra neighbor " : " lacks neighbor ", entry[0],
-                   " with shift (", entry[1], ", ", entry[2], ", ", entry[3], ')');
+                   " with shift (", entry[1], ", ", entry[2], ", ", entry[3], ')',
+                   entry[4] > 0 ? message(" and special level ", entry[4]) : "");
   }
   return std::nullopt;
 }

@@ -13,8 +13,8 @@
 
 namespace plesio::support {
 
-/// A neighbor and its shift: j, Sa, Sb, Sc.
-using Entry = std::array<int, 4>;
+/// A neighbor, its shift and its special level: j, Sa, Sb, Sc, level.
+using Entry = std::array<int, 5>;
 using Row = std::vector<Entry>;
 
 /// Each row, sorted, for the `half`, `strict` and `shifts` of `options`; shifts are 0 if that is
@@ -40,7 +40,7 @@ std::vector<Row> rows_of(List const& list) {
     rows[i].reserve(list.count(i));
     for (int k = 0; k < list.count(i); ++k) {
       Shift const s = list.options().shifts ? list.shift(i, k) : Shift{};
-      rows[i].push_back({list.neighbor(i, k), s[0], s[1], s[2]});
+      rows[i].push_back({list.neighbor(i, k), s[0], s[1], s[2], list.special(i, k)});
     }
   }
   return rows;

@@ -24,6 +24,8 @@ TEST(BruteForce, FindsThePairsOfAWorkedExample) {
 TEST(BruteForce, NamesTheFirstDifference) {
   std::vector<Row> const expected{{}, {{2}, {5}}};
   EXPECT_EQ(first_difference({{}, {{5}, {2}}}, expected), std::nullopt);
+  EXPECT_EQ(first_difference({{}, {{2, 0, 0, 0, 1}, {5}}}, {{}, {{2, 0, 0, 0, 3}, {5}}}),
+            "row 1 has an extra neighbor 2 with shift (0, 0, 0) and special level 1");
   EXPECT_EQ(first_difference({{}, {{5}}}, expected), "row 1 lacks neighbor 2 with shift (0, 0, 0)");
   EXPECT_EQ(first_difference({{}, {{2}, {5}, {5}}}, expected),
             "row 1 has an extra neighbor 5 with shift (0, 0, 0)");

@@ -94,7 +94,7 @@ TEST_P(Application, GetsAnExactListOfAStandardWorkload) {
   auto const workload = support::make_workload("lj-32k", support::Order::shuffled);
   auto snapshot = workload.frames.front();
   // Brute force on all of it takes a GPU no time, and one CPU core a minute.
-  if (!has_native_kernels()) snapshot.positions.resize(6000);
+  if (!on_gpu()) snapshot.positions.resize(6000);
   auto const expected = support::brute_force(snapshot, workload.cutoff, {});
   auto const x = io::positions_view(Space(), snapshot);
   for (auto const layout : {Layout::csr, Layout::padded}) {
@@ -125,7 +125,8 @@ TEST(Builder, ChoosesAllPairsForFewParticlesAndCellsForMany) {
   EXPECT_EQ(chosen(2).kernels, has_native_kernels() ? Kernels::native : Kernels::portable);
 }
 
-TEST(Builder, RefusesNativeKernelsOnTheHost) {
+TEST(Builder, RefusesNativeKernelsThatItLacks) {
+  if (has_simd_kernels) GTEST_SKIP() << "this build has native kernels for the host";
   Options options;
   options.kernels = Kernels::native;
   EXPECT_TRUE(refuses([&] { return Builder(Kokkos::DefaultHostExecutionSpace(), options); },

@@ -72,7 +72,7 @@ PLESIO_ON_EACH_KERNELS(LargeCrystal);
 
 TEST_P(LargeCrystal, HasEveryRow) {
   // On a GPU, enough rows and cells that each block of a scan takes several steps.
-  int const side = has_native_kernels() ? 110 : 40;
+  int const side = on_gpu() ? 110 : 40;
   for (auto const layout : {Layout::csr, Layout::padded}) {
     std::int64_t pairs = 0;
     EXPECT_EQ(wrong_rows(side, 1.01, options(layout), pairs), 0);

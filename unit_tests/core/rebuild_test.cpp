@@ -29,7 +29,7 @@ TEST_P(EveryPath, GrowsAndShrinksAListWithoutLosingPairs) {
     auto const rebuild = builder(options);
     for (auto const& [count, cutoff] : builds) {
       auto const snapshot = gas(triclinic(), count, count);
-      EXPECT_EQ(difference(rebuild(snapshot, cutoff, false), snapshot, cutoff), "") << count;
+      EXPECT_EQ(difference(rebuild({snapshot, cutoff}), snapshot, cutoff), "") << count;
     }
   }
 }
@@ -42,7 +42,7 @@ TEST_P(EveryPath, GivesRowsInTheSameOrderEveryTime) {
   for (auto const& snapshot : {dense, sparse}) {
     auto const first = build(snapshot, 2.5).rows;
     auto const rebuild = builder();
-    for (int run = 0; run < 3; ++run) EXPECT_TRUE(rebuild(snapshot, 2.5, false).rows == first);
+    for (int run = 0; run < 3; ++run) EXPECT_TRUE(rebuild({snapshot, 2.5}).rows == first);
   }
 }
 
@@ -56,9 +56,8 @@ TEST_P(EveryPath, NamesTheFirstBadPositionAndStaysUsable) {
       auto bad = good;
       bad.positions[317][2] = value;
       bad.positions[650][0] = value;
-      EXPECT_TRUE(
-          refuses([&] { return rebuild(bad, 2, false); }, "particle 317 is NaN or infinite"));
-      EXPECT_EQ(difference(rebuild(good, 2, false), good, 2), "");
+      EXPECT_TRUE(refuses([&] { return rebuild({bad, 2}); }, "particle 317 is NaN or infinite"));
+      EXPECT_EQ(difference(rebuild({good, 2}), good, 2), "");
     }
   }
 }

@@ -13,7 +13,14 @@ namespace plesio::test {
 
 using Space = Kokkos::DefaultExecutionSpace;
 
-inline bool has_native_kernels() { return std::string(Space::name()) == "Cuda"; }
+#ifdef PLESIO_NATIVE_SIMD
+inline constexpr bool has_simd_kernels = true;
+#else
+inline constexpr bool has_simd_kernels = false;
+#endif
+
+inline bool on_gpu() { return std::string(Space::name()) == "Cuda"; }
+inline bool has_native_kernels() { return on_gpu() || has_simd_kernels; }
 
 template <class View>
 auto on_host(View const& view) {
@@ -25,7 +32,7 @@ class EachKernels : public testing::TestWithParam<Kernels> {
  protected:
   void SetUp() override {
     if (GetParam() == Kernels::native && !has_native_kernels()) {
-      GTEST_SKIP() << "this Kokkos has no Cuda back end";
+      GTEST_SKIP() << "this build has no native kernels";
     }
   }
 

@@ -4,6 +4,70 @@
 #include "support/names.hpp"
 
 namespace plesio::test {
+namespace {
+
+bool needs_shifts(Request const& request) {
+  auto radii = request.system.radii;
+  if (request.queries) {
+    radii.insert(radii.end(), request.queries->radii.begin(), request.queries->radii.end());
+  }
+  return request.system.box.needs_shifts(support::largest_cutoff(request.rules, radii));
+}
+
+template <class Keep>
+void keep_entries(std::vector<Row>& rows, Keep const& keep) {
+  for (int i = 0; i < static_cast<int>(rows.size()); ++i) {
+    auto const drop = [&](support::Entry const& entry) { return !keep(i, entry); };
+    rows[i].erase(std::remove_if(rows[i].begin(), rows[i].end(), drop), rows[i].end());
+  }
+}
+
+std::vector<Row> expected_rows(Request request, Options const& options) {
+  if (request.as_float) support::round_to_float(request.system);
+  auto rows = support::reference_rows(request.system, request.rules, options,
+                                      request.queries ? &*request.queries : nullptr);
+  if (request.filtered) {
+    keep_entries(rows,
+                 [](int i, auto const& entry) { return predicate_keeps(i, entry[0], entry[4]); });
+  }
+  if (!request.pruned) return rows;
+
+  request.system.positions = request.moved;
+  Options full = options;
+  full.half = false;
+  auto const near = support::reference_rows(request.system, *request.pruned, full);
+  keep_entries(rows, [&](int i, support::Entry entry) {
+    entry[4] = 0;
+    return std::binary_search(near[i].begin(), near[i].end(), entry);
+  });
+  return rows;
+}
+
+std::vector<int> active_rows(Request const& request, int rows) {
+  auto const& active = request.queries ? request.queries->active : request.system.active;
+  std::vector<int> listed;
+  for (int i = 0; i < rows && active; ++i) {
+    if (std::count(active->begin(), active->end(), i) > 0) listed.push_back(i);
+  }
+  return listed;
+}
+
+void expect_split(Built const& built, int owned) {
+  auto const is_owned = [&](support::Entry const& entry) { return entry[0] < owned; };
+  std::vector<int> inner_counts;
+  std::vector<int> border_rows;
+  for (auto const& row : built.rows) {
+    EXPECT_TRUE(std::is_partitioned(row.begin(), row.end(), is_owned));
+    if (!std::all_of(row.begin(), row.end(), is_owned)) {
+      border_rows.push_back(static_cast<int>(inner_counts.size()));
+    }
+    inner_counts.push_back(static_cast<int>(std::count_if(row.begin(), row.end(), is_owned)));
+  }
+  EXPECT_EQ(built.inner_counts, inner_counts);
+  EXPECT_EQ(built.border_rows, border_rows);
+}
+
+}  // namespace
 
 Rebuild EveryPath::builder(Options options) {
   options.kernels = GetParam().kernels;
@@ -11,22 +75,36 @@ Rebuild EveryPath::builder(Options options) {
   return GetParam().make_builder(options);
 }
 
-Built EveryPath::build(Snapshot const& snapshot, double cutoff, Options const& options) {
-  return builder(options)(snapshot, cutoff, false);
+Built EveryPath::build(System const& system, Rules const& rules, Options const& options) {
+  return builder(options)({system, rules});
 }
 
 std::int64_t EveryPath::expect_exact(Snapshot snapshot, double cutoff, Options options,
                                      bool as_float) {
-  options.shifts = options.shifts || snapshot.box.needs_shifts(cutoff);
+  Request request(std::move(snapshot), cutoff);
+  request.as_float = as_float;
+  return expect_exact(request, options);
+}
+
+std::int64_t EveryPath::expect_exact(Request const& request, Options options) {
+  options.shifts = options.shifts || needs_shifts(request);
   SCOPED_TRACE(testing::Message() << support::name_of(options.layout) << ", half " << options.half
-                                  << ", shifts " << options.shifts << ", float " << as_float);
-  auto const built = builder(options)(snapshot, cutoff, as_float);
-  if (as_float) support::round_to_float(snapshot);
-  auto const expected = support::brute_force(snapshot, cutoff, options);
+                                  << ", shifts " << options.shifts << ", float "
+                                  << request.as_float);
+  auto const rebuild = builder(options);
+  auto const built = rebuild(request);
+  // Only a second build finds room for the notes that native kernels take under rules.
+  if (options.layout == Layout::csr && !options.shifts && GetParam().name == "Cuda_native_binned") {
+    EXPECT_TRUE(rebuild(request).rows == built.rows) << "a second build differs";
+  }
+  auto const expected = expected_rows(request, options);
+  EXPECT_TRUE(built.fitted);
   EXPECT_EQ(support::first_difference(built.rows, expected).value_or(""), "");
   if (options.sorted) {
     EXPECT_TRUE(built.rows == expected) << "a row is not sorted";
   }
+  if (options.split) expect_split(built, request.system.owned());
+  EXPECT_EQ(built.active_rows, active_rows(request, static_cast<int>(expected.size())));
 
   std::size_t pairs = 0;
   std::size_t longest = 0;
@@ -50,6 +128,19 @@ std::int64_t EveryPath::expect_always_exact(Snapshot const& snapshot, double cut
     options.shifts = (flags & 4U) != 0;
     if (options.shifts && snapshot.box.needs_shifts(cutoff)) break;  // Done already.
     EXPECT_EQ(expect_exact(snapshot, cutoff, options) * (options.half ? 2 : 1), full);
+  }
+  return full;
+}
+
+std::int64_t EveryPath::expect_always_exact(Request const& request, Options const& options) {
+  auto const full = expect_exact(request, options);
+  for (unsigned flags = 1; flags < 8; ++flags) {
+    Options varied = options;
+    varied.half = (flags & 1U) != 0;
+    varied.layout = (flags & 2U) != 0 ? Layout::padded : Layout::csr;
+    varied.shifts = (flags & 4U) != 0;
+    if (varied.shifts && needs_shifts(request)) break;  // Done already.
+    if (!varied.half || !request.queries) expect_exact(request, varied);
   }
   return full;
 }

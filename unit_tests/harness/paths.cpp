@@ -3,15 +3,26 @@
 #include <Kokkos_Core.hpp>
 #include <memory>
 
-#include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
 
 #include "driver/spaces.hpp"
 #include "harness/each_kernels.hpp"
 #include "support/names.hpp"
+#include "support/upload.hpp"
 
 namespace plesio::test {
 namespace {
+
+/// Decodes a plain entry as LAMMPS does.
+support::Entry entry_of(int value) {
+  auto const bits = static_cast<unsigned>(value);
+  return {static_cast<int>(bits % (1U << 30U)), 0, 0, 0, static_cast<int>(bits >> 30U)};
+}
+
+template <class View>
+std::vector<int> vector_of(View const& view) {
+  return {view.data(), view.data() + view.size()};
+}
 
 template <class List>
 std::vector<Row> rows_from_csr_views(List const& list) {
@@ -25,7 +36,7 @@ std::vector<Row> rows_from_csr_views(List const& list) {
   std::vector<Row> rows(list.size());
   for (int i = 0; i < list.size(); ++i) {
     for (auto n = offsets(i); n < offsets(i + 1); ++n) {
-      rows[i].push_back({indices(n), 0, 0, 0});
+      rows[i].push_back(entry_of(indices(n)));
       for (int a = 0; a < 3 && list.options().shifts; ++a) rows[i].back().at(1 + a) = shifts(n, a);
     }
   }
@@ -41,40 +52,91 @@ std::vector<Row> rows_from_table_views(List const& list) {
   std::vector<Row> rows(list.size());
   for (int i = 0; i < table.extent_int(0); ++i) {
     for (int k = 0; k < table.extent_int(1); ++k) {
-      support::Entry entry{table(i, k), 0, 0, 0};
+      support::Entry entry = entry_of(table(i, k));
       for (int a = 0; a < 3 && list.options().shifts; ++a) entry.at(1 + a) = shifts(i, k, a);
-      if (entry != support::Entry{-1, 0, 0, 0}) rows.at(i).push_back(entry);
+      if (entry != entry_of(-1)) rows.at(i).push_back(entry);
     }
   }
   return rows;
 }
 
+struct Predicate {
+  KOKKOS_FUNCTION bool operator()(int i, Neighbor const& neighbor) const {
+    return predicate_keeps(i, neighbor.index, neighbor.special);
+  }
+};
+
+template <class Exec>
+class Client {
+ public:
+  explicit Client(Options const& options) : builder_(Exec(), options) {}
+
+  Built operator()(Request const& request) {
+    auto& first = request.pruned ? longer_ : list_;
+    auto const particles = upload(request.system, request.as_float);
+    if (request.queries) {
+      builder_.query(first, upload(*request.queries, request.as_float), particles,
+                     request.system.box, request.rules);
+    } else if (request.filtered) {
+      builder_.build(first, particles, request.system.box, request.rules, Predicate{});
+    } else {
+      builder_.build(first, particles, request.system.box, request.rules);
+    }
+    // Views must outlive the work that is queued on them.
+    detail::wait_for(Exec());
+    if (request.pruned) {
+      System moved = request.system;
+      moved.positions = request.moved;
+      auto const now = upload(moved, request.as_float);
+      builder_.prune(list_, longer_, now, moved.box, *request.pruned);
+      static_cast<void>(builder_.finish(longer_));
+    }
+    return read(builder_.finish(list_));
+  }
+
+ private:
+  static auto upload(System const& system, bool as_float) {
+    return as_float ? support::upload<float>(Exec(), system) : support::upload(Exec(), system);
+  }
+
+  [[nodiscard]] Built read(bool fitted) const {
+    auto const host = host_copy(Exec(), list_);
+    Built built{support::rows_of(host),
+                list_.pairs(),
+                list_.max_count(),
+                list_.options(),
+                vector_of(host.inner_counts()),
+                vector_of(host.border_rows()),
+                vector_of(host.active_rows()),
+                fitted};
+    auto const plain = list_.options().layout == Layout::csr ? rows_from_csr_views(list_)
+                                                             : rows_from_table_views(list_);
+    EXPECT_TRUE(plain == built.rows) << "the plain views differ from the accessors";
+    EXPECT_EQ(vector_of(on_host(list_.border_rows())), built.border_rows);
+    EXPECT_EQ(vector_of(on_host(list_.active_rows())), built.active_rows);
+    return built;
+  }
+
+  Builder<Exec> builder_;
+  typename Builder<Exec>::List list_;
+  typename Builder<Exec>::List longer_;
+};
+
 template <class Exec>
 Rebuild make_builder(Options const& options) {
-  auto const builder = std::make_shared<Builder<Exec>>(Exec(), options);
-  auto const list = std::make_shared<typename Builder<Exec>::List>();
-  return [=](Snapshot const& snapshot, double cutoff, bool as_float) {
-    if (as_float) {
-      builder->build(*list, io::positions_view<float>(Exec(), snapshot), snapshot.box, cutoff);
-    } else {
-      builder->build(*list, io::positions_view<double>(Exec(), snapshot), snapshot.box, cutoff);
-    }
-    Built built{support::rows_of(host_copy(Exec(), *list)), list->pairs(), list->max_count(),
-                list->options()};
-    auto const plain =
-        options.layout == Layout::csr ? rows_from_csr_views(*list) : rows_from_table_views(*list);
-    EXPECT_TRUE(plain == built.rows) << "the plain views differ from the accessors";
-    return built;
-  };
+  auto const client = std::make_shared<Client<Exec>>(options);
+  return [=](Request const& request) { return (*client)(request); };
 }
 
 void add_paths(std::vector<Path>& paths, std::string const& space,
                std::function<Rebuild(Options const&)> const& make) {
   for (auto const kernels : {Kernels::portable, Kernels::native}) {
-    if (kernels == Kernels::native && space != "Cuda") continue;
     auto const name = space + '_' + support::name_of(kernels);
-    paths.push_back({name + "_binned", kernels, Algorithm::binned, make});
-    paths.push_back({name + "_all_pairs", kernels, Algorithm::all_pairs, make});
+    bool const simd = kernels == Kernels::native && space != "Cuda";
+    paths.push_back(
+        {name + "_binned", kernels, Algorithm::binned, simd && !has_simd_kernels ? nullptr : make});
+    // The host has the portable all-pairs search alone.
+    if (!simd) paths.push_back({name + "_all_pairs", kernels, Algorithm::all_pairs, make});
   }
 }
 

@@ -5,33 +5,61 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
 
-#include "support/brute_force.hpp"
+#include "support/reference.hpp"
 
 namespace plesio::test {
 
 using io::Snapshot;
 using support::Row;
 
+using support::System;
+
+/// One call of a builder.
+struct Request {
+  Request(System asked, Rules asked_rules)
+      : system(std::move(asked)), rules(std::move(asked_rules)) {}
+
+  System system;
+  Rules rules;
+  bool as_float = false;
+  std::optional<System> queries;
+  /// Whether the build has `predicate_keeps` as its predicate.
+  bool filtered = false;
+  /// If set, the list is then pruned to these rules, with the particles at `moved`.
+  std::optional<Rules> pruned;
+  std::vector<Vector> moved;
+};
+
+PLESIO_FUNCTION bool predicate_keeps(int i, int j, int special) {
+  return (i + j + special) % 3 != 0;
+}
+
 struct Built {
   std::vector<Row> rows;
   std::int64_t pairs = 0;
   int max_count = 0;
   Options options;
+  std::vector<int> inner_counts;
+  std::vector<int> border_rows;
+  std::vector<int> active_rows;
+  /// What `Builder::finish` returned.
+  bool fitted = true;
 };
 
 /// Builds with one builder into one list, call after call, and fails the test if the list's plain
 /// views disagree with its accessors.
-using Rebuild = std::function<Built(Snapshot const&, double cutoff, bool as_float)>;
+using Rebuild = std::function<Built(Request const&)>;
 
 struct Path {
   std::string name;
   Kernels kernels;
   Algorithm algorithm;
-  /// Empty if this build of Kokkos lacks the execution space.
+  /// Empty if this build lacks the execution space or the kernels.
   std::function<Rebuild(Options const&)> make_builder;
 };
 
@@ -44,20 +72,26 @@ std::vector<Path> all_paths();
 class EveryPath : public testing::TestWithParam<Path> {
  protected:
   void SetUp() override {
-    if (!GetParam().make_builder) GTEST_SKIP() << "this Kokkos has no Cuda back end";
+    if (!GetParam().make_builder) GTEST_SKIP() << "this build lacks these kernels";
   }
 
   static Rebuild builder(Options options = {});
-  static Built build(Snapshot const& snapshot, double cutoff, Options const& options = {});
+  static Built build(System const& system, Rules const& rules, Options const& options = {});
 
   /// Compares with brute force for `options`, with shifts if the box needs them, and returns the
   /// number of pairs.
   static std::int64_t expect_exact(Snapshot snapshot, double cutoff, Options options,
                                    bool as_float = false);
 
+  /// The same for any request, and for the inner counts and the lists of rows too.
+  static std::int64_t expect_exact(Request const& request, Options options);
+
   /// The same for full and half lists, in both layouts, with and without shifts. Returns the number
   /// of pairs in the full list.
   static std::int64_t expect_always_exact(Snapshot const& snapshot, double cutoff);
+
+  /// The same for any request, on top of `options`. With ghosts, half lists are not half as long.
+  static std::int64_t expect_always_exact(Request const& request, Options const& options = {});
 };
 
 }  // namespace plesio::test

@@ -32,18 +32,24 @@ struct Tuning {
   /// candidate's coordinates, and an unsigned one for the stencil entry that it came from.
   int shared_coordinate_bytes;
   int shared_entry_bytes;
+
+  /// The binned search under extra rules, which needs more registers and shared memory: its threads
+  /// per block, resident blocks and candidates per lane.
+  int ruled_block_size;
+  int ruled_blocks;
+  int ruled_candidates_per_lane;
 };
 
 namespace detail {
 
 // Only the row for 9.0 is measured. The others are scaled to their shared memory.
 inline constexpr Tuning tuning_table[] = {
-    // arch, warp, bin, build, pair, count, fill, candidates, threads, coordinate, entry
-    {0, 32, 256, 128, 128, 2, 2, 7, 32, 4, 1},    // 64 KiB of shared memory
-    {80, 32, 256, 128, 128, 4, 4, 11, 32, 4, 1},  // 164 KiB
-    {86, 32, 256, 128, 128, 3, 2, 9, 32, 4, 1},   // 100 KiB
-    {90, 32, 256, 128, 128, 6, 5, 13, 32, 4, 1},  // 228 KiB
-    {120, 32, 256, 128, 128, 3, 2, 9, 32, 4, 1},  // 100 KiB
+    // arch, warp, bin, build, pair, count, fill, candidates, threads, coordinate, entry, ruled
+    {0, 32, 256, 128, 128, 2, 2, 7, 32, 4, 1, 64, 3, 7},     // 64 KiB of shared memory
+    {80, 32, 256, 128, 128, 4, 4, 11, 32, 4, 1, 64, 6, 9},   // 164 KiB
+    {86, 32, 256, 128, 128, 3, 2, 9, 32, 4, 1, 64, 4, 7},    // 100 KiB
+    {90, 32, 256, 128, 128, 6, 5, 13, 32, 4, 1, 64, 8, 11},  // 228 KiB
+    {120, 32, 256, 128, 128, 3, 2, 9, 32, 4, 1, 64, 4, 7},   // 100 KiB
 };
 
 constexpr bool is_block_size(int threads, int warp_size) {
@@ -55,17 +61,21 @@ constexpr char const* broken_restriction(Tuning const& row) {
   if (row.warp_size != 32) return "a ballot and a tile have 32 lanes";
   if (!is_block_size(row.bin_block_size, row.warp_size) ||
       !is_block_size(row.build_block_size, row.warp_size) ||
+      !is_block_size(row.ruled_block_size, row.warp_size) ||
       !is_block_size(row.pair_block_size, row.warp_size)) {
     return "a block is 1 to 32 whole warps";
   }
-  for (int const blocks : {row.count_blocks, row.fill_blocks}) {
-    if (blocks < 1 || blocks * row.build_block_size > 1024) {
+  for (int const threads :
+       {row.count_blocks * row.build_block_size, row.fill_blocks * row.build_block_size,
+        row.ruled_blocks * row.ruled_block_size}) {
+    if (threads < 1 || threads > 1024) {
       return "the resident blocks must leave each thread 64 registers";
     }
   }
-  if (row.candidates_per_lane < 3 || row.candidates_per_lane > 31 ||
-      row.candidates_per_lane % 2 == 0) {
-    return "candidates per lane must fit a mask, and be odd to keep lanes on different banks";
+  for (int const candidates : {row.candidates_per_lane, row.ruled_candidates_per_lane}) {
+    if (candidates < 3 || candidates > 15 || candidates % 2 == 0) {
+      return "candidates per lane must fit a mask, and be odd to keep lanes on different banks";
+    }
   }
   if (row.threads_per_particle < 1 || row.warp_size % row.threads_per_particle != 0) {
     return "threads per particle must divide a warp";

@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <string>
+#include <type_traits>
 
 /// Qualifies the arguments of a reduction's `join`, which were volatile before Kokkos 3.7.
 #if KOKKOS_VERSION < 30700
@@ -16,6 +17,17 @@ namespace plesio::detail {
 
 template <class View>
 inline constexpr int rank_of = static_cast<int>(View::traits::rank);
+
+template <class ExecutionSpace>
+inline constexpr bool runs_on_host =
+    std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace>;
+
+/// How many threads `exec` runs at once.
+template <class ExecutionSpace>
+int concurrency(ExecutionSpace const& exec) {
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in old Kokkos.
+  return exec.concurrency();
+}
 
 /// Waits for `exec` alone.
 template <class ExecutionSpace>

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,17 @@ struct Snapshot {
   Box box;
   /// The unit of length that the file names; empty if it names none.
   std::string unit;
+
+  // Each of the rest is empty if the file lacks it. The initializers let braces leave them out.
+  // NOLINTBEGIN(readability-redundant-member-init)
+  std::vector<int> types{};
+  std::vector<std::int64_t> ids{};
+  std::vector<std::int64_t> molecules{};
+  std::vector<Vector> velocities{};
+  std::vector<double> masses{};
+  /// Pairs of ids.
+  std::vector<std::array<std::int64_t, 2>> bonds{};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 /// Which part of a file to read.
@@ -24,12 +37,19 @@ struct Selection {
   std::string group;
 };
 
-/// Reads an H5MD or extended XYZ file, told apart by its contents. Throws `InvalidInput`, naming
-/// the file, the place in it and the cause, if it is missing, malformed or lacks the selection.
+/// Reads H5MD, extended XYZ, or a LAMMPS data file or text dump, told apart by their contents.
+/// Throws `InvalidInput`, naming the file, the place in it and the cause, if it is missing,
+/// malformed or lacks the selection.
 [[nodiscard]] Snapshot read_snapshot(std::string const& path, Selection const& selection = {});
 
-/// Writes `frames` as H5MD. They may differ in size and box, but not in periodicity or unit.
-/// The file appears whole or not at all. Throws `Error` if it cannot be written.
+/// Calls `visit(snapshot, done)` for each frame in turn, where `done` is the fraction of the file
+/// that has been read. `group` is as in `Selection`.
+void for_each_frame(std::string const& path, std::string const& group,
+                    std::function<void(Snapshot const&, double)> const& visit);
+
+/// Writes the positions and boxes of `frames` as H5MD. They may differ in size and box, but not in
+/// periodicity or unit. The file appears whole or not at all. Throws `Error` if it cannot be
+/// written.
 void write_h5md(std::string const& path, std::vector<Snapshot> const& frames);
 
 }  // namespace plesio::io

@@ -42,7 +42,9 @@ std::ostream& operator<<(std::ostream& out, Tuning const& tuning) {
              << " (pairs), " << tuning.candidates_per_lane << " candidates per lane, "
              << tuning.threads_per_particle << " threads per particle, shared "
              << (tuning.shared_coordinate_bytes == 4 ? "float" : "double") << " and uint"
-             << 8 * tuning.shared_entry_bytes;
+             << 8 * tuning.shared_entry_bytes << "; under rules, " << tuning.ruled_blocks
+             << " blocks of " << tuning.ruled_block_size << " and "
+             << tuning.ruled_candidates_per_lane << " candidates per lane";
 }
 
 }  // namespace plesio::cuda

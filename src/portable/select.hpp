@@ -1,0 +1,145 @@
+#pragma once
+
+// Portable kernels that copy the marked entries of one list into another, if they all fit.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <plesio/detail/marks.hpp>
+#include <plesio/detail/row_walk.hpp>
+
+#include "portable/rows.hpp"
+
+namespace plesio::detail {
+
+struct Selection {
+  /// Entries are moved this many at a time, so that their loads are in flight together.
+  static constexpr int batch = 4;
+
+  Rows source;
+  Marks marks;
+  Rows rows;
+  RowTotals const* totals;
+
+  [[nodiscard]] KOKKOS_FUNCTION bool fits() const {
+    return rows.holds(totals->pairs, totals->max_count);
+  }
+
+  /// The shift at `from`, or none if that is negative.
+  KOKKOS_FUNCTION void copy_shift(std::int64_t from, std::int64_t to) const {
+    rows.store(to, rows.indices[to], from >= 0 ? source.shift(from) : Shift{});
+  }
+};
+
+/// Goes by the source's columns, which suits CSR rows on a GPU.
+struct CopyInLanes {
+  static constexpr int lanes = Marks::word_size / Selection::batch;
+
+  Selection selection;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
+    if (!selection.fits() || selection.rows.counts[i] == 0) return;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, +lanes),
+                         [&](unsigned lane) { copy_share(i, lane); });
+  }
+
+  KOKKOS_FUNCTION void copy_share(int i, unsigned lane) const {
+    Rows const& source = selection.source;
+    std::int64_t const stride = source.column_stride;
+    std::int64_t from = source.at(i, lane);
+    std::int64_t to = selection.rows.at(i, 0);
+    for (int first = 0, count = source.counts[i]; first < count; first += Marks::word_size) {
+      std::uint32_t const word = selection.marks.word(i, first);
+      int entries[Selection::batch];
+      for (unsigned n = 0; n < Selection::batch; ++n) {
+        bool const kept = (word >> (lane + n * lanes) & 1U) != 0;
+        entries[n] = kept ? source.indices[from + stride * n * lanes] : no_neighbor;
+      }
+      for (unsigned n = 0; n < Selection::batch; ++n) {
+        if (entries[n] == no_neighbor) continue;
+        std::int64_t const place = to + count_bits(word & ((1U << (lane + n * lanes)) - 1));
+        selection.rows.indices[place] = entries[n];
+        if (source.shifts != nullptr) selection.copy_shift(from + stride * n * lanes, place);
+      }
+      from += Marks::word_size * stride;
+      to += count_bits(word);
+    }
+  }
+};
+
+/// On the host, a row is contiguous in either layout.
+struct CopyContiguous {
+  Selection selection;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    Rows const& source = selection.source;
+    Rows const& rows = selection.rows;
+    if (!selection.fits()) return;
+    int const length = i < rows.size && rows.counts[i] > 0 ? source.counts[i] : 0;
+    bool const shifts = rows.shifts != nullptr;
+    std::int64_t const start = rows.at(i, 0);
+    std::int64_t to = start;
+    for (int first = 0; first < length; first += Marks::word_size) {
+      std::int64_t const from = source.at(i, first);
+      std::uint32_t word = selection.marks.word(static_cast<int>(i), first);
+      for (; word != 0; word &= word - 1, ++to) {
+        rows.indices[to] = source.indices[from + lowest_bit(word)];
+        if (shifts) selection.copy_shift(from + lowest_bit(word), to);
+      }
+    }
+    for (; rows.padded() && to < start + rows.capacity; ++to) rows.store(to, no_neighbor, {});
+  }
+};
+
+/// Goes by the columns of a GPU's table and pads them, so that its stores are coalesced.
+struct CopyByColumn {
+  Selection selection;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    Rows const& source = selection.source;
+    Rows const& rows = selection.rows;
+    if (!selection.fits()) return;
+    int const count = i < rows.size ? rows.counts[i] : 0;
+    auto const width = static_cast<int>(rows.capacity);
+    std::int64_t const start = count > 0 ? source.at(i, 0) : 0;
+    std::int64_t to = rows.at(i, 0);
+    std::uint32_t word = 0;
+    int first = -Marks::word_size;
+    for (int k = 0; k < width; k += Selection::batch) {
+      std::int64_t from[Selection::batch];
+      int entries[Selection::batch];
+      for (int n = 0; n < Selection::batch; ++n) {
+        while (word == 0 && k + n < count) {
+          word = selection.marks.word(static_cast<int>(i), first += Marks::word_size);
+        }
+        from[n] = word != 0 ? start + (first + lowest_bit(word)) * source.column_stride : -1;
+        word &= word - 1;
+      }
+      for (int n = 0; n < Selection::batch; ++n) {
+        entries[n] = from[n] >= 0 ? source.indices[from[n]] : no_neighbor;
+      }
+      for (int n = 0; n < Selection::batch; ++n, to += rows.column_stride) {
+        rows.indices[to] = entries[n];
+        if (rows.shifts != nullptr) selection.copy_shift(from[n], to);
+      }
+    }
+  }
+};
+
+template <class ExecutionSpace>
+void copy_marked(ExecutionSpace const& exec, Selection const& selection) {
+  constexpr char const* label = "plesio::select";
+  Rows const& rows = selection.rows;
+  auto const all_rows = range(exec, rows.padded() ? rows.table_rows : rows.size);
+  if constexpr (runs_on_host<ExecutionSpace>) {
+    Kokkos::parallel_for(label, all_rows, CopyContiguous{selection});
+  } else if (rows.padded()) {
+    static_assert(table_block % Selection::batch == 0);
+    Kokkos::parallel_for(label, all_rows, CopyByColumn{selection});
+  } else {
+    for_rows_in_lanes(label, exec, rows.size, CopyInLanes::lanes, CopyInLanes{selection});
+  }
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,194 @@
+#include "support/reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace plesio::support {
+namespace {
+
+using Id = std::int64_t;
+
+/// One particle, with what it has by default filled in.
+struct Member {
+  Member(System const& system, int i)
+      : x(system.positions[i]),
+        index(i),
+        ghost(i >= system.owned()),
+        id(system.ids.empty() ? i : system.ids[i]),
+        molecule(system.molecules.empty() ? 0 : system.molecules[i]),
+        type(system.types.empty() ? 0 : system.types[i]),
+        groups(system.groups.empty() ? all_groups : system.groups[i]),
+        radius(system.radii.empty() ? 0 : system.radii[i]) {}
+
+  Vector x;
+  int index;
+  bool ghost;
+  Id id;
+  Id molecule;
+  int type;
+  std::uint32_t groups;
+  double radius;
+};
+
+double dot(Vector const& a, Vector const& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+Vector cross(Vector const& a, Vector const& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+class Referee {
+ public:
+  Referee(System const& own, Box const& box, Rules const& rules, Options const& options)
+      : box_(box), rules_(rules), options_(options), has_active_(own.active.has_value()) {
+    if (own.active) active_.insert(own.active->begin(), own.active->end());
+    for (auto const& [a, b] : own.bonds) {
+      bonded_[a].insert(b);
+      bonded_[b].insert(a);
+    }
+    for (auto const& [a, b, cutoff] : rules.type_cutoffs) cutoffs_[std::minmax(a, b)] = cutoff;
+    for (auto const& [a, b] : rules.excluded_types) cutoffs_[std::minmax(a, b)] = 0;
+  }
+
+  [[nodiscard]] bool is_active(int i) const { return !has_active_ || active_.count(i) > 0; }
+
+  /// The fewest bonds from `id` to each particle that is at most three away.
+  [[nodiscard]] std::map<Id, int> levels_from(Id id) const {
+    std::map<Id, int> levels{{id, 0}};
+    for (int level = 1; level <= 3; ++level) {
+      for (auto const& known : std::map<Id, int>(levels)) {
+        if (bonded_.count(known.first) == 0) continue;
+        for (Id const next : bonded_.at(known.first)) levels.emplace(next, level);
+      }
+    }
+    return levels;
+  }
+
+  /// The level that the row of `a` gives an image of `b`, or nothing if it lacks that image.
+  [[nodiscard]] std::optional<int> decide(Member const& a, Member const& b, Shift const& shift,
+                                          int level) const {
+    Vector d{};
+    for (int k = 0; k < 3; ++k) {
+      d[k] = (b.x[k] - a.x[k]) + (shift[0] * box_.vector(0)[k] + shift[1] * box_.vector(1)[k] +
+                                  shift[2] * box_.vector(2)[k]);
+    }
+    if (!is_near(a, b, d) || is_excluded(a, b)) return std::nullopt;
+    if (options_.half && !holds_half(a, b, shift, d)) return std::nullopt;
+    if (level == 0 || rules_.special.at(level - 1) == Special::keep || is_far(d)) return 0;
+    if (rules_.special.at(level - 1) == Special::drop) return std::nullopt;
+    return level;
+  }
+
+ private:
+  [[nodiscard]] bool is_near(Member const& a, Member const& b, Vector const& d) const {
+    double cutoff = rules_.add_radii ? (a.radius + b.radius) + rules_.cutoff : rules_.cutoff;
+    auto const named = cutoffs_.find(std::minmax(a.type, b.type));
+    if (named != cutoffs_.end()) cutoff = named->second;
+    if (cutoff == 0) return false;
+    return options_.strict ? dot(d, d) < cutoff * cutoff : dot(d, d) <= cutoff * cutoff;
+  }
+
+  [[nodiscard]] bool is_excluded(Member const& a, Member const& b) const {
+    for (auto const& [one, other] : rules_.excluded_groups) {
+      if ((a.groups & one) != 0 && (b.groups & other) != 0) return true;
+      if ((a.groups & other) != 0 && (b.groups & one) != 0) return true;
+    }
+    auto const shared = a.groups & b.groups;
+    return ((shared & rules_.exclude_intra) != 0 && a.molecule == b.molecule) ||
+           ((shared & rules_.exclude_inter) != 0 && a.molecule != b.molecule);
+  }
+
+  [[nodiscard]] bool holds_half(Member const& a, Member const& b, Shift const& shift,
+                                Vector const& d) const {
+    if (a.index == b.index) return std::array{shift[0], shift[1], shift[2]} > std::array{0, 0, 0};
+    if (!is_active(b.index)) return true;
+    if (!options_.newton || !b.ghost) return a.index < b.index;
+    bool const odd = (a.id % 2 == 0) != (b.id % 2 == 0);
+    if (a.id != b.id) return a.id > b.id ? odd : !odd;
+    double const noise = 0.0137 * (std::abs(d[0]) + std::abs(d[1]) + std::abs(d[2]));
+    for (int k = 2; k > 0; --k) {
+      if (std::abs(d[k]) > noise) return d[k] > 0;
+    }
+    return d[0] > 0;
+  }
+
+  /// Whether `d` exceeds half of lx, ly or lz, in the frame that LAMMPS would turn the box into.
+  [[nodiscard]] bool is_far(Vector const& d) const {
+    Box const box = rules_.global_box.value_or(box_);
+    Vector const z = cross(box.vector(0), box.vector(1));
+    Triple<Vector> const axes{box.vector(0), cross(z, box.vector(0)), z};
+    for (int a = 0; a < 3; ++a) {
+      if (!box.is_periodic(a)) continue;
+      if (2 * std::abs(dot(d, axes[a])) > std::abs(dot(box.vector(a), axes[a]))) return true;
+    }
+    return false;
+  }
+
+  Box box_;
+  Rules const& rules_;
+  Options options_;
+  bool has_active_;
+  std::set<int> active_;
+  std::map<Id, std::set<Id>> bonded_;
+  std::map<std::pair<int, int>, double> cutoffs_;
+};
+
+/// Whether the distance alone decides, which needs no pass on the host.
+bool is_plain(System const& particles, Rules const& rules) {
+  return particles.ghosts == 0 && !particles.active && !rules.add_radii &&
+         rules.type_cutoffs.empty() && rules.excluded_types.empty() &&
+         rules.excluded_groups.empty() && (rules.exclude_intra | rules.exclude_inter) == 0 &&
+         rules.special == Rules().special;
+}
+
+/// Every image within the largest cutoff. Queries come after the particles.
+std::vector<Row> candidates(System const& particles, Rules const& rules, System const* queries) {
+  io::Snapshot all{particles.positions, particles.box, {}};
+  double cutoff = largest_cutoff(rules, particles.radii);
+  if (queries != nullptr) {
+    all.positions.insert(all.positions.end(), queries->positions.begin(), queries->positions.end());
+    cutoff = std::max(cutoff, largest_cutoff(rules, queries->radii));
+  }
+  Options options;
+  options.shifts = true;
+  return brute_force(all, cutoff, options);
+}
+
+}  // namespace
+
+double largest_cutoff(Rules const& rules, std::vector<double> const& radii) {
+  double largest = rules.cutoff;
+  for (auto const& named : rules.type_cutoffs) largest = std::max(largest, named.cutoff);
+  if (!rules.add_radii || radii.empty()) return largest;
+  return 2 * *std::max_element(radii.begin(), radii.end()) + largest;
+}
+
+std::vector<Row> reference_rows(System const& particles, Rules const& rules, Options const& options,
+                                System const* queries) {
+  if (queries == nullptr && is_plain(particles, rules)) {
+    return brute_force(particles, rules.cutoff, options);
+  }
+  System const& own = queries != nullptr ? *queries : particles;
+  Referee const referee(own, particles.box, rules, options);
+  auto const near = candidates(particles, rules, queries);
+  std::vector<Row> rows(options.ghost_rows ? own.size() : own.owned());
+  for (int i = 0; i < static_cast<int>(rows.size()); ++i) {
+    if (!referee.is_active(i)) continue;
+    Member const a(own, i);
+    auto levels = referee.levels_from(a.id);
+    for (Entry entry : near[queries != nullptr ? particles.size() + i : i]) {
+      if (entry[0] >= particles.size()) continue;
+      Member const b(particles, entry[0]);
+      auto const level = referee.decide(a, b, {entry[1], entry[2], entry[3]},
+                                        levels.count(b.id) > 0 ? levels[b.id] : 0);
+      if (!level) continue;
+      if (!options.shifts) entry = {entry[0]};
+      entry[4] = *level;
+      rows[i].push_back(entry);
+    }
+  }
+  return rows;
+}
+
+}  // namespace plesio::support

@@ -1,0 +1,257 @@
+// What an MD code calls every step: the skin's check, and rebuilds that do not wait.
+
+#include <Kokkos_Core.hpp>
+
+#include <plesio/plesio.hpp>
+
+#include "harness/each_kernels.hpp"
+#include "harness/errors.hpp"
+#include "harness/md_systems.hpp"
+#include "support/reference.hpp"
+#include "support/upload.hpp"
+
+namespace plesio::test {
+namespace {
+
+/// Whether a rebuild is due, with a cutoff of 2 and a skin of 0.5.
+bool is_due(io::Snapshot const& then, io::Snapshot const& now) {
+  Skin skin(Space(), 2, 0.5);
+  skin.remember(io::positions_view(Space(), then), then.box);
+  auto const x = io::positions_view(Space(), now);
+  bool const due = skin.needs_rebuild(x, now.box);
+  EXPECT_EQ(on_host(skin.check(x, now.box))(), due ? 1 : 0);
+  return due;
+}
+
+io::Snapshot moved(io::Snapshot snapshot, double distance) {
+  snapshot.positions[77][1] += distance;
+  return snapshot;
+}
+
+TEST(Skin, IsUsedUpByHalfItsWidth) {
+  auto const start = crystal(8, 1);
+  EXPECT_FALSE(is_due(start, moved(start, 0.25)));
+  EXPECT_TRUE(is_due(start, moved(start, -0.2501)));
+  EXPECT_TRUE(is_due(start, moved(start, std::nan(""))));
+  EXPECT_FALSE(is_due({}, {}));
+}
+
+TEST(Skin, ShrinksByHowFarTheCornersMoved) {
+  auto const start = crystal(8, 1);
+  auto now = start;
+  now.box = Box({8, 0, 0}, {0.3, 8, 0}, {0, 0, 7.6});
+  EXPECT_TRUE(is_due(start, moved(now, 0.001)));
+  now.box = Box::periodic(8, 8, 7.7);
+  EXPECT_FALSE(is_due(start, moved(now, 0.099)));
+  EXPECT_TRUE(is_due(start, moved(now, 0.101)));
+
+  // A particle five boxes out has neighbors that move five times as far.
+  auto far = start;
+  far.positions[0][2] += 40;
+  now = far;
+  now.box = Box::periodic(8, 8, 7.85);
+  EXPECT_TRUE(is_due(far, now));
+}
+
+TEST(Skin, NeverLetsAListMissAPair) {
+  support::Random random(1);
+  int quiet = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    auto const then = gas(Box::periodic(random.real(1, 6), 5, 6), 60, trial);
+    auto now = then;
+    double const step = random.real(0, 0.15);
+    now.box = Box({then.box.vector(0)[0] - step, 0, 0}, {step, 5, 0}, {0, 0, 6 - step});
+    for (auto& x : now.positions) x[trial % 3] += random.real(-0.15, 0.15);
+    if (is_due(then, now)) continue;
+    ++quiet;
+    auto const listed = support::brute_force(then, 2.5, {false, Layout::csr, true});
+    auto const needed = support::brute_force(now, 2, {false, Layout::csr, true});
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      EXPECT_TRUE(
+          std::includes(listed[i].begin(), listed[i].end(), needed[i].begin(), needed[i].end()));
+    }
+  }
+  EXPECT_TRUE(quiet > 10 && quiet < 50) << quiet;
+}
+
+TEST(Skin, IsDueWhenThereIsNothingToCompareWith) {
+  auto const start = crystal(8, 1);
+  EXPECT_TRUE(is_due(start, crystal(7, 8.0 / 7)));
+  EXPECT_TRUE(is_due(start, {start.positions, Box::open(), {}}));
+  EXPECT_TRUE(Skin(Space(), 2, 1).needs_rebuild(io::positions_view(Space(), start), start.box));
+  EXPECT_TRUE(refuses([] { return Skin(Space(), 2, -1); }, "not negative"));
+}
+
+TEST(SpecialBonds, ListEachPartnerOnceAtItsNearestLevel) {
+  // A ring of five with a tail of two, one bond given twice, and a particle on its own.
+  std::vector<Bond> const bonds{{1, 2}, {2, 3}, {3, 4}, {4, 5}, {5, 1}, {2, 1}, {3, 60}, {60, 7}};
+  auto const special = find_special_bonds(Space(), {1, 7, 99}, bonds);
+  auto const counts = on_host(special.counts);
+  auto const partners = on_host(special.partners);
+  std::vector<std::vector<std::int64_t>> rows;
+  for (int i = 0; i < 3; ++i) {
+    rows.push_back({counts(i, 0), counts(i, 1), counts(i, 2)});
+    for (int n = 0; n < counts(i, 2); ++n) rows.back().push_back(partners(i, n));
+  }
+  EXPECT_EQ(rows, (decltype(rows){{2, 4, 5, 2, 5, 3, 4, 60}, {1, 2, 4, 60, 3, 2, 4}, {0, 0, 0}}));
+  EXPECT_TRUE(refuses([] { return find_special_bonds(Space(), {4}, {{4, 4}}); }, "id 4 is bonded"));
+}
+
+class MdCode : public EachKernels {};
+PLESIO_ON_EACH_KERNELS(MdCode);
+
+TEST_P(MdCode, MayPassItsOwnNarrowAndStridedViews) {
+  Kokkos::View<int* [4], Kokkos::LayoutRight> const table("table", 8);
+  Kokkos::View<float*> const radii("radii", 8);
+  auto const host = Kokkos::create_mirror_view(table);
+  for (int i = 0; i < 8; ++i) host(i, 0) = host(i, 1) = host(i, 2) = 1;
+  for (int i = 0; i < 8; ++i) host(i, 3) = i == 0 ? 1 : 0;
+  Kokkos::deep_copy(table, host);
+  Kokkos::deep_copy(radii, 0.5F);
+  Particles particles(io::positions_view(Space(), crystal(2, 1)));
+  particles.radii = radii;
+  particles.special_counts = Kokkos::subview(table, Kokkos::ALL, Kokkos::pair(0, 3));
+  particles.special_partners = Kokkos::subview(table, Kokkos::ALL, Kokkos::pair(3, 4));
+  Rules rules;
+  rules.add_radii = true;
+  rules.special[0] = Special::drop;
+  // Particle 0 drops 1, and its three neighbors drop it.
+  EXPECT_EQ(build(Space(), particles, Box::open(), rules, options()).pairs(), 24 - 4);
+
+  host(5, 2) = 2;
+  Kokkos::deep_copy(table, host);
+  auto const rebuild = [&] { return build(Space(), particles, Box::open(), rules, options()); };
+  EXPECT_TRUE(refuses(rebuild, "special counts of particle 5"));
+  particles.special_counts = table;
+  EXPECT_TRUE(refuses(rebuild, "special_counts is 8 by 4"));
+}
+
+TEST_P(MdCode, SeesAnOverflowOnTheDeviceUntilItFinishes) {
+  auto const snapshot = crystal(8, 1);
+  auto const x = io::positions_view(Space(), snapshot);
+  Options chosen = options();
+  chosen.capacity = 10;
+  Builder builder(Space(), chosen);
+  NeighborList<> list;
+  std::vector<int> flags;
+  for (double const cutoff : {1.0, 3.0, 1.0}) {
+    builder.build(list, x, snapshot.box, cutoff);
+    flags.push_back(on_host(list.overflow())());
+  }
+  EXPECT_FALSE(builder.finish(list));
+  flags.push_back(on_host(list.overflow())());
+  EXPECT_EQ(flags, (std::vector{0, 1, 1, 0}));
+  EXPECT_EQ(list.pairs(), 512 * 6);
+  EXPECT_TRUE(refuses([&] { builder.prune(list, list, x, snapshot.box, 1); }, "into itself"));
+}
+
+TEST_P(MdCode, MayPruneIntoTheOtherLayout) {
+  auto const snapshot = gas(triclinic(), 700);
+  auto const x = io::positions_view(Space(), snapshot);
+  for (int variant = 0; variant < 4; ++variant) {
+    Options chosen = options(variant % 2 == 0 ? Layout::csr : Layout::padded);
+    chosen.shifts = variant / 2 == 1;
+    auto const longer = build(Space(), x, snapshot.box, 3.5, chosen);
+    NeighborList<> list;
+    Builder(Space(), options(variant % 2 == 0 ? Layout::padded : Layout::csr))
+        .prune(list, longer, x, snapshot.box, 2.5);
+    EXPECT_NE(list.options().layout, chosen.layout);
+    EXPECT_EQ(support::first_difference(support::rows_of(host_copy(Space(), list)),
+                                        support::brute_force(snapshot, 2.5, chosen)),
+              std::nullopt);
+  }
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+struct KeepEven {
+  KOKKOS_FUNCTION bool operator()(int i, Neighbor const& n) const { return (i + n.index) % 2 == 0; }
+};
+
+struct CountEntries {
+  KOKKOS_FUNCTION void operator()(int, Neighbor const&, std::int64_t& sum) const { ++sum; }
+};
+
+/// Capturing fails at any wait, allocation or use of another stream.
+template <class Step>
+cudaGraphExec_t capture(cudaStream_t stream, Step const& step) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  step();
+  EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  EXPECT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
+  EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
+  return runnable;
+}
+
+void expect_replays(cudaStream_t stream, Options const& options) {
+  Kokkos::Cuda const exec(stream);
+  auto system = molecules(Box::periodic(14, 14, 14), 2000);
+  system.ghosts = 300;
+  system.active = every(1, 1900);
+  auto const particles = support::upload(exec, system);
+  Kokkos::View<double* [3], Kokkos::CudaSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>> const x(
+      static_cast<double*>(const_cast<void*>(detail::Access::storage(particles).data)), 2000);
+  Builder builder(exec, options);
+  Skin skin(exec, 2, 0.5);
+  skin.remember(x, system.box);
+  NeighborList<> list;
+  NeighborList<> pruned;
+  NeighborList<> filtered;
+  Kokkos::View<std::int64_t> const visited("visited");
+  Kokkos::View<int const> due;
+  Rules const rules = every_rule(2.5);
+  auto const step = [&] {
+    due = skin.check(x, system.box);
+    builder.build(list, particles, system.box, rules);
+    builder.build(filtered, particles, system.box, rules, KeepEven{});
+    builder.prune(pruned, list, particles, system.box, 2);
+    reduce_pairs(exec, list, CountEntries{}, visited);
+  };
+  step();
+  ASSERT_TRUE(builder.finish(list));
+  auto* const graph = capture(stream, step);
+
+  for (double const squeeze : {1.0, 0.9, 0.2}) {
+    system.positions = molecules(system.box, 2000, 2).positions;
+    for (auto& position : system.positions) position[0] *= squeeze * squeeze;
+    Kokkos::deep_copy(x, io::positions_view(exec, system));
+    ASSERT_EQ(cudaGraphLaunch(graph, stream), cudaSuccess);
+    exec.fence();
+    EXPECT_EQ(on_host(due)(), 1);
+    EXPECT_EQ(on_host(list.overflow())(), squeeze < 0.5);
+    ASSERT_EQ(builder.finish(list), squeeze > 0.5);
+    EXPECT_EQ(on_host(visited)(), list.pairs());
+    if (squeeze < 0.5) break;
+    EXPECT_EQ(support::first_difference(support::rows_of(host_copy(exec, list)),
+                                        support::reference_rows(system, rules, options)),
+              std::nullopt);
+    for (auto* other : {&pruned, &filtered}) {
+      EXPECT_TRUE(builder.finish(*other));
+      EXPECT_TRUE(other->pairs() > list.pairs() / 4 && other->pairs() < list.pairs());
+    }
+  }
+  EXPECT_EQ(cudaGraphExecDestroy(graph), cudaSuccess);
+}
+
+TEST_P(MdCode, MayCaptureAStepInACudaGraph) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  for (auto const layout : {Layout::csr, Layout::padded}) {
+    Options chosen = options(layout);
+    chosen.capacity = 96;
+    chosen.split = chosen.sorted = true;
+    expect_replays(stream, chosen);
+  }
+  EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+}
+
+#else
+
+TEST_P(MdCode, MayCaptureAStepInACudaGraph) { GTEST_SKIP() << "this Kokkos has no Cuda back end"; }
+
+#endif
+
+}  // namespace
+}  // namespace plesio::test
