@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <climits>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -97,8 +99,12 @@ class FrameReader {
   [[nodiscard]] io::Snapshot snapshot() const {
     auto const unit = position_.data().string("unit");
     Box const box = read_box(unit);
-    return {read_positions(), box, unit};
+    io::Snapshot snapshot{read_positions(), box, unit, read_types()};
+    drop_absent(snapshot);
+    return snapshot;
   }
+
+  [[nodiscard]] hsize_t frames() const { return position_.frames(); }
 
  private:
   [[nodiscard]] std::vector<double> read(Element const& element) const {
@@ -108,18 +114,37 @@ class FrameReader {
   [[nodiscard]] std::vector<Vector> read_positions() const {
     auto const values = read(position_);
     std::vector<Vector> positions(position_.shape()[0]);
-    bool any_nan = false;
     for (std::size_t n = 0; n < values.size(); ++n) {
       positions[n / dimension_][static_cast<int>(n % dimension_)] = values[n];
-      any_nan = any_nan || std::isnan(values[n]);
     }
-    drop_absent(positions, any_nan);
     return positions;
+  }
+
+  /// Species that cannot serve as types, such as names, leave the positions usable. A row without a
+  /// whole number gets -1.
+  [[nodiscard]] std::vector<int> read_types() const {
+    if (!group_.has("species")) return {};
+    std::vector<double> species;
+    try {
+      species = read_per_particle("species");
+    } catch (InvalidInput const&) {
+      return {};
+    }
+    std::vector<int> types(species.size());
+    std::transform(species.begin(), species.end(), types.begin(), [](double value) {
+      bool const whole = value >= 0 && value <= INT_MAX && value == std::floor(value);
+      return whole ? static_cast<int>(value) : -1;
+    });
+    return types;
   }
 
   /// Frames of different sizes share one array. H5MD marks an unused row with the fill value of
   /// `id`, and ZnH5MD with NaN in both the position and the species. Any other NaN is an error.
-  void drop_absent(std::vector<Vector>& positions, bool any_nan) const {
+  void drop_absent(io::Snapshot& snapshot) const {
+    auto& positions = snapshot.positions;
+    auto& types = snapshot.types;
+    bool const any_nan = std::any_of(positions.begin(), positions.end(),
+                                     [](Vector const& x) { return std::isnan(x[0]); });
     auto const no_id = group_.has("id") ? Element(group_, "id").data().fill_value() : std::nullopt;
     auto const ids = no_id ? read_per_particle("id") : std::vector<double>();
     auto const species =
@@ -128,8 +153,10 @@ class FrameReader {
     for (std::size_t i = 0; i < positions.size(); ++i) {
       if (no_id && ids[i] == *no_id) continue;
       if (!species.empty() && std::isnan(species[i]) && std::isnan(positions[i][0])) continue;
+      if (!types.empty()) types[kept] = types[i];
       positions[kept++] = positions[i];
     }
+    if (!types.empty()) types.resize(kept);
     positions.resize(kept);
   }
 
@@ -200,6 +227,10 @@ class FrameReader {
 
 io::Snapshot read_h5md(Node const& root, io::Selection const& selection) {
   return FrameReader(root, selection).snapshot();
+}
+
+std::int64_t count_h5md_frames(Node const& root, std::string const& group) {
+  return static_cast<std::int64_t>(FrameReader(root, {0, group}).frames());
 }
 
 }  // namespace plesio::detail

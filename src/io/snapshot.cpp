@@ -7,35 +7,102 @@
 #include "core/message.hpp"
 #include "io/files.hpp"
 #include "io/readers.hpp"
+#include "io/text.hpp"
 
 namespace plesio::io {
 namespace {
 
+using detail::message;
+
 /// A damaged file with such a name should get HDF5's error rather than a text reader's.
-bool is_named_hdf5(std::string const& path) {
+bool is_hdf5(std::string const& path) {
   auto const extension = std::filesystem::path(path).extension();
-  return extension == ".h5" || extension == ".h5md" || extension == ".hdf5";
+  return extension == ".h5" || extension == ".h5md" || extension == ".hdf5" ||
+         detail::hdf5::is_hdf5(path);
 }
+
+using Opener = std::unique_ptr<detail::TextFrames> (*)(std::istream&);
+
+/// A data file's first line is free text, so its header has to give it away: an XYZ file may say
+/// "3 atoms" in a comment, but then no line of it names a count of types or the box's bounds.
+Opener recognize(std::istream& in) {
+  constexpr int longest_header = 1000;
+  detail::LineReader lines(in);
+  bool first = true;
+  for (int n = 0; n < longest_header && lines.advance(); ++n) {
+    auto const line = detail::lower_case(lines.line().substr(0, lines.line().find('#')));
+    auto const words = detail::split(line);
+    if (words.empty()) continue;
+    if (std::exchange(first, false) && words[0] == "item:") return detail::open_lammps_dump;
+    if (words.size() < 3 || !detail::parse_real(words[0])) continue;
+    if (words.back() == "xhi" || words.back() == "avec" ||
+        (n > 1 && words[1] == "atom" && words[2] == "types")) {
+      return detail::open_lammps_data;
+    }
+  }
+  return detail::open_xyz;
+}
+
+/// A text file in any of the formats.
+class TextFile {
+ public:
+  TextFile(std::string const& path, std::string const& group)
+      : in_(path, std::ios::binary), size_(static_cast<double>(std::filesystem::file_size(path))) {
+    if (!group.empty()) throw InvalidInput("a group was selected, but only H5MD files have groups");
+    Opener const open = recognize(in_);
+    in_.seekg(0);
+    frames_ = open(in_);
+  }
+
+  Snapshot read(std::int64_t frame) {
+    std::int64_t n = 0;
+    for (; n < frame && frames_->has_frame(); ++n) frames_->skip();
+    if (frames_->has_frame()) return frames_->read();
+    throw InvalidInput(
+        message("there is no frame ", frame, ": the file has ", n, ", counted from 0"));
+  }
+
+  void for_each(std::function<void(Snapshot const&, double)> const& visit) {
+    do {
+      auto const snapshot = read(0);
+      visit(snapshot, frames_->has_frame() ? static_cast<double>(in_.tellg()) / size_ : 1);
+    } while (frames_->has_frame());
+  }
+
+ private:
+  std::ifstream in_;
+  double size_;
+  std::unique_ptr<detail::TextFrames> frames_;
+};
 
 }  // namespace
 
 Snapshot read_snapshot(std::string const& path, Selection const& selection) {
   Snapshot snapshot;
   detail::read_named(path, [&] {
-    if (selection.frame < 0) {
-      throw InvalidInput(detail::message("frame ", selection.frame, " is negative"));
-    }
-    if (is_named_hdf5(path) || detail::hdf5::is_hdf5(path)) {
+    if (selection.frame < 0) throw InvalidInput(message("frame ", selection.frame, " is negative"));
+    if (is_hdf5(path)) {
       detail::hdf5::read_file(
           path, [&](auto const& root) { snapshot = detail::read_h5md(root, selection); });
-    } else if (!selection.group.empty()) {
-      throw InvalidInput("a group was selected, but only H5MD files have groups");
     } else {
-      std::ifstream in(path, std::ios::binary);
-      snapshot = detail::read_xyz(in, selection.frame);
+      snapshot = TextFile(path, selection.group).read(selection.frame);
     }
   });
   return snapshot;
+}
+
+void for_each_frame(std::string const& path, std::string const& group,
+                    std::function<void(Snapshot const&, double)> const& visit) {
+  detail::read_named(path, [&] {
+    if (!is_hdf5(path)) return TextFile(path, group).for_each(visit);
+    detail::hdf5::read_file(path, [&](auto const& root) {
+      auto const frames = detail::count_h5md_frames(root, group);
+      for (std::int64_t n = 0; n < frames; ++n) {
+        visit(detail::read_h5md(root, {n, group}),
+              static_cast<double>(n + 1) / static_cast<double>(frames));
+      }
+    });
+  });
 }
 
 }  // namespace plesio::io

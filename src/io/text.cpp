@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 namespace plesio::detail {
 namespace {
@@ -32,6 +33,27 @@ bool LineReader::advance() {
   }
   if (line_.rfind("\x1F\x8B", 0) == 0) refuse("the file is compressed with gzip: unpack it first");
   return true;
+}
+
+double LineReader::real(std::string_view word) const {
+  auto const value = parse_real(word);
+  if (!value) refuse(excerpt(word), " is not a number");
+  return *value;
+}
+
+double LineReader::finite(std::string_view word) const {
+  double const value = real(word);
+  if (!std::isfinite(value)) refuse(excerpt(word), " is NaN or infinite");
+  return value;
+}
+
+std::int64_t LineReader::integer(std::string_view word, char const* name,
+                                 std::int64_t least) const {
+  auto const value = parse_integer(word);
+  if (!value || *value < least) {
+    refuse(name, " must be a whole number from ", least, " up, but is ", excerpt(word));
+  }
+  return *value;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

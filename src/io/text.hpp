@@ -25,6 +25,12 @@ class LineReader {
 
   [[nodiscard]] std::string_view line() const { return line_; }
 
+  /// `word` as a number, or as a whole one of at least `least`. They refuse anything else.
+  [[nodiscard]] double real(std::string_view word) const;
+  [[nodiscard]] double finite(std::string_view word) const;
+  [[nodiscard]] std::int64_t integer(std::string_view word, char const* name,
+                                     std::int64_t least = 0) const;
+
   template <class... Parts>
   [[noreturn]] void refuse(Parts const&... parts) const {
     throw InvalidInput(message("line ", number_, ": ", parts...));

@@ -1,3 +1,4 @@
+#include <climits>
 #include <cmath>
 #include <map>
 
@@ -58,26 +59,51 @@ struct Columns {
   std::size_t position = 1;
   std::size_t count = 4;
   bool exact = false;
+  std::size_t type = 0;
 };
 
-class XyzReader {
- public:
-  explicit XyzReader(std::istream& in) : lines_(in) {}
+/// Whole numbers stand for themselves. Names are numbered from 1 in alphabetical order.
+std::vector<int> number_species(std::vector<std::string> const& species) {
+  std::map<std::string, int> numbers;
+  for (auto const& name : species) numbers[name] = 0;
+  bool numeric = true;
+  for (auto& [name, number] : numbers) {
+    auto const value = parse_integer(name).value_or(-1);
+    numeric = numeric && value >= 0 && value <= INT_MAX;
+    number = static_cast<int>(value);
+  }
+  int next = 0;
+  for (auto& entry : numbers) entry.second = numeric ? entry.second : ++next;
+  std::vector<int> types(species.size());
+  for (std::size_t i = 0; i < types.size(); ++i) types[i] = numbers[species[i]];
+  return types;
+}
 
-  io::Snapshot read(std::int64_t frame) {
-    for (std::int64_t n = 0;; ++n) {
-      auto const count = read_count();
-      if (!count) {
-        throw InvalidInput(
-            message("there is no frame ", frame, ": the file has ", n, ", counted from 0"));
-      }
-      if (!lines_.advance()) lines_.refuse("the file is cut off before the comment line");
-      if (n == frame) return read_frame(*count);
-      for (std::int64_t i = 0; i < *count; ++i) advance_to_particle(i, *count);
-    }
+class XyzReader final : public TextFrames {
+ public:
+  explicit XyzReader(std::istream& in) : lines_(in), count_(read_count()) {}
+
+  bool has_frame() override { return count_.has_value(); }
+
+  void skip() override {
+    std::int64_t const count = start_frame();
+    for (std::int64_t i = 0; i < count; ++i) advance_to_particle(i, count);
+    count_ = read_count();
+  }
+
+  io::Snapshot read() override {
+    auto snapshot = read_frame(start_frame());
+    // A count that is too small would lose particles silently, but shows in the next line.
+    count_ = read_count();
+    return snapshot;
   }
 
  private:
+  std::int64_t start_frame() {
+    if (!lines_.advance()) lines_.refuse("the file is cut off before the comment line");
+    return count_.value_or(0);
+  }
+
   /// The count that starts the next frame, if there is one.
   std::optional<std::int64_t> read_count() {
     while (lines_.advance()) {
@@ -103,31 +129,27 @@ class XyzReader {
     Columns const columns =
         properties == keys.end() ? Columns{} : parse_columns(properties->second);
     io::Snapshot snapshot{{}, parse_box(keys), {}};
+    std::vector<std::string> species;
     // The vector grows with the lines that are really there, whatever the count claims.
     for (std::int64_t i = 0; i < count; ++i) {
       advance_to_particle(i, count);
-      snapshot.positions.push_back(parse_position(columns, i));
+      auto const words = split(lines_.line());
+      snapshot.positions.push_back(parse_position(words, columns, i));
+      if (columns.type != npos) species.emplace_back(words[columns.type]);
     }
-    // A count that is too small would lose particles silently, but shows in the next line.
-    read_count();
+    snapshot.types = number_species(species);
     return snapshot;
   }
 
-  [[nodiscard]] double parse_number(std::string_view word) const {
-    auto const value = parse_real(word);
-    if (!value) lines_.refuse(excerpt(word), " is not a number");
-    return *value;
-  }
-
-  [[nodiscard]] Vector parse_position(Columns const& columns, std::int64_t i) const {
-    auto const words = split(lines_.line());
+  [[nodiscard]] Vector parse_position(std::vector<std::string_view> const& words,
+                                      Columns const& columns, std::int64_t i) const {
     if (words.size() < columns.count || (columns.exact && words.size() > columns.count)) {
       lines_.refuse("expected ", columns.count, " columns, but found ", words.size(),
                     words.size() < columns.count ? ": the line may be cut off" : "");
     }
     Vector position{};
     for (int k = 0; k < 3; ++k) {
-      position[k] = parse_number(words[columns.position + k]);
+      position[k] = lines_.real(words[columns.position + k]);
       if (!std::isfinite(position[k])) {
         lines_.refuse("the position of particle ", i, " is NaN or infinite");
       }
@@ -140,7 +162,7 @@ class XyzReader {
     if (fields.size() % 3 != 0) {
       lines_.refuse("Properties is not a list of name:type:columns: ", excerpt(properties));
     }
-    Columns columns{npos, 0, true};
+    Columns columns{npos, 0, true, npos};
     for (std::size_t n = 0; n < fields.size(); n += 3) {
       auto const width = parse_integer(fields[n + 2]);
       if (!width || *width < 1 || *width > 1'000'000) {
@@ -148,6 +170,9 @@ class XyzReader {
       }
       auto const name = lower_case(fields[n]);
       if ((name == "pos" || name == "positions") && *width == 3) columns.position = columns.count;
+      if (name == "type" || (name == "species" && columns.type == npos)) {
+        columns.type = columns.count;
+      }
       columns.count += *width;
     }
     if (columns.position == npos) lines_.refuse("Properties is missing the positions, pos:R:3");
@@ -183,7 +208,7 @@ class XyzReader {
       lines_.refuse("Lattice needs 9 numbers in quotes, but has ", words.size());
     }
     Triple<Vector> vectors{};
-    for (int n = 0; n < 9; ++n) vectors[n / 3][n % 3] = parse_number(words[n]);
+    for (int n = 0; n < 9; ++n) vectors[n / 3][n % 3] = lines_.real(words[n]);
     try {
       return {vectors[0], vectors[1], vectors[2], periodic};
     } catch (InvalidInput const& error) {
@@ -192,10 +217,12 @@ class XyzReader {
   }
 
   LineReader lines_;
+  /// The particles of the next frame, if there is one.
+  std::optional<std::int64_t> count_;
 };
 
 }  // namespace
 
-io::Snapshot read_xyz(std::istream& in, std::int64_t frame) { return XyzReader(in).read(frame); }
+std::unique_ptr<TextFrames> open_xyz(std::istream& in) { return std::make_unique<XyzReader>(in); }
 
 }  // namespace plesio::detail

@@ -57,7 +57,7 @@ TEST(Xyz, SelectsAmongFramesOfDifferentSizes) {
 TEST(Xyz, NamesTheLineAndTheCause) {
   std::pair<char const*, char const*> const cases[] = {
       {"", "in.xyz: the file is empty"},
-      {"ITEM: TIMESTEP\n", "line 1: expected the particle count"},
+      {"HEADER PROTEIN\n", "line 1: expected the particle count"},
       {"-2\n\n", "line 1: expected the particle count"},
       {"2", "line 1: the file is cut off"},
       {"1000000000\n\nH 0 0 0\n", "line 3: the file is cut off after 1 of the frame's 1000000000"},
