@@ -25,6 +25,8 @@ hid_t native_type() {
     return H5T_NATIVE_DOUBLE;
   } else if constexpr (std::is_same_v<T, int>) {
     return H5T_NATIVE_INT;
+  } else if constexpr (std::is_same_v<T, std::uint8_t>) {
+    return H5T_NATIVE_UINT8;
   } else {
     static_assert(std::is_same_v<T, std::int64_t>);
     return H5T_NATIVE_INT64;

@@ -1,5 +1,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <cstdint>
+#include <vector>
 
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
@@ -20,7 +22,7 @@ using detail::hdf5::Shape;
 using Storage = detail::ListStorage<Kokkos::HostSpace>;
 
 constexpr char const* format_name = "plesio-neighbor-list";
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 void write_box(Node const& group, Box const& box) {
   Triple<Vector> const vectors{box.vector(0), box.vector(1), box.vector(2)};
@@ -59,15 +61,17 @@ Box read_box(Node const& group) {
       vectors[0], vectors[1], vectors[2], {periodic[0] != 0, periodic[1] != 0, periodic[2] != 0}};
 }
 
-void check_format(Node const& root) {
+/// Returns the version.
+int check_format(Node const& root) {
   if (root.string("format") != format_name) {
     throw InvalidInput(message("not a list file: its 'format' attribute is not ", format_name));
   }
   double const version = root.number("format_version");
-  if (version != format_version) {
+  if (version != 1 && version != format_version) {
     throw InvalidInput(message("the list has format version ", version,
                                ", and this release of Plesio reads up to ", format_version));
   }
+  return static_cast<int>(version);
 }
 
 /// Reads the offsets, and derives the counts and totals from them.
@@ -91,23 +95,61 @@ void read_rows(Node const& root, Storage& list) {
   list.totals.pairs = list.offsets(list.scope.rows);
 }
 
+void read_particle_count(Node const& root, Storage& list) {
+  double const particles = root.number("particles");
+  if (!(particles >= 0) || particles > detail::max_particles) {
+    throw InvalidInput(message("the attribute 'particles' is ", particles));
+  }
+  list.scope.particles = list.scope.owned = static_cast<int>(particles);
+}
+
+/// Puts the levels back into the top bits of the entries.
+void read_special(Node const& root, Storage& list) {
+  Kokkos::View<std::uint8_t*, Kokkos::HostSpace> levels;
+  read_view(root, "special", {list.indices.size()}, levels);
+  for (std::size_t n = 0; n < levels.size(); ++n) {
+    unsigned const level = levels(n);
+    if (level > 3) throw InvalidInput(message("/special has ", level, " at entry ", n));
+    list.indices(n) = static_cast<int>(static_cast<unsigned>(list.indices(n)) | level << 30U);
+  }
+  list.scope.has_flags = true;
+}
+
+void write_entries(Node const& root, NeighborList<Kokkos::HostSpace> const& list) {
+  auto const entries = list.indices();
+  if (!detail::Access::storage(list).scope.has_flags) {
+    root.add_dataset("indices", {entries.size()}, entries.data());
+    return;
+  }
+  std::vector<int> indices(entries.size());
+  std::vector<std::uint8_t> levels(entries.size());
+  for (std::size_t n = 0; n < entries.size(); ++n) {
+    indices[n] = index_of(entries(n));
+    levels[n] = static_cast<std::uint8_t>(special_of(entries(n)));
+  }
+  root.add_dataset("indices", {indices.size()}, indices.data());
+  root.add_dataset("special", {levels.size()}, levels.data());
+}
+
 void read_entries(Node const& root, Storage& list) {
   auto const pairs = static_cast<hsize_t>(list.totals.pairs);
   read_view(root, "indices", {pairs}, list.indices);
   for (std::int64_t n = 0; n < list.totals.pairs; ++n) {
-    if (list.indices(n) < 0 || list.indices(n) >= list.scope.rows) {
+    if (list.indices(n) < 0 || list.indices(n) >= list.scope.particles) {
       throw InvalidInput(message("/indices has ", list.indices(n), " at entry ", n,
-                                 ", but there are ", list.scope.rows, " particles"));
+                                 ", but there are ", list.scope.particles, " particles"));
     }
   }
+  if (root.has("special")) read_special(root, list);
   if (list.options.shifts) read_view(root, "shifts", {pairs, 3}, list.shifts);
 }
 
 }  // namespace
 
 void write_list(std::string const& path, ListFile const& contents) {
-  // A padded list has no offsets, and neither has one that was never built.
-  auto const list = contents.list.offsets().size() > 0
+  // A padded list has no offsets, and neither has one that was never built. One of fixed
+  // capacity may not know its length.
+  auto const list = contents.list.offsets().size() > 0 && contents.list.options().capacity == 0
                         ? contents.list
                         : host_copy(Kokkos::DefaultHostExecutionSpace(), contents.list);
   auto const pairs = static_cast<hsize_t>(list.pairs());
@@ -115,13 +157,14 @@ void write_list(std::string const& path, ListFile const& contents) {
     root.set_strings("format", {format_name});
     root.set_number("format_version", format_version);
     root.set_number("cutoff", contents.cutoff);
+    root.set_number("particles", list.particles());
     root.set_strings("unit", {contents.unit});
     root.set_number("half", static_cast<int>(list.options().half));
     root.set_number("sorted", static_cast<int>(list.options().sorted));
     root.set_number("strict", static_cast<int>(list.options().strict));
     write_box(root.add_group("box"), contents.box);
     root.add_dataset("offsets", {list.offsets().size()}, list.offsets().data());
-    root.add_dataset("indices", {pairs}, list.indices().data());
+    write_entries(root, list);
     if (list.options().shifts) root.add_dataset("shifts", {pairs, 3}, list.shifts().data());
   });
 }
@@ -130,7 +173,7 @@ ListFile read_list(std::string const& path) {
   ListFile contents;
   Storage& list = detail::Access::storage(contents.list);
   auto const read = [&](Node const& root) {
-    check_format(root);
+    int const version = check_format(root);
     contents.cutoff = root.number("cutoff");
     contents.unit = root.string("unit");
     contents.box = read_box(root.child("box"));
@@ -139,6 +182,7 @@ ListFile read_list(std::string const& path) {
     list.options.strict = root.number("strict") != 0;
     list.options.shifts = root.has("shifts");
     read_rows(root, list);
+    if (version > 1) read_particle_count(root, list);
     read_entries(root, list);
   };
   detail::read_named(path, [&] { detail::hdf5::read_file(path, read); });

@@ -6,9 +6,10 @@
 
 #include "harness/errors.hpp"
 #include "harness/files.hpp"
-#include "harness/systems.hpp"
+#include "harness/md_systems.hpp"
 #include "io/hdf5.hpp"
 #include "support/brute_force.hpp"
+#include "support/upload.hpp"
 
 namespace plesio::test {
 namespace {
@@ -41,6 +42,30 @@ TEST(ListFile, ReadsBackWhatItWrites) {
   }
 }
 
+TEST(ListFile, KeepsGhostsAndSpecialLevels) {
+  Folder const folder;
+  auto system = molecules(triclinic(), 100);
+  system.ghosts = 40;
+  Options options;
+  options.capacity = 100;
+  Builder builder(Host(), options);
+  Builder<Host>::List list;
+  builder.build(list, support::upload(Host(), system), system.box, every_rule(3));
+  io::write_list(folder.path("list.h5"), {list, system.box, 3, ""});
+  auto const read = io::read_list(folder.path("list.h5")).list;
+  EXPECT_EQ(support::rows_of(read), support::rows_of(list));
+  EXPECT_EQ(read.particles(), 100);
+}
+
+TEST(ListFile, OfFormatVersion2StillOpens) {
+  auto const read = io::read_list(data_file("list_v2.h5"));
+  EXPECT_EQ(
+      support::rows_of(read.list),
+      (std::vector<support::Row>{
+          {{2, 0, 0, 0, 2}, {3, 0, 0, 0, 3}, {4}}, {{3, 0, 0, 0, 2}, {4}}, {{4}}, {{4}}, {}}));
+  EXPECT_EQ(read.list.particles(), 5);
+}
+
 TEST(ListFile, TakesAListThatWasNeverBuilt) {
   Folder const folder;
   io::write_list(folder.path("list.h5"), {});
@@ -55,22 +80,25 @@ TEST(ListFile, OfFormatVersion1StillOpens) {
   EXPECT_TRUE(read.list.options().half && read.list.options().sorted);
   EXPECT_EQ(read.box.vector(1), (Vector{0.5, 3, 0}));
   EXPECT_EQ(read.cutoff, 2);
+  EXPECT_EQ(read.list.particles(), 3);
 }
 
-/// Reads a copy of the version 1 file that `damage` has changed.
+/// Reads a copy of a file that `damage` has changed.
 template <class Damage>
-io::ListFile read_damaged(Damage const& damage) {
+io::ListFile read_damaged(Damage const& damage, char const* file = "list_v1.h5") {
   Folder const folder;
-  auto const path = folder.file("list.h5", contents_of(data_file("list_v1.h5")));
+  auto const path = folder.file("list.h5", contents_of(data_file(file)));
   damage(Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "opening").id());
   return io::read_list(path);
 }
 
-io::ListFile read_with(char const* name, std::vector<int> const& values) {
-  return read_damaged([&](hid_t file) {
-    H5Dwrite(Handle(H5Dopen2(file, name, H5P_DEFAULT), "opening").id(), H5T_NATIVE_INT, H5S_ALL,
+io::ListFile read_with(char const* name, std::vector<int> const& values,
+                       char const* file = "list_v1.h5") {
+  auto const overwrite = [&](hid_t root) {
+    H5Dwrite(Handle(H5Dopen2(root, name, H5P_DEFAULT), "opening").id(), H5T_NATIVE_INT, H5S_ALL,
              H5S_ALL, H5P_DEFAULT, values.data());
-  });
+  };
+  return read_damaged(overwrite, file);
 }
 
 TEST(ListFile, RefusesRowsThatAreInconsistent) {
@@ -82,6 +110,8 @@ TEST(ListFile, RefusesRowsThatAreInconsistent) {
       },
       "/indices has the wrong shape"));
   EXPECT_TRUE(refuses([] { return read_with("indices", {0, 1, 3, 1, 2}); }, "has 3 at entry 2"));
+  auto const level = [] { return read_with("special", {2, 4, 0, 2, 0, 0, 0}, "list_v2.h5"); };
+  EXPECT_TRUE(refuses(level, "/special has 4 at entry 1"));
 }
 
 TEST(ListFile, RefusesOtherFilesAndNewerVersions) {
