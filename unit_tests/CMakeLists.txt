@@ -30,7 +30,7 @@ plesio_host_sources(plesio_tests
           core/box_test.cpp core/brute_force_test.cpp core/ghosts_test.cpp core/pairs_test.cpp
           core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
           io/h5md_test.cpp io/lammps_files_test.cpp io/xyz_test.cpp
-          runner/reference_test.cpp runner/runner_test.cpp
+          runner/md_flags_test.cpp runner/reference_test.cpp runner/runner_test.cpp
           runner/workloads_test.cpp
   LIBRARIES GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json)
 target_link_libraries(plesio_tests PRIVATE plesio_support)

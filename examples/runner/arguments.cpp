@@ -8,6 +8,7 @@
 
 #include <plesio/error.hpp>
 
+#include "rule_words.hpp"
 #include "support/names.hpp"
 
 namespace plesio::runner {
@@ -29,27 +30,57 @@ std::map<std::string, Value> by_name(std::initializer_list<Value> values) {
   return named;
 }
 
-/// Reads a double directly. CLI11 goes through long double, whose second rounding can give another
-/// cutoff than the same digits give in a program.
-double parse_cutoff(std::string const& word) {
-  char* end = nullptr;
-  double const cutoff = std::strtod(word.c_str(), &end);
-  if (word.empty() || *end != '\0') throw InvalidInput("cutoff '" + word + "' is not a number");
-  return cutoff;
+/// An option whose word goes to `parse`.
+template <class Parse>
+CLI::Option* add_parsed(CLI::App& app, char const* flag, char const* form, char const* help,
+                        Parse const& parse) {
+  return app.add_option_function<std::string>(flag, parse, help)->type_name(form);
+}
+
+void add_pair_options(CLI::App& command, PairRequest& request) {
+  Rules& rules = request.rules;
+  command.add_option("FILE", request.file, "H5MD, extended XYZ, or a LAMMPS data file or dump")
+      ->required();
+  add_parsed(command, "--cutoff", "FLOAT", "The cutoff, in the file's unit of length",
+             [&](std::string const& word) { rules.cutoff = parse_cutoff(word); })
+      ->required();
+  auto* const frame = command.add_option("--frame", request.selection.frame,
+                                         "The frame, counted from 0 (default 0)");
+  add_parsed(command, "--frames", "", "Every frame of the file",
+             [&](std::string const&) { request.all_frames = true; })
+      ->check(CLI::IsMember({"all"}))
+      ->excludes(frame);
+  command.add_option("--group", request.selection.group, "The group under /particles, in H5MD");
+  add_parsed(command, "--special", "A,B,C", "For 1-2, 1-3 and 1-4 partners: drop, keep or flag",
+             [&](std::string const& word) { rules.special = parse_special(word); });
+  add_parsed(command, "--exclude-types", "I-J[,I-J...]", "Leave out the pairs of these types",
+             [&](std::string const& word) { rules.excluded_types = parse_type_pairs(word); });
+  add_parsed(command, "--exclude-molecule", "", "Leave out pairs within or between molecules",
+             [&](std::string const& word) {
+               (word == "intra" ? rules.exclude_intra : rules.exclude_inter) = all_groups;
+             })
+      ->check(CLI::IsMember({"intra", "inter"}));
+  add_parsed(command, "--type-cutoffs", "I-J:R[,...]",
+             "Cutoffs of these types, instead of --cutoff",
+             [&](std::string const& word) { rules.type_cutoffs = parse_type_cutoffs(word); });
+}
+
+CLI::App* add_rdf(CLI::App& app, RdfRequest& request) {
+  auto* const command = app.add_subcommand("rdf", "Write g(r) up to the cutoff, as CSV and SVG");
+  add_pair_options(*command, request);
+  command->add_option("--bins", request.bins, "The number of bins (default 200)")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  add_parsed(*command, "--pair", "I-J", "Only neighbors of type J around particles of type I",
+             [&](std::string const& word) { request.pair = parse_type_pair(word); });
+  command->add_option("-o,--output", request.output, "The table (default rdf.csv)");
+  command->add_option("--svg", request.svg, "The plot (default: the table's name, with .svg)");
+  return command;
 }
 
 CLI::App* add_build(CLI::App& app, BuildRequest& request) {
   auto* const command = app.add_subcommand("build", "Build the neighbor list of a snapshot");
   auto& options = request.options;
-  command->add_option("FILE", request.file, "An H5MD or extended XYZ file")->required();
-  command
-      ->add_option_function<std::string>(
-          "--cutoff", [&](std::string const& word) { request.cutoff = parse_cutoff(word); },
-          "The cutoff, in the file's unit of length")
-      ->type_name("FLOAT")
-      ->required();
-  command->add_option("--frame", request.selection.frame, "The frame, counted from 0 (default 0)");
-  command->add_option("--group", request.selection.group, "The group under /particles, in H5MD");
+  add_pair_options(*command, request);
   command->add_flag("--half", options.half, "Keep each pair once");
   add_choice(*command, "--layout", options.layout, by_name({Layout::csr, Layout::padded}),
              "How rows are stored (default csr)");
@@ -68,8 +99,9 @@ CLI::App* add_build(CLI::App& app, BuildRequest& request) {
   command->add_option("--repeat", request.repeat, "Timed builds after the first (default 1)")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
   command->add_flag("--verify", request.verify, "Compare with brute force, in quadratic time");
-  command->add_flag("--json", request.json, "Print one JSON object");
-  command->add_option("-o,--output", request.output, "Write the list to this HDF5 file");
+  command->add_flag("--json", request.json, "Print one JSON object per frame");
+  command->add_option("-o,--output", request.output, "Write the list to this HDF5 file")
+      ->excludes("--frames");
   return command;
 }
 
@@ -95,8 +127,10 @@ Request parse_arguments(std::vector<std::string> const& arguments) {
   app.set_version_flag("--version", "plesio " PLESIO_VERSION);
   app.require_subcommand(0, 1);
   BuildRequest build;
+  RdfRequest rdf;
   GenerateRequest generate;
   auto const* const build_command = add_build(app, build);
+  auto const* const rdf_command = add_rdf(app, rdf);
   auto const* const generate_command = add_generate(app, generate);
   auto const* const info_command =
       app.add_subcommand("info", "Show Kokkos's configuration, the device and the native kernels");
@@ -110,9 +144,10 @@ Request parse_arguments(std::vector<std::string> const& arguments) {
     throw InvalidInput(std::string(error.what()) + " (see plesio --help)");
   }
   if (build_command->parsed()) return build;
+  if (rdf_command->parsed()) return rdf;
   if (generate_command->parsed()) return generate;
   if (info_command->parsed()) return InfoRequest{};
-  throw InvalidInput("a command is missing: build, generate or info (see plesio --help)");
+  throw InvalidInput("a command is missing: build, rdf, generate or info (see plesio --help)");
 }
 
 }  // namespace plesio::runner

@@ -1,21 +1,38 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include <plesio/io/snapshot.hpp>
 #include <plesio/options.hpp>
+#include <plesio/rules.hpp>
 
 #include "support/workloads.hpp"
 
 namespace plesio::runner {
 
-struct BuildRequest {
+/// Which pairs of which frames a command is about.
+struct PairRequest {
   std::string file;
   io::Selection selection;
-  double cutoff = 0;
+  bool all_frames = false;
+  /// Without `types`, which each frame settles.
+  Rules rules;
+};
+
+struct RdfRequest : PairRequest {
+  int bins = 200;
+  /// The types of the central particles and of their neighbors.
+  std::optional<std::array<int, 2>> pair;
+  std::string output = "rdf.csv";
+  std::string svg;
+};
+
+struct BuildRequest : PairRequest {
   Options options;
   bool single_precision = false;
   int repeat = 1;
@@ -38,7 +55,7 @@ struct TextRequest {
   std::string text;
 };
 
-using Request = std::variant<TextRequest, BuildRequest, GenerateRequest, InfoRequest>;
+using Request = std::variant<TextRequest, BuildRequest, RdfRequest, GenerateRequest, InfoRequest>;
 
 /// `arguments` has neither the program's name nor Kokkos's flags. Throws `InvalidInput`.
 Request parse_arguments(std::vector<std::string> const& arguments);

@@ -1,15 +1,15 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
-#include <filesystem>
 #include <iostream>
 
 #include <plesio/io/list_file.hpp>
-#include <plesio/io/positions_view.hpp>
+#include <plesio/io/particles_of.hpp>
 #include <plesio/plesio.hpp>
 
 #include "commands.hpp"
+#include "frames.hpp"
 #include "report.hpp"
-#include "support/brute_force.hpp"
+#include "support/reference.hpp"
 #include "support/timing.hpp"
 
 namespace plesio::runner {
@@ -20,18 +20,18 @@ using Space = Kokkos::DefaultExecutionSpace;
 /// Builds once to warm the workspace, and then times whole builds and their phases apart, because
 /// timing the phases slows the whole.
 template <class Scalar>
-NeighborList<> build_and_time(io::Snapshot const& snapshot, BuildRequest const& request,
-                              Report& report) {
+NeighborList<> build_and_time(io::Snapshot const& snapshot, Rules const& rules,
+                              BuildRequest const& request, Report& report) {
   constexpr int most_profiles = 5;
   Options options = request.options;
-  options.shifts = options.shifts || snapshot.box.needs_shifts(request.cutoff);
-  auto const positions = io::positions_view<Scalar>(Space(), snapshot);
+  options.shifts = options.shifts || snapshot.box.needs_shifts(support::largest_cutoff(rules));
+  auto const particles = io::particles_of<Scalar>(Space(), snapshot);
   Builder builder(Space(), options);
   NeighborList<> list;
   report.build_seconds = support::median_seconds(
-      request.repeat, [&] { builder.build(list, positions, snapshot.box, request.cutoff); });
+      request.repeat, [&] { builder.build(list, particles, snapshot.box, rules); });
   for (auto const& phase : support::median_phases(std::min(request.repeat, most_profiles), [&] {
-         return builder.profile(list, positions, snapshot.box, request.cutoff);
+         return builder.profile(list, particles, snapshot.box, rules);
        })) {
     report.phase_seconds.emplace_back(phase.name, phase.seconds);
   }
@@ -50,37 +50,45 @@ void summarize(NeighborList<> const& list, Report& report) {
   }
 }
 
-void verify(NeighborList<Kokkos::HostSpace> const& list, io::Snapshot snapshot,
+void verify(NeighborList<Kokkos::HostSpace> const& list, io::Snapshot snapshot, Rules const& rules,
             BuildRequest const& request) {
   if (request.single_precision) support::round_to_float(snapshot);
   auto const difference = support::first_difference(
-      support::rows_of(list), support::brute_force(snapshot, request.cutoff, list.options()));
+      support::rows_of(list), support::reference_rows(snapshot, rules, list.options()));
   if (difference) throw Mismatch("the list differs from brute force: " + *difference);
+}
+
+Report build_frame(io::Snapshot const& snapshot, BuildRequest const& request) {
+  Rules const rules = rules_for(request, snapshot);
+  Report report;
+  report.unit = snapshot.unit;
+  auto const list = request.single_precision
+                        ? build_and_time<float>(snapshot, rules, request, report)
+                        : build_and_time<double>(snapshot, rules, request, report);
+  summarize(list, report);
+  if (!request.verify && request.output.empty()) return report;
+
+  auto const host = host_copy(Space(), list);
+  if (request.verify) verify(host, snapshot, rules, request);
+  report.verified = request.verify;
+  if (!request.output.empty()) {
+    io::write_list(request.output,
+                   {host, snapshot.box, support::largest_cutoff(rules), snapshot.unit});
+  }
+  return report;
 }
 
 }  // namespace
 
 void run(BuildRequest const& request) {
-  std::error_code no_such_file;
-  if (std::filesystem::equivalent(request.file, request.output, no_such_file)) {
-    throw InvalidInput("the output " + request.output + " is the input file: choose another name");
-  }
-  auto const snapshot = io::read_snapshot(request.file, request.selection);
-  Report report;
-  report.unit = snapshot.unit;
-  auto const list = request.single_precision ? build_and_time<float>(snapshot, request, report)
-                                             : build_and_time<double>(snapshot, request, report);
-  summarize(list, report);
-
-  if (request.verify || !request.output.empty()) {
-    auto const host = host_copy(Space(), list);
-    if (request.verify) verify(host, snapshot, request);
-    report.verified = request.verify;
-    if (!request.output.empty()) {
-      io::write_list(request.output, {host, snapshot.box, request.cutoff, snapshot.unit});
-    }
-  }
-  print(std::cout, request, report);
+  check_not_input(request, request.output);
+  Progress progress;
+  for_requested_frames(request, progress, [&](std::int64_t frame, io::Snapshot const& snapshot) {
+    Report report = build_frame(snapshot, request);
+    report.frame = frame;
+    progress.erase();
+    print(std::cout, request, report);
+  });
 }
 
 }  // namespace plesio::runner

@@ -12,8 +12,9 @@ class Mismatch : public Error {
   using Error::Error;
 };
 
-// The first two need Kokkos to be initialized.
+// The first three need Kokkos to be initialized.
 void run(BuildRequest const& request);
+void run(RdfRequest const& request);
 void run(InfoRequest const& request);
 void run(GenerateRequest const& request);
 

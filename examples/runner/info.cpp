@@ -2,6 +2,8 @@
 #include <iomanip>
 #include <iostream>
 
+#include <plesio/detail/kokkos_bridge.hpp>
+
 #include "commands.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
@@ -47,8 +49,7 @@ void print_native(std::ostream& out) {
 void run(InfoRequest const& /*request*/) {
   std::cout << "Plesio " PLESIO_VERSION "\n\nKokkos\n";
   Kokkos::print_configuration(std::cout);
-  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in old Kokkos.
-  int const concurrency = Kokkos::DefaultExecutionSpace().concurrency();
+  int const concurrency = detail::concurrency(Kokkos::DefaultExecutionSpace());
   std::cout << "\nDevice\n  execution space " << Kokkos::DefaultExecutionSpace::name()
             << ", concurrency " << concurrency << '\n';
   print_native(std::cout);

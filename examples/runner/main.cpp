@@ -47,6 +47,8 @@ void dispatch(std::vector<std::string> const& words) {
   auto const request = parse_arguments(arguments);
   if (auto const* build = std::get_if<BuildRequest>(&request)) {
     run_in_kokkos(*build, kokkos_flags);
+  } else if (auto const* rdf = std::get_if<RdfRequest>(&request)) {
+    run_in_kokkos(*rdf, kokkos_flags);
   } else if (auto const* info = std::get_if<InfoRequest>(&request)) {
     run_in_kokkos(*info, kokkos_flags);
   } else if (auto const* generate = std::get_if<GenerateRequest>(&request)) {

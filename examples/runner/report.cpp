@@ -23,8 +23,8 @@ void print_json(std::ostream& out, BuildRequest const& request, Report const& re
   nlohmann::ordered_json phases = nlohmann::ordered_json::object();
   for (auto const& [name, seconds] : report.phase_seconds) phases[name] = seconds;
   nlohmann::ordered_json const object{{"file", request.file},
-                                      {"frame", request.selection.frame},
-                                      {"cutoff", request.cutoff},
+                                      {"frame", report.frame},
+                                      {"cutoff", request.rules.cutoff},
                                       {"unit", report.unit},
                                       {"particles", report.particles},
                                       {"pairs", report.pairs},
@@ -51,8 +51,8 @@ void print_text(std::ostream& out, BuildRequest const& request, Report const& re
     return out << std::left << std::setw(11) << label;
   };
   auto const& options = report.options;
-  row("file") << request.file << ", frame " << request.selection.frame << '\n';
-  row("cutoff") << std::setprecision(15) << request.cutoff << (report.unit.empty() ? "" : " ")
+  row("file") << request.file << ", frame " << report.frame << '\n';
+  row("cutoff") << std::setprecision(15) << request.rules.cutoff << (report.unit.empty() ? "" : " ")
                 << report.unit << '\n';
   row("particles") << report.particles << " (" << precision(request) << ")\n";
   row("pairs") << report.pairs << " (" << (options.half ? "half" : "full") << " list, "
@@ -70,10 +70,21 @@ void print_text(std::ostream& out, BuildRequest const& request, Report const& re
   if (!request.output.empty()) row("written") << request.output << '\n';
 }
 
+void print_row(std::ostream& out, BuildRequest const& /*request*/, Report const& report) {
+  auto const row = [&](auto const&... cells) {
+    ((out << std::right << std::setw(11) << cells << ' '), ...) << '\n';
+  };
+  if (report.frame == 0) row("frame", "particles", "pairs", "min", "mean", "max", "ms");
+  out << std::fixed << std::setprecision(3);
+  row(report.frame, report.particles, report.pairs, report.min_neighbors, mean_neighbors(report),
+      report.max_neighbors, 1e3 * report.build_seconds);
+}
+
 }  // namespace
 
 void print(std::ostream& out, BuildRequest const& request, Report const& report) {
-  (request.json ? print_json : print_text)(out, request, report);
+  if (request.json) return print_json(out, request, report);
+  (request.all_frames ? print_row : print_text)(out, request, report);
 }
 
 }  // namespace plesio::runner

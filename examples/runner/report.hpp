@@ -12,6 +12,7 @@ namespace plesio::runner {
 
 /// What `plesio build` found.
 struct Report {
+  std::int64_t frame = 0;
   std::string unit;
   std::string backend;
   /// The options that were really used.
@@ -25,7 +26,7 @@ struct Report {
   bool verified = false;
 };
 
-/// Prints text or JSON, as `request` asks.
+/// Prints text, a row of a table of frames, or JSON, as `request` asks.
 void print(std::ostream& out, BuildRequest const& request, Report const& report);
 
 }  // namespace plesio::runner

@@ -1,5 +1,5 @@
-// Real structures with counts that ASE confirmed. They belong to others and are not in this
-// project, so these tests skip unless PLESIO_REFERENCE_DATA says where they are.
+// Real structures with counts that ASE or LAMMPS confirmed. They belong to others and are not in
+// this project, so these tests skip unless PLESIO_REFERENCE_DATA says where they are.
 
 #include <fstream>
 #include <sstream>
@@ -11,14 +11,14 @@ namespace {
 
 void expect_row(std::filesystem::path const& folder, std::string const& line) {
   SCOPED_TRACE(line);
-  std::string file;
-  std::string frame;
-  std::string cutoff;
-  std::string options;
+  std::vector<std::string> fields;
+  std::istringstream in(line);
+  for (std::string field; std::getline(in, field, '\t');) fields.push_back(field);
+  auto const& file = fields.at(0);
   std::array<std::int64_t, 4> expected{};
-  std::istringstream(line) >> file >> frame >> cutoff >> options >> expected[0] >> expected[1] >>
-      expected[2] >> expected[3];
-  auto const flags = "--frame " + frame + " --cutoff " + cutoff;
+  for (int n = 0; n < 4; ++n) expected.at(n) = std::stoll(fields.at(4 + n));
+  auto const flags =
+      "--frame " + fields[1] + " --cutoff " + fields[2] + (fields[3] == "-" ? "" : " " + fields[3]);
   auto const full = report(folder / file, flags);
   EXPECT_EQ((std::array<std::int64_t, 4>{full["particles"], full["pairs"], full["min_neighbors"],
                                          full["max_neighbors"]}),
@@ -36,8 +36,7 @@ TEST_P(Reference, RowsGiveTheirCounts) {
   std::ifstream table(root / GetParam() / "expected.tsv");
   int checked = 0;
   for (std::string line; std::getline(table, line);) {
-    auto const kind = std::filesystem::path(line.substr(0, line.find('\t'))).extension();
-    if (kind != ".h5md" && kind != ".extxyz" && kind != ".xyz") continue;
+    if (line.empty() || line.rfind("file\t", 0) == 0) continue;
     expect_row(root / GetParam(), line);
     ++checked;
   }

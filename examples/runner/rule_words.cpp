@@ -1,0 +1,77 @@
+#include "rule_words.hpp"
+
+#include <map>
+
+#include "core/extra_rules.hpp"
+#include "io/text.hpp"
+
+namespace plesio::runner {
+namespace {
+
+using detail::excerpt;
+
+std::vector<std::string_view> items_of(std::string_view word) {
+  auto items = detail::split(word, ", ");
+  if (items.empty()) throw InvalidInput("a list of types is empty");
+  return items;
+}
+
+}  // namespace
+
+// CLI11 would go through long double, whose second rounding can give another cutoff than the same
+// digits give in a program.
+double parse_cutoff(std::string_view word) {
+  auto const cutoff = detail::parse_real(word);
+  if (!cutoff) throw InvalidInput("cutoff " + excerpt(word) + " is not a number");
+  return *cutoff;
+}
+
+std::array<Special, 3> parse_special(std::string_view word) {
+  std::map<std::string_view, Special> const named{
+      {"drop", Special::drop}, {"keep", Special::keep}, {"flag", Special::flag}};
+  auto const levels = detail::split(word, ", ");
+  std::array<Special, 3> special{};
+  for (std::size_t n = 0; n < special.size(); ++n) {
+    if (levels.size() != special.size() || named.count(levels[n]) == 0) {
+      throw InvalidInput(
+          "--special needs three of drop, keep and flag, such as drop,drop,flag, "
+          "but has " +
+          excerpt(word));
+    }
+    special.at(n) = named.at(levels[n]);
+  }
+  return special;
+}
+
+std::array<int, 2> parse_type_pair(std::string_view word) {
+  auto const type = [&](std::string_view part) {
+    auto const value = detail::parse_integer(part).value_or(-1);
+    if (value >= 0 && value < detail::max_types) return static_cast<int>(value);
+    throw InvalidInput(detail::message(excerpt(word), " is not a pair of types below ",
+                                       detail::max_types, ", such as 1-2"));
+  };
+  auto const dash = word.find('-');
+  return {type(word.substr(0, dash)),
+          type(dash == std::string_view::npos ? "" : word.substr(dash + 1))};
+}
+
+std::vector<std::array<int, 2>> parse_type_pairs(std::string_view word) {
+  std::vector<std::array<int, 2>> pairs;
+  for (auto const item : items_of(word)) pairs.push_back(parse_type_pair(item));
+  return pairs;
+}
+
+std::vector<TypeCutoff> parse_type_cutoffs(std::string_view word) {
+  std::vector<TypeCutoff> cutoffs;
+  for (auto const item : items_of(word)) {
+    auto const colon = item.find(':');
+    if (colon == std::string_view::npos) {
+      throw InvalidInput(excerpt(item) + " is not a pair of types with a cutoff, such as 1-2:4.5");
+    }
+    auto const [a, b] = parse_type_pair(item.substr(0, colon));
+    cutoffs.push_back({a, b, parse_cutoff(item.substr(colon + 1))});
+  }
+  return cutoffs;
+}
+
+}  // namespace plesio::runner
