@@ -16,3 +16,4 @@ set_target_properties(plesio_runner PROPERTIES
 install(TARGETS plesio_runner)
 
 add_subdirectory(minimal)
+add_subdirectory(md)

@@ -5,6 +5,18 @@ include(GoogleTest)
 set(PLESIO_REFERENCE_DATA "" CACHE PATH
     "A folder with real/expected.tsv and edge/expected.tsv, whose rows the tests then check")
 
+find_path(PLESIO_LAMMPS_INCLUDE_DIR lammps/library.h)
+find_library(PLESIO_LAMMPS_LIBRARY lammps)
+set(record_lammps "")
+if(PLESIO_LAMMPS_INCLUDE_DIR AND PLESIO_LAMMPS_LIBRARY)
+  add_executable(plesio_record_lammps lammps/record.cpp)
+  plesio_configure(plesio_record_lammps)
+  target_include_directories(plesio_record_lammps SYSTEM PRIVATE ${PLESIO_LAMMPS_INCLUDE_DIR})
+  target_link_libraries(plesio_record_lammps
+    PRIVATE ${PLESIO_LAMMPS_LIBRARY} nlohmann_json::nlohmann_json)
+  set(record_lammps $<TARGET_FILE:plesio_record_lammps>)
+endif()
+
 function(plesio_test_suite target)
   plesio_configure(${target})
   foreach(part ${target} ${target}_host)
@@ -13,6 +25,8 @@ function(plesio_test_suite target)
       target_compile_definitions(${part} PRIVATE
         PLESIO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
         PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
+        PLESIO_MD="$<TARGET_FILE:plesio_md>"
+        PLESIO_RECORD_LAMMPS="${record_lammps}"
         PLESIO_REFERENCE_DATA="${PLESIO_REFERENCE_DATA}")
     endif()
   endforeach()
@@ -29,12 +43,12 @@ plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp
           core/box_test.cpp core/brute_force_test.cpp core/ghosts_test.cpp core/pairs_test.cpp
           core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
-          io/h5md_test.cpp io/lammps_files_test.cpp io/xyz_test.cpp
+          io/h5md_test.cpp io/lammps_files_test.cpp io/xyz_test.cpp lammps/lammps_test.cpp
           runner/md_flags_test.cpp runner/reference_test.cpp runner/runner_test.cpp
           runner/workloads_test.cpp
   LIBRARIES GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json)
 target_link_libraries(plesio_tests PRIVATE plesio_support)
-add_dependencies(plesio_tests plesio_runner)
+add_dependencies(plesio_tests plesio_runner plesio_md)
 plesio_test_suite(plesio_tests)
 
 if(PLESIO_ENABLE_CUDA)
