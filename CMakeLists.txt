@@ -38,6 +38,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(src)
 if(PLESIO_BUILD_EXAMPLES)
+  include(cmake/kokkos_kernels.cmake)
   add_subdirectory(examples)
 endif()
 if(PLESIO_BUILD_TESTS)

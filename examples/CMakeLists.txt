@@ -17,3 +17,6 @@ install(TARGETS plesio_runner)
 
 add_subdirectory(minimal)
 add_subdirectory(md)
+if(TARGET Kokkos::kokkoskernels)
+  add_subdirectory(sparse)
+endif()

@@ -51,6 +51,20 @@ target_link_libraries(plesio_tests PRIVATE plesio_support)
 add_dependencies(plesio_tests plesio_runner plesio_md)
 plesio_test_suite(plesio_tests)
 
+if(TARGET Kokkos::kokkoskernels)
+  target_sources(plesio_tests PRIVATE core/sparse_test.cpp)
+  target_link_libraries(plesio_tests PRIVATE Kokkos::kokkoskernels)
+  set(liquid ${PROJECT_SOURCE_DIR}/examples/data/liquid.h5md)
+  add_test(NAME Example.SmoothsAField COMMAND plesio_smooth ${liquid} 2)
+  add_test(NAME Example.AppliesAHalfListByColors COMMAND plesio_color ${liquid} 1.5)
+  set_tests_properties(Example.SmoothsAField PROPERTIES
+                       PASS_REGULAR_EXPRESSION "pass 0: noise 0.[67].*pass 3: noise 0.0")
+  set_tests_properties(Example.AppliesAHalfListByColors PROPERTIES
+                       PASS_REGULAR_EXPRESSION "colors. 0 of 1372 sums differ")
+  set_tests_properties(Example.SmoothsAField Example.AppliesAHalfListByColors PROPERTIES
+                       LABELS unit SKIP_REGULAR_EXPRESSION "cudaError(NoDevice|InsufficientDriver|Stub)")
+endif()
+
 if(PLESIO_ENABLE_CUDA)
   add_library(plesio_foreign_kernel OBJECT cuda/foreign_kernel.cu)
   plesio_configure(plesio_foreign_kernel)
