@@ -149,8 +149,11 @@ void run(std::vector<std::string> const& words) {
     if (snapshot.box.is_periodic(axis) && !snapshot.positions.empty()) continue;
     throw plesio::InvalidInput("a pressure needs particles in a periodic box");
   }
-  if (potential == "lj") return simulate(load(snapshot), LennardJones{}, std::stoi(steps));
-  simulate(load(snapshot), Morse{}, std::stoi(steps));
+  if (potential == "lj") {
+    simulate(load(snapshot), LennardJones{}, std::stoi(steps));
+  } else {
+    simulate(load(snapshot), Morse{}, std::stoi(steps));
+  }
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ namespace plesio::runner {
 void for_requested_frames(PairRequest const& request, Progress& progress,
                           std::function<void(std::int64_t, io::Snapshot const&)> const& visit) {
   if (!request.all_frames) {
-    return visit(request.selection.frame, io::read_snapshot(request.file, request.selection));
+    visit(request.selection.frame, io::read_snapshot(request.file, request.selection));
+    return;
   }
   std::int64_t frame = 0;
   progress.show(0, 0);

@@ -83,8 +83,8 @@ void print_row(std::ostream& out, BuildRequest const& /*request*/, Report const&
 }  // namespace
 
 void print(std::ostream& out, BuildRequest const& request, Report const& report) {
-  if (request.json) return print_json(out, request, report);
-  (request.all_frames ? print_row : print_text)(out, request, report);
+  auto* const as_text = request.all_frames ? print_row : print_text;
+  (request.json ? print_json : as_text)(out, request, report);
 }
 
 }  // namespace plesio::runner

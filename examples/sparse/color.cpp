@@ -40,7 +40,7 @@ void run(plesio::io::Snapshot const& snapshot, double cutoff) {
   for (int color = 1; color <= count; ++color) {
     Kokkos::parallel_for(
         half.size(), KOKKOS_LAMBDA(int i) {
-          if (static_cast<int>(colors(i)) != color) return;
+          if (colors(i) != color) return;
           for (int k = 0; k < half.count(i); ++k) {
             ++sums(i);
             ++sums(half.neighbor(i, k));

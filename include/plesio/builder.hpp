@@ -53,7 +53,7 @@ class Builder {
   template <class Input, class Predicate>
   void build(List& list, Input const& particles, Box const& box, Rules const& rules,
              Predicate const& keep) {
-    List& all = build_unfiltered(erase(particles), box, rules);
+    List const& all = build_unfiltered(erase(particles), box, rules);
     detail::mark_pairs(exec(), start_selection(list, all),
                        detail::ByPredicate<List, Predicate>{all, keep});
     keep_marked(list, all);
@@ -108,7 +108,8 @@ class Builder {
            Box const& box, Rules const& rules, std::vector<Phase>* phases);
   void run_prune(List& list, List const& longer, detail::Columns const& particles, Box const& box,
                  Rules const& rules);
-  List& build_unfiltered(detail::Columns const& particles, Box const& box, Rules const& rules);
+  List const& build_unfiltered(detail::Columns const& particles, Box const& box,
+                               Rules const& rules);
   detail::Marks start_selection(List& list, List const& source);
   void keep_marked(List& list, List const& source);
 

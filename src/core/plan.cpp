@@ -145,7 +145,10 @@ void plan_searches(Plan& plan, Input const& input, Cutoffs const& cutoffs, Algor
   plan.searches.clear();
   Planner planner(plan, input, cutoffs);
   int const last = cutoffs.classes() - 1;
-  if (algorithm == Algorithm::all_pairs) return planner.within(0, last, cutoffs.largest());
+  if (algorithm == Algorithm::all_pairs) {
+    planner.within(0, last, cutoffs.largest());
+    return;
+  }
   for (int size_class = 0; size_class <= last; ++size_class) {
     planner.within(size_class, size_class, cutoffs.between(size_class, size_class, size_class));
     if (size_class < last) planner.across(size_class, last);

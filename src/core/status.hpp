@@ -26,7 +26,10 @@ struct Survey {
   }
 
   PLESIO_FUNCTION void include(int particle, Place const& place) {
-    if (!place.valid) return lower(first_invalid, particle);
+    if (!place.valid) {
+      lower(first_invalid, particle);
+      return;
+    }
     for (int a = 0; a < 3; ++a) {
       lower(lowest + a, place.cell[a]);
       lower(negated_highest + a, -place.cell[a]);

@@ -25,7 +25,7 @@ __device__ int expand_masks(Job const& job, int const* words, int per_lane, RowS
   int const spanned = rows_spanned(__ballot_sync(all_lanes, row.index >= 0));
   int indices[most];
 #pragma unroll
-  for (int k = 0; k < most; ++k) indices[k] = k < per_lane ? words[k * warp_size] : 0;
+  for (int k = 0; k < most; ++k) indices[k] = k < per_lane ? words[note_line(k)] : 0;
 #pragma unroll
   for (int n = 0; n < MaskTable::words; ++n) {
     unsigned const word = row.index >= 0 ? words[per_lane * warp_size + n * spanned] : 0;
@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(build_block_size)
   constexpr int warps = build_block_size / warp_size;
   __shared__ WarpStorage storage[warps];
   if (!may_run(job, Pass::fill) || !has_all_notes(job)) return;
-  __builtin_assume(!job.rows.padded());
+  __builtin_assume(job.rows.offsets != nullptr);
   int const warp = warp_in_block();
   auto const notes = static_cast<int>(job.status->notes / one_note);
   share_out(notes, scratch->drawn, warp, warps, [&](int n) {
@@ -61,9 +61,9 @@ __global__ void __launch_bounds__(build_block_size)
     int const skew = static_cast<int>(place & (warp_size - 1));
     RowState const row{job.rows.indices + (place - skew), skew, i};
     if (per_lane > 0) {
-      found = expand_masks(job, words + 2 * warp_size, per_lane, row, found, storage[warp]);
+      found = expand_masks(job, words + note_line(2), per_lane, row, found, storage[warp]);
     } else if (i >= 0) {
-      row.line[skew] = words[2 * warp_size];
+      row.line[skew] = words[note_line(2)];
       ++found;
     }
     // The counts of several searches have been cleared, in case the fill had to search.

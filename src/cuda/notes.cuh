@@ -25,6 +25,9 @@ struct alignas(8) NoteEntry {
   int per_lane;
 };
 
+/// The words before line `n` of a note.
+__device__ inline int note_line(int n) { return n * warp_size; }
+
 __device__ inline NoteEntry* note_entry(Job const& job, std::int64_t number) {
   return reinterpret_cast<NoteEntry*>(job.notes + job.note_capacity) - 1 - number;
 }
@@ -81,7 +84,7 @@ class NoteTaker {
     int* const words = job_.notes + std::int64_t{line} * warp_size + lane;
     words[0] = i;
     words[warp_size] = found;
-    return words + 2 * warp_size;
+    return words + note_line(2);
   }
 
  private:

@@ -57,8 +57,8 @@ class RuledSearch {
 
     // The tile's own particles come first, which tells each where it will meet itself.
     bool with_own = !job_.has_two_sets();
-    stage.put(lane, own, stage.own_entry);
-    if (lane == 0) stage.images[stage.own_entry] = {};
+    stage.put(lane, own, Stage<most>::own_entry);
+    if (lane == 0) stage.images[Stage<most>::own_entry] = {};
     for (int run = 0; run < run_count(job_.grid); run += warp_size) {
       CandidateStream stream(job_, job_.other.table(), tile, job_.has_two_sets(), home, run, stage);
       do {
@@ -148,7 +148,8 @@ class RuledSearch {
   template <int count>
   __device__ void aim(Candidates<count>& candidates, int kind) const {
     float shortfalls[count];
-    rules_.shortfalls(kind, storage_.words + lane_index() * count, shortfalls);
+    int const first = lane_index() * count;
+    rules_.shortfalls(kind, storage_.words + first, shortfalls);
 #pragma unroll
     for (int k = 0; k < count; ++k) {
       candidates.norm[k] =
@@ -225,8 +226,9 @@ class RuledSearch {
     __syncwarp();
     return related | rules_.contest(contested, storage_.rows[lane].index, j, [&](int source) {
       int const turned_down = place - lane + source;
+      int const row = lane;
       int const holder = lane_of(turned_down);
-      storage_.masks.mask(lane, holder) &= ~(1U << (turned_down - holder * per_lane_));
+      storage_.masks.mask(row, holder) &= ~(1U << (turned_down - holder * per_lane_));
     });
   }
 
@@ -280,7 +282,7 @@ class RuledSearch {
     row.found = found;
 #pragma unroll
     for (int k = 0; k < most; ++k) {
-      if (words != nullptr && k < per_lane_) words[k * warp_size] = index_of_own(k);
+      if (words != nullptr && k < per_lane_) words[note_line(k)] = index_of_own(k);
     }
   }
 

@@ -84,7 +84,8 @@ class TileRules {
         values[k] = __int_as_float(kind) + __int_as_float(kinds[k]) + extra.skin_reach;
       }
     } else {
-      float const* const row = extra.type_reaches + kind * extra.types;
+      int const first = kind * extra.types;
+      float const* const row = extra.type_reaches + first;
 #pragma unroll
       for (int k = 0; k < count; ++k) values[k] = __ldg(row + kinds[k]);
     }

@@ -43,7 +43,7 @@ class Builder<ExecutionSpace>::State {
     overwrite(list, [&] { find(list, input, options, clock); });
   }
 
-  List& build_unfiltered(Input const& input) {
+  List const& build_unfiltered(Input const& input) {
     Storage& list = Access::storage(unfiltered_);
     if (is_fixed()) detail::clear_outcome(exec_, list);
     build(list, input, nullptr);
@@ -272,7 +272,7 @@ void Builder<ExecutionSpace>::run_prune(List& list, List const& longer,
 
 template <class ExecutionSpace>
 auto Builder<ExecutionSpace>::build_unfiltered(detail::Columns const& particles, Box const& box,
-                                               Rules const& rules) -> List& {
+                                               Rules const& rules) -> List const& {
   return state_->build_unfiltered({nullptr, particles, box, rules});
 }
 

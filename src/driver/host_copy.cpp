@@ -11,6 +11,8 @@
 namespace plesio {
 namespace detail {
 
+namespace {
+
 struct CopyRow {
   Rows source;
   Rows rows;
@@ -25,6 +27,8 @@ struct CopyRow {
     }
   }
 };
+
+}  // namespace
 
 template <class ExecutionSpace>
 ListStorage<typename ExecutionSpace::memory_space> compact(

@@ -40,6 +40,16 @@ std::unique_ptr<Steps> native_steps(Kokkos::Cuda const& exec) {
 }
 #endif
 
+struct ReadCoordinate {
+  Positions positions;
+  int i;
+  int axis;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t /*unused*/, double& value) const {
+    value = positions(i)[axis];
+  }
+};
+
 }  // namespace
 
 template <class ExecutionSpace>
@@ -57,16 +67,6 @@ std::unique_ptr<Steps> make_steps(ExecutionSpace const& exec, Kernels& kernels) 
   kernels = Kernels::portable;
   return std::make_unique<PortableSteps<ExecutionSpace>>(exec);
 }
-
-struct ReadCoordinate {
-  Positions positions;
-  int i;
-  int axis;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t /*unused*/, double& value) const {
-    value = positions(i)[axis];
-  }
-};
 
 template <class ExecutionSpace>
 void refuse(ExecutionSpace const& exec, Job const& job, Finding const& finding) {

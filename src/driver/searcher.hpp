@@ -70,7 +70,10 @@ class Searcher {
 
   /// Counts the pairs, and stores them as far as they fit.
   void find_pairs(Job const& job, Clock& clock) {
-    if (!has_sets()) return find_nothing(job);
+    if (!has_sets()) {
+      find_nothing(job);
+      return;
+    }
     bool const padded = job.rows.padded();
     if (padded) {
       fill(job, clock);

@@ -12,6 +12,7 @@
 
 namespace plesio {
 namespace detail {
+namespace {
 
 struct SavePosition {
   Positions positions;
@@ -84,6 +85,7 @@ struct DecideRebuild {
   }
 };
 
+}  // namespace
 }  // namespace detail
 
 template <class ExecutionSpace>

@@ -125,7 +125,10 @@ class DataReader final : public TextFrames {
 
   void read_section() {
     auto const name = phrase(words_.begin(), words_.end());
-    if (name == "atoms") return read_atoms();
+    if (name == "atoms") {
+      read_atoms();
+      return;
+    }
     for (next_line(); is_entry(); next_line()) {
       if (name == "bonds") parse_bond();
       if (name == "velocities") parse_velocity();
@@ -255,7 +258,10 @@ class DataReader final : public TextFrames {
   void set_masses() {
     for (int const type : snapshot_.types) {
       auto const mass = masses_.find(type);
-      if (mass == masses_.end()) return snapshot_.masses.clear();
+      if (mass == masses_.end()) {
+        snapshot_.masses.clear();
+        return;
+      }
       snapshot_.masses.push_back(mass->second);
     }
   }

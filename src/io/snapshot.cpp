@@ -94,7 +94,10 @@ Snapshot read_snapshot(std::string const& path, Selection const& selection) {
 void for_each_frame(std::string const& path, std::string const& group,
                     std::function<void(Snapshot const&, double)> const& visit) {
   detail::read_named(path, [&] {
-    if (!is_hdf5(path)) return TextFile(path, group).for_each(visit);
+    if (!is_hdf5(path)) {
+      TextFile(path, group).for_each(visit);
+      return;
+    }
     detail::hdf5::read_file(path, [&](auto const& root) {
       auto const frames = detail::count_h5md_frames(root, group);
       for (std::int64_t n = 0; n < frames; ++n) {

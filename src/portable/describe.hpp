@@ -57,7 +57,8 @@ struct Describe {
     auto const type = columns.types(i);
     if (type < 0 || type >= extra.types) {
       own.size_class = no_class;
-      return report(Fault::type, i);
+      report(Fault::type, i);
+      return;
     }
     own.type = static_cast<std::uint16_t>(type);
     own.size_class = static_cast<std::uint8_t>(type_classes[type]);
@@ -66,8 +67,11 @@ struct Describe {
   KOKKOS_FUNCTION void set_radius(int i, Facts& own) const {
     double const radius = columns.radii(i);
     own.size_class = no_class;
-    if (!(radius >= 0 && radius < HUGE_VAL)) return report(Fault::radius, i);
-    if (radius > radii[0]) return report(Fault::outgrown, i);
+    bool const valid = radius >= 0 && radius < HUGE_VAL;
+    if (!valid || radius > radii[0]) {
+      report(valid ? Fault::outgrown : Fault::radius, i);
+      return;
+    }
     for (int n = 0; n < max_classes; ++n) {
       if (n < classes && radius <= radii[n]) own.size_class = static_cast<std::uint8_t>(n);
     }
@@ -89,7 +93,8 @@ struct Activate {
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     auto const i = described.columns.active(n);
     if (i < 0 || i >= described.columns.positions.size) {
-      return described.report(Fault::active, static_cast<int>(n));
+      described.report(Fault::active, static_cast<int>(n));
+      return;
     }
     described.facts[i].active = true;
   }

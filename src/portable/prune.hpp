@@ -160,9 +160,9 @@ struct IsNear {
 
     KOKKOS_FUNCTION static Verdict filter(float squared, float limit, float error, float nearest) {
       bool const inside = squared < signed_square(limit - error);
-      bool const outside =
-          (squared > signed_square(limit + error)) & (squared < signed_square(nearest - error));
-      return {inside, outside};
+      bool const beyond = squared > signed_square(limit + error);
+      bool const is_nearest = squared < signed_square(nearest - error);
+      return {inside, static_cast<bool>(beyond & is_nearest)};
     }
 
     /// Most doubts are about a neighbor across the box's boundary, and end once that is taken off.
@@ -171,18 +171,18 @@ struct IsNear {
       if (near_.job.rules.shifts) {
         return near_.holds(i_, j, near_.source.shift(near_.source.at(i_, k)));
       }
-      FloatLattice const& lattice = near_.lattice;
+      FloatLattice const& cell = near_.lattice;
       Site const other = near_.sites[j];
       Triple<float> const whole = difference(other);
       Triple<float> d = whole;
       for (int a = 0; a < 3; ++a) {
-        auto const& dual = lattice.duals[a];
+        auto const& dual = cell.duals[a];
         float const periods =
             std::rint(whole[0] * dual[0] + whole[1] * dual[1] + whole[2] * dual[2]);
-        for (int c = 0; c < 3; ++c) d[c] -= periods * lattice.vectors[a][c];
+        for (int c = 0; c < 3; ++c) d[c] -= periods * cell.vectors[a][c];
       }
-      float const error = lattice.magnification * (slack() + 0x1p-21F * size_of(other));
-      Verdict const verdict = filter(square(d), reach(other), error, lattice.nearest);
+      float const error = cell.magnification * (slack() + 0x1p-21F * size_of(other));
+      Verdict const verdict = filter(square(d), reach(other), error, cell.nearest);
       return verdict.inside != verdict.outside ? verdict.inside : near_.has_near_image(i_, j);
     }
 

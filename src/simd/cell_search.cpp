@@ -79,7 +79,8 @@ struct Stage {
       hn::Vec<Floats> py;
       hn::Vec<Floats> pz;
       hn::Vec<Floats> bits;
-      hn::LoadInterleaved4(f, &job.other.points[run.begin].x, px, py, pz, bits);
+      hn::LoadInterleaved4(f, reinterpret_cast<float const*>(job.other.points + run.begin), px, py,
+                           pz, bits);
       px = hn::Add(px, hn::Set(f, offset.x));
       py = hn::Add(py, hn::Set(f, offset.y));
       pz = hn::Add(pz, hn::Set(f, offset.z));

@@ -15,7 +15,8 @@ class SimdSteps final : public PortableSteps<ExecutionSpace> {
 
   void search(Job const& job, Algorithm algorithm, Pass pass) override {
     if (algorithm != Algorithm::binned) {
-      return PortableSteps<ExecutionSpace>::search(job, algorithm, pass);
+      PortableSteps<ExecutionSpace>::search(job, algorithm, pass);
+      return;
     }
     if (!may_run(job, pass)) return;
     int const tiles = job.own.census->tiles;

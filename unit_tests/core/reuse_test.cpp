@@ -109,7 +109,7 @@ TEST_P(EveryPath, FlagsARadiusThatOutgrowsAFixedPlan) {
 }
 
 TEST_P(EveryPath, ReportsABadParticleOfAFixedBuildWhenItFinishes) {
-  Request request(molecules(triclinic(), 300), every_rule(2));
+  Request const request(molecules(triclinic(), 300), every_rule(2));
   auto const rebuild = builder(fixed(100, Layout::padded));
   auto bad = request;
   bad.system.positions[123][1] = std::nan("");

@@ -70,42 +70,45 @@ inline void append(support::System& system, support::System const& from, int i, 
   system.radii.push_back(from.radii[i]);
 }
 
-/// Slab `rank` of `ranks` along a of a periodic box in LAMMPS's form, as an open system with every
-/// image within `reach` as a ghost. Ghosts of active particles are active.
+/// Whether box coordinates `s` are within `reach` of slab `rank` of `ranks` along a.
+inline bool is_in_slab(Box const& box, Vector const& s, int rank, int ranks, double reach) {
+  bool near = true;
+  for (int a = 0; a < 3; ++a) {
+    double const parts = a == 0 ? ranks : 1;
+    double const place = s[a] * parts - (a == 0 ? rank : 0);
+    double const margin = 1.2 * reach / box.vector(a)[a] * parts;
+    near = near && place >= -margin && place < 1 + margin;
+  }
+  return near;
+}
+
+/// That slab of a periodic box in LAMMPS's form, as an open system with every image within `reach`
+/// as a ghost. Ghosts of active particles are active.
 inline support::System sub_domain(support::System const& whole, int rank, int ranks, double reach) {
   Triple<Vector> const h{whole.box.vector(0), whole.box.vector(1), whole.box.vector(2)};
   support::System part;
   part.bonds = whole.bonds;
-  if (whole.active) part.active.emplace();
+  auto const active = whole.active.value_or(std::vector<int>());
+  std::vector<int> own_active;
   for (bool const ghosts : {false, true}) {
-    for (int i = 0; i < whole.size(); ++i) {
+    for (int n = 0; n < 125 * whole.size(); ++n) {
+      int const i = n / 125;
+      Shift const image{n % 5 - 2, n / 5 % 5 - 2, n / 25 % 5 - 2};
       Vector const& x = whole.positions[i];
       Vector s{0, 0, x[2] / h[2][2]};
       s[1] = (x[1] - s[2] * h[2][1]) / h[1][1];
       s[0] = (x[0] - s[1] * h[1][0] - s[2] * h[2][0]) / h[0][0];
-      for (int n = 0; n < 125; ++n) {
-        Shift const image{n % 5 - 2, n / 5 % 5 - 2, n / 25 - 2};
-        Vector t{};
-        bool inside = true;
-        bool near = true;
-        for (int a = 0; a < 3; ++a) {
-          t[a] = image[a] - std::floor(s[a]);
-          double const parts = a == 0 ? ranks : 1;
-          double const place = (s[a] + t[a]) * parts - (a == 0 ? rank : 0);
-          double const margin = 1.2 * reach / h[a][a] * parts;
-          inside = inside && place >= 0 && place < 1;
-          near = near && place >= -margin && place < 1 + margin;
-        }
-        if (!near || inside == ghosts) continue;
-        if (whole.active && std::count(whole.active->begin(), whole.active->end(), i) > 0) {
-          part.active->push_back(part.size());
-        }
-        Vector const move = detail::combine(t, h);
-        append(part, whole, i, {x[0] + move[0], x[1] + move[1], x[2] + move[2]});
-        part.ghosts += static_cast<int>(ghosts);
-      }
+      Vector periods{};
+      for (int a = 0; a < 3; ++a) s[a] += periods[a] = image[a] - std::floor(s[a]);
+      bool const owned = is_in_slab(whole.box, s, rank, ranks, 0);
+      if (owned == ghosts || !is_in_slab(whole.box, s, rank, ranks, reach)) continue;
+      if (std::count(active.begin(), active.end(), i) > 0) own_active.push_back(part.size());
+      Vector const move = detail::combine(periods, h);
+      append(part, whole, i, {x[0] + move[0], x[1] + move[1], x[2] + move[2]});
+      part.ghosts += static_cast<int>(ghosts);
     }
   }
+  if (whole.active) part.active = own_active;
   return part;
 }
 
