@@ -51,6 +51,10 @@ target_link_libraries(plesio_tests PRIVATE plesio_support)
 add_dependencies(plesio_tests plesio_runner plesio_md)
 plesio_test_suite(plesio_tests)
 
+if(PLESIO_ENABLE_SIMD)
+  target_sources(plesio_tests_host PRIVATE core/simd_test.cpp)
+endif()
+
 if(TARGET Kokkos::kokkoskernels)
   target_sources(plesio_tests PRIVATE core/sparse_test.cpp)
   target_link_libraries(plesio_tests PRIVATE Kokkos::kokkoskernels)

@@ -101,12 +101,25 @@ class DumpReader final : public TextFrames {
     return std::find(item_.begin(), item_.end(), word) != item_.end();
   }
 
-  Box read_box() {
-    // Very old dumps do not say which axes are periodic.
+  /// The item's words after "box bounds" and the names of any further columns.
+  [[nodiscard]] Triple<bool> parse_periodicity() const {
+    std::size_t const first = 2 + (item_has("abc") ? 2 : 0) + (item_has("xy") ? 3 : 0);
     Triple<bool> periodic{true, true, true};
-    bool const flagged = item_.size() >= 5 && item_.back() != "yz";
-    for (int a = 0; a < 3 && flagged; ++a) periodic[a] = item_[item_.size() - 3 + a] == "pp";
+    // Very old dumps do not say.
+    if (item_.size() == first) return periodic;
+    for (int a = 0; a < 3; ++a) {
+      auto const flag = item_.size() == first + 3 ? item_[first + a] : "";
+      periodic[a] = flag == "pp";
+      if (periodic[a] || (flag.size() == 2 && flag.find_first_not_of("fsm") == std::string::npos)) {
+        continue;
+      }
+      lines_.refuse("BOX BOUNDS must end in three boundaries, such as pp pp fm");
+    }
+    return periodic;
+  }
 
+  Box read_box() {
+    auto const periodic = parse_periodicity();
     bool const general = item_has("abc");
     std::size_t const width = 2 + (general ? 2 : 0) + (item_has("xy") ? 1 : 0);
     std::array<std::array<double, 4>, 3> rows{};

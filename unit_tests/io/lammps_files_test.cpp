@@ -132,6 +132,8 @@ TEST(LammpsDump, NamesWhatIsWrong) {
   };
   EXPECT_TRUE(broken("ATOMS\n2", "ATOMS\n3", "line 14: the frame is cut off after 2 of its 3"));
   EXPECT_TRUE(broken("ATOMS\n2", "ATOMS\n1", "line 13: expected the next ITEM"));
+  EXPECT_TRUE(broken("pp pp pp", "pp pq pp", "line 7: BOX BOUNDS must end in three boundaries"));
+  EXPECT_TRUE(broken("pp pp pp", "pp pp", "three boundaries"));
   EXPECT_TRUE(broken("x y z", "x y vz", "the positions are missing"));
   EXPECT_TRUE(broken("2 2 2", "2 2", "expected 3 columns, but found 2"));
   EXPECT_TRUE(broken("0 5\nITEM[^]*", "", "cut off within a frame's header"));
