@@ -190,9 +190,9 @@ void expect_replays(cudaStream_t stream, Options const& options) {
   auto system = molecules(Box::periodic(14, 14, 14), 2000);
   system.ghosts = 300;
   system.active = every(1, 1900);
-  auto const particles = support::upload(exec, system);
-  Kokkos::View<double* [3], Kokkos::CudaSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>> const x(
-      static_cast<double*>(const_cast<void*>(detail::Access::storage(particles).data)), 2000);
+  auto const x = io::positions_view(exec, system);
+  auto particles = support::upload(exec, system);
+  detail::Access::storage(particles) = detail::erase_positions<Kokkos::Cuda>(x);
   Builder builder(exec, options);
   Skin skin(exec, 2, 0.5);
   skin.remember(x, system.box);
@@ -213,19 +213,25 @@ void expect_replays(cudaStream_t stream, Options const& options) {
   ASSERT_TRUE(builder.finish(list));
   auto* const graph = capture(stream, step);
 
-  for (double const squeeze : {1.0, 0.9, 0.2}) {
+  for (double const squeeze : {1.0, 0.9, 0.02}) {
     system.positions = molecules(system.box, 2000, 2).positions;
-    for (auto& position : system.positions) position[0] *= squeeze * squeeze;
+    for (auto& r : system.positions) r = {squeeze * r[0], squeeze * r[1], r[2]};
+    auto const expected = support::reference_rows(system, rules, options);
+    auto const too_long = [&](auto const& row) {
+      return static_cast<int>(row.size()) > options.capacity;
+    };
+    bool const fits = squeeze > 0.5;
+    ASSERT_EQ(std::none_of(expected.begin(), expected.end(), too_long), fits);
     Kokkos::deep_copy(x, io::positions_view(exec, system));
+    Kokkos::fence();
     ASSERT_EQ(cudaGraphLaunch(graph, stream), cudaSuccess);
     exec.fence();
     EXPECT_EQ(on_host(due)(), 1);
-    EXPECT_EQ(on_host(list.overflow())(), squeeze < 0.5);
-    ASSERT_EQ(builder.finish(list), squeeze > 0.5);
+    EXPECT_EQ(on_host(list.overflow())(), fits ? 0 : 1);
+    ASSERT_EQ(builder.finish(list), fits) << squeeze;
     EXPECT_EQ(on_host(visited)(), list.pairs());
-    if (squeeze < 0.5) break;
-    EXPECT_EQ(support::first_difference(support::rows_of(host_copy(exec, list)),
-                                        support::reference_rows(system, rules, options)),
+    if (!fits) break;
+    EXPECT_EQ(support::first_difference(support::rows_of(host_copy(exec, list)), expected),
               std::nullopt);
     for (auto* other : {&pruned, &filtered}) {
       EXPECT_TRUE(builder.finish(*other));
@@ -240,7 +246,7 @@ TEST_P(MdCode, MayCaptureAStepInACudaGraph) {
   ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
   for (auto const layout : {Layout::csr, Layout::padded}) {
     Options chosen = options(layout);
-    chosen.capacity = 96;
+    chosen.capacity = 128;
     chosen.split = chosen.sorted = true;
     expect_replays(stream, chosen);
   }
