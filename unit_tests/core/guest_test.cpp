@@ -8,7 +8,8 @@
 #include <plesio/plesio.hpp>
 
 #include "harness/each_kernels.hpp"
-#include "harness/systems.hpp"
+#include "harness/md_systems.hpp"
+#include "support/upload.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <atomic>
@@ -69,6 +70,30 @@ TEST_P(Guest, AllocatesNothingInASteadyRebuild) {
       EXPECT_EQ(watch([&] { builder.build(list, x, snapshot.box, cutoff); }).allocations,
                 std::vector<std::string>());
     }
+  }
+}
+
+TEST_P(Guest, AllocatesNothingInASteadyStepUnderRules) {
+  auto system = molecules(Box::periodic(14, 14, 14), 2000);
+  system.ghosts = 500;
+  auto const particles = support::upload(Space(), system);
+  Rules by_radius(0.2);
+  by_radius.add_radii = true;
+  for (auto const layout : {Layout::csr, Layout::padded}) {
+    Options chosen = options(layout);
+    chosen.half = chosen.newton = chosen.split = true;
+    Builder builder(Space(), chosen);
+    NeighborList<> list;
+    NeighborList<> pruned;
+    auto const step = [&] {
+      builder.build(list, particles, system.box, every_rule(2.5));
+      builder.prune(pruned, list, particles, system.box, by_radius);
+    };
+    for (auto const& name : watch(step).allocations) {
+      EXPECT_TRUE(starts_with(name, "plesio::") || starts_with(name, "Kokkos::")) << name;
+    }
+    EXPECT_EQ(watch(step).allocations, std::vector<std::string>());
+    EXPECT_GT(pruned.pairs(), 0);
   }
 }
 
