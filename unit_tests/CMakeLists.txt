@@ -49,6 +49,9 @@ plesio_host_sources(plesio_tests
   LIBRARIES GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json)
 target_link_libraries(plesio_tests PRIVATE plesio_support)
 add_dependencies(plesio_tests plesio_runner plesio_md)
+if(TARGET plesio_record_lammps)
+  add_dependencies(plesio_tests plesio_record_lammps)
+endif()
 plesio_test_suite(plesio_tests)
 
 if(PLESIO_ENABLE_SIMD)
