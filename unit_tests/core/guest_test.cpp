@@ -83,11 +83,11 @@ TEST_P(Guest, AllocatesNothingInASteadyStepUnderRules) {
     Options chosen = options(layout);
     chosen.half = chosen.newton = chosen.split = true;
     Builder builder(Space(), chosen);
-    NeighborList<> list;
+    NeighborList<> longer;
     NeighborList<> pruned;
     auto const step = [&] {
-      builder.build(list, particles, system.box, every_rule(2.5));
-      builder.prune(pruned, list, particles, system.box, by_radius);
+      builder.build(longer, particles, system.box, every_rule(2.5));
+      builder.prune(pruned, longer, particles, system.box, by_radius);
     };
     for (auto const& name : watch(step).allocations) {
       EXPECT_TRUE(starts_with(name, "plesio::") || starts_with(name, "Kokkos::")) << name;
