@@ -25,13 +25,7 @@ bool Cutoffs::update(Rules const& rules) {
   rules_ = rules;
   type_cutoffs_.clear();
   type_classes_.clear();
-  if (rules.type_cutoffs.empty() && rules.excluded_types.empty()) return true;
-  try {
-    fill_table();
-  } catch (...) {
-    *this = {};
-    throw;
-  }
+  if (!rules.type_cutoffs.empty() || !rules.excluded_types.empty()) fill_table();
   return true;
 }
 

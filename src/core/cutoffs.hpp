@@ -14,7 +14,8 @@ inline constexpr double class_span = 0.5;
 /// ones. Class 0 has the largest particles.
 class Cutoffs {
  public:
-  /// Takes on `rules`, which are valid, and returns whether the tables have changed.
+  /// Takes on `rules`, which are valid, and returns whether the tables have changed. If it throws,
+  /// discard the object.
   bool update(Rules const& rules);
 
   /// Gives each class's largest radius, in falling order. Needed with `Rules::add_radii`.

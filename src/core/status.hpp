@@ -38,7 +38,6 @@ struct Survey {
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool empty() const { return fields[lowest] == none; }
-  [[nodiscard]] PLESIO_FUNCTION bool failed() const { return fields[first_invalid] != none; }
   [[nodiscard]] PLESIO_FUNCTION bool clamped() const { return fields[first_clamped] != none; }
 
  private:

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include <plesio/error.hpp>
+
+#include "core/message.hpp"
+
 namespace plesio::detail {
 
 void sort_by_id(io::Snapshot& snapshot) {
@@ -20,14 +24,6 @@ void sort_by_id(io::Snapshot& snapshot) {
   reorder(snapshot.ids);
   auto const twice = std::adjacent_find(ids.begin(), ids.end());
   if (twice != ids.end()) throw InvalidInput(message("two atoms have the id ", *twice));
-}
-
-Box make_box(LineReader const& lines, Triple<Vector> const& vectors, Triple<bool> const& periodic) {
-  try {
-    return {vectors[0], vectors[1], vectors[2], periodic};
-  } catch (InvalidInput const& error) {
-    lines.refuse(error.what());
-  }
 }
 
 }  // namespace plesio::detail

@@ -4,6 +4,7 @@
 
 #include "io/lammps_atoms.hpp"
 #include "io/readers.hpp"
+#include "io/text.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -114,7 +115,7 @@ class DataReader final : public TextFrames {
       vectors[1][0] = tilts[0];
       vectors[2] = {tilts[1], tilts[2], vectors[2][2]};
     }
-    return make_box(lines_, vectors, {true, true, true});
+    return lines_.box(vectors, {true, true, true});
   }
 
   void check_count(std::string const& what, std::size_t found) {

@@ -4,6 +4,7 @@
 
 #include "io/lammps_atoms.hpp"
 #include "io/readers.hpp"
+#include "io/text.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -133,7 +134,7 @@ class DumpReader final : public TextFrames {
       cell_.origin[a] = rows.at(a)[3];
     }
     if (!general) set_from_bounds(rows);
-    return make_box(lines_, cell_.vectors, periodic);
+    return lines_.box(cell_.vectors, periodic);
   }
 
   /// The bounds of a triclinic box enclose its tilted corners.

@@ -56,6 +56,14 @@ std::int64_t LineReader::integer(std::string_view word, char const* name,
   return *value;
 }
 
+Box LineReader::box(Triple<Vector> const& vectors, Triple<bool> const& periodic) const {
+  try {
+    return {vectors[0], vectors[1], vectors[2], periodic};
+  } catch (InvalidInput const& error) {
+    refuse(error.what());
+  }
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
   auto begin = text.find_first_not_of(separators);

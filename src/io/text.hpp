@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <plesio/box.hpp>
 #include <plesio/error.hpp>
 
 #include "core/message.hpp"
@@ -30,6 +31,9 @@ class LineReader {
   [[nodiscard]] double finite(std::string_view word) const;
   [[nodiscard]] std::int64_t integer(std::string_view word, char const* name,
                                      std::int64_t least = 0) const;
+
+  /// Refuses vectors that make no box.
+  [[nodiscard]] Box box(Triple<Vector> const& vectors, Triple<bool> const& periodic) const;
 
   template <class... Parts>
   [[noreturn]] void refuse(Parts const&... parts) const {

@@ -209,11 +209,7 @@ class XyzReader final : public TextFrames {
     }
     Triple<Vector> vectors{};
     for (int n = 0; n < 9; ++n) vectors[n / 3][n % 3] = lines_.real(words[n]);
-    try {
-      return {vectors[0], vectors[1], vectors[2], periodic};
-    } catch (InvalidInput const& error) {
-      lines_.refuse(error.what());
-    }
+    return lines_.box(vectors, periodic);
   }
 
   LineReader lines_;
