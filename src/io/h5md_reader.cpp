@@ -1,3 +1,5 @@
+#include "io/h5md_reader.hpp"
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -9,7 +11,6 @@
 
 #include "core/cell_table.hpp"
 #include "core/message.hpp"
-#include "io/readers.hpp"
 
 namespace plesio::detail {
 namespace {

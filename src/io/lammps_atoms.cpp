@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include <plesio/error.hpp>
-
-#include "core/message.hpp"
+#include "io/text.hpp"
 
 namespace plesio::detail {
 
-void sort_by_id(io::Snapshot& snapshot) {
+void sort_by_id(io::Snapshot& snapshot, std::vector<std::int64_t> const& line_numbers) {
   auto const& ids = snapshot.ids;
   std::vector<std::size_t> order(ids.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return ids[a] < ids[b]; });
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return ids[a] < ids[b]; });
   auto const reorder = [&](auto& values) {
     auto const old = values;
     for (std::size_t n = 0; n < order.size() && !old.empty(); ++n) values[n] = old[order[n]];
@@ -23,7 +21,10 @@ void sort_by_id(io::Snapshot& snapshot) {
   reorder(snapshot.molecules);
   reorder(snapshot.ids);
   auto const twice = std::adjacent_find(ids.begin(), ids.end());
-  if (twice != ids.end()) throw InvalidInput(message("two atoms have the id ", *twice));
+  if (twice == ids.end()) return;
+  auto const first = twice - ids.begin();
+  refuse_line(line_numbers[order[first + 1]], "two atoms have the id ", *twice,
+              ", here and on line ", line_numbers[order[first]]);
 }
 
 }  // namespace plesio::detail

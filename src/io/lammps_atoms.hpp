@@ -7,7 +7,7 @@
 namespace plesio::detail {
 
 /// Orders the particles by id, if they have ids, and refuses an id that two of them have.
-/// Velocities and masses must not be there yet.
-void sort_by_id(io::Snapshot& snapshot);
+/// `line_numbers` says where each was read. Velocities and masses must not be there yet.
+void sort_by_id(io::Snapshot& snapshot, std::vector<std::int64_t> const& line_numbers);
 
 }  // namespace plesio::detail

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "io/lammps_atoms.hpp"
-#include "io/readers.hpp"
 #include "io/text.hpp"
+#include "io/text_frames.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -82,6 +82,7 @@ class DataReader final : public TextFrames {
     }
     if (key == "atoms" || key == "bonds" || key == "atom types") {
       counts_[key] = lines_.integer(words_[0], "a count");
+      count_lines_[key] = lines_.number();
       return;
     }
     auto& numbers = header_[key];
@@ -120,8 +121,8 @@ class DataReader final : public TextFrames {
 
   void check_count(std::string const& what, std::size_t found) {
     if (static_cast<std::int64_t>(found) == counts_[what]) return;
-    throw InvalidInput(
-        message("the header counts ", counts_[what], ' ', what, ", but the file has ", found));
+    refuse_line(count_lines_.count(what) > 0 ? count_lines_[what] : lines_.number(),
+                "the header counts ", counts_[what], ' ', what, ", but the file has ", found);
   }
 
   void read_section() {
@@ -187,17 +188,21 @@ class DataReader final : public TextFrames {
     std::vector<Style> styles;
     if (auto const hint = hinted_style()) styles = {*hint};
     std::vector<int> charge_types;
+    std::vector<std::int64_t> line_numbers;
+    auto const heading = lines_.number();
     for (next_line(); is_entry(); next_line()) {
       if (styles.empty()) styles = styles_by_width();
       if (styles.size() > 1) narrow(styles, charge_types);
       parse_atom(styles.back());
+      line_numbers.push_back(lines_.number());
     }
     if (styles.size() > 1) {
-      throw InvalidInput(
+      refuse_line(
+          heading,
           "the atoms fit both the charge and the molecular style: write 'Atoms # charge' or "
           "'Atoms # molecular'");
     }
-    sort_by_id(snapshot_);
+    sort_by_id(snapshot_, line_numbers);
   }
 
   /// Until now atoms have been read as molecular, and `charge_types` has what they are otherwise.
@@ -270,6 +275,7 @@ class DataReader final : public TextFrames {
   LineReader lines_;
   Words words_;
   std::map<std::string, std::int64_t> counts_;
+  std::map<std::string, std::int64_t> count_lines_;
   std::map<std::string, std::vector<double>> header_;
   std::map<std::string, int> labels_;
   std::map<int, double> masses_;

@@ -3,8 +3,8 @@
 #include <climits>
 
 #include "io/lammps_atoms.hpp"
-#include "io/readers.hpp"
 #include "io/text.hpp"
+#include "io/text_frames.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -36,13 +36,15 @@ class DumpReader final : public TextFrames {
     io::Snapshot snapshot;
     std::int64_t const count = read_header(snapshot);
     Columns const columns = parse_columns();
+    std::vector<std::int64_t> line_numbers;
     // The vectors grow with the lines that are really there, whatever the count claims.
     for (std::int64_t i = 0; i < count; ++i) {
       advance_to_atom(i, count);
       parse_atom(columns, snapshot);
+      line_numbers.push_back(lines_.number());
     }
     next_item();
-    sort_by_id(snapshot);
+    sort_by_id(snapshot, line_numbers);
     return snapshot;
   }
 
@@ -57,21 +59,18 @@ class DumpReader final : public TextFrames {
   /// Moves to the next line that is not blank, which must start an item.
   void next_item() {
     item_.clear();
-    while (lines_.advance()) {
-      auto const line = lower_case(lines_.line());
-      auto const words = split(line);
-      if (words.empty()) continue;
-      if (words.size() < 2 || words[0] != "item:") {
-        lines_.refuse("expected the next ITEM, but found ", excerpt(lines_.line()));
-      }
-      item_.assign(words.begin() + 1, words.end());
-      return;
+    if (!lines_.advance_to_content()) return;
+    auto const line = lower_case(lines_.line());
+    auto const words = words_before_comment(line);
+    if (words.size() < 2 || words[0] != "item:") {
+      lines_.refuse("expected the next ITEM, but found ", excerpt(lines_.line()));
     }
+    item_.assign(words.begin() + 1, words.end());
   }
 
   Words next_values(std::size_t count) {
-    if (!lines_.advance()) lines_.refuse("the file is cut off within a frame's header");
-    auto words = split(lines_.line());
+    if (!lines_.advance_to_content()) lines_.refuse("the file is cut off within a frame's header");
+    auto words = words_before_comment(lines_.line());
     if (words.size() != count)
       lines_.refuse("expected ", count, " values, but found ", words.size());
     return words;
@@ -170,13 +169,13 @@ class DumpReader final : public TextFrames {
   }
 
   void advance_to_atom(std::int64_t i, std::int64_t count) {
-    if (!lines_.advance() || lines_.line().rfind("ITEM:", 0) == 0) {
+    if (!lines_.advance_to_content() || lines_.line().rfind("ITEM:", 0) == 0) {
       lines_.refuse("the frame is cut off after ", i, " of its ", count, " atoms");
     }
   }
 
   void parse_atom(Columns const& columns, io::Snapshot& snapshot) const {
-    auto const words = split(lines_.line());
+    auto const words = words_before_comment(lines_.line());
     if (words.size() != columns.count) {
       lines_.refuse("expected ", columns.count, " columns, but found ", words.size());
     }

@@ -6,8 +6,8 @@
 
 #include "core/message.hpp"
 #include "io/files.hpp"
-#include "io/readers.hpp"
-#include "io/text.hpp"
+#include "io/h5md_reader.hpp"
+#include "io/text_frames.hpp"
 
 namespace plesio::io {
 namespace {
@@ -21,37 +21,13 @@ bool is_hdf5(std::string const& path) {
          detail::hdf5::is_hdf5(path);
 }
 
-using Opener = std::unique_ptr<detail::TextFrames> (*)(std::istream&);
-
-/// A data file's first line is free text, so its header has to give it away: an XYZ file may say
-/// "3 atoms" in a comment, but then no line of it names a count of types or the box's bounds.
-Opener recognize(std::istream& in) {
-  constexpr int longest_header = 1000;
-  detail::LineReader lines(in);
-  bool first = true;
-  for (int n = 0; n < longest_header && lines.advance(); ++n) {
-    auto const line = detail::lower_case(lines.line().substr(0, lines.line().find('#')));
-    auto const words = detail::split(line);
-    if (words.empty()) continue;
-    if (std::exchange(first, false) && words[0] == "item:") return detail::open_lammps_dump;
-    if (words.size() < 3 || !detail::parse_real(words[0])) continue;
-    if (words.back() == "xhi" || words.back() == "avec" ||
-        (n > 1 && words[1] == "atom" && words[2] == "types")) {
-      return detail::open_lammps_data;
-    }
-  }
-  return detail::open_xyz;
-}
-
 /// A text file in any of the formats.
 class TextFile {
  public:
   TextFile(std::string const& path, std::string const& group)
       : in_(path, std::ios::binary), size_(static_cast<double>(std::filesystem::file_size(path))) {
     if (!group.empty()) throw InvalidInput("a group was selected, but only H5MD files have groups");
-    Opener const open = recognize(in_);
-    in_.seekg(0);
-    frames_ = open(in_);
+    frames_ = detail::open_text(in_);
   }
 
   Snapshot read(std::int64_t frame) {

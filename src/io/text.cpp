@@ -35,6 +35,14 @@ bool LineReader::advance() {
   return true;
 }
 
+bool LineReader::advance_to_content() {
+  while (advance()) {
+    auto const first = line_.find_first_not_of(blanks);
+    if (first != std::string::npos && line_[first] != '#') return true;
+  }
+  return false;
+}
+
 double LineReader::real(std::string_view word) const {
   auto const value = parse_real(word);
   if (!value) refuse(excerpt(word), " is not a number");
@@ -73,6 +81,13 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     begin = text.find_first_not_of(separators, end);
   }
   return pieces;
+}
+
+std::vector<std::string_view> words_before_comment(std::string_view line) {
+  auto words = split(line);
+  words.erase(std::find_if(words.begin(), words.end(), [](auto word) { return word[0] == '#'; }),
+              words.end());
+  return words;
 }
 
 std::string lower_case(std::string_view text) {

@@ -16,6 +16,11 @@
 
 namespace plesio::detail {
 
+template <class... Parts>
+[[noreturn]] void refuse_line(std::int64_t number, Parts const&... parts) {
+  throw InvalidInput(message("line ", number, ": ", parts...));
+}
+
 /// Reads lines that end in LF, CRLF or CR, skips a byte-order mark, and counts for error messages.
 class LineReader {
  public:
@@ -24,7 +29,11 @@ class LineReader {
   /// Moves to the next line; false at the end of the file.
   bool advance();
 
+  /// Like `advance`, but passes over lines that are blank or start with `#`.
+  bool advance_to_content();
+
   [[nodiscard]] std::string_view line() const { return line_; }
+  [[nodiscard]] std::int64_t number() const { return number_; }
 
   /// `word` as a number, or as a whole one of at least `least`. They refuse anything else.
   [[nodiscard]] double real(std::string_view word) const;
@@ -37,7 +46,7 @@ class LineReader {
 
   template <class... Parts>
   [[noreturn]] void refuse(Parts const&... parts) const {
-    throw InvalidInput(message("line ", number_, ": ", parts...));
+    refuse_line(number_, parts...);
   }
 
  private:
@@ -50,6 +59,9 @@ inline constexpr std::string_view blanks = " \t";
 
 /// The non-empty pieces of `text` between any of `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = blanks);
+
+/// The words of `line` before any that starts with `#`.
+std::vector<std::string_view> words_before_comment(std::string_view line);
 
 std::string lower_case(std::string_view text);
 

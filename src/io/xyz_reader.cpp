@@ -2,8 +2,8 @@
 #include <cmath>
 #include <map>
 
-#include "io/readers.hpp"
 #include "io/text.hpp"
+#include "io/text_frames.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -106,19 +106,16 @@ class XyzReader final : public TextFrames {
 
   /// The count that starts the next frame, if there is one.
   std::optional<std::int64_t> read_count() {
-    while (lines_.advance()) {
-      auto const words = split(lines_.line());
-      if (words.empty()) continue;
-      auto const count = parse_integer(words[0]);
-      if (count && *count >= 0 && (words.size() == 1 || !parse_real(words[1]))) return count;
-      lines_.refuse("expected the particle count that starts an XYZ frame, but found ",
-                    excerpt(lines_.line()));
-    }
-    return std::nullopt;
+    if (!lines_.advance_to_content()) return std::nullopt;
+    auto const words = split(lines_.line());
+    auto const count = parse_integer(words[0]);
+    if (count && *count >= 0 && (words.size() == 1 || !parse_real(words[1]))) return count;
+    lines_.refuse("expected the particle count that starts an XYZ frame, but found ",
+                  excerpt(lines_.line()));
   }
 
   void advance_to_particle(std::int64_t i, std::int64_t count) {
-    if (!lines_.advance()) {
+    if (!lines_.advance_to_content()) {
       lines_.refuse("the file is cut off after ", i, " of the frame's ", count, " particles");
     }
   }
@@ -133,7 +130,11 @@ class XyzReader final : public TextFrames {
     // The vector grows with the lines that are really there, whatever the count claims.
     for (std::int64_t i = 0; i < count; ++i) {
       advance_to_particle(i, count);
-      auto const words = split(lines_.line());
+      auto words = split(lines_.line());
+      // A column of text may itself start with the sign of a comment.
+      if (words.size() > columns.count && words[columns.count][0] == '#') {
+        words.resize(columns.count);
+      }
       snapshot.positions.push_back(parse_position(words, columns, i));
       if (columns.type != npos) species.emplace_back(words[columns.type]);
     }

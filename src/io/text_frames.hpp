@@ -1,19 +1,13 @@
 #pragma once
 
-// Each reader throws InvalidInput with the place in the file; the caller adds the file's name.
+// Each reader throws InvalidInput with the line in the file; the caller adds the file's name.
 
-#include <cstdint>
 #include <istream>
 #include <memory>
 
 #include <plesio/io/snapshot.hpp>
 
-#include "io/hdf5.hpp"
-
 namespace plesio::detail {
-
-io::Snapshot read_h5md(hdf5::Node const& root, io::Selection const& selection);
-std::int64_t count_h5md_frames(hdf5::Node const& root, std::string const& group);
 
 /// The frames of a text file, one after the other.
 class TextFrames {
@@ -33,5 +27,8 @@ class TextFrames {
 std::unique_ptr<TextFrames> open_xyz(std::istream& in);
 std::unique_ptr<TextFrames> open_lammps_data(std::istream& in);
 std::unique_ptr<TextFrames> open_lammps_dump(std::istream& in);
+
+/// Calls the one of these that suits the contents of `in`.
+std::unique_ptr<TextFrames> open_text(std::istream& in);
 
 }  // namespace plesio::detail

@@ -1,0 +1,40 @@
+#include "io/text_frames.hpp"
+
+#include <utility>
+
+#include "io/text.hpp"
+
+namespace plesio::detail {
+namespace {
+
+using Opener = std::unique_ptr<TextFrames> (*)(std::istream&);
+
+/// A data file's first line is free text, so its header has to give it away: an XYZ file may say
+/// "3 atoms" in a comment, but then no line of it names a count of types or the box's bounds.
+Opener recognize(std::istream& in) {
+  constexpr int longest_header = 1000;
+  LineReader lines(in);
+  bool first = true;
+  for (int n = 0; n < longest_header && lines.advance(); ++n) {
+    auto const line = lower_case(lines.line().substr(0, lines.line().find('#')));
+    auto const words = split(line);
+    if (words.empty()) continue;
+    if (std::exchange(first, false) && words[0] == "item:") return open_lammps_dump;
+    if (words.size() < 3 || !parse_real(words[0])) continue;
+    if (words.back() == "xhi" || words.back() == "avec" ||
+        (n > 1 && words[1] == "atom" && words[2] == "types")) {
+      return open_lammps_data;
+    }
+  }
+  return open_xyz;
+}
+
+}  // namespace
+
+std::unique_ptr<TextFrames> open_text(std::istream& in) {
+  Opener const open = recognize(in);
+  in.seekg(0);
+  return open(in);
+}
+
+}  // namespace plesio::detail
