@@ -1,10 +1,12 @@
 add_library(plesio
-  driver/builder.cpp driver/cell_list.cpp driver/host_copy.cpp driver/make_steps.cpp
-  driver/skin.cpp driver/special_bonds.cpp)
+  driver/batch.cpp driver/builder.cpp driver/cell_list.cpp driver/edges.cpp driver/forecast.cpp
+  driver/host_copy.cpp driver/make_steps.cpp driver/nearest.cpp driver/skin.cpp
+  driver/special_bonds.cpp)
 plesio_publish(plesio plesio)
 plesio_define_native(plesio)
 plesio_host_sources(plesio
-  SOURCES core/bond_levels.cpp core/box.cpp core/check_input.cpp core/cutoffs.cpp core/grid.cpp
+  SOURCES core/bond_levels.cpp core/box.cpp core/check_input.cpp core/cutoffs.cpp
+          core/edge_columns.cpp core/free_memory.cpp core/geometry.cpp core/grid.cpp
           core/lattice.cpp core/plan.cpp core/positions.cpp core/schedule.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
@@ -32,7 +34,8 @@ if(PLESIO_ENABLE_IO)
   plesio_publish(plesio_io io)
   plesio_host_sources(plesio_io
     SOURCES io/files.cpp io/h5md_reader.cpp io/h5md_writer.cpp io/hdf5.cpp io/lammps_atoms.cpp
-            io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp io/text.cpp io/xyz_reader.cpp
+            io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp io/text.cpp
+            io/text_frames.cpp io/xyz_reader.cpp
     LIBRARIES HDF5::HDF5)
   target_link_libraries(plesio_io PUBLIC plesio)
 endif()
@@ -41,6 +44,7 @@ if(PLESIO_BUILD_EXAMPLES)
   # What the runner, the tests and the perf suite share. It is not installed.
   add_library(plesio_support STATIC support/brute_force.cpp)
   plesio_configure(plesio_support)
-  plesio_host_sources(plesio_support SOURCES support/reference.cpp support/workloads.cpp)
+  plesio_host_sources(plesio_support
+    SOURCES support/reference.cpp support/system.cpp support/workloads.cpp)
   target_link_libraries(plesio_support PUBLIC plesio_io)
 endif()

@@ -81,7 +81,13 @@ CLI::App* add_build(CLI::App& app, BuildRequest& request) {
   auto* const command = app.add_subcommand("build", "Build the neighbor list of a snapshot");
   auto& options = request.options;
   add_pair_options(*command, request);
+  command->add_flag("--batch", request.batch, "Build all frames at once, as systems of one list")
+      ->excludes("--frame", "--frames");
   command->add_flag("--half", options.half, "Keep each pair once");
+  command->add_option("--nearest", options.nearest, "Keep only each particle's K nearest")
+      ->type_name("K")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
+      ->excludes("--half");
   add_choice(*command, "--layout", options.layout, by_name({Layout::csr, Layout::padded}),
              "How rows are stored (default csr)");
   add_choice(*command, "--precision", request.single_precision,

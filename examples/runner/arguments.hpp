@@ -34,6 +34,7 @@ struct RdfRequest : PairRequest {
 
 struct BuildRequest : PairRequest {
   Options options;
+  bool batch = false;
   bool single_precision = false;
   int repeat = 1;
   bool verify = false;

@@ -28,6 +28,15 @@ void for_requested_frames(PairRequest const& request, Progress& progress,
   });
 }
 
+support::System read_batch(PairRequest request, Progress& progress) {
+  request.all_frames = true;
+  support::System batch;
+  for_requested_frames(request, progress,
+                       [&](std::int64_t, io::Snapshot const& frame) { batch.join(frame); });
+  progress.erase();
+  return batch;
+}
+
 void check_has_types(io::Snapshot const& snapshot, char const* flag) {
   auto const& types = snapshot.types;
   auto const usable = [](int type) { return type >= 0 && type < detail::max_types; };

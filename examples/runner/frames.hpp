@@ -7,6 +7,7 @@
 
 #include "arguments.hpp"
 #include "progress.hpp"
+#include "support/system.hpp"
 
 namespace plesio::runner {
 
@@ -14,6 +15,9 @@ namespace plesio::runner {
 /// `progress`.
 void for_requested_frames(PairRequest const& request, Progress& progress,
                           std::function<void(std::int64_t, io::Snapshot const&)> const& visit);
+
+/// Every frame of the file, as one batch.
+support::System read_batch(PairRequest request, Progress& progress);
 
 /// Throws `InvalidInput`, naming `flag`, unless each particle has a number as its type.
 void check_has_types(io::Snapshot const& snapshot, char const* flag);

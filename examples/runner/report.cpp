@@ -22,26 +22,32 @@ char const* precision(BuildRequest const& request) {
 void print_json(std::ostream& out, BuildRequest const& request, Report const& report) {
   nlohmann::ordered_json phases = nlohmann::ordered_json::object();
   for (auto const& [name, seconds] : report.phase_seconds) phases[name] = seconds;
-  nlohmann::ordered_json const object{{"file", request.file},
-                                      {"frame", report.frame},
-                                      {"cutoff", request.rules.cutoff},
-                                      {"unit", report.unit},
-                                      {"particles", report.particles},
-                                      {"pairs", report.pairs},
-                                      {"min_neighbors", report.min_neighbors},
-                                      {"mean_neighbors", mean_neighbors(report)},
-                                      {"max_neighbors", report.max_neighbors},
-                                      {"half", report.options.half},
-                                      {"layout", name_of(report.options.layout)},
-                                      {"shifts", report.options.shifts},
-                                      {"precision", precision(request)},
-                                      {"backend", report.backend},
-                                      {"kernels", name_of(report.options.kernels)},
-                                      {"algorithm", name_of(report.options.algorithm)},
-                                      {"repeats", request.repeat},
-                                      {"build_seconds", report.build_seconds},
-                                      {"phase_seconds", phases},
-                                      {"verified", report.verified}};
+  nlohmann::ordered_json object{{"file", request.file},
+                                {"frame", report.frame},
+                                {"cutoff", request.rules.cutoff},
+                                {"unit", report.unit},
+                                {"particles", report.particles},
+                                {"pairs", report.pairs},
+                                {"min_neighbors", report.min_neighbors},
+                                {"mean_neighbors", mean_neighbors(report)},
+                                {"max_neighbors", report.max_neighbors},
+                                {"half", report.options.half},
+                                {"nearest", report.options.nearest},
+                                {"layout", name_of(report.options.layout)},
+                                {"shifts", report.options.shifts},
+                                {"precision", precision(request)},
+                                {"backend", report.backend},
+                                {"kernels", name_of(report.options.kernels)},
+                                {"algorithm", name_of(report.options.algorithm)},
+                                {"repeats", request.repeat},
+                                {"build_seconds", report.build_seconds},
+                                {"phase_seconds", phases},
+                                {"verified", report.verified}};
+  if (request.batch) {
+    object.erase("frame");
+    object["systems"] = report.system_pairs.size();
+    object["system_pairs"] = report.system_pairs;
+  }
   // A file's name or unit need not be valid UTF-8.
   out << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }
@@ -51,12 +57,16 @@ void print_text(std::ostream& out, BuildRequest const& request, Report const& re
     return out << std::left << std::setw(11) << label;
   };
   auto const& options = report.options;
-  row("file") << request.file << ", frame " << report.frame << '\n';
+  row("file") << request.file << (request.batch ? ", a batch of " : ", frame ")
+              << (request.batch ? static_cast<std::int64_t>(report.system_pairs.size())
+                                : report.frame)
+              << '\n';
   row("cutoff") << std::setprecision(15) << request.rules.cutoff << (report.unit.empty() ? "" : " ")
                 << report.unit << '\n';
   row("particles") << report.particles << " (" << precision(request) << ")\n";
   row("pairs") << report.pairs << " (" << (options.half ? "half" : "full") << " list, "
                << name_of(options.layout) << (options.shifts ? ", with shifts)\n" : ")\n");
+  if (options.nearest > 0) row("nearest") << options.nearest << '\n';
   row("neighbors") << "min " << report.min_neighbors << ", mean " << std::fixed
                    << std::setprecision(2) << mean_neighbors(report) << ", max "
                    << report.max_neighbors << '\n';

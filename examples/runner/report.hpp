@@ -19,6 +19,8 @@ struct Report {
   Options options;
   int particles = 0;
   std::int64_t pairs = 0;
+  /// Those of each system, in a batch.
+  std::vector<std::int64_t> system_pairs;
   int min_neighbors = 0;
   int max_neighbors = 0;
   double build_seconds = 0;

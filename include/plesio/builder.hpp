@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <plesio/batch.hpp>
 #include <plesio/box.hpp>
 #include <plesio/detail/marks.hpp>
 #include <plesio/neighbor_list.hpp>
@@ -24,9 +25,12 @@ struct Phase {
 /// Use a builder from one host thread at a time, and destroy it before `Kokkos::finalize`.
 ///
 /// Wherever it takes `particles`, they are `Particles` or just an N by 3 view of float or double in
-/// any layout. They are only read. `rules` may be just a cutoff.
+/// any layout. They are only read. `rules` may be just a cutoff. In `build` and `profile`, `box` is
+/// a `Box` or a `Batch`.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class Builder {
+  using Boxes = detail::Boxes<ExecutionSpace>;
+
  public:
   using List = NeighborList<typename ExecutionSpace::memory_space>;
 
@@ -41,17 +45,18 @@ class Builder {
   /// to grow. Waits for the builder's instance, and for nothing else.
   ///
   /// Throws `InvalidInput` for a bad rule or particle, or if the box needs shifts that were not
-  /// asked for, and `Error` if memory runs out. `list` is then unchanged or empty, and the builder
-  /// stays usable.
+  /// asked for, and `Error` if the list would not fit in memory. `list` is then unchanged or empty,
+  /// and the builder stays usable.
   template <class Input>
-  void build(List& list, Input const& particles, Box const& box, Rules const& rules) {
+  void build(List& list, Input const& particles, Boxes const& box, Rules const& rules) {
     run(list, nullptr, erase(particles), box, rules, nullptr);
   }
 
   /// Keeps only those pairs for which `keep(i, Neighbor)`, called once in a kernel, is true. The
-  /// list without it is built first, and stays in the workspace.
+  /// list without it is built first, and stays in the workspace. `Options::nearest` then
+  /// chooses among those that are kept.
   template <class Input, class Predicate>
-  void build(List& list, Input const& particles, Box const& box, Rules const& rules,
+  void build(List& list, Input const& particles, Boxes const& box, Rules const& rules,
              Predicate const& keep) {
     List const& all = build_unfiltered(erase(particles), box, rules);
     detail::mark_pairs(exec(), start_selection(list, all),
@@ -80,7 +85,7 @@ class Builder {
 
   /// Like `build`, but waits after each step to time it, which makes the whole a little slower.
   template <class Input>
-  std::vector<Phase> profile(List& list, Input const& particles, Box const& box,
+  std::vector<Phase> profile(List& list, Input const& particles, Boxes const& box,
                              Rules const& rules) {
     std::vector<Phase> phases;
     run(list, nullptr, erase(particles), box, rules, &phases);
@@ -105,10 +110,10 @@ class Builder {
 
   [[nodiscard]] ExecutionSpace const& exec() const;
   void run(List& list, detail::Columns const* queries, detail::Columns const& particles,
-           Box const& box, Rules const& rules, std::vector<Phase>* phases);
+           Boxes const& boxes, Rules const& rules, std::vector<Phase>* phases);
   void run_prune(List& list, List const& longer, detail::Columns const& particles, Box const& box,
                  Rules const& rules);
-  List const& build_unfiltered(detail::Columns const& particles, Box const& box,
+  List const& build_unfiltered(detail::Columns const& particles, Boxes const& boxes,
                                Rules const& rules);
   detail::Marks start_selection(List& list, List const& source);
   void keep_marked(List& list, List const& source);
@@ -119,11 +124,9 @@ class Builder {
 /// Builds one list with a temporary `Builder`. Keep a builder instead to rebuild every few steps.
 /// `Options::capacity` is ignored.
 template <class ExecutionSpace, class Input>
-[[nodiscard]] NeighborList<typename ExecutionSpace::memory_space> build(ExecutionSpace const& exec,
-                                                                        Input const& particles,
-                                                                        Box const& box,
-                                                                        Rules const& rules,
-                                                                        Options options = {}) {
+[[nodiscard]] NeighborList<typename ExecutionSpace::memory_space> build(
+    ExecutionSpace const& exec, Input const& particles,
+    detail::BoxOrBatch<ExecutionSpace> const& box, Rules const& rules, Options options = {}) {
   options.capacity = 0;
   NeighborList<typename ExecutionSpace::memory_space> list;
   Builder<ExecutionSpace>(exec, options).build(list, particles, box, rules);

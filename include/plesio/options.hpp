@@ -12,7 +12,7 @@ enum class Layout : std::uint8_t {
 
 /// How candidates are found. The pairs are the same either way.
 enum class Algorithm : std::uint8_t {
-  automatic,  ///< All pairs for small systems, binned for the rest.
+  automatic,  ///< All pairs for small systems, binned for the rest. A batch is always binned.
   binned,     ///< Sort into cells and search nearby cells: linear time.
   all_pairs,  ///< Test every pair: quadratic time, but nothing to set up.
 };
@@ -58,6 +58,10 @@ struct Options {
   /// If positive, a list has fixed room for this many neighbors a row (in CSR, on average), and
   /// builds do not wait for the host. See `Builder::finish`.
   int capacity = 0;
+
+  /// If positive, a row keeps only this many of its entries: the nearest, and of equally near ones
+  /// the first by (j, S). It does not go with `half`.
+  int nearest = 0;
 };
 
 }  // namespace plesio

@@ -2,9 +2,11 @@
 
 // All of Plesio::plesio but sparse.hpp, which needs Kokkos Kernels.
 
+#include <plesio/batch.hpp>
 #include <plesio/box.hpp>
 #include <plesio/builder.hpp>
 #include <plesio/cell_list.hpp>
+#include <plesio/edges.hpp>
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
 #include <plesio/neighbor.hpp>

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <plesio/triple.hpp>
+#include <plesio/box.hpp>
 
 namespace plesio::detail {
 
@@ -39,6 +39,15 @@ PLESIO_FUNCTION Vector combine(Triple<Weight> const& weights, Triple<Vector> con
   Vector sum{};
   for (int k = 0; k < 3; ++k) sum[k] = dot(w, {rows[0][k], rows[1][k], rows[2][k]});
   return sum;
+}
+
+/// The vectors of `box`, with zeros on open axes.
+PLESIO_FUNCTION Triple<Vector> periodic_vectors(Box const& box) {
+  Triple<Vector> vectors{};
+  for (int a = 0; a < 3; ++a) {
+    if (box.is_periodic(a)) vectors[a] = box.vector(a);
+  }
+  return vectors;
 }
 
 /// Rounds down a value that fits an int. Baseline x86-64 would call a function for `std::floor`.

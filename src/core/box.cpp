@@ -19,7 +19,7 @@ void check_vector(Box const& box, int axis) {
     throw InvalidInput(detail::message("box vector ", name, " is not finite: ", v));
   }
   if (!box.is_periodic(axis)) return;
-  double const length = detail::length(v);
+  double const length = std::hypot(v[0], v[1], v[2]);
   if (length == 0) {
     throw InvalidInput(detail::message("the periodic box is singular: vector ", name,
                                        " is zero; give it a length or make the axis open"));
@@ -42,8 +42,7 @@ Box::Box(Vector const& a, Vector const& b, Vector const& c, Triple<bool> const& 
 }
 
 bool Box::needs_shifts(double cutoff) const {
-  // The margin covers the rounding of two distances that are both half a period.
-  return 2 * cutoff * (1 + 1e-6) >= detail::shortest_period(*this);
+  return detail::needs_shifts(detail::reduced_lattice(*this), cutoff);
 }
 
 }  // namespace plesio

@@ -24,6 +24,9 @@ struct Bins {
   int* starts;   ///< Per slot, and one more: first a count, then where the slot's members start.
   int* owners;   ///< Per slot, if hashed: a particle of the cell that took it, or `no_owner`.
   int* members;  ///< The particles, slot after slot.
+
+  /// Per particle of a batch, and otherwise null. Two systems share no cell.
+  int const* system_of;
 };
 
 inline constexpr int no_owner = -1;
@@ -34,10 +37,12 @@ inline constexpr int not_binned = INT_MIN;
 PLESIO_FUNCTION bool is_binned(Bins const& bins, int i) { return bins.cells[i][0] != not_binned; }
 
 /// Maps cells to slots. If the occupied cells' bounding block fits, each of its cells has a slot,
-/// x fastest. Otherwise cells are hashed, so that empty volume costs neither time nor memory.
+/// x fastest. Otherwise, and in a batch, cells are hashed, so that empty volume costs neither time
+/// nor memory.
 class CellTable {
  public:
-  PLESIO_FUNCTION CellTable(Survey const& survey, int capacity) {
+  PLESIO_FUNCTION CellTable(Survey const& survey, Bins const& bins) {
+    int const capacity = bins.capacity;
     std::int64_t volume = 1;
     // An empty set has one slot, which no cell maps to.
     for (int a = 0; a < 3 && !survey.empty(); ++a) {
@@ -45,7 +50,7 @@ class CellTable {
       extents_[a] = 1 - survey.fields[Survey::negated_highest + a] - lowest_[a];
       volume = lesser<std::int64_t>(volume * extents_[a], capacity + 1);
     }
-    hashed_ = volume > capacity;
+    hashed_ = volume > capacity || bins.system_of != nullptr;
     size_ = hashed_ ? capacity : static_cast<int>(volume);
   }
 
@@ -60,33 +65,40 @@ class CellTable {
     Cell const cell = bins.cells[particle];
     if (cell[0] == not_binned) return -1;
     if (!hashed_) return dense_slot(cell);
-    for (int slot = hash(cell);; slot = next(slot)) {
+    int const system = bins.system_of != nullptr ? bins.system_of[particle] : 0;
+    for (int slot = hash(cell, system);; slot = next(slot)) {
       int const owner = exchange(bins.owners + slot, particle);
-      if (owner == no_owner || bins.cells[owner] == cell) return slot;
+      if (owner == no_owner || lies_in(bins, owner, cell, system)) return slot;
     }
   }
 
   /// The slot of `cell`, or -1 if it has none. All claims must have finished.
-  [[nodiscard]] PLESIO_FUNCTION int find(Bins const& bins, Cell const& cell) const {
+  [[nodiscard]] PLESIO_FUNCTION int find(Bins const& bins, Cell const& cell, int system) const {
     for (int a = 0; a < 3; ++a) {
       if (cell[a] < lowest_[a] || cell[a] - lowest_[a] >= extents_[a]) return -1;
     }
     if (!hashed_) return dense_slot(cell);
-    for (int slot = hash(cell);; slot = next(slot)) {
+    for (int slot = hash(cell, system);; slot = next(slot)) {
       int const owner = bins.owners[slot];
       if (owner == no_owner) return -1;
-      if (bins.cells[owner] == cell) return slot;
+      if (lies_in(bins, owner, cell, system)) return slot;
     }
   }
 
  private:
+  [[nodiscard]] PLESIO_FUNCTION static bool lies_in(Bins const& bins, int particle,
+                                                    Cell const& cell, int system) {
+    return bins.cells[particle] == cell &&
+           (bins.system_of == nullptr || bins.system_of[particle] == system);
+  }
+
   [[nodiscard]] PLESIO_FUNCTION int dense_slot(Cell const& cell) const {
     return (cell[0] - lowest_[0]) +
            extents_[0] * ((cell[1] - lowest_[1]) + extents_[1] * (cell[2] - lowest_[2]));
   }
 
-  [[nodiscard]] PLESIO_FUNCTION int hash(Cell const& cell) const {
-    std::uint64_t state = 0;
+  [[nodiscard]] PLESIO_FUNCTION int hash(Cell const& cell, int system) const {
+    std::uint64_t state = static_cast<std::uint64_t>(system) << 32U;
     for (int a = 0; a < 3; ++a) {
       state = (state + static_cast<std::uint32_t>(cell[a])) * 0x9E3779B97F4A7C15U;
       state ^= state >> 29U;

@@ -33,7 +33,9 @@ void check_column(char const* name, Column const& column, int size, bool needed)
   }
   if (column.given() && column.rows != size) {
     throw InvalidInput(message("Particles::", name, " has ", column.rows,
-                               " entries, but there are ", size, " positions"));
+                               " entries, but there are ", size, " positions, so ",
+                               column.rows < size ? "particle " : "entry ",
+                               std::min<std::int64_t>(column.rows, size), " has no match"));
   }
 }
 
@@ -57,6 +59,14 @@ void check_special(Columns const& columns) {
 void check_options(Options const& options) {
   if (options.capacity < 0) {
     throw InvalidInput(message("capacity must not be negative, but is ", options.capacity));
+  }
+  if (options.nearest < 0) {
+    throw InvalidInput(message("nearest must not be negative, but is ", options.nearest));
+  }
+  if (options.nearest > 0 && options.half) {
+    throw InvalidInput(
+        "a particle need not be among the nearest of its own nearest, so such a list cannot be "
+        "half");
   }
   if (options.half && options.newton && options.ghost_rows) {
     throw InvalidInput("a half list with newton holds each pair once, so ghosts cannot have rows");
@@ -107,9 +117,16 @@ void check_columns(Columns const& columns, Rules const& rules, Options const& op
   if (special && rows) check_special(columns);
 }
 
+void check_batch_size(Systems const& systems, int positions) {
+  if (systems.particles == positions) return;
+  throw InvalidInput(message("the batch has ", systems.particles, " particles, but there are ",
+                             positions, " positions"));
+}
+
 void check_prune(Scope const& scope, Columns const& particles, int const* counts,
                  int const* longer_counts) {
   if (scope.has_queries) throw InvalidInput("a list of queries cannot be pruned");
+  if (scope.is_batch) throw InvalidInput("the list of a batch cannot be pruned");
   if (scope.particles != particles.positions.size) {
     throw InvalidInput(message("the list to prune is of ", scope.particles,
                                " particles, but there are ", particles.positions.size));
@@ -133,6 +150,9 @@ void refuse(Finding const& finding) {
     case Fault::special:
       throw InvalidInput(message("the special counts of ", noun, i,
                                  " must be cumulative, and fit a row of special_partners"));
+    case Fault::box:
+      throw InvalidInput(message("the box of system ", i, " is too small or too skewed for the ",
+                                 "cutoff: ask for shifts, or check the cutoff and its unit"));
     default:
       throw InvalidInput(message("the radius of ", noun, i, " is negative, NaN or infinite"));
   }

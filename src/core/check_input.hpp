@@ -4,6 +4,7 @@
 
 #include <plesio/detail/columns.hpp>
 #include <plesio/detail/scope.hpp>
+#include <plesio/detail/systems.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 
@@ -17,6 +18,8 @@ void check_rules(Rules const& rules);
 /// Checks that `columns` agree with each other and have what `rules` ask about. Special partners
 /// are needed only if these particles have `rows`.
 void check_columns(Columns const& columns, Rules const& rules, Options const& options, bool rows);
+
+void check_batch_size(Systems const& systems, int positions);
 
 /// Checks that a list of `scope` can be pruned with `particles` into another. Their counts tell the
 /// two lists apart.

@@ -43,6 +43,15 @@ PLESIO_FUNCTION std::uint32_t hash_of(std::int64_t value) {
   return static_cast<std::uint32_t>(state >> 32U);
 }
 
+/// An image of a special partner is far if it is more than a half length away along one of the unit
+/// `axes`, which are zero on open axes.
+struct FarImages {
+  /// Whether the cutoff is long enough to meet one.
+  bool any;
+  Triple<Vector> axes;
+  Vector half_lengths;
+};
+
 struct ExtraRules {
   /// If false, the build is plain and nothing else here is used.
   bool any;
@@ -75,11 +84,7 @@ struct ExtraRules {
   /// Bit n stands for level n of special partners.
   unsigned dropped_levels;
   unsigned flagged_levels;
-  /// Whether the cutoff is long enough to meet a partner's far image. That is more than a half
-  /// length along one of the unit `box_axes`, which are zero on open axes.
-  bool far_images;
-  Triple<Vector> box_axes;
-  Vector half_lengths;
+  FarImages far;
 
   [[nodiscard]] PLESIO_FUNCTION bool cutoffs_vary() const { return radii || types > 0; }
   [[nodiscard]] PLESIO_FUNCTION unsigned special_levels() const {

@@ -36,10 +36,18 @@ struct Grid {
   double unit;
 };
 
-/// The grid of a neighbor search: cells of the reduced lattice, a little wider than `cutoff`.
-/// Throws `InvalidInput` if the cutoff is unusable, or gives rows that an int cannot count.
-/// `cutoffs_vary` widens the band by the error of working out a pair's own cutoff in float.
-Grid search_grid(Box const& box, double cutoff, int particles, bool cutoffs_vary = false);
+PLESIO_FUNCTION int stencil_size(Grid const& grid) {
+  return (2 * grid.reach[0] + 1) * (2 * grid.reach[1] + 1) * (2 * grid.reach[2] + 1);
+}
+
+/// The most images of one particle that a stencil meets.
+PLESIO_FUNCTION double most_images(Grid const& grid) {
+  double images = 1;
+  for (int a = 0; a < 3; ++a) {
+    if (grid.divisions[a] > 0) images *= std::ceil((2.0 * grid.reach[a] + 1) / grid.divisions[a]);
+  }
+  return images;
+}
 
 /// Throws `InvalidInput`, with `name`, unless `value` is a length that grids can work with.
 void check_length(char const* name, double value);

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <plesio/detail/columns.hpp>
+#include <plesio/detail/systems.hpp>
 
 #include "core/cell_table.hpp"
 #include "core/extra_rules.hpp"
-#include "core/grid.hpp"
+#include "core/geometry.hpp"
 #include "core/pair_rules.hpp"
 #include "core/rows.hpp"
 
@@ -49,7 +50,7 @@ struct Side {
   Point* points;  ///< Ordered by slot, and by index within a slot.
   Tile* tiles;
 
-  [[nodiscard]] PLESIO_FUNCTION CellTable table() const { return {census->survey, bins.capacity}; }
+  [[nodiscard]] PLESIO_FUNCTION CellTable table() const { return {census->survey, bins}; }
 };
 
 /// Everything that the kernels of one search read and write. It holds no Kokkos type, so that all
@@ -69,6 +70,43 @@ struct Job {
   bool takes_notes;
   int* notes;
   std::int64_t note_capacity;
+
+  /// Sets whose `Census::crowding` is above this are neither packed nor searched.
+  double work_limit;
+
+  /// In a batch, the job itself has no geometry. A kernel makes a copy, and focuses that on the
+  /// `system` at hand.
+  Systems systems;
+  Geometry const* geometries;
+  int system;
+
+  PLESIO_FUNCTION void take_on(Geometry const& geometry) {
+    grid = geometry.grid;
+    rules.vectors = geometry.vectors;
+    extra.reach_unit = geometry.reach_unit;
+    extra.far = geometry.far;
+  }
+
+  PLESIO_FUNCTION void focus(int number) {
+    system = number;
+    take_on(geometries[number]);
+  }
+
+  PLESIO_FUNCTION void focus(Tile const& tile) {
+    focus(systems.system_of[own.points[tile.first].index]);
+  }
+
+  /// That of particle `i` in a batch.
+  [[nodiscard]] PLESIO_FUNCTION Geometry const& geometry_of(int i) const {
+    return geometries[systems.system_of[i]];
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_held_back() const {
+    return greater(own.census->crowding, other.census->crowding) > work_limit;
+  }
+
+  /// Whether the build fills in `Status::offenders`.
+  [[nodiscard]] bool has_offenders() const { return extra.any || systems.given(); }
 
   [[nodiscard]] PLESIO_FUNCTION bool has_two_sets() const { return own.census != other.census; }
 
@@ -96,7 +134,11 @@ PLESIO_FUNCTION void locate_particle(Job const& job, int i, Survey& survey) {
   Place place{};
   if (side.facts == nullptr || (side.facts[i].size_class >= side.first_class &&
                                 side.facts[i].size_class <= side.last_class)) {
-    place = locate(job.grid, side.positions(i));
+    if (!job.systems.given()) {
+      place = locate(job.grid, side.positions(i));
+    } else if (job.geometry_of(i).usable) {
+      place = locate(job.geometry_of(i).grid, side.positions(i));
+    }
     survey.include(i, place);
   }
   if (!place.valid) place.cell[0] = not_binned;
@@ -104,9 +146,19 @@ PLESIO_FUNCTION void locate_particle(Job const& job, int i, Survey& survey) {
   side.bins.wraps[i] = place.wraps;
 }
 
-/// Lists particle `i` among its cell's members, once the counts have been scanned.
-PLESIO_FUNCTION void scatter_particle(Bins const& bins, int i) {
-  if (bins.slots[i] >= 0) bins.members[bins.starts[bins.slots[i]] + bins.ranks[i]] = i;
+/// Lists particle `i` among its cell's members, once the counts have been scanned. Returns what it
+/// adds to `Census::crowding`, which one member does for the whole cell.
+PLESIO_FUNCTION double scatter_particle(Job const& job, int i) {
+  Bins const& bins = job.own.bins;
+  int const slot = bins.slots[i];
+  if (slot < 0) return 0;
+  int const rank = bins.ranks[i];
+  bins.members[bins.starts[slot] + rank] = i;
+  if (rank != (job.systems.given() ? 0 : crowded_cell)) return 0;
+  // Two cells take no more tests than the mean of their squared sizes.
+  double const size = bins.starts[slot + 1] - bins.starts[slot];
+  return size * size *
+         (job.systems.given() ? stencil_size(job.geometry_of(i).grid) : stencil_size(job.grid));
 }
 
 /// A displacement given in cells, in the units of the float filter.
@@ -117,7 +169,9 @@ PLESIO_FUNCTION Point filter_point(Grid const& grid, Triple<Scalar> const& cells
 }
 
 PLESIO_FUNCTION Point point_of(Job const& job, int i) {
-  return filter_point(job.grid, locate(job.grid, job.own.positions(i)).within, i);
+  Vector const x = job.own.positions(i);
+  auto const in = [&](Grid const& grid) { return filter_point(grid, locate(grid, x).within, i); };
+  return job.systems.given() ? in(job.geometry_of(i).grid) : in(job.grid);
 }
 
 /// The tile that starts at point `p` of a cell with the points [begin, end); empty if none does.

@@ -79,9 +79,9 @@ PLESIO_FUNCTION unsigned special_level(Side const& side, int i, std::int64_t id)
   return 1 + static_cast<unsigned>(place >= counts[0]) + static_cast<unsigned>(place >= counts[1]);
 }
 
-PLESIO_FUNCTION bool is_far_image(ExtraRules const& extra, Vector const& d) {
+PLESIO_FUNCTION bool is_far_image(FarImages const& images, Vector const& d) {
   bool far = false;
-  for (int a = 0; a < 3; ++a) far |= std::fabs(dot(d, extra.box_axes[a])) > extra.half_lengths[a];
+  for (int a = 0; a < 3; ++a) far |= std::fabs(dot(d, images.axes[a])) > images.half_lengths[a];
   return far;
 }
 
@@ -101,11 +101,11 @@ PLESIO_FUNCTION int judge(Job const& job, int i, int j, float excess, float band
   unsigned level = extra.special_levels() != 0 ? special_level(job.own, i, b.id) : 0;
   if ((extra.special_levels() >> level & 1U) == 0) level = 0;
   bool const own_ghost = a.id == b.id && is_shared(extra, j, b);
-  if (excess >= -band || own_ghost || (level != 0 && extra.far_images)) {
+  if (excess >= -band || own_ghost || (level != 0 && extra.far.any)) {
     Vector const d = displacement(job.rules, job.own.positions(i), job.other.positions(j), shift());
     if (!within(extra, cutoff_of(job, i, a, j, b), d)) return no_neighbor;
     if (own_ghost && !points_forward(d)) return no_neighbor;
-    if (extra.far_images && is_far_image(extra, d)) level = 0;
+    if (extra.far.any && is_far_image(extra.far, d)) level = 0;
   }
   if ((extra.dropped_levels >> level & 1U) != 0) return no_neighbor;
   return static_cast<int>(static_cast<unsigned>(j) | level << 30U);

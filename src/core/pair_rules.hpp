@@ -23,12 +23,8 @@ struct PairRules {
 
 inline PairRules pair_rules(Box const& box, double cutoff, Options const& options) {
   double const squared = cutoff * cutoff;
-  PairRules rules{
-      {}, options.strict ? std::nextafter(squared, 0.0) : squared, options.half, options.shifts};
-  for (int a = 0; a < 3; ++a) {
-    if (box.is_periodic(a)) rules.vectors[a] = box.vector(a);
-  }
-  return rules;
+  return {periodic_vectors(box), options.strict ? std::nextafter(squared, 0.0) : squared,
+          options.half, options.shifts};
 }
 
 PLESIO_FUNCTION Vector displacement(PairRules const& rules, Vector const& xi, Vector const& xj,

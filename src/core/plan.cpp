@@ -5,8 +5,8 @@
 #include <plesio/error.hpp>
 
 #include "core/check_input.hpp"
-#include "core/lattice.hpp"
 #include "core/message.hpp"
+#include "core/plan_geometry.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -14,30 +14,14 @@ namespace {
 /// A grid is no finer than this fraction of the largest cutoff, so that reaches fit a float.
 constexpr double least_reach = 1e-30;
 
-/// LAMMPS measures a far image along x, y and z of a box whose a lies along x and whose b lies in
-/// the xy plane. These are the same axes for a box in any orientation.
-void set_far_images(ExtraRules& extra, Box const& box, double cutoff) {
-  Triple<Vector> axes{};
-  for (int a = 0; a < 3; ++a) {
-    Vector rest = box.vector(a);
-    for (int b = 0; b < a; ++b) {
-      double const along = dot(rest, axes[b]);
-      for (int k = 0; k < 3; ++k) rest[k] -= along * axes[b][k];
-    }
-    double const side = length(rest);
-    if (side <= 1e-14 * length(box.vector(a))) continue;
-    for (int k = 0; k < 3; ++k) axes[a][k] = rest[k] / side;
-    if (!box.is_periodic(a)) continue;
-    extra.box_axes[a] = axes[a];
-    extra.half_lengths[a] = side / 2;
-    extra.far_images = extra.far_images || cutoff * (1 + 1e-6) > side / 2;
-  }
-}
-
 class Planner {
  public:
-  Planner(Plan& plan, Input const& input, Cutoffs const& cutoffs)
-      : plan_(plan), input_(input), cutoffs_(cutoffs) {}
+  Planner(Plan& plan, Input const& input, Cutoffs const& cutoffs, bool shifts)
+      : plan_(plan),
+        input_(input),
+        cutoffs_(cutoffs),
+        reach_{0, cutoffs.largest(), input.rules.add_radii || cutoffs.types() > 0, shifts,
+               input.rules.special != Rules().special} {}
 
   /// Plans the pairs of the classes `first` to `last` among themselves.
   void within(int first, int last, double cutoff) {
@@ -60,28 +44,46 @@ class Planner {
 
   bool choose_grid(double cutoff) {
     if (cutoff == 0) return false;
-    grid_ = search_grid(input_.box, std::max(cutoff, least_reach * cutoffs_.largest()),
-                        input_.particles.positions.size,
-                        input_.rules.add_radii || cutoffs_.types() > 0);
+    reach_.cutoff = std::max(cutoff, least_reach * reach_.largest_cutoff);
+    geometry_ = checked_geometry(input_.box, input_.particles.positions.size, reach_);
+    if (reach_.special && input_.rules.global_box) {
+      geometry_.far = far_images(*input_.rules.global_box, reach_.largest_cutoff);
+    }
     return true;
   }
 
   int add_set(bool queries, int first, int last) {
-    plan_.sets.push_back({queries, first, last, grid_});
+    plan_.sets.push_back({queries, first, last, reach_, geometry_});
     return static_cast<int>(plan_.sets.size()) - 1;
   }
 
   Plan& plan_;
   Input const& input_;
   Cutoffs const& cutoffs_;
-  Grid grid_{};
+  Reach reach_;
+  Geometry geometry_{};
 };
 
+void check_batch(Input const& input) {
+  check_batch_size(input.systems, input.particles.positions.size);
+  if (input.particles.owned != input.particles.positions.size || input.rules.global_box) {
+    throw InvalidInput("a batch cannot have ghosts or a global box");
+  }
+}
+
 }  // namespace
+
+std::size_t Plan::widest_set() const {
+  auto const narrower = [](PlannedSet const& a, PlannedSet const& b) {
+    return a.reach.cutoff < b.reach.cutoff;
+  };
+  return std::max_element(sets.begin(), sets.end(), narrower) - sets.begin();
+}
 
 void check_input(Input const& input, Options const& options) {
   check_rules(input.rules);
   check_columns(input.particles, input.rules, options, input.queries == nullptr);
+  if (input.systems.given()) check_batch(input);
   if (input.queries == nullptr) return;
   if (options.half) throw InvalidInput("queries and particles are two sets, so no list is half");
   try {
@@ -89,13 +91,6 @@ void check_input(Input const& input, Options const& options) {
   } catch (InvalidInput const& error) {
     throw InvalidInput(message("the queries: ", error.what()));
   }
-}
-
-void check_shifts(Box const& box, double cutoff, Options const& options) {
-  if (options.shifts || !box.needs_shifts(cutoff)) return;
-  throw InvalidInput(message("cutoff ", cutoff, " is at least half the box's shortest period (",
-                             shortest_period(box),
-                             "), so a pair can have two images: ask for shifts"));
 }
 
 ExtraRules extra_rules(Input const& input, Options const& options, Cutoffs const& cutoffs) {
@@ -118,9 +113,6 @@ ExtraRules extra_rules(Input const& input, Options const& options, Cutoffs const
     if (rules.special.at(level - 1) == Special::drop) extra.dropped_levels |= 1U << level;
     if (rules.special.at(level - 1) == Special::flag) extra.flagged_levels |= 1U << level;
   }
-  if (extra.special_levels() != 0) {
-    set_far_images(extra, rules.global_box.value_or(input.box), largest);
-  }
   extra.any = extra.queries || extra.newton || extra.has_active || extra.cutoffs_vary() ||
               !rules.excluded_groups.empty() ||
               (extra.intra | extra.inter | extra.special_levels()) != 0;
@@ -129,7 +121,7 @@ ExtraRules extra_rules(Input const& input, Options const& options, Cutoffs const
 
 Scope scope_of(Input const& input, Options const& options, ExtraRules const& extra) {
   return {input.rows(options), input.particles.positions.size, input.particles.owned, extra.queries,
-          extra.has_active,    extra.flagged_levels != 0};
+          extra.has_active,    extra.flagged_levels != 0,      input.systems.given()};
 }
 
 Rules cutoffs_of(Rules const& rules) {
@@ -140,12 +132,12 @@ Rules cutoffs_of(Rules const& rules) {
   return cutoffs;
 }
 
-void plan_searches(Plan& plan, Input const& input, Cutoffs const& cutoffs, Algorithm algorithm) {
+void plan_searches(Plan& plan, Input const& input, Cutoffs const& cutoffs, Options const& options) {
   plan.sets.clear();
   plan.searches.clear();
-  Planner planner(plan, input, cutoffs);
+  Planner planner(plan, input, cutoffs, options.shifts);
   int const last = cutoffs.classes() - 1;
-  if (algorithm == Algorithm::all_pairs) {
+  if (options.algorithm == Algorithm::all_pairs) {
     planner.within(0, last, cutoffs.largest());
     return;
   }

@@ -19,11 +19,18 @@ struct Input {
   /// Null if the rows are the particles' own.
   Columns const* queries;
   Columns const& particles;
+  /// Open in a batch.
   Box const& box;
+  Systems systems;
   Rules const& rules;
 
   /// Those that have rows.
   [[nodiscard]] Columns const& own() const { return queries != nullptr ? *queries : particles; }
+
+  /// Whether any pair can have a shift.
+  [[nodiscard]] bool is_periodic() const {
+    return systems.given() || periodic_vectors(box) != Triple<Vector>{};
+  }
 
   [[nodiscard]] int rows(Options const& options) const {
     return options.ghost_rows ? own().positions.size : own().owned;
@@ -35,7 +42,9 @@ struct PlannedSet {
   bool queries;
   int first_class;
   int last_class;
-  Grid grid;
+  Reach reach;
+  /// In a batch, each system has its own.
+  Geometry geometry;
 };
 
 /// One set's rows, extended by another set's particles. The two have the same grid.
@@ -47,15 +56,15 @@ struct PlannedSearch {
 struct Plan {
   std::vector<PlannedSet> sets;
   std::vector<PlannedSearch> searches;
+
+  /// The set with the largest cutoff. There must be one.
+  [[nodiscard]] std::size_t widest_set() const;
 };
 
 /// Throws `InvalidInput` if the arguments do not suit each other or `options`.
 void check_input(Input const& input, Options const& options);
 
-/// Throws `InvalidInput` if the list needs shifts that `options` lacks.
-void check_shifts(Box const& box, double cutoff, Options const& options);
-
-/// Everything but the addresses of the tables and `reach_unit`.
+/// Everything but the addresses of the tables, and what a `Geometry` has.
 ExtraRules extra_rules(Input const& input, Options const& options, Cutoffs const& cutoffs);
 
 Scope scope_of(Input const& input, Options const& options, ExtraRules const& extra);
@@ -64,7 +73,8 @@ Scope scope_of(Input const& input, Options const& options, ExtraRules const& ext
 Rules cutoffs_of(Rules const& rules);
 
 /// Each size class is searched in cells of its own cutoff, and against all smaller classes in cells
-/// of the cutoff between them. All pairs needs one search. Throws what `search_grid` throws.
-void plan_searches(Plan& plan, Input const& input, Cutoffs const& cutoffs, Algorithm algorithm);
+/// of the cutoff between them. All pairs needs one search. Throws what `checked_geometry`
+/// throws.
+void plan_searches(Plan& plan, Input const& input, Cutoffs const& cutoffs, Options const& options);
 
 }  // namespace plesio::detail

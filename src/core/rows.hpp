@@ -12,6 +12,8 @@ inline constexpr int table_block = 32;
 /// The value of a padded table's unused entries.
 inline constexpr int no_neighbor = -1;
 
+constexpr int entry_bytes(bool shifts) { return shifts ? 16 : 4; }
+
 /// Where kernels write a list, in either layout.
 struct Rows {
   int size;

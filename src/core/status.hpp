@@ -48,9 +48,14 @@ struct Survey {
 struct Census {
   Survey survey;
   int tiles;
+  /// A bound on the pair tests that crowded cells take. In a batch, all cells count.
+  double crowding;
 };
 
-/// Something wrong with one particle.
+/// A cell with more particles than this is crowded.
+inline constexpr int crowded_cell = 64;
+
+/// Something wrong with one particle or system.
 enum class Fault : std::uint8_t {
   position,
   type,
@@ -58,8 +63,9 @@ enum class Fault : std::uint8_t {
   active,
   special,
   outgrown,  ///< Its radius is larger than the build was planned for.
+  box,       ///< The system's box does not suit the cutoff.
 };
-inline constexpr int fault_kinds = 6;
+inline constexpr int fault_kinds = 7;
 
 /// Sizes are sorted into at most this many classes, which takes at most this many sets.
 inline constexpr int max_classes = 4;
@@ -84,7 +90,7 @@ struct Status {
   /// The notes that the count took, or would have taken.
   std::uint64_t notes;
   /// For the particles and then for the queries, the first with each fault, or `Survey::none`.
-  /// Only a build with rules fills this in, and each survey has its own bad positions.
+  /// Only a batch or a build with rules fills this in, and each survey has its own bad positions.
   int offenders[2 * fault_kinds];
   Census sets[max_sets];
 };
@@ -95,8 +101,12 @@ struct Finding {
   int fault = -1;
   int offender = Survey::none;
 
-  [[nodiscard]] bool is(Fault kind) const {
+  [[nodiscard]] PLESIO_FUNCTION bool is(Fault kind) const {
     return fault >= 0 && fault % fault_kinds == static_cast<int>(kind);
+  }
+
+  PLESIO_FUNCTION void keep_first(Finding const& other) {
+    if (other.offender < offender) *this = other;
   }
 };
 
@@ -107,17 +117,28 @@ struct StatusUse {
   /// A bit for each set of queries.
   unsigned query_sets;
 
+  /// The first bad box, or else the first bad particle, or else the first that has outgrown the
+  /// plan.
   [[nodiscard]] PLESIO_FUNCTION Finding find_fault(Status const& status) const {
-    for (int n = 0; n < 2 * fault_kinds && offenders; ++n) {
-      if (status.offenders[n] != Survey::none) return {n, status.offenders[n]};
-    }
     Finding first;
-    for (int n = 0; n < sets; ++n) {
-      int const particle = status.sets[n].survey.fields[Survey::first_invalid];
-      if (particle >= first.offender) continue;
-      first = {(query_sets >> n & 1U) != 0 ? fault_kinds : 0, particle};
+    Finding outgrown;
+    for (int n = 0; n < 2 * fault_kinds && offenders; ++n) {
+      Finding const found{n, status.offenders[n]};
+      if (found.offender == Survey::none) continue;
+      if (found.is(Fault::box)) return found;
+      (found.is(Fault::outgrown) ? outgrown : first).keep_first(found);
     }
-    return first;
+    for (int n = 0; n < sets; ++n) {
+      first.keep_first({(query_sets >> n & 1U) != 0 ? fault_kinds : 0,
+                        status.sets[n].survey.fields[Survey::first_invalid]});
+    }
+    return first.fault >= 0 ? first : outgrown;
+  }
+
+  [[nodiscard]] double crowding(Status const& status) const {
+    double most = 0;
+    for (int n = 0; n < sets; ++n) most = greater(most, status.sets[n].crowding);
+    return most;
   }
 };
 

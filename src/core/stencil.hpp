@@ -7,10 +7,6 @@
 
 namespace plesio::detail {
 
-PLESIO_FUNCTION int stencil_size(Grid const& grid) {
-  return (2 * grid.reach[0] + 1) * (2 * grid.reach[1] + 1) * (2 * grid.reach[2] + 1);
-}
-
 /// The entry of the home cell itself.
 PLESIO_FUNCTION int stencil_center(Grid const& grid) { return stencil_size(grid) / 2; }
 
@@ -34,7 +30,7 @@ PLESIO_FUNCTION Run stencil_run(Job const& job, CellTable const& table, Cell con
                                 Cell const& step) {
   Cell cell{home[0] + step[0], home[1] + step[1], home[2] + step[2]};
   Shift const image = wrap(job.grid, cell);
-  int const slot = table.find(job.other.bins, cell);
+  int const slot = table.find(job.other.bins, cell, job.system);
   if (slot < 0) return {0, 0, image};
   return {job.other.bins.starts[slot], job.other.bins.starts[slot + 1], image};
 }
@@ -114,11 +110,15 @@ PLESIO_FUNCTION float squared_norm(Point const& p) { return p.x * p.x + p.y * p.
 /// Padding among staged candidates, which no band reaches.
 PLESIO_FUNCTION Point far_point() { return {1e15F, 0, 0, 0}; }
 
-/// Candidates whose `excess` is within this of zero must be settled by `within_cutoff`. Once a
-/// particle has been clamped, float distances can be too short by any amount, so that is all.
-PLESIO_FUNCTION float doubt_band(Job const& job) {
-  bool const clamped = job.own.census->survey.clamped() || job.other.census->survey.clamped();
-  return clamped ? 2.0F : job.grid.band;
+/// For the tile of particle `i`: candidates whose `excess` is within this of zero must be settled
+/// by `within_cutoff`. Near a clamped particle, float distances can be too short by any amount, so
+/// that is all of them.
+PLESIO_FUNCTION float doubt_band(Job const& job, int i) {
+  Grid const& grid = job.grid;
+  if (!job.own.census->survey.clamped() && !job.other.census->survey.clamped()) return grid.band;
+  Vector const x = job.own.positions(i);
+  double const farthest = greater(std::fabs(x[0]), greater(std::fabs(x[1]), std::fabs(x[2])));
+  return farthest < grid.range - 2 * grid.unit ? grid.band : 2.0F;
 }
 
 /// One particle's side of the float filter.

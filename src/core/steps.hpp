@@ -13,9 +13,10 @@ enum class Pass : std::uint8_t {
   fill,   ///< Write each row's length, and as many of its entries as fit.
 };
 
-/// False for a fill that the count has shown not to fit.
+/// False for a search that is held back, and for a fill that the count has shown not to fit.
 PLESIO_FUNCTION bool may_run(Job const& job, Pass pass) {
-  return pass == Pass::count || job.rows.can_fill(job.status->totals.pairs);
+  return !job.is_held_back() &&
+         (pass == Pass::count || job.rows.can_fill(job.status->totals.pairs));
 }
 
 /// The steps of a build, as one family of kernels carries them out. They may run asynchronously,

@@ -18,6 +18,7 @@ __global__ void reset(Job const job, CudaScratch* scratch) {
     job.status->totals = {};
     job.status->notes = 0;
     job.own.census->tiles = 0;
+    job.own.census->crowding = 0;
     job.own.census->survey.clear();
   }
   for (auto slot = cuda::thread_index(); slot <= bins.capacity; slot += cuda::thread_count()) {
@@ -70,7 +71,9 @@ __global__ void count_cells(Job const job, CudaScratch* /*scratch*/) {
 
 __global__ void scatter(Job const job, CudaScratch* /*scratch*/) {
   auto const i = cuda::thread_index();
-  if (i < job.own.positions.size) scatter_particle(job.own.bins, static_cast<int>(i));
+  if (i >= job.own.positions.size) return;
+  double const tests = scatter_particle(job, static_cast<int>(i));
+  if (tests > 0) atomicAdd(&job.own.census->crowding, tests);
 }
 
 /// Writes the point of member `p` at its place in index order, and returns the tile at `p`. Ranking
@@ -91,7 +94,7 @@ __global__ void __launch_bounds__(bin_block_size) pack(Job const job, CudaScratc
   __shared__ Raking::Storage storage;
   __shared__ int first_tile;
   auto const p = cuda::thread_index();
-  int const members = job.own.bins.starts[job.own.table().size()];
+  int const members = job.is_held_back() ? 0 : job.own.bins.starts[job.own.table().size()];
   Tile const tile = p < members ? pack_member(job, static_cast<int>(p)) : Tile{};
 
   // The order of the tiles varies from run to run, but no row depends on it.

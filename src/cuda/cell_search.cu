@@ -27,7 +27,7 @@ template <Pass pass, bool half, bool shifts>
 class TileSearch {
  public:
   __device__ TileSearch(Job const& job, WarpStorage<pass>& storage)
-      : job_(job), storage_(storage), emitter_(job, storage.hits), band_(doubt_band(job)) {}
+      : job_(job), storage_(storage), emitter_(job, storage.hits) {}
 
   __device__ void search(Tile const& tile, Point const& own) {
     int const lane = lane_index();
@@ -36,6 +36,7 @@ class TileSearch {
     size_ = __popc(__ballot_sync(all_lanes, lane < tile.size && own.index < job_.rows.size));
     if (size_ == 0) return;
     Cell const home = job_.own.bins.cells[from_lane(own.index, 0)];
+    band_ = doubt_band(job_, from_lane(own.index, 0));
     TileBounds const bounds = bounds_of(own);
     storage_.probes[lane] = probe_of(job_.grid, own);
     auto const start =
@@ -128,13 +129,13 @@ class TileSearch {
   Job const& job_;
   WarpStorage<pass>& storage_;
   RowEmitter emitter_;
-  float band_;
+  float band_ = 0;
   int size_ = 0;   ///< The tile's particles that have rows.
   int self_ = 0;   ///< Where the first of them is staged; far out of range if it is not.
   int found_ = 0;  ///< The length so far of this lane's row.
 };
 
-template <Pass pass, bool half, bool shifts>
+template <Pass pass, bool half, bool shifts, bool batch>
 __global__ void __launch_bounds__(build_block_size, pass == Pass::count ? compiled::count_blocks
                                                                         : compiled::fill_blocks)
     search_cells(Job const job, CudaScratch* scratch) {
@@ -142,26 +143,31 @@ __global__ void __launch_bounds__(build_block_size, pass == Pass::count ? compil
   __shared__ WarpStorage<pass> storage[warps];
   if (!may_run(job, pass)) return;
   int const warp = warp_in_block();
-  TileSearch<pass, half, shifts> search(job, storage[warp]);
-  for_each_tile(job, scratch->drawn, warp, warps,
-                [&](Tile const& tile, Point const& own) { search.search(tile, own); });
+  TileJob<batch, warps> const job_for(job, warp);
+  for_each_tile(job, scratch->drawn, warp, warps, [&](Tile const& tile, Point const& own) {
+    TileSearch<pass, half, shifts>(job_for(tile), storage[warp]).search(tile, own);
+  });
 }
 
-template <Pass pass, bool half, bool shifts>
+template <Pass pass, bool half, bool shifts, bool batch = false>
 constexpr Kernel kernel(char const* name) noexcept {
-  return {name, search_cells<pass, half, shifts>, &cuda::Tuning::build_block_size};
+  return {name, search_cells<pass, half, shifts, batch>, &cuda::Tuning::build_block_size};
 }
 
 }  // namespace
 
-Kernel const kernels::search_cells[2][2][2] = {
+Kernel const kernels::search_cells[2][2][variants] = {
     {{kernel<Pass::count, false, false>("plesio::count_full"),
-      kernel<Pass::count, false, true>("plesio::count_full_shifts")},
+      kernel<Pass::count, false, true>("plesio::count_full_shifts"),
+      kernel<Pass::count, false, true, true>("plesio::count_full_batch")},
      {kernel<Pass::count, true, false>("plesio::count_half"),
-      kernel<Pass::count, true, true>("plesio::count_half_shifts")}},
+      kernel<Pass::count, true, true>("plesio::count_half_shifts"),
+      kernel<Pass::count, true, true, true>("plesio::count_half_batch")}},
     {{kernel<Pass::fill, false, false>("plesio::fill_full"),
-      kernel<Pass::fill, false, true>("plesio::fill_full_shifts")},
+      kernel<Pass::fill, false, true>("plesio::fill_full_shifts"),
+      kernel<Pass::fill, false, true, true>("plesio::fill_full_batch")},
      {kernel<Pass::fill, true, false>("plesio::fill_half"),
-      kernel<Pass::fill, true, true>("plesio::fill_half_shifts")}}};
+      kernel<Pass::fill, true, true>("plesio::fill_half_shifts"),
+      kernel<Pass::fill, true, true, true>("plesio::fill_half_batch")}}};
 
 }  // namespace plesio::detail

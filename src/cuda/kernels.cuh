@@ -18,11 +18,18 @@ extern Kernel const scan_cells;
 extern Kernel const sum_rows;
 extern Kernel const scan_rows;
 
-// cell_search.cu, indexed by: fill rather than count, half, shifts
-extern Kernel const search_cells[2][2][2];
+// A binned search has three variants: without shifts, with shifts, and for a batch. The last works
+// shifts out whether the list stores them or not.
+inline constexpr int variants = 3;
+inline int variant_of(Job const& job) {
+  return job.systems.given() ? 2 : static_cast<int>(job.rules.shifts);
+}
 
-// ruled_search.cu, indexed by: fill rather than count, shifts
-extern Kernel const search_ruled[2][2];
+// cell_search.cu, indexed by: fill rather than count, half, variant
+extern Kernel const search_cells[2][2][variants];
+
+// ruled_search.cu, indexed by: fill rather than count, variant
+extern Kernel const search_ruled[2][variants];
 
 // expand_notes.cu
 extern Kernel const expand_notes;

@@ -43,7 +43,7 @@ class RuledSearch {
         rows_(rows),
         rules_(job, storage.filter, own.index, has_row()),
         emitter_(job, storage.words),
-        band_(doubt_band(job)) {}
+        band_(doubt_band(job, from_lane(own.index, 0))) {}
 
   __device__ void search(Tile const& tile, Point const& own) {
     int const lane = lane_index();
@@ -326,7 +326,7 @@ class RuledSearch {
   int reciprocal_ = 0;  ///< Of `per_lane_`, in units of 2 to the -16.
 };
 
-template <Pass pass, bool shifts>
+template <Pass pass, bool shifts, bool batch = false>
 __global__ void __launch_bounds__(ruled_block_size, compiled::ruled_blocks)
     search_ruled(Job const job, CudaScratch* scratch) {
   constexpr int warps = ruled_block_size / warp_size;
@@ -334,11 +334,12 @@ __global__ void __launch_bounds__(ruled_block_size, compiled::ruled_blocks)
   if (!may_run(job, pass) || (pass == Pass::fill && has_all_notes(job))) return;
   int const warp = warp_in_block();
   NoteTaker notes(job);
+  TileJob<batch, warps> const job_for(job, warp);
   for_each_tile(job, scratch->drawn, warp, warps, [&](Tile const& tile, Point const& own) {
     unsigned const rows =
         __ballot_sync(all_lanes, lane_index() < tile.size && job.has_row(own.index));
-    if (rows != 0)
-      RuledSearch<pass, shifts>(job, storage[warp], notes, own, rows).search(tile, own);
+    if (rows == 0) return;
+    RuledSearch<pass, shifts>(job_for(tile), storage[warp], notes, own, rows).search(tile, own);
   });
 }
 
@@ -346,10 +347,12 @@ constexpr auto block_size = &cuda::Tuning::ruled_block_size;
 
 }  // namespace
 
-Kernel const kernels::search_ruled[2][2] = {
+Kernel const kernels::search_ruled[2][variants] = {
     {{"plesio::count_ruled", detail::search_ruled<Pass::count, false>, block_size},
-     {"plesio::count_ruled_shifts", detail::search_ruled<Pass::count, true>, block_size}},
+     {"plesio::count_ruled_shifts", detail::search_ruled<Pass::count, true>, block_size},
+     {"plesio::count_ruled_batch", detail::search_ruled<Pass::count, true, true>, block_size}},
     {{"plesio::fill_ruled", detail::search_ruled<Pass::fill, false>, block_size},
-     {"plesio::fill_ruled_shifts", detail::search_ruled<Pass::fill, true>, block_size}}};
+     {"plesio::fill_ruled_shifts", detail::search_ruled<Pass::fill, true>, block_size},
+     {"plesio::fill_ruled_batch", detail::search_ruled<Pass::fill, true, true>, block_size}}};
 
 }  // namespace plesio::detail

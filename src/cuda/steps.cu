@@ -34,8 +34,9 @@ class CudaSteps final : public Steps {
       launcher_.cover(kernels::all_pairs[fill][job.extra.any],
                       std::int64_t{job.rows.size} * tuning.threads_per_particle, job);
     } else {
-      launcher_.loop(job.extra.any ? kernels::search_ruled[fill][job.rules.shifts]
-                                   : kernels::search_cells[fill][job.rules.half][job.rules.shifts],
+      int const variant = kernels::variant_of(job);
+      launcher_.loop(job.extra.any ? kernels::search_ruled[fill][variant]
+                                   : kernels::search_cells[fill][job.rules.half][variant],
                      std::int64_t{job.own.positions.size} * tuning.warp_size, job);
     }
   }
@@ -100,8 +101,9 @@ std::vector<KernelReport> report_kernels() {
         &scan_rows, &kernels::expand_notes, &transpose_table}) {
     report(*kernel);
   }
-  for (int n = 0; n < 8; ++n) report(search_cells[n / 4][n / 2 % 2][n % 2]);
-  for (int n = 0; n < 4; ++n) report(search_ruled[n / 2][n % 2]);
+  for (int n = 0; n < 4 * variants; ++n)
+    report(search_cells[n / variants / 2][n / variants % 2][n % variants]);
+  for (int n = 0; n < 2 * variants; ++n) report(search_ruled[n / variants][n % variants]);
   for (int n = 0; n < 4; ++n) report(all_pairs[n / 2][n % 2]);
   return reports;
 }

@@ -75,6 +75,33 @@ __device__ void for_each_tile(Job const& job, unsigned& counter, int warp, int w
   });
 }
 
+/// The job for the calling warp's `tile`. In a batch that is the warp's own copy in shared memory,
+/// focused on the tile's system.
+template <bool batch, int warps>
+class TileJob {
+ public:
+  __device__ TileJob(Job const& job, int warp) : job_(job) {
+    if constexpr (batch) {
+      __shared__ alignas(Job) char copies[warps][sizeof(Job)];
+      copy_ = reinterpret_cast<Job*>(copies[warp]);
+      if (lane_index() == 0) *copy_ = job;
+    }
+  }
+
+  __device__ Job const& operator()(Tile const& tile) const {
+    if constexpr (batch) {
+      __syncwarp();
+      if (lane_index() == 0) copy_->focus(tile);
+      __syncwarp();
+    }
+    return batch ? *copy_ : job_;
+  }
+
+ private:
+  Job const& job_;
+  Job* copy_ = nullptr;
+};
+
 __device__ inline TileBounds bounds_of(Point const& own) {
   return {{warp_reduce(own.x, Least{}), warp_reduce(own.y, Least{}), warp_reduce(own.z, Least{}),
            from_lane(own.index, 0)},

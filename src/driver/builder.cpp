@@ -6,6 +6,7 @@
 
 #include "core/check_input.hpp"
 #include "driver/completion.hpp"
+#include "driver/forecast.hpp"
 #include "driver/list_room.hpp"
 #include "driver/rule_room.hpp"
 #include "driver/searcher.hpp"
@@ -27,7 +28,10 @@ class Builder<ExecutionSpace>::State {
 
  public:
   State(ExecutionSpace const& exec, Options const& options)
-      : exec_(exec), options_(options), searcher_(exec, options_.kernels) {
+      : exec_(exec),
+        options_(options),
+        proven_capacity_(options.capacity),
+        searcher_(exec, options_.kernels) {
     detail::check_options(options);
     detail::reallocate(exec, status_, "plesio::status");
   }
@@ -37,33 +41,47 @@ class Builder<ExecutionSpace>::State {
   void build(Storage& list, Input const& input, std::vector<Phase>* phases) {
     detail::Region const region("plesio::build");
     Clock clock(exec_, phases);
-    Options options = options_;
-    options.algorithm = choose_algorithm(input);
-    plan(rules_, input, options);
-    overwrite(list, [&] { find(list, input, options, clock); });
+    if (options_.nearest == 0) {
+      Options const options = plan_build(input);
+      overwrite(list, [&] { find(list, input, options, clock); });
+      return;
+    }
+    Storage const& source = Access::storage(build_unfiltered(input, clock));
+    start_selection(list, source);
+    keep_marked(list, source, false);
+    clock.lap("nearest");
   }
 
   List const& build_unfiltered(Input const& input) {
-    Storage& list = Access::storage(unfiltered_);
-    if (is_fixed()) detail::clear_outcome(exec_, list);
-    build(list, input, nullptr);
-    return unfiltered_;
+    detail::Region const region("plesio::build");
+    Clock clock(exec_, nullptr);
+    return build_unfiltered(input, clock);
   }
 
   detail::Marks start_selection(Storage& list, Storage const& source) {
+    Options options = options_;
+    options.algorithm = source.options.algorithm;
+    if (options.nearest > 0) options.capacity = detail::lesser(options.capacity, options.nearest);
     detail::Marks marks{};
     overwrite(list, [&] {
-      start_list(list, source.scope, source.options);
+      start_list(list, source.scope, options);
       marks = marks_for(list, source);
     });
     return marks;
   }
 
-  void keep_marked(Storage& list, Storage const& source) {
+  /// Keeps the entries that are `marked`, or else all, as far as they are among the nearest.
+  void keep_marked(Storage& list, Storage const& source, bool marked) {
     Job job{};
     job.status = status_.data();
     job.rows = detail::rows_of(list);
-    overwrite(list, [&] { select(list, source, job, {}); });
+    overwrite(list, [&] {
+      if (options_.nearest > 0) {
+        selector_.mark_nearest(exec_, detail::rows_of(source), separations_, options_.nearest,
+                               job.rows.counts, marked);
+      }
+      select(list, source, job, {});
+    });
   }
 
   void prune(Storage& list, Storage const& source, Input const& input) {
@@ -83,6 +101,7 @@ class Builder<ExecutionSpace>::State {
     overwrite(list, [&] {
       Job job = prune_rules_.start(exec_, input, checking, status_.data());
       job.rows = start_list(list, source.scope, options);
+      searcher_.prepare(job);
       searcher_.bin(job);
       if (searcher_.has_sets()) {
         selector_.mark_near(exec_, searcher_.between(job, 0, 0), detail::rows_of(source), input.box,
@@ -100,7 +119,10 @@ class Builder<ExecutionSpace>::State {
     list.totals = outcome.totals;
     detail::note_row_lists(list, outcome.totals);
     list.pending = false;
-    if (outcome.needed == 0 && outcome.fault == 0) return true;
+    if (outcome.needed == 0 && outcome.fault == 0) {
+      proven_capacity_ = options_.capacity;
+      return true;
+    }
 
     detail::clear_outcome(exec_, list);
     detail::wait_for(exec_);
@@ -122,6 +144,7 @@ class Builder<ExecutionSpace>::State {
   [[nodiscard]] bool is_fixed() const { return options_.capacity > 0; }
 
   [[nodiscard]] Algorithm choose_algorithm(Input const& input) const {
+    if (input.systems.given()) return Algorithm::binned;
     if (options_.algorithm != Algorithm::automatic) return options_.algorithm;
     int const size = detail::greater(input.particles.positions.size, input.own().positions.size);
     return size <= searcher_.all_pairs_limit() ? Algorithm::all_pairs : Algorithm::binned;
@@ -131,16 +154,39 @@ class Builder<ExecutionSpace>::State {
   void plan(RuleRoom& rules, Input const& input, Options const& options) {
     detail::check_input(input, options);
     rules.plan(exec_, input, is_fixed());
-    searcher_.plan(input, rules.cutoffs(), options.algorithm, input.rows(options));
-    detail::check_shifts(input.box, rules.cutoffs().largest(), options);
+    searcher_.plan(input, rules.cutoffs(), options);
+  }
+
+  Options plan_build(Input const& input) {
+    Options options = options_;
+    options.algorithm = choose_algorithm(input);
+    plan(rules_, input, options);
+    return options;
+  }
+
+  List const& build_unfiltered(Input const& input, Clock& clock) {
+    Options options = plan_build(input);
+    options.split = false;
+    if (options.nearest > 0) {
+      options.layout = Layout::csr;
+      options.shifts = options.shifts || input.is_periodic();
+      separations_ = {input.own().positions, input.particles.positions, input.box, input.systems};
+    }
+    Storage& list = Access::storage(unfiltered_);
+    overwrite(list, [&] {
+      if (is_fixed()) detail::clear_outcome(exec_, list);
+      find(list, input, options, clock);
+    });
+    return unfiltered_;
   }
 
   template <class Write>
-  static void overwrite(Storage& list, Write const& write) {
+  void overwrite(Storage& list, Write const& write) {
     try {
       write();
     } catch (...) {
       list = {};
+      options_.capacity = proven_capacity_;
       throw;
     }
   }
@@ -156,16 +202,16 @@ class Builder<ExecutionSpace>::State {
 
   void find(Storage& list, Input const& input, Options const& options, Clock& clock) {
     Job job = rules_.start(exec_, input, options, status_.data());
+    bool const is_new = list.counts.data() == nullptr;
     job.rows = start_list(list, detail::scope_of(input, options, job.extra), options);
     if (job.extra.any) clock.lap("describe");
-    searcher_.bin(job);
-    clock.lap("bin");
-    if (is_fixed()) searcher_.guess_room_for_notes(job);
-    searcher_.find_pairs(job, clock);
-    auto const use = searcher_.status_use(job);
+    searcher_.prepare(job);
     if (is_fixed()) {
-      detail::seal(exec_, list, job, use);
-    } else if (make_fit(list, job, searcher_.status(job, use))) {
+      if (is_new) forecast(job);
+      searcher_.guess_room_for_notes(job);
+      searcher_.search(job, clock);
+      detail::seal(exec_, list, job, searcher_.status_use(job));
+    } else if (make_fit(list, job, search_if_it_fits(job, clock))) {
       clock.lap("grow");
       searcher_.fill(job, clock);
       detail::wait_for(exec_);
@@ -184,6 +230,28 @@ class Builder<ExecutionSpace>::State {
     if (options.sorted || options.split || list.scope.has_active) conclude(list);
   }
 
+  /// A search that would take long is held back, on the device, until a forecast has shown that its
+  /// list may fit in memory. So an ordinary build still waits only once.
+  detail::RowTotals search_if_it_fits(Job const& job, Clock& clock) {
+    auto const use = searcher_.status_use(job);
+    Job limited = job;
+    limited.work_limit = detail::quick_work(detail::runs_on_host<ExecutionSpace>);
+    if (searcher_.foreseen_work(job) <= limited.work_limit) {
+      searcher_.search(limited, clock);
+      auto const status = searcher_.status(job, use);
+      if (use.crowding(status) <= limited.work_limit) return status.totals;
+    }
+    forecast(job);
+    clock.lap("forecast");
+    searcher_.search(job, clock);
+    return searcher_.status(job, use).totals;
+  }
+
+  void forecast(Job const& job) const {
+    if (!searcher_.has_sets()) return;
+    detail::forecast(exec_, searcher_.whole(job), options_.nearest > 0 ? sizeof(double) : 0);
+  }
+
   detail::Marks marks_for(Storage const& list, Storage const& source) {
     return selector_.marks(exec_, detail::rows_of(source), list.counts.data());
   }
@@ -191,7 +259,7 @@ class Builder<ExecutionSpace>::State {
   /// Copies the marked entries of `source` into `list`, which has their counts.
   void select(Storage& list, Storage const& source, Job job, detail::StatusUse const& use) {
     detail::tally_rows(exec_, job.rows, &job.status->totals);
-    if (!is_fixed()) make_fit(list, job, searcher_.status(job, use));
+    if (!is_fixed()) make_fit(list, job, searcher_.status(job, use).totals);
     detail::copy_marked(
         exec_, {detail::rows_of(source), marks_for(list, source), job.rows, &job.status->totals});
     if (is_fixed()) detail::seal(exec_, list, job, use, &source);
@@ -221,6 +289,8 @@ class Builder<ExecutionSpace>::State {
 
   ExecutionSpace exec_;
   Options options_;
+  /// The capacity to go back to if a larger one does not fit in memory.
+  int proven_capacity_;
   detail::Searcher<ExecutionSpace> searcher_;
   /// Builds and prunes take turns, and must not upload their tables each time.
   RuleRoom rules_;
@@ -228,6 +298,7 @@ class Builder<ExecutionSpace>::State {
   Kokkos::View<detail::Status, MemorySpace> status_;
   detail::Selector<ExecutionSpace> selector_;
   List unfiltered_;
+  detail::Separations separations_{};
 };
 
 template <class ExecutionSpace>
@@ -255,9 +326,10 @@ ExecutionSpace const& Builder<ExecutionSpace>::exec() const {
 
 template <class ExecutionSpace>
 void Builder<ExecutionSpace>::run(List& list, detail::Columns const* queries,
-                                  detail::Columns const& particles, Box const& box,
+                                  detail::Columns const& particles, Boxes const& boxes,
                                   Rules const& rules, std::vector<Phase>* phases) {
-  state_->build(Access::storage(list), {queries, particles, box, rules}, phases);
+  state_->build(Access::storage(list), {queries, particles, boxes.box, boxes.systems, rules},
+                phases);
 }
 
 template <class ExecutionSpace>
@@ -267,13 +339,13 @@ void Builder<ExecutionSpace>::run_prune(List& list, List const& longer,
   detail::Columns columns = particles;
   columns.active = {};
   state_->prune(Access::storage(list), Access::storage(longer),
-                {nullptr, columns, box, detail::cutoffs_of(rules)});
+                {nullptr, columns, box, {}, detail::cutoffs_of(rules)});
 }
 
 template <class ExecutionSpace>
-auto Builder<ExecutionSpace>::build_unfiltered(detail::Columns const& particles, Box const& box,
+auto Builder<ExecutionSpace>::build_unfiltered(detail::Columns const& particles, Boxes const& boxes,
                                                Rules const& rules) -> List const& {
-  return state_->build_unfiltered({nullptr, particles, box, rules});
+  return state_->build_unfiltered({nullptr, particles, boxes.box, boxes.systems, rules});
 }
 
 template <class ExecutionSpace>
@@ -283,7 +355,7 @@ detail::Marks Builder<ExecutionSpace>::start_selection(List& list, List const& s
 
 template <class ExecutionSpace>
 void Builder<ExecutionSpace>::keep_marked(List& list, List const& source) {
-  state_->keep_marked(Access::storage(list), Access::storage(source));
+  state_->keep_marked(Access::storage(list), Access::storage(source), true);
 }
 
 #define PLESIO_INSTANTIATE(Space) template class Builder<Space>;

@@ -93,7 +93,7 @@ CellStorage<typename ExecutionSpace::memory_space> bin(ExecutionSpace const& exe
     Status const status = steps->status(job);
     Finding const finding = StatusUse{false, 1, 0}.find_fault(status);
     if (finding.fault >= 0) refuse(exec, job, finding);
-    count = list_occupied_slots(exec, job.own.bins, {status.sets[0].survey, job.own.bins.capacity},
+    count = list_occupied_slots(exec, job.own.bins, {status.sets[0].survey, job.own.bins},
                                 reserve(exec, slots, "plesio::occupied_slots", positions.size));
   }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cmath>
 #include <cstdint>
 #include <exception>
 
 #include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/error.hpp>
 
+#include "core/free_memory.hpp"
 #include "core/message.hpp"
 
 namespace plesio::detail {
@@ -14,18 +16,52 @@ namespace plesio::detail {
 /// Room for `needed` and a little more, so that sizes that drift between rebuilds soon fit.
 constexpr std::int64_t with_headroom(std::int64_t needed) { return needed + needed / 16; }
 
+/// The bytes that can still be had in the memory of `exec`; infinite if that is not known.
+template <class ExecutionSpace>
+double free_bytes(ExecutionSpace const& /*exec*/) {
+  return runs_on_host<ExecutionSpace> ? free_host_bytes() : HUGE_VAL;
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+inline double free_bytes(Kokkos::Cuda const& exec) {
+  std::size_t bytes = 0;
+  std::size_t total = 0;
+  bool const known = cudaSetDevice(exec.cuda_device()) == cudaSuccess &&
+                     cudaMemGetInfo(&bytes, &total) == cudaSuccess;
+  return known ? static_cast<double>(bytes) : HUGE_VAL;
+}
+#endif
+
+template <class ExecutionSpace>
+[[noreturn]] void refuse_bytes(std::string const& what, double bytes, double available) {
+  throw Error(message("out of memory: ", what, " needs ", Rough{bytes}, " bytes in ",
+                      ExecutionSpace::memory_space::name(),
+                      available < bytes ? message(", where ", Rough{available}, " are free") : "",
+                      "; check the cutoff and its unit"));
+}
+
+/// Throws `Error` if `bytes` of host memory cannot be had. Linux would grant them, and kill the
+/// program once it fills them. A device's allocation fails by itself.
+template <class ExecutionSpace>
+void check_bytes(ExecutionSpace const& exec, char const* what, double bytes) {
+  constexpr double worth_asking = 1 << 25;
+  if (!runs_on_host<ExecutionSpace> || bytes < worth_asking) return;
+  double const available = free_bytes(exec);
+  if (bytes > available) refuse_bytes<ExecutionSpace>(what, bytes, available);
+}
+
 /// Replaces `view` by an uninitialized one. The old memory is released first, to keep the peak low.
 template <class ExecutionSpace, class View, class... Extents>
 void reallocate(ExecutionSpace const& exec, View& view, char const* label, Extents... extents) {
   view = View();
+  double const per_entry = rank_of<View> > static_cast<int>(sizeof...(Extents)) ? 3 : 1;
+  double const bytes =
+      (static_cast<double>(extents) * ... * (per_entry * sizeof(typename View::value_type)));
+  check_bytes(exec, label, bytes);
   try {
     view = allocate<View>(exec, label, static_cast<std::size_t>(extents)...);
   } catch (std::exception const&) {
-    double const per_entry = rank_of<View> > static_cast<int>(sizeof...(Extents)) ? 3 : 1;
-    double const bytes =
-        (static_cast<double>(extents) * ... * (per_entry * sizeof(typename View::value_type)));
-    throw Error(message("out of memory: ", label, " needs ", bytes, " bytes in ",
-                        View::memory_space::name(), "; check the cutoff and its unit"));
+    refuse_bytes<ExecutionSpace>(label, bytes, free_bytes(exec));
   }
 }
 

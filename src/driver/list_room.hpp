@@ -46,11 +46,23 @@ Rows rows_of(Storage const& list) {
   return rows;
 }
 
+/// Indices and shifts may each fit, and not both.
+template <class ExecutionSpace, class Storage>
+void check_entries(ExecutionSpace const& exec, Storage const& list, char const* what,
+                   double entries) {
+  check_bytes(exec, what, entries * entry_bytes(list.options.shifts));
+}
+
 template <class ExecutionSpace, class Storage>
 void make_csr_room(ExecutionSpace const& exec, Storage& list, std::int64_t pairs) {
   list.table = {};
   list.shift_table = {};
   reserve(exec, list.offsets, "plesio::offsets", list.scope.rows + 1);
+  if (static_cast<std::int64_t>(list.indices.extent(0)) < pairs) {
+    list.indices = {};
+    list.shifts = {};
+    check_entries(exec, list, "the list", static_cast<double>(with_headroom(pairs)));
+  }
   reserve(exec, list.indices, "plesio::indices", pairs);
   if (!list.options.shifts) {
     list.shifts = {};
@@ -80,7 +92,9 @@ void make_table_room(ExecutionSpace const& exec, Storage& list, int max_count) {
   std::int64_t const spare = list.options.capacity > 0 ? 0 : max_count / 32 + 2;
   if (width < max_count) width = round_up(max_count + spare, block);
   if (height != old_height || width != old_width) {
+    list.table = {};
     list.shift_table = {};
+    check_entries(exec, list, "the padded table", static_cast<double>(height * width));
     reallocate(exec, list.table, "plesio::table", height, width);
   }
   if (!list.options.shifts) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include <plesio/detail/view_of.hpp>
+
 #include "core/plan.hpp"
 #include "driver/growth.hpp"
 #include "portable/describe.hpp"
@@ -46,7 +48,9 @@ class RuleRoom {
     job.extra = extra_rules(input, options, cutoffs_);
     job.extra.type_cutoffs = type_cutoffs_.data();
     job.extra.type_reaches = type_reaches_.data();
-    if (job.extra.any) {
+    job.work_limit = HUGE_VAL;
+    job.systems = input.systems;
+    if (job.has_offenders()) {
       Kokkos::parallel_for("plesio::clear_offenders", range(exec, 2 * fault_kinds),
                            ClearOffenders{status});
     }
@@ -70,12 +74,8 @@ class RuleRoom {
   template <class T>
   static void upload(ExecutionSpace const& exec, Array<T>& view, char const* label,
                      std::vector<T> const& values) {
-    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
     if (view.extent(0) != values.size()) reallocate(exec, view, label, values.size());
-    Kokkos::deep_copy(
-        exec, view,
-        Kokkos::View<T const*, Kokkos::HostSpace, Unmanaged>(values.data(), values.size()));
-    wait_for(exec);
+    copy_from_host(exec, view, values);
   }
 
   void measure_radii(ExecutionSpace const& exec, Input const& input) {

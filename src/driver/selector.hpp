@@ -4,12 +4,14 @@
 #include <cstdint>
 
 #include "driver/growth.hpp"
+#include "driver/nearest.hpp"
 #include "portable/prune.hpp"
 #include "portable/select.hpp"
 
 namespace plesio::detail {
 
-/// Owns what it takes to keep some of a list's entries: a bit for each, and 16 bytes a particle.
+/// Owns what it takes to keep some of a list's entries: a bit for each, 16 bytes a particle for a
+/// prune, and 8 an entry for the nearest.
 template <class ExecutionSpace>
 class Selector {
  public:
@@ -39,9 +41,20 @@ class Selector {
     }
   }
 
+  /// Marks the `wanted` nearest entries of each row, or of those that are `marked`.
+  void mark_nearest(ExecutionSpace const& exec, Rows const& source, Separations const& separations,
+                    int wanted, int* counts, bool marked) {
+    if (static_cast<std::int64_t>(squares_.extent(0)) < source.capacity) {
+      reallocate(exec, squares_, "plesio::squared_distances", source.capacity);
+    }
+    detail::mark_nearest(
+        exec, {source, separations, wanted, marks(exec, source, counts), marked, squares_.data()});
+  }
+
  private:
   Kokkos::View<std::uint32_t*, typename ExecutionSpace::memory_space> words_;
   Kokkos::View<Site*, typename ExecutionSpace::memory_space> sites_;
+  Kokkos::View<double*, typename ExecutionSpace::memory_space> squares_;
 };
 
 }  // namespace plesio::detail

@@ -24,7 +24,8 @@ class Workspace {
                  reserve(exec, ranks_, "plesio::ranks", size),
                  reserve(exec, starts_, "plesio::starts", slots + 1),
                  reserve(exec, owners_, "plesio::owners", slots),
-                 reserve(exec, members_, "plesio::members", size)};
+                 reserve(exec, members_, "plesio::members", size),
+                 nullptr};
   }
 
   /// Points `side.points` and `side.tiles` at room for its particles.
@@ -32,6 +33,11 @@ class Workspace {
     side.points = reserve(exec, points_, "plesio::points", side.positions.size + spare_points);
     side.tiles = reserve(exec, tiles_, "plesio::tiles", side.positions.size);
   }
+
+  Geometry* provide_geometries(ExecutionSpace const& exec, int systems) {
+    return reserve(exec, geometries_, "plesio::geometries", systems);
+  }
+  [[nodiscard]] Geometry const* geometries() const { return geometries_.data(); }
 
  private:
   template <class T>
@@ -46,6 +52,7 @@ class Workspace {
   Array<int> members_;
   Array<Point> points_;
   Array<Tile> tiles_;
+  Array<Geometry> geometries_;
 };
 
 }  // namespace plesio::detail

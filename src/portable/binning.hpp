@@ -26,7 +26,10 @@ struct Locate {
     }
   }
   KOKKOS_FUNCTION void operator()(std::int64_t i, Survey& survey) const {
-    if (i == 0) job.status->totals = {};
+    if (i == 0) {
+      job.status->totals = {};
+      job.own.census->crowding = 0;
+    }
     if (i < job.rows.size) job.rows.counts[i] = 0;
     if (i < job.own.positions.size) locate_particle(job, static_cast<int>(i), survey);
   }
@@ -39,7 +42,8 @@ struct TakeIfFree {
 };
 
 template <class ExecutionSpace>
-void counting_sort(ExecutionSpace const& exec, Side const& side) {
+void counting_sort(ExecutionSpace const& exec, Job const& job) {
+  Side const side = job.own;
   Bins const bins = side.bins;
   int const size = side.positions.size;
   int const slots = runs_on_host<ExecutionSpace> ? side.table().size() : bins.capacity;
@@ -62,16 +66,20 @@ void counting_sort(ExecutionSpace const& exec, Side const& side) {
         sum += count;
       });
   Kokkos::parallel_for(
-      "plesio::bin::scatter", range(exec, size),
-      KOKKOS_LAMBDA(int i) { scatter_particle(bins, i); });
+      "plesio::bin::scatter", range(exec, size), KOKKOS_LAMBDA(int i) {
+        double const tests = scatter_particle(job, i);
+        if (tests > 0) Kokkos::atomic_add(&job.own.census->crowding, tests);
+      });
 }
 
 /// Atomics leave each cell's members in an order that varies from run to run; this settles it.
 struct OrderMembers {
-  Side side;
+  Job job;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
+    if (job.is_held_back()) return;
+    Side const& side = job.own;
     int const slots = side.table().size();
     int const* const starts = side.bins.starts;
     for (int slot = team.league_rank(); slot < slots; slot += team.league_size()) {
@@ -87,7 +95,7 @@ void pack_points(ExecutionSpace const& exec, Job const& job) {
   int const size = job.own.positions.size;
   int const teams =
       league_size<ExecutionSpace>(job.own.bins.capacity, [&] { return job.own.table().size(); });
-  sort_segments("plesio::bin::order", exec, teams, tile_size, OrderMembers{job.own});
+  sort_segments("plesio::bin::order", exec, teams, tile_size, OrderMembers{job});
   Kokkos::parallel_scan(
       "plesio::pack", range(exec, size + 1), KOKKOS_LAMBDA(int p, int& next, bool final) {
         Side const& side = job.own;

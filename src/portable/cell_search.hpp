@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <new>
 
 #include <plesio/detail/bits.hpp>
 #include <plesio/detail/kokkos_bridge.hpp>
@@ -48,31 +49,59 @@ class CellSearch {
       return probe.excess(x[n], y[n], z[n], norm[n]);
     }
   };
-  using Scratch = Kokkos::View<Stage, typename ExecutionSpace::scratch_memory_space,
+
+  template <class T>
+  using Scratch = Kokkos::View<T, typename ExecutionSpace::scratch_memory_space,
                                Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
  public:
+  /// The kernel. In a batch, a team works with a copy of the search in scratch memory, which it
+  /// focuses on each tile's system.
+  template <bool batch>
+  struct Kernel {
+    struct Room {
+      Stage stage;
+      alignas(CellSearch) char copy[batch ? sizeof(CellSearch) : 1];
+    };
+
+    CellSearch all;
+
+    KOKKOS_FUNCTION void operator()(Team const& team) const {
+      Job const& job = all.job_;
+      if (!may_run(job, pass)) return;
+      Room& room = *Scratch<Room>(team.team_scratch(0)).data();
+      for (int n = team.league_rank(); n < job.own.census->tiles; n += team.league_size()) {
+        Tile const tile = with_rows(job, job.own.tiles[n]);
+        if (tile.size == 0) continue;
+        if constexpr (batch) {
+          team.team_barrier();
+          if (team.team_rank() == 0) (new (room.copy) CellSearch(all))->job_.focus(tile);
+          team.team_barrier();
+          reinterpret_cast<CellSearch const*>(room.copy)->search(team, room.stage, tile);
+        } else {
+          all.search(team, room.stage, tile);
+        }
+      }
+    }
+  };
+
   explicit CellSearch(Job const& job) : job_(job) {}
 
   void launch(ExecutionSpace const& exec) const {
-    int const teams = league_size<ExecutionSpace>(job_.own.positions.size,
-                                                  [&] { return job_.own.census->tiles; });
-    Policy policy(exec, teams, runs_on_host<ExecutionSpace> ? 1 : tile_size);
-    policy.set_scratch_size(0, Kokkos::PerTeam(Scratch::shmem_size()));
-    Kokkos::parallel_for(pass == Pass::count ? "plesio::search::count" : "plesio::search::fill",
-                         lightweight(policy), *this);
-  }
-
-  KOKKOS_FUNCTION void operator()(Team const& team) const {
-    if (!may_run(job_, pass)) return;
-    Stage& stage = *Scratch(team.team_scratch(0)).data();
-    for (int n = team.league_rank(); n < job_.own.census->tiles; n += team.league_size()) {
-      Tile const tile = with_rows(job_, job_.own.tiles[n]);
-      if (tile.size > 0) search(team, stage, tile);
-    }
+    job_.systems.given() ? launch(exec, Kernel<true>{*this}) : launch(exec, Kernel<false>{*this});
   }
 
  private:
+  template <class Functor>
+  void launch(ExecutionSpace const& exec, Functor const& kernel) const {
+    int const teams = league_size<ExecutionSpace>(job_.own.positions.size,
+                                                  [&] { return job_.own.census->tiles; });
+    Policy policy(exec, teams, runs_on_host<ExecutionSpace> ? 1 : tile_size);
+    policy.set_scratch_size(0, Kokkos::PerTeam(Scratch<typename Functor::Room>::shmem_size()));
+    Kokkos::parallel_for(pass == Pass::count ? "plesio::search::count" : "plesio::search::fill",
+                         lightweight(policy), kernel);
+  }
+
   KOKKOS_FUNCTION void search(Team const& team, Stage& stage, Tile const& tile) const {
     Point const* const own = job_.own.points + tile.first;
     Cell const home = job_.own.bins.cells[own->index];
@@ -126,7 +155,7 @@ class CellSearch {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, staged, round_up(staged, +word_size)),
                          [&](int n) { stage.put(n, far_point(), {}); });
     team.team_barrier();
-    float const band = doubt_band(job_);
+    float const band = doubt_band(job_, job_.own.points[tile.first].index);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile.size), [&](int n) {
       Point const point = job_.own.points[tile.first + n];
       if (ruled && !job_.has_row(point.index)) return;

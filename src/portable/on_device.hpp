@@ -27,7 +27,7 @@ int league_size(int bound, Count const& count) {
 
 /// Waits for `exec`, and returns what is at `address` in its memory.
 template <class ExecutionSpace, class T>
-T read_back(ExecutionSpace const& exec, T* address) {
+T read_back(ExecutionSpace const& exec, T const* address) {
   T value{};
   if constexpr (runs_on_host<ExecutionSpace>) {
     wait_for(exec);

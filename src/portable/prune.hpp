@@ -53,7 +53,7 @@ struct FloatLattice {
 inline FloatLattice float_lattice(Box const& box, double largest_cutoff) {
   Lattice const lattice = reduced_lattice(box);
   FloatLattice result{};
-  result.nearest = static_cast<float>(lesser(shortest_period(box) / 2 / largest_cutoff, 4.0));
+  result.nearest = static_cast<float>(lesser(shortest_period(lattice) / 2 / largest_cutoff, 4.0));
   // Rounding takes off no more than twice a displacement's part along each vector, and each of the
   // few operations on those rounds by 2^-24 of their sum. The slack allows 2^-21.
   double magnification = 1;

@@ -24,7 +24,7 @@ class PortableSteps : public Steps {
                             Locate{job}, result_at<ExecutionSpace>(&job.own.census->survey));
   }
 
-  void bin(Job const& job) override { counting_sort(exec_, job.own); }
+  void bin(Job const& job) override { counting_sort(exec_, job); }
 
   void pack(Job const& job) override { pack_points(exec_, job); }
 
@@ -40,7 +40,9 @@ class PortableSteps : public Steps {
 
   void tally(Job const& job) override { tally_rows(exec_, job.rows, &job.status->totals); }
 
-  void finish_table(Job const& job) override { pad_table(exec_, job.rows); }
+  void finish_table(Job const& job) override {
+    if (!runs_on_host<ExecutionSpace> || !job.is_held_back()) pad_table(exec_, job.rows);
+  }
 
   Status status(Job const& job) override { return read_back(exec_, job.status); }
 

@@ -133,13 +133,13 @@ struct Stage {
 
 class TileSearch {
  public:
-  TileSearch(Job const& job, Pass pass)
-      : job_(job), pass_(pass), table_(job.other.table()), band_(doubt_band(job)) {}
+  TileSearch(Job const& job, Pass pass) : job_(job), pass_(pass), table_(job.other.table()) {}
 
   void search(Tile const& tile) {
     Point const* const own = job_.own.points + tile.first;
     Cell const home = job_.own.bins.cells[own->index];
     TileBounds const bounds = bounds_of(job_, tile);
+    band_ = doubt_band(job_, own->index);
     for (int n = 0; n < tile.size; ++n) {
       found_[n] = job_.append ? job_.rows.counts[own[n].index] : 0;
     }
@@ -222,14 +222,17 @@ class TileSearch {
   Job const& job_;
   Pass pass_;
   CellTable table_;
-  float band_;
+  float band_ = 0;
 };
 
-void search_some_tiles(Job const& job, Pass pass, int first, int last) {
+void search_some_tiles(Job const& all, Pass pass, int first, int last) {
+  Job job = all;
   TileSearch search(job, pass);
   for (int n = first; n < last; ++n) {
     Tile const tile = with_rows(job, job.own.tiles[n]);
-    if (tile.size > 0) search.search(tile);
+    if (tile.size == 0) continue;
+    if (job.systems.given()) job.focus(tile);
+    search.search(tile);
   }
 }
 

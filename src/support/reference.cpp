@@ -40,8 +40,8 @@ Vector cross(Vector const& a, Vector const& b) {
 
 class Referee {
  public:
-  Referee(System const& own, Box const& box, Rules const& rules, Options const& options)
-      : box_(box), rules_(rules), options_(options), has_active_(own.active.has_value()) {
+  Referee(System const& own, Rules const& rules, Options const& options)
+      : rules_(rules), options_(options), has_active_(own.active.has_value()) {
     if (own.active) active_.insert(own.active->begin(), own.active->end());
     for (auto const& [a, b] : own.bonds) {
       bonded_[a].insert(b);
@@ -65,17 +65,13 @@ class Referee {
     return levels;
   }
 
-  /// The level that the row of `a` gives an image of `b`, or nothing if it lacks that image.
+  /// The level that the row of `a` gives the image of `b` at `d`, or nothing if it lacks that
+  /// image.
   [[nodiscard]] std::optional<int> decide(Member const& a, Member const& b, Shift const& shift,
-                                          int level) const {
-    Vector d{};
-    for (int k = 0; k < 3; ++k) {
-      d[k] = (b.x[k] - a.x[k]) + (shift[0] * box_.vector(0)[k] + shift[1] * box_.vector(1)[k] +
-                                  shift[2] * box_.vector(2)[k]);
-    }
+                                          Vector const& d, Box const& box, int level) const {
     if (!is_near(a, b, d) || is_excluded(a, b)) return std::nullopt;
     if (options_.half && !holds_half(a, b, shift, d)) return std::nullopt;
-    if (level == 0 || rules_.special.at(level - 1) == Special::keep || is_far(d)) return 0;
+    if (level == 0 || rules_.special.at(level - 1) == Special::keep || is_far(d, box)) return 0;
     if (rules_.special.at(level - 1) == Special::drop) return std::nullopt;
     return level;
   }
@@ -114,8 +110,8 @@ class Referee {
   }
 
   /// Whether `d` exceeds half of lx, ly or lz, in the frame that LAMMPS would turn the box into.
-  [[nodiscard]] bool is_far(Vector const& d) const {
-    Box const box = rules_.global_box.value_or(box_);
+  [[nodiscard]] bool is_far(Vector const& d, Box const& own_box) const {
+    Box const box = rules_.global_box.value_or(own_box);
     Vector const z = cross(box.vector(0), box.vector(1));
     Triple<Vector> const axes{box.vector(0), cross(z, box.vector(0)), z};
     for (int a = 0; a < 3; ++a) {
@@ -125,7 +121,6 @@ class Referee {
     return false;
   }
 
-  Box box_;
   Rules const& rules_;
   Options options_;
   bool has_active_;
@@ -136,7 +131,7 @@ class Referee {
 
 /// Whether the distance alone decides, which needs no pass on the host.
 bool is_plain(System const& particles, Rules const& rules) {
-  return particles.ghosts == 0 && !particles.active && !rules.add_radii &&
+  return !particles.is_batch() && particles.ghosts == 0 && !particles.active && !rules.add_radii &&
          rules.type_cutoffs.empty() && rules.excluded_types.empty() &&
          rules.excluded_groups.empty() && (rules.exclude_intra | rules.exclude_inter) == 0 &&
          rules.special == Rules().special;
@@ -152,7 +147,34 @@ std::vector<Row> candidates(System const& particles, Rules const& rules, System 
   }
   Options options;
   options.shifts = true;
-  return brute_force(all, cutoff, options);
+  if (!particles.is_batch()) return brute_force(all, cutoff, options);
+
+  std::vector<Row> rows;
+  for (std::size_t system = 0; system < particles.boxes.size(); ++system) {
+    auto const first = static_cast<int>(rows.size());
+    auto const begin = all.positions.begin() + first;
+    io::Snapshot const part{{begin, begin + particles.sizes[system]}, particles.boxes[system], {}};
+    for (Row const& row : brute_force(part, cutoff, options)) {
+      for (Entry& entry : rows.emplace_back(row)) entry[0] += first;
+    }
+  }
+  return rows;
+}
+
+/// The entries of a row, each with its squared distance.
+using MeasuredRow = std::vector<std::pair<double, Entry>>;
+
+Row finish_row(MeasuredRow measured, Options const& options) {
+  if (options.nearest > 0) {
+    std::sort(measured.begin(), measured.end());
+    measured.resize(std::min<std::size_t>(measured.size(), options.nearest));
+  }
+  Row row;
+  for (auto const& [squared, entry] : measured) {
+    row.push_back(options.shifts ? entry : Entry{entry[0], 0, 0, 0, entry[4]});
+  }
+  std::sort(row.begin(), row.end());
+  return row;
 }
 
 }  // namespace
@@ -164,29 +186,50 @@ double largest_cutoff(Rules const& rules, std::vector<double> const& radii) {
   return 2 * *std::max_element(radii.begin(), radii.end()) + largest;
 }
 
+std::vector<Box const*> row_boxes(System const& particles, std::size_t rows) {
+  std::vector<Box const*> boxes;
+  for (std::size_t system = 0; system < particles.boxes.size(); ++system) {
+    boxes.insert(boxes.end(), particles.sizes[system], &particles.boxes[system]);
+  }
+  boxes.resize(rows, &particles.box);
+  return boxes;
+}
+
+Vector vector_between(Vector const& from, Vector const& to, Entry const& entry, Box const& box) {
+  Vector d{};
+  for (int k = 0; k < 3; ++k) {
+    d[k] = (to[k] - from[k]) + (entry[1] * box.vector(0)[k] + entry[2] * box.vector(1)[k] +
+                                entry[3] * box.vector(2)[k]);
+  }
+  return d;
+}
+
 std::vector<Row> reference_rows(System const& particles, Rules const& rules, Options const& options,
-                                System const* queries) {
-  if (queries == nullptr && is_plain(particles, rules)) {
+                                System const* queries, Keep const& keep) {
+  if (queries == nullptr && !keep && options.nearest == 0 && is_plain(particles, rules)) {
     return brute_force(particles, rules.cutoff, options);
   }
   System const& own = queries != nullptr ? *queries : particles;
-  Referee const referee(own, particles.box, rules, options);
+  Referee const referee(own, rules, options);
   auto const near = candidates(particles, rules, queries);
   std::vector<Row> rows(options.ghost_rows ? own.size() : own.owned());
+  auto const boxes = row_boxes(particles, rows.size());
   for (int i = 0; i < static_cast<int>(rows.size()); ++i) {
     if (!referee.is_active(i)) continue;
     Member const a(own, i);
     auto levels = referee.levels_from(a.id);
+    MeasuredRow measured;
     for (Entry entry : near[queries != nullptr ? particles.size() + i : i]) {
       if (entry[0] >= particles.size()) continue;
       Member const b(particles, entry[0]);
-      auto const level = referee.decide(a, b, {entry[1], entry[2], entry[3]},
+      Vector const d = vector_between(a.x, b.x, entry, *boxes[i]);
+      auto const level = referee.decide(a, b, {entry[1], entry[2], entry[3]}, d, *boxes[i],
                                         levels.count(b.id) > 0 ? levels[b.id] : 0);
       if (!level) continue;
-      if (!options.shifts) entry = {entry[0]};
       entry[4] = *level;
-      rows[i].push_back(entry);
+      if (!keep || keep(i, entry)) measured.emplace_back(dot(d, d), entry);
     }
+    rows[i] = finish_row(std::move(measured), options);
   }
   return rows;
 }

@@ -15,6 +15,17 @@ struct System : io::Snapshot {
 
   [[nodiscard]] int size() const { return static_cast<int>(positions.size()); }
   [[nodiscard]] int owned() const { return size() - ghosts; }
+  [[nodiscard]] bool is_batch() const { return !boxes.empty(); }
+
+  /// Whether any box does.
+  [[nodiscard]] bool needs_shifts(double cutoff) const;
+
+  /// Adds `part` to a batch, with new ids. What one of the parts lacks, the batch lacks.
+  void join(System const& part);
+
+  /// The systems of a batch, whose `box` is open.
+  std::vector<int> sizes;
+  std::vector<Box> boxes;
 
   int ghosts = 0;
   std::optional<std::vector<int>> active;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <plesio/batch.hpp>
 #include <plesio/io/particles_of.hpp>
 
 #include "support/system.hpp"
@@ -15,6 +16,16 @@ auto upload(ExecutionSpace const& exec, System const& system) {
   if (has(system.groups)) particles.groups = detail::view_of(exec, "plesio::groups", system.groups);
   if (has(system.radii)) particles.radii = detail::view_of(exec, "plesio::radii", system.radii);
   return particles;
+}
+
+/// Calls `use` with the box of `system`, or with its batch.
+template <class ExecutionSpace, class Use>
+void with_box(ExecutionSpace const& exec, System const& system, Use const& use) {
+  Batch<typename ExecutionSpace::memory_space> batch;
+  if (system.is_batch()) batch = {exec, system.sizes, system.boxes};
+  using Boxes = detail::Boxes<ExecutionSpace>;
+  use(system.is_batch() ? Boxes(batch) : Boxes(system.box));
+  detail::wait_for(exec);
 }
 
 }  // namespace plesio::support

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "harness/paths.hpp"
 #include "support/names.hpp"
@@ -11,7 +12,7 @@ bool needs_shifts(Request const& request) {
   if (request.queries) {
     radii.insert(radii.end(), request.queries->radii.begin(), request.queries->radii.end());
   }
-  return request.system.box.needs_shifts(support::largest_cutoff(request.rules, radii));
+  return request.system.needs_shifts(support::largest_cutoff(request.rules, radii));
 }
 
 template <class Keep>
@@ -23,24 +24,42 @@ void keep_entries(std::vector<Row>& rows, Keep const& keep) {
 }
 
 std::vector<Row> expected_rows(Request request, Options const& options) {
-  if (request.as_float) support::round_to_float(request.system);
+  auto const keep = [](int i, auto const& entry) { return predicate_keeps(i, entry[0], entry[4]); };
   auto rows = support::reference_rows(request.system, request.rules, options,
-                                      request.queries ? &*request.queries : nullptr);
-  if (request.filtered) {
-    keep_entries(rows,
-                 [](int i, auto const& entry) { return predicate_keeps(i, entry[0], entry[4]); });
-  }
+                                      request.queries ? &*request.queries : nullptr,
+                                      request.filtered ? support::Keep(keep) : nullptr);
   if (!request.pruned) return rows;
 
   request.system.positions = request.moved;
   Options full = options;
   full.half = false;
+  full.nearest = 0;
   auto const near = support::reference_rows(request.system, *request.pruned, full);
   keep_entries(rows, [&](int i, support::Entry entry) {
     entry[4] = 0;
     return std::binary_search(near[i].begin(), near[i].end(), entry);
   });
   return rows;
+}
+
+Request as_built(Request request) {
+  if (request.as_float) support::round_to_float(request.system);
+  if (request.as_float && request.queries) support::round_to_float(*request.queries);
+  return request;
+}
+
+std::vector<Edge> edges_of(std::vector<Row> const& rows, System const& system) {
+  std::vector<Edge> edges;
+  auto const boxes = support::row_boxes(system, rows.size());
+  for (int i = 0; i < static_cast<int>(rows.size()); ++i) {
+    for (auto const& entry : rows[i]) {
+      auto const& x = system.positions;
+      Vector const d = support::vector_between(x[i], x[entry[0]], entry, *boxes[i]);
+      edges.push_back({{i, entry[0], entry[1], entry[2], entry[3]},
+                       {d[0], d[1], d[2], std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2])}});
+    }
+  }
+  return edges;
 }
 
 std::vector<int> active_rows(Request const& request, int rows) {
@@ -97,11 +116,14 @@ std::int64_t EveryPath::expect_exact(Request const& request, Options options) {
   if (options.layout == Layout::csr && !options.shifts && GetParam().name == "Cuda_native_binned") {
     EXPECT_TRUE(rebuild(request).rows == built.rows) << "a second build differs";
   }
-  auto const expected = expected_rows(request, options);
+  auto const expected = expected_rows(as_built(request), options);
   EXPECT_TRUE(built.fitted);
   EXPECT_EQ(support::first_difference(built.rows, expected).value_or(""), "");
   if (options.sorted) {
     EXPECT_TRUE(built.rows == expected) << "a row is not sorted";
+  }
+  if (request.edges) {
+    EXPECT_TRUE(built.edges == edges_of(built.rows, as_built(request).system)) << "an edge differs";
   }
   if (options.split) expect_split(built, request.system.owned());
   EXPECT_EQ(built.active_rows, active_rows(request, static_cast<int>(expected.size())));
@@ -115,7 +137,8 @@ std::int64_t EveryPath::expect_exact(Request const& request, Options options) {
   EXPECT_EQ(built.pairs, static_cast<std::int64_t>(pairs));
   EXPECT_EQ(built.max_count, static_cast<int>(longest));
   EXPECT_EQ(built.options.kernels, GetParam().kernels);
-  EXPECT_EQ(built.options.algorithm, GetParam().algorithm);
+  EXPECT_EQ(built.options.algorithm,
+            request.system.is_batch() ? Algorithm::binned : GetParam().algorithm);
   return built.pairs;
 }
 
@@ -140,7 +163,7 @@ std::int64_t EveryPath::expect_always_exact(Request const& request, Options cons
     varied.layout = (flags & 2U) != 0 ? Layout::padded : Layout::csr;
     varied.shifts = (flags & 4U) != 0;
     if (varied.shifts && needs_shifts(request)) break;  // Done already.
-    if (!varied.half || !request.queries) expect_exact(request, varied);
+    if (!varied.half || (!request.queries && options.nearest == 0)) expect_exact(request, varied);
   }
   return full;
 }

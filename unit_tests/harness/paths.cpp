@@ -77,10 +77,11 @@ class Client {
     if (request.queries) {
       builder_.query(first, upload(*request.queries, request.as_float), particles,
                      request.system.box, request.rules);
-    } else if (request.filtered) {
-      builder_.build(first, particles, request.system.box, request.rules, Predicate{});
     } else {
-      builder_.build(first, particles, request.system.box, request.rules);
+      support::with_box(Exec(), request.system, [&](auto const& box) {
+        request.filtered ? builder_.build(first, particles, box, request.rules, Predicate{})
+                         : builder_.build(first, particles, box, request.rules);
+      });
     }
     // Views must outlive the work that is queued on them.
     detail::wait_for(Exec());
@@ -91,12 +92,31 @@ class Client {
       builder_.prune(list_, longer_, now, moved.box, *request.pruned);
       static_cast<void>(builder_.finish(longer_));
     }
-    return read(builder_.finish(list_));
+    Built built = read(builder_.finish(list_));
+    if (request.edges) built.edges = read_edges(request, particles);
+    return built;
   }
 
  private:
   static auto upload(System const& system, bool as_float) {
     return as_float ? support::upload<float>(Exec(), system) : support::upload(Exec(), system);
+  }
+
+  template <class Input>
+  [[nodiscard]] std::vector<Edge> read_edges(Request const& request, Input const& particles) const {
+    Edges<double, typename Exec::memory_space> arrays;
+    support::with_box(Exec(), request.system,
+                      [&](auto const& box) { arrays = edges(Exec(), list_, particles, box); });
+    auto const i = on_host(arrays.i);
+    auto const j = on_host(arrays.j);
+    auto const s = on_host(arrays.shifts);
+    auto const v = on_host(arrays.vectors);
+    auto const d = on_host(arrays.distances);
+    std::vector<Edge> all(i.size());
+    for (std::size_t n = 0; n < all.size(); ++n) {
+      all[n] = {{i(n), j(n), s(n, 0), s(n, 1), s(n, 2)}, {v(n, 0), v(n, 1), v(n, 2), d(n)}};
+    }
+    return all;
   }
 
   [[nodiscard]] Built read(bool fitted) const {
@@ -108,7 +128,8 @@ class Client {
                 vector_of(host.inner_counts()),
                 vector_of(host.border_rows()),
                 vector_of(host.active_rows()),
-                fitted};
+                fitted,
+                {}};
     auto const plain = list_.options().layout == Layout::csr ? rows_from_csr_views(list_)
                                                              : rows_from_table_views(list_);
     EXPECT_TRUE(plain == built.rows) << "the plain views differ from the accessors";

@@ -33,11 +33,16 @@ struct Request {
   /// If set, the list is then pruned to these rules, with the particles at `moved`.
   std::optional<Rules> pruned;
   std::vector<Vector> moved;
+  /// Whether all edge arrays are wanted too.
+  bool edges = false;
 };
 
 PLESIO_FUNCTION bool predicate_keeps(int i, int j, int special) {
   return (i + j + special) % 3 != 0;
 }
+
+/// i, j and the shift; the vector and the distance.
+using Edge = std::pair<std::array<int, 5>, std::array<double, 4>>;
 
 struct Built {
   std::vector<Row> rows;
@@ -49,6 +54,7 @@ struct Built {
   std::vector<int> active_rows;
   /// What `Builder::finish` returned.
   bool fitted = true;
+  std::vector<Edge> edges;
 };
 
 /// Builds with one builder into one list, call after call, and fails the test if the list's plain

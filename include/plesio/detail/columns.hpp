@@ -25,6 +25,17 @@ struct Column {
     std::int64_t const n = i * row_stride + k * column_stride;
     return is_wide ? static_cast<Wide const*>(data)[n] : static_cast<Narrow const*>(data)[n];
   }
+
+  /// For the column of an `OutputField`.
+  template <class Value>
+  PLESIO_FUNCTION void store(std::int64_t i, int k, Value value) const {
+    std::int64_t const n = i * row_stride + k * column_stride;
+    if (is_wide) {
+      static_cast<Wide*>(const_cast<void*>(data))[n] = value;
+    } else {
+      static_cast<Narrow*>(const_cast<void*>(data))[n] = static_cast<Narrow>(value);
+    }
+  }
 };
 
 using Integers = Column<std::int32_t, std::int64_t>;

@@ -9,8 +9,9 @@
 
 namespace plesio::detail {
 
-/// A member of `Particles`. It takes any view of `rank` that suits `Erased`, and keeps it alive.
-template <class MemorySpace, class Erased, int rank = 1>
+/// A member of `Particles` or `EdgeViews`. It takes any view of `rank` that suits `Erased`, and
+/// keeps it alive.
+template <class MemorySpace, class Erased, int rank = 1, bool written = false>
 class Field {
  public:
   Field() = default;
@@ -19,10 +20,12 @@ class Field {
   Field(View const& view) : owner_(std::make_shared<View>(view)) {
     using Value = typename View::non_const_value_type;
     static_assert(rank_of<View> == rank,
-                  "special bonds are views of rank 2, and the rest of rank 1");
+                  "special bonds, shifts and vectors are views of rank 2, and the rest of rank 1");
+    static_assert(!written || !std::is_const_v<typename View::value_type>,
+                  "a view to write to cannot be const");
     static_assert(
         std::is_same_v<Erased, Reals> ? std::is_floating_point_v<Value> : std::is_integral_v<Value>,
-        "radii must be float or double, and the rest integers");
+        "radii, vectors and distances must be float or double, and the rest integers");
     static_assert(sizeof(Value) == 4 || sizeof(Value) == 8, "values must have 32 or 64 bits");
     static_assert(Kokkos::SpaceAccessibility<typename MemorySpace::execution_space,
                                              typename View::memory_space>::accessible,
@@ -43,5 +46,8 @@ class Field {
   Erased column_;
   std::shared_ptr<void const> owner_;
 };
+
+template <class MemorySpace, class Erased, int rank = 1>
+using OutputField = Field<MemorySpace, Erased, rank, true>;
 
 }  // namespace plesio::detail

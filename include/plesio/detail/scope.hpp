@@ -10,6 +10,7 @@ struct Scope {
   bool has_queries = false;
   bool has_active = false;
   bool has_flags = false;
+  bool is_batch = false;
 };
 
 }  // namespace plesio::detail

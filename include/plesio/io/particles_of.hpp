@@ -1,29 +1,13 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <vector>
 
+#include <plesio/detail/view_of.hpp>
 #include <plesio/io/positions_view.hpp>
 #include <plesio/particles.hpp>
 #include <plesio/special_bonds.hpp>
 
-namespace plesio {
-namespace detail {
-
-/// A copy of `values` in the memory of `exec`. Waits for `exec`.
-template <class ExecutionSpace, class T>
-auto view_of(ExecutionSpace const& exec, char const* label, std::vector<T> const& values) {
-  using Host = Kokkos::View<T const*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-  auto view =
-      allocate<Kokkos::View<T*, typename ExecutionSpace::memory_space>>(exec, label, values.size());
-  Kokkos::deep_copy(exec, view, Host(values.data(), values.size()));
-  wait_for(exec);
-  return view;
-}
-
-}  // namespace detail
-
-namespace io {
+namespace plesio::io {
 
 /// A snapshot in new views in the memory of `exec`: its positions, rounded to `Scalar`, and those
 /// it has of types, ids, molecules and, from the bonds, special partners. Waits for `exec`.
@@ -45,5 +29,4 @@ template <class Scalar = double, class ExecutionSpace>
   return particles;
 }
 
-}  // namespace io
-}  // namespace plesio
+}  // namespace plesio::io
