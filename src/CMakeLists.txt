@@ -33,9 +33,9 @@ if(PLESIO_ENABLE_IO)
   add_library(plesio_io io/list_file.cpp)
   plesio_publish(plesio_io io)
   plesio_host_sources(plesio_io
-    SOURCES io/files.cpp io/h5md_reader.cpp io/h5md_writer.cpp io/hdf5.cpp io/lammps_atoms.cpp
-            io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp io/text.cpp
-            io/text_frames.cpp io/xyz_reader.cpp
+    SOURCES io/files.cpp io/h5md_reader.cpp io/h5md_writer.cpp io/hdf5.cpp io/hdf5_storage.cpp
+            io/lammps_atoms.cpp io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp
+            io/text.cpp io/text_frames.cpp io/xyz_reader.cpp
     LIBRARIES HDF5::HDF5)
   target_link_libraries(plesio_io PUBLIC plesio)
 endif()

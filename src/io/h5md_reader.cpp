@@ -48,10 +48,11 @@ class Element {
       throw InvalidInput(
           message(data_.path(), " has ", frames_, " frames, but the positions have ", frames));
     }
-    data_.check_stored();
+    auto const part = varies_ ? std::optional(frames_ == 1 ? 0 : frame) : std::nullopt;
+    data_.check_stored(part);
     std::vector<double> values(
         std::accumulate(shape_.begin(), shape_.end(), hsize_t{1}, std::multiplies<>()));
-    data_.read(values.data(), varies_ ? std::optional(frames_ == 1 ? 0 : frame) : std::nullopt);
+    data_.read(values.data(), part);
     return values;
   }
 

@@ -8,6 +8,7 @@
 
 #include "core/message.hpp"
 #include "io/files.hpp"
+#include "io/hdf5_storage.hpp"
 
 namespace plesio::detail::hdf5 {
 namespace {
@@ -151,13 +152,12 @@ std::optional<double> Node::fill_value() const {
   return value;
 }
 
-void Node::check_stored() const {
+void Node::check_stored(std::optional<hsize_t> frame) const {
   auto const extents = shape();
-  if (is_empty(extents)) return;
-  Handle const properties(H5Dget_create_plist(handle_.id()), "cannot read " + path_);
-  if (H5Pget_layout(properties.id()) != H5D_VIRTUAL && H5Dget_storage_size(handle_.id()) == 0) {
-    throw InvalidInput(path_ + " has the shape " + to_string(extents) + " but was never written");
-  }
+  if (is_empty(extents) || is_stored(handle_, extents, frame, fill_value().has_value())) return;
+  throw InvalidInput(message(path_, " has the shape ", to_string(extents), " but ",
+                             frame ? message("frame ", *frame, ' ') : "",
+                             "was never written in full"));
 }
 
 void Node::read(hid_t type, void* values, std::optional<hsize_t> frame) const {

@@ -64,8 +64,9 @@ class Node {
   [[nodiscard]] Shape shape() const;
   /// The dataset's fill value, if its writer chose one.
   [[nodiscard]] std::optional<double> fill_value() const;
-  /// Throws unless the file really stores data for the dataset. Call it before allocating for it.
-  void check_stored() const;
+  /// Throws unless the file really stores the dataset, or one index of its first dimension. Call it
+  /// before allocating for that.
+  void check_stored(std::optional<hsize_t> frame = {}) const;
 
   /// Reads the whole dataset, or one index of its first dimension, into `values`.
   template <class T>

@@ -61,6 +61,50 @@ TEST(H5md, TellsThreeFramesOfEdgesFromOneMatrix) {
   EXPECT_TRUE(refuses([&] { return read(fill, 3); }, "no frame 3: the file has 3"));
 }
 
+/// Reads `frame` of two frames of gzipped floats in chunks of 4 particles, of which only the first
+/// frame and 4 particles of the second were written, as far as they are among the first 8.
+io::Snapshot read_chunked(hsize_t particles, int frame, float const* fill = nullptr) {
+  using detail::hdf5::Handle;
+  Folder const folder;
+  auto const path = folder.path("in");
+  detail::hdf5::write_file(path, [](Node const& root) {
+    Node const group = root.add_group("particles").add_group("all");
+    add_box(group, {"none", "none", "none"});
+    static_cast<void>(group.add_group("position"));
+  });
+  {
+    Handle const file(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "opening");
+    Handle const properties(H5Pcreate(H5P_DATASET_CREATE), "creating");
+    Shape const chunk{1, 4, 3};
+    H5Pset_chunk(properties.id(), 3, chunk.data());
+    H5Pset_deflate(properties.id(), 6);
+    if (fill != nullptr) H5Pset_fill_value(properties.id(), H5T_NATIVE_FLOAT, fill);
+    Handle const space(H5Screate_simple(3, Shape{2, particles, 3}.data(), nullptr), "creating");
+    Handle const part(H5Screate_simple(3, chunk.data(), nullptr), "creating");
+    Handle const data(H5Dcreate2(file.id(), "particles/all/position/value", H5T_NATIVE_FLOAT,
+                                 space.id(), H5P_DEFAULT, properties.id(), H5P_DEFAULT),
+                      "creating");
+    std::vector<float> const values(12, 0.1F);
+    for (Shape const& corner : {Shape{0, 0, 0}, Shape{0, 4, 0}, Shape{1, 0, 0}}) {
+      H5Sselect_hyperslab(space.id(), H5S_SELECT_SET, corner.data(), nullptr, chunk.data(),
+                          nullptr);
+      H5Dwrite(data.id(), H5T_NATIVE_FLOAT, part.id(), space.id(), H5P_DEFAULT, values.data());
+    }
+  }
+  return io::read_snapshot(path, {frame, {}});
+}
+
+TEST(H5md, ReadsCompressedFloatsOnlyAsFarAsTheyWereWritten) {
+  float const fill = NAN;
+  EXPECT_EQ(read_chunked(8, 0).positions, std::vector<Vector>(8, {0.1F, 0.1F, 0.1F}));
+  EXPECT_TRUE(refuses([] { return read_chunked(8, 1); }, "frame 1 was never written in full"));
+  EXPECT_TRUE(std::isnan(read_chunked(8, 1, &fill).positions.at(4)[0]));
+  for (float const* const padding : {&fill, static_cast<float const*>(nullptr)}) {
+    EXPECT_TRUE(refuses([&] { return read_chunked(1'000'000'000, 0, padding); },
+                        "[2, 1000000000, 3] but frame 0 was never written"));
+  }
+}
+
 TEST(H5md, KeepsANanThatIsNotPadding) {
   auto const snapshot = read([](Node const& group) {
     add_values(group, "position", {3, 3}, {0, 0, 0, NAN, NAN, NAN, NAN, NAN, NAN});

@@ -79,11 +79,12 @@ TEST(LammpsData, NamesWhatIsWrong) {
   auto const broken = [](char const* pattern, char const* replacement, char const* cause) {
     return refuses([&] { return read(replaced(full_data(), pattern, replacement)); }, cause);
   };
-  EXPECT_TRUE(broken("3 atoms", "1000000000 atoms", "counts 1000000000 atoms, but the file has 3"));
+  EXPECT_TRUE(broken("3 atoms", "1000000000 atoms",
+                     "line 3: the header counts 1000000000 atoms, but the file has 3"));
   EXPECT_TRUE(broken("2 1 30 4\n[^]*", "", "counts 2 bonds, but the file has 1"));
   EXPECT_TRUE(broken("1 30 4", "1 31 4", "line 36: no atom before this has the id 31"));
   EXPECT_TRUE(broken("1 30 4", "1 4 4", "bonded to itself"));
-  EXPECT_TRUE(broken("30 7 2", "4 7 2", "two atoms have the id 4"));
+  EXPECT_TRUE(broken("30 7 2", "4 7 2", "line 25: two atoms have the id 4, here and on line 23"));
   EXPECT_TRUE(broken("30 7 2", "30 7 3", "line 23: '3' is none of the header's 2 atom types"));
   EXPECT_TRUE(broken("3 3 3 0 0 1", "3 3", "expected 7 or 10 columns, but found 6"));
   EXPECT_TRUE(broken("3 3 3 0", "3 nan 3 0", "'nan' is NaN or infinite"));
@@ -126,11 +127,24 @@ TEST(LammpsDump, GivesAnyFrameOrEachInTurn) {
   EXPECT_EQ(seen, (std::vector<double>{2, 1, -7, 2}));
 }
 
+TEST(LammpsDump, ReadsOneFrameInManySpellings) {
+  auto const clean = frame("pp pp pp\n0 5\n0 5\n0 5\n", "id x y z\n1 1 1 1\n2 2.5 2 2\n");
+  for (auto const& text :
+       {clean, "\xEF\xBB\xBF" + replaced(replaced(clean, "\n", "\r\n"), " ", "\t") + "\r\n \r\n",
+        "# by hand\n" + replaced(clean, "\n", " # note\n# more\n"),
+        replaced(clean, "ITEM: ATOMS[^]*",
+                 "Item: Atoms Z q Y X ID\n2 0 2 0.25D+01 2\n1 0 1 1 1")}) {
+    EXPECT_EQ(read(text).positions, (std::vector<Vector>{{1, 1, 1}, {2.5, 2, 2}})) << text;
+    EXPECT_EQ(read(text).box.vector(1), (Vector{0, 5, 0}));
+  }
+}
+
 TEST(LammpsDump, NamesWhatIsWrong) {
   auto const broken = [](char const* pattern, char const* replacement, char const* cause) {
     return refuses([&] { return read(replaced(two_frames(), pattern, replacement)); }, cause);
   };
   EXPECT_TRUE(broken("ATOMS\n2", "ATOMS\n3", "line 14: the frame is cut off after 2 of its 3"));
+  EXPECT_TRUE(broken("ATOMS\n2", "ATOMS\n1000000000", "cut off after 2 of its 1000000000"));
   EXPECT_TRUE(broken("ATOMS\n2", "ATOMS\n1", "line 13: expected the next ITEM"));
   EXPECT_TRUE(broken("pp pp pp", "pp pq pp", "line 7: BOX BOUNDS must end in three boundaries"));
   EXPECT_TRUE(broken("pp pp pp", "pp pp", "three boundaries"));

@@ -22,6 +22,8 @@ TEST(Xyz, ReadsOneSystemInManySpellings) {
       "2\n" + lattice + R"( Properties=species:S:1:pos:R:3 pbc="T T T")" + atoms,
       "2\n" + lattice + atoms + "\n \n",
       "\xEF\xBB\xBF 2 \r\n" + lattice + "\r\nAr 1 2.5 -3\r\nAr 0.125 5 600",
+      "# argon\n2 # atoms\n" + lattice + " Properties=species:S:1:pos:R:3\n" +
+          "Ar 1 2.5 -3 # first\n  # second:\nAr 0.125 5 600\n# end",
       "2\r" + lattice + "\r\tAr\t1\t2.5\t-3\rAr +1.25D-1 5. 6e+2\r",
       "2\nLATTICE = [[9, 0, 0], [2.5, 8, 0], [-3, 1.5, 10]] PBC=[True, true, 1]" + atoms,
       R"(2
