@@ -81,7 +81,8 @@ Report build_system(System const& system, BuildRequest const& request) {
   if (request.verify) verify(host, system, rules, request);
   report.verified = request.verify;
   if (!request.output.empty()) {
-    io::write_list(request.output, {host, system.box, support::largest_cutoff(rules), system.unit});
+    io::write_list(request.output, {host, system.box, support::largest_cutoff(rules), system.unit,
+                                    system.sizes, system.boxes});
   }
   return report;
 }

@@ -1,6 +1,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include <plesio/error.hpp>
@@ -22,14 +23,39 @@ using detail::hdf5::Shape;
 using Storage = detail::ListStorage<Kokkos::HostSpace>;
 
 constexpr char const* format_name = "plesio-neighbor-list";
-constexpr int format_version = 2;
+constexpr int format_version = 3;
 
-void write_box(Node const& group, Box const& box) {
-  Triple<Vector> const vectors{box.vector(0), box.vector(1), box.vector(2)};
-  Triple<int> periodic{};
-  for (int a = 0; a < 3; ++a) periodic[a] = static_cast<int>(box.is_periodic(a));
-  group.add_dataset("vectors", {3, 3}, reinterpret_cast<double const*>(&vectors));
-  group.add_dataset("periodic", {3}, periodic.values);
+/// `shape` with the axes of `front` before its own.
+Shape stacked(Shape front, Shape const& shape) {
+  front.insert(front.end(), shape.begin(), shape.end());
+  return front;
+}
+
+/// `count` is the shape of `boxes`: empty for a single one.
+void write_boxes(Node const& group, std::vector<Box> const& boxes, Shape const& count) {
+  std::vector<Triple<Vector>> vectors;
+  std::vector<int> periodic;
+  for (Box const& box : boxes) {
+    vectors.push_back({box.vector(0), box.vector(1), box.vector(2)});
+    for (int a = 0; a < 3; ++a) periodic.push_back(static_cast<int>(box.is_periodic(a)));
+  }
+  group.add_dataset("vectors", stacked(count, {3, 3}),
+                    reinterpret_cast<double const*>(vectors.data()));
+  group.add_dataset("periodic", stacked(count, {3}), periodic.data());
+}
+
+void check_batch(ListFile const& contents) {
+  auto const& sizes = contents.sizes;
+  if (sizes.empty() && contents.boxes.empty() &&
+      !detail::Access::storage(contents.list).scope.is_batch)
+    return;
+  auto const particles = std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0});
+  if (sizes.size() != contents.boxes.size() || particles != contents.list.particles() ||
+      std::any_of(sizes.begin(), sizes.end(), [](int size) { return size < 0; })) {
+    throw InvalidInput(message("the batch's ", sizes.size(), " sizes and ", contents.boxes.size(),
+                               " boxes do not divide the list's ", contents.list.particles(),
+                               " particles"));
+  }
 }
 
 /// The dataset `name`, which must have the `expected` shape and be stored.
@@ -52,13 +78,29 @@ void read_view(Node const& root, std::string const& name, Shape const& shape, Vi
   node.read(view.data());
 }
 
-Box read_box(Node const& group) {
-  Triple<Vector> vectors{};
-  Triple<int> periodic{};
-  dataset(group, "vectors", {3, 3}).read(reinterpret_cast<double*>(&vectors));
-  dataset(group, "periodic", {3}).read(periodic.values);
-  return {
-      vectors[0], vectors[1], vectors[2], {periodic[0] != 0, periodic[1] != 0, periodic[2] != 0}};
+std::vector<Box> read_boxes(Node const& group, Shape const& count) {
+  Node const stored = dataset(group, "vectors", stacked(count, {3, 3}));
+  std::vector<Triple<Vector>> vectors(count.empty() ? 1 : count.front());
+  std::vector<Triple<int>> periodic(vectors.size());
+  stored.read(reinterpret_cast<double*>(vectors.data()));
+  dataset(group, "periodic", stacked(count, {3})).read(reinterpret_cast<int*>(periodic.data()));
+  std::vector<Box> boxes;
+  boxes.reserve(vectors.size());
+  for (std::size_t n = 0; n < vectors.size(); ++n) {
+    boxes.emplace_back(vectors[n][0], vectors[n][1], vectors[n][2],
+                       Triple<bool>{periodic[n][0] != 0, periodic[n][1] != 0, periodic[n][2] != 0});
+  }
+  return boxes;
+}
+
+void read_batch(Node const& group, ListFile& contents) {
+  Shape count = group.child("sizes").shape();
+  count.resize(1);
+  contents.boxes = read_boxes(group, count);
+  contents.sizes.resize(count.front());
+  dataset(group, "sizes", count).read(contents.sizes.data());
+  detail::Access::storage(contents.list).scope.is_batch = true;
+  check_batch(contents);
 }
 
 /// Returns the version.
@@ -67,7 +109,7 @@ int check_format(Node const& root) {
     throw InvalidInput(message("not a list file: its 'format' attribute is not ", format_name));
   }
   double const version = root.number("format_version");
-  if (version != 1 && version != format_version) {
+  if (version != 1 && version != 2 && version != format_version) {
     throw InvalidInput(message("the list has format version ", version,
                                ", and this release of Plesio reads up to ", format_version));
   }
@@ -95,12 +137,12 @@ void read_rows(Node const& root, Storage& list) {
   list.totals.pairs = list.offsets(list.scope.rows);
 }
 
-void read_particle_count(Node const& root, Storage& list) {
-  double const particles = root.number("particles");
-  if (!(particles >= 0) || particles > detail::max_particles) {
-    throw InvalidInput(message("the attribute 'particles' is ", particles));
+int read_count(Node const& root, char const* name, int most) {
+  double const count = root.number(name);
+  if (!(count >= 0) || count > most) {
+    throw InvalidInput(message("the attribute '", name, "' is ", count));
   }
-  list.scope.particles = list.scope.owned = static_cast<int>(particles);
+  return static_cast<int>(count);
 }
 
 /// Puts the levels back into the top bits of the entries.
@@ -147,6 +189,7 @@ void read_entries(Node const& root, Storage& list) {
 }  // namespace
 
 void write_list(std::string const& path, ListFile const& contents) {
+  check_batch(contents);
   // A padded list has no offsets, and neither has one that was never built. One of fixed
   // capacity may not know its length.
   auto const list = contents.list.offsets().size() > 0 && contents.list.options().capacity == 0
@@ -162,7 +205,13 @@ void write_list(std::string const& path, ListFile const& contents) {
     root.set_number("half", static_cast<int>(list.options().half));
     root.set_number("sorted", static_cast<int>(list.options().sorted));
     root.set_number("strict", static_cast<int>(list.options().strict));
-    write_box(root.add_group("box"), contents.box);
+    root.set_number("nearest", list.options().nearest);
+    write_boxes(root.add_group("box"), {contents.box}, {});
+    if (!contents.boxes.empty()) {
+      Node const batch = root.add_group("batch");
+      batch.add_dataset("sizes", {contents.sizes.size()}, contents.sizes.data());
+      write_boxes(batch, contents.boxes, {contents.boxes.size()});
+    }
     root.add_dataset("offsets", {list.offsets().size()}, list.offsets().data());
     write_entries(root, list);
     if (list.options().shifts) root.add_dataset("shifts", {pairs, 3}, list.shifts().data());
@@ -176,13 +225,18 @@ ListFile read_list(std::string const& path) {
     int const version = check_format(root);
     contents.cutoff = root.number("cutoff");
     contents.unit = root.string("unit");
-    contents.box = read_box(root.child("box"));
+    contents.box = read_boxes(root.child("box"), {}).front();
     list.options.half = root.number("half") != 0;
     list.options.sorted = root.number("sorted") != 0;
     list.options.strict = root.number("strict") != 0;
     list.options.shifts = root.has("shifts");
     read_rows(root, list);
-    if (version > 1) read_particle_count(root, list);
+    if (version > 1) {
+      list.scope.particles = list.scope.owned =
+          read_count(root, "particles", detail::max_particles);
+    }
+    if (version > 2) list.options.nearest = read_count(root, "nearest", INT_MAX);
+    if (root.has("batch")) read_batch(root.child("batch"), contents);
     read_entries(root, list);
   };
   detail::read_named(path, [&] { detail::hdf5::read_file(path, read); });

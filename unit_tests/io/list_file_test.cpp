@@ -57,6 +57,38 @@ TEST(ListFile, KeepsGhostsAndSpecialLevels) {
   EXPECT_EQ(read.particles(), 100);
 }
 
+TEST(ListFile, KeepsABatch) {
+  Folder const folder;
+  support::System system;
+  for (int const size : {20, 0, 30}) system.join(gas(triclinic({true, size > 0, false}), size));
+  Options options;
+  options.nearest = 3;
+  auto const list = build(Host(), io::positions_view(Host(), system),
+                          Batch(Host(), system.sizes, system.boxes), 3, options);
+  auto const path = folder.path("list.h5");
+  EXPECT_TRUE(refuses(
+      [&] {
+        io::write_list(path, {list, {}, 3, ""});
+      },
+      "do not divide the list's 50"));
+  io::write_list(path, {list, {}, 3, "", system.sizes, system.boxes});
+  auto const read = io::read_list(path);
+  EXPECT_EQ(support::rows_of(read.list), support::rows_of(list));
+  EXPECT_EQ(read.list.options().nearest, 3);
+  EXPECT_EQ(read.sizes, system.sizes);
+  EXPECT_TRUE(read.boxes.at(2).is_periodic(1) && !read.boxes.at(1).is_periodic(1));
+}
+
+TEST(ListFile, OfFormatVersion3StillOpens) {
+  auto const read = io::read_list(data_file("list_v3.h5"));
+  EXPECT_EQ(support::rows_of(read.list),
+            (std::vector<support::Row>{{{0, -1, 0, 0}}, {{2}}, {{1}}, {{2}}}));
+  EXPECT_EQ(read.list.options().nearest, 1);
+  EXPECT_EQ(read.sizes, (std::vector{1, 3}));
+  EXPECT_EQ(read.boxes.at(0).vector(1), (Vector{0.5, 3, 0}));
+  EXPECT_FALSE(read.boxes.at(1).is_periodic(0));
+}
+
 TEST(ListFile, OfFormatVersion2StillOpens) {
   auto const read = io::read_list(data_file("list_v2.h5"));
   EXPECT_EQ(
@@ -110,6 +142,8 @@ TEST(ListFile, RefusesRowsThatAreInconsistent) {
       },
       "/indices has the wrong shape"));
   EXPECT_TRUE(refuses([] { return read_with("indices", {0, 1, 3, 1, 2}); }, "has 3 at entry 2"));
+  auto const sizes = [] { return read_with("batch/sizes", {5, -1}, "list_v3.h5"); };
+  EXPECT_TRUE(refuses(sizes, "do not divide"));
   auto const level = [] { return read_with("special", {2, 4, 0, 2, 0, 0, 0}, "list_v2.h5"); };
   EXPECT_TRUE(refuses(level, "/special has 4 at entry 1"));
 }
