@@ -11,7 +11,7 @@ if(Cabana_FOUND)
   target_link_libraries(plesio_perf PRIVATE Cabana::Core)
 endif()
 
-foreach(workload lj-32k lj-1m lj-16m water-500k clumps-1m batch-4k)
+foreach(workload lj-32k lj-1m lj-16m water-500k clumps-1m knot-1m batch-4k)
   add_test(NAME perf.${workload}
            COMMAND plesio_perf --benchmark_filter=^${workload}/
                    --benchmark_out=${CMAKE_CURRENT_BINARY_DIR}/${workload}.json)

@@ -1,10 +1,11 @@
 #include <Kokkos_Core.hpp>
 
-#include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
 
+#include "core/rows.hpp"
 #include "suite.hpp"
 #include "support/names.hpp"
+#include "support/upload.hpp"
 
 namespace plesio::perf {
 namespace {
@@ -29,6 +30,7 @@ struct Variant {
     result.half = has("half");
     result.shifts = has("shifts");
     result.sorted = has("sorted");
+    result.nearest = has("nearest") ? 12 : 0;
     result.layout = has("padded") ? Layout::padded : Layout::csr;
     result.kernels = has("portable") ? Kernels::portable : Kernels::automatic;
     return result;
@@ -44,52 +46,97 @@ double floor_seconds(std::int64_t words) {
   });
 }
 
-template <class Scalar>
-void build_frames(benchmark::State& state, Suite& suite, Variant const& variant) {
-  auto const& workload =
-      suite.workload(variant.workload, variant.has("shuffled") ? Order::shuffled : Order::spatial);
-  std::vector<Kokkos::View<Scalar* [3]>> positions;
-  positions.reserve(workload.frames.size());
-  for (auto const& frame : workload.frames)
-    positions.push_back(io::positions_view<Scalar>(Space(), frame));
-  bool const open = variant.has("open");
-  auto const box = [&](std::size_t n) { return open ? Box::open() : workload.frames[n].box; };
+/// Measured once in each run, whichever benchmarks that has.
+double lj_1m_seconds_per_pair() {
+  static double const seconds = [] {
+    auto const workload = support::make_workload("lj-1m", Order::spatial);
+    auto const& frame = workload.frames.front();
+    auto const x = io::positions_view(Space(), frame);
+    Builder builder{Space()};
+    NeighborList<> list;
+    auto const build = [&] { builder.build(list, x, frame.box, workload.cutoff); };
+    double const median = support::median_seconds(Suite::repeats, build);
+    return median / static_cast<double>(list.pairs());
+  }();
+  return seconds;
+}
 
-  Options const options = variant.options();
-  Builder builder(Space(), options);
-  NeighborList<> list;
-  std::int64_t pairs = 0;
-  double const seconds = Suite::measure(state, [&] {
-    pairs = 0;
-    for (std::size_t n = 0; n < positions.size(); ++n) {
-      builder.build(list, positions[n], box(n), workload.cutoff);
-      pairs += list.pairs();
-    }
-  });
-  suite.check_pairs(
-      variant.workload + (open ? "/open" : "") + (variant.has("float") ? "/float" : ""),
-      options.half ? 2 * pairs : pairs);
-
-  if (positions.size() == 1) {
-    auto const profile = [&] {
-      return builder.profile(list, positions[0], box(0), workload.cutoff);
-    };
-    for (auto const& phase : support::median_phases(on_gpu ? 5 : 1, profile)) {
-      state.counters[phase.name + "_ms"] = 1e3 * phase.seconds;
-    }
+/// One system, or a batch if the workload has several.
+support::System system_of(support::Workload const& workload, bool open) {
+  support::System system;
+  if (workload.frames.size() > 1) {
+    for (auto const& frame : workload.frames) system.join(frame);
+  } else {
+    system = workload.frames.front();
+    if (open) system.box = Box::open();
   }
-  state.SetLabel(support::name_of(list.options().kernels));
-  list = {};
+  return system;
+}
+
+/// Views for i, j and the shifts.
+EdgeViews<> edge_views(std::int64_t pairs) {
+  EdgeViews<> views;
+  views.i = Kokkos::View<int*>("i", pairs);
+  views.j = Kokkos::View<int*>("j", pairs);
+  views.shifts = Kokkos::View<int* [3], Kokkos::LayoutRight>("shifts", pairs);
+  return views;
+}
+
+void add_ratios(benchmark::State& state, Suite& suite, Variant const& variant, double seconds,
+                std::int64_t pairs) {
+  int const words = variant.has("edges") ? 5 : detail::entry_bytes(variant.has("shifts")) / 4;
   state.counters["pairs"] = static_cast<double>(pairs);
-  state.counters["time_over_floor"] = seconds / floor_seconds(options.shifts ? 4 * pairs : pairs);
+  state.counters["time_over_floor"] = seconds / floor_seconds(words * pairs);
   auto const peer = suite.cabana().find(variant.workload);
-  if (open && peer != suite.cabana().end()) {
+  if (variant.has("open") && peer != suite.cabana().end()) {
     state.counters["speedup_over_cabana"] = peer->second.seconds / seconds;
+  }
+  if (variant.traits == "csr" && variant.workload != "lj-1m" && variant.workload != "lj-32k") {
+    state.counters["pair_time_over_lj_1m"] =
+        seconds / static_cast<double>(pairs) / lj_1m_seconds_per_pair();
   }
 }
 
+template <class Scalar>
+void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) {
+  auto const& workload =
+      suite.workload(variant.workload, variant.has("shuffled") ? Order::shuffled : Order::spatial);
+  auto const system = system_of(workload, variant.has("open"));
+  auto const x = io::positions_view<Scalar>(Space(), system);
+  Builder builder(Space(), variant.options());
+  NeighborList<> list;
+  double seconds = 0;
+  support::with_box(Space(), system, [&](auto const& box) {
+    builder.build(list, x, box, workload.cutoff);
+    bool const edges = variant.has("edges");
+    auto const views = edge_views(edges ? list.pairs() : 0);
+    bool const upload = variant.has("upload");
+    seconds = Suite::measure(state, [&] {
+      upload ? builder.build(list, x, Batch(Space(), system.sizes, system.boxes), workload.cutoff)
+             : builder.build(list, x, box, workload.cutoff);
+      if (edges) write_edges(Space(), list, x, box, views);
+      detail::wait_for(Space());
+    });
+    auto const profile = [&] { return builder.profile(list, x, box, workload.cutoff); };
+    for (auto const& phase : support::median_phases(on_gpu ? 5 : 1, profile)) {
+      state.counters[phase.name + "_ms"] = 1e3 * phase.seconds;
+    }
+  });
+  auto const pairs = list.pairs();
+  std::string name = variant.workload;
+  for (char const* trait : {"open", "float", "nearest"}) name += variant.has(trait) ? trait : "";
+  suite.check_pairs(name, variant.has("half") ? 2 * pairs : pairs);
+  state.SetLabel(support::name_of(list.options().kernels));
+  list = {};
+  add_ratios(state, suite, variant, seconds, pairs);
+}
+
 std::vector<std::string> traits_to_run(std::string const& workload) {
-  if (workload == "batch-4k") return {"csr/shifts"};
+  if (workload == "batch-4k") {
+    return {"csr/shifts", "csr/shifts/upload", "csr/shifts/edges", "csr/shifts/nearest",
+            "csr/shifts/portable"};
+  }
+  if (workload == "knot-1m") return {"csr", "csr/shuffled"};
   // One build of these takes a CPU core many seconds.
   if (!on_gpu && workload == "lj-16m") return {"csr"};
   if (!on_gpu && workload == "water-500k") return {"csr/open"};
@@ -99,7 +146,8 @@ std::vector<std::string> traits_to_run(std::string const& workload) {
   if (has_peers(workload) && on_gpu)
     traits.insert(traits.end(), {"csr/open/portable", "padded/open/portable"});
   traits.insert(traits.end(), {"csr", "padded", "csr/half", "csr/float"});
-  if (workload == "lj-1m" && on_gpu) traits.insert(traits.end(), {"csr/shifts", "csr/sorted"});
+  if (workload == "lj-1m" && on_gpu)
+    traits.insert(traits.end(), {"csr/shifts", "csr/sorted", "csr/nearest"});
   traits.insert(traits.end(), {"csr/shuffled", "padded/shuffled"});
   return traits;
 }
@@ -110,7 +158,7 @@ void add_plesio_builds(Suite& suite, std::string const& workload) {
   for (auto const& traits : traits_to_run(workload)) {
     Variant const variant{workload, traits};
     suite.add((workload + "/plesio/").append(traits), [&suite, variant](benchmark::State& state) {
-      (variant.has("float") ? build_frames<float> : build_frames<double>)(state, suite, variant);
+      (variant.has("float") ? time_builds<float> : time_builds<double>)(state, suite, variant);
     });
   }
 }

@@ -36,12 +36,13 @@ endfunction()
 
 add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
-  core/builder_test.cpp core/cell_list_test.cpp core/guest_test.cpp core/large_test.cpp
-  core/md_loop_test.cpp core/traversal_test.cpp io/list_file_test.cpp)
+  core/builder_test.cpp core/cell_list_test.cpp core/edges_test.cpp core/guest_test.cpp
+  core/large_test.cpp core/md_loop_test.cpp core/traversal_test.cpp io/list_file_test.cpp)
 plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
-  SOURCES harness/every_path.cpp
-          core/box_test.cpp core/brute_force_test.cpp core/ghosts_test.cpp core/pairs_test.cpp
+  SOURCES harness/every_path.cpp harness/random_case.cpp
+          core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/ghosts_test.cpp
+          core/memory_test.cpp core/nearest_test.cpp core/pairs_test.cpp core/property_test.cpp
           core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
           io/h5md_test.cpp io/lammps_files_test.cpp io/xyz_test.cpp lammps/lammps_test.cpp
           runner/md_flags_test.cpp runner/reference_test.cpp runner/runner_test.cpp
@@ -71,6 +72,11 @@ if(TARGET Kokkos::kokkoskernels)
   set_tests_properties(Example.SmoothsAField Example.AppliesAHalfListByColors PROPERTIES
                        LABELS unit SKIP_REGULAR_EXPRESSION "cudaError(NoDevice|InsufficientDriver|Stub)")
 endif()
+
+# The tests themselves compile three times as fast without optimization, and the work is elsewhere.
+file(GLOB test_sources */*_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX "large_test")
+set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
 
 if(PLESIO_ENABLE_CUDA)
   add_library(plesio_foreign_kernel OBJECT cuda/foreign_kernel.cu)

@@ -10,7 +10,7 @@ namespace plesio::detail {
 inline constexpr int max_particles = 1'000'000'000;
 
 /// A hash table of this size is at most half full, since every occupied cell holds a particle.
-constexpr int slot_capacity(int particles) { return 2 * particles + 64; }
+constexpr int slot_capacity(int particles) { return 2 * particles + 128; }
 
 /// The arrays of a counting sort by cell. Each occupied cell has a slot of its own.
 struct Bins {
@@ -51,7 +51,8 @@ class CellTable {
       volume = lesser<std::int64_t>(volume * extents_[a], capacity + 1);
     }
     hashed_ = volume > capacity || bins.system_of != nullptr;
-    size_ = hashed_ ? capacity : static_cast<int>(volume);
+    size_ = hashed_ ? capacity - static_cast<int>(capacity % probe_step == 0)
+                    : static_cast<int>(volume);
   }
 
   [[nodiscard]] PLESIO_FUNCTION int size() const { return size_; }
@@ -97,16 +98,27 @@ class CellTable {
            extents_[0] * ((cell[1] - lowest_[1]) + extents_[1] * (cell[2] - lowest_[2]));
   }
 
+  /// Blocks of 4 by 4 by 4 cells are hashed to consecutive slots, so that near cells stay near in
+  /// memory. A probe steps over a whole block, by a prime that does not divide the table's size.
+  static constexpr int probe_step = 67;
+
   [[nodiscard]] PLESIO_FUNCTION int hash(Cell const& cell, int system) const {
     std::uint64_t state = static_cast<std::uint64_t>(system) << 32U;
-    for (int a = 0; a < 3; ++a) {
-      state = (state + static_cast<std::uint32_t>(cell[a])) * 0x9E3779B97F4A7C15U;
+    unsigned within = 0;
+    for (int a = 2; a >= 0; --a) {
+      auto const coordinate = static_cast<std::uint32_t>(cell[a]);
+      within = 4 * within + coordinate % 4;
+      state = (state + coordinate / 4) * 0x9E3779B97F4A7C15U;
       state ^= state >> 29U;
     }
-    return static_cast<int>(((state >> 32U) * static_cast<std::uint64_t>(size_)) >> 32U);
+    auto const block = ((state >> 32U) * static_cast<std::uint64_t>(size_)) >> 32U;
+    return wrapped(static_cast<int>(block + within));
   }
 
-  [[nodiscard]] PLESIO_FUNCTION int next(int slot) const { return slot + 1 < size_ ? slot + 1 : 0; }
+  [[nodiscard]] PLESIO_FUNCTION int next(int slot) const { return wrapped(slot + probe_step); }
+  [[nodiscard]] PLESIO_FUNCTION int wrapped(int slot) const {
+    return slot < size_ ? slot : slot - size_;
+  }
 
   Cell lowest_{};
   Triple<int> extents_{};

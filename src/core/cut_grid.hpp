@@ -36,7 +36,7 @@ PLESIO_FUNCTION double largest_shift(Lattice const& lattice, double distance) {
 }
 
 PLESIO_FUNCTION double coordinate_range(Box const& box, Lattice const& lattice, double size) {
-  double const range = greater(largest_coordinate * size / lattice.skew, 2 * extent(box));
+  double const range = greater(largest_coordinate * size / lattice.skew, 4 * extent(box));
   return range / greater(1.0, largest_shift(lattice, range) / (2 * largest_coordinate));
 }
 

@@ -1,5 +1,7 @@
 #include "core/free_memory.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <fstream>
@@ -23,6 +25,11 @@ std::optional<double> number_in(std::string const& path, std::string const& key)
     return rest >> number ? std::optional(number) : std::nullopt;
   }
   return std::nullopt;
+}
+
+double installed_bytes() {
+  auto const pages = static_cast<double>(sysconf(_SC_PHYS_PAGES));
+  return pages > 0 ? pages * static_cast<double>(sysconf(_SC_PAGESIZE)) : HUGE_VAL;
 }
 
 /// The least room in `group` and those above it. Cached files give way, so they count as room.
@@ -58,9 +65,10 @@ double room_in_own_groups(std::string const& root) {
 
 double free_host_bytes(std::string const& root) {
   auto const proc = root + "/proc/";
+  auto const available = number_in(proc + "meminfo", "MemAvailable:");
   double const machine =
-      kibibyte * (number_in(proc + "meminfo", "MemAvailable:").value_or(HUGE_VAL) +
-                  number_in(proc + "meminfo", "SwapFree:").value_or(0));
+      available ? kibibyte * (*available + number_in(proc + "meminfo", "SwapFree:").value_or(0))
+                : installed_bytes();
   double const addresses = number_in(proc + "self/limits", "Max address space").value_or(HUGE_VAL) -
                            kibibyte * number_in(proc + "self/status", "VmSize:").value_or(0);
   return std::max(0.0, std::min({machine, addresses, room_in_own_groups(root)}));

@@ -5,8 +5,8 @@
 namespace plesio::detail {
 
 /// The bytes that this process can still fill before Linux, its control group or its limit on
-/// address space stops it. Infinite where the system does not say. `root` is where /proc and /sys
-/// are.
+/// address space stops it. `root` is where /proc and /sys are. Without those, it is all the memory
+/// that is installed.
 double free_host_bytes(std::string const& root = "");
 
 }  // namespace plesio::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <plesio/box.hpp>
+#include <plesio/detail/positions.hpp>
 
 #include "core/arithmetic.hpp"
 
@@ -17,7 +18,8 @@ struct Grid {
   Vector periods_per_cell;
   /// Row a is one period of axis a, as a shift of the box's own vectors.
   Triple<Shift> periods;
-  /// How far from zero each Cartesian coordinate may be for rounding to stay within the tolerance.
+  /// How far from the origin each Cartesian coordinate may be for rounding to stay within the
+  /// tolerance.
   double range;
   /// Whether a Cartesian axis is perpendicular to every period, so that it can be clamped to
   /// `range`: that moves particles closer together, and so loses no pair.
@@ -88,11 +90,29 @@ PLESIO_FUNCTION Shift wrap(Grid const& grid, Cell& cell) {
   return to_box_shift(grid, periods);
 }
 
-PLESIO_FUNCTION Place locate(Grid const& grid, Vector x) {
-  Place place{};
+/// Where the grid's origin lies for `count` particles from `first` on: at zero, unless they are far
+/// from there. The median of three is not misled by one that flew off.
+PLESIO_FUNCTION Vector origin_for(Grid const& grid, Positions const& positions, int first,
+                                  int count) {
+  Vector origin{};
+  if (count == 0) return origin;
+  Vector const a = positions(first);
+  Vector const b = positions(first + count / 2);
+  Vector const c = positions(first + count - 1);
   for (int k = 0; k < 3; ++k) {
+    double const median = greater(lesser(a[k], b[k]), lesser(greater(a[k], b[k]), c[k]));
+    if (std::fabs(median) > grid.range / 2 && std::fabs(median) < HUGE_VAL) origin[k] = median;
+  }
+  return origin;
+}
+
+PLESIO_FUNCTION Place locate(Grid const& grid, Vector const& origin, Vector const& position) {
+  Place place{};
+  Vector x{};
+  for (int k = 0; k < 3; ++k) {
+    x[k] = position[k] - origin[k];
     if (std::fabs(x[k]) <= grid.range) continue;
-    if (!grid.clampable[k] || !(std::fabs(x[k]) < HUGE_VAL)) return Place{};
+    if (!grid.clampable[k] || !(std::fabs(position[k]) < HUGE_VAL)) return Place{};
     x[k] = std::copysign(grid.range, x[k]);
     place.clamped = true;
   }

@@ -59,6 +59,8 @@ struct Job {
   Side own;
   Side other;
   Grid grid;
+  /// All particles, which give every set the same origin. None for a `CellList`.
+  Positions anchors;
   PairRules rules;
   ExtraRules extra;
   Rows rows;
@@ -96,9 +98,11 @@ struct Job {
     focus(systems.system_of[own.points[tile.first].index]);
   }
 
-  /// That of particle `i` in a batch.
-  [[nodiscard]] PLESIO_FUNCTION Geometry const& geometry_of(int i) const {
-    return geometries[systems.system_of[i]];
+  /// The origin of `in`, which is the job's grid or that of a batch's system `number`.
+  [[nodiscard]] PLESIO_FUNCTION Vector origin(Grid const& in, int number) const {
+    return systems.given()
+               ? origin_for(in, anchors, systems.starts[number], systems.size_of(number))
+               : origin_for(in, anchors, 0, anchors.size);
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool is_held_back() const {
@@ -128,17 +132,26 @@ PLESIO_FUNCTION bool is_plain_pair(Job const& job, int i, int j, Shift const& sh
          (certain || within_cutoff(job.rules, job.own.positions(i), job.own.positions(j), shift));
 }
 
+/// Calls `use(grid, system)` for particle `i`, unless its box is not usable. A GPU reads the job's
+/// own grid from its arguments, so one reference to either would make it copy those.
+template <class Use>
+PLESIO_FUNCTION void in_grid_of(Job const& job, int i, Use use) {
+  if (!job.systems.given()) {
+    use(job.grid, 0);
+  } else if (int const system = job.systems.system_of[i]; job.geometries[system].usable) {
+    use(job.geometries[system].grid, system);
+  }
+}
+
 /// Records where particle `i` lies, if it belongs to the set.
 PLESIO_FUNCTION void locate_particle(Job const& job, int i, Survey& survey) {
   Side const& side = job.own;
   Place place{};
   if (side.facts == nullptr || (side.facts[i].size_class >= side.first_class &&
                                 side.facts[i].size_class <= side.last_class)) {
-    if (!job.systems.given()) {
-      place = locate(job.grid, side.positions(i));
-    } else if (job.geometry_of(i).usable) {
-      place = locate(job.geometry_of(i).grid, side.positions(i));
-    }
+    in_grid_of(job, i, [&](Grid const& grid, int system) {
+      place = locate(grid, job.origin(grid, system), side.positions(i));
+    });
     survey.include(i, place);
   }
   if (!place.valid) place.cell[0] = not_binned;
@@ -157,8 +170,9 @@ PLESIO_FUNCTION double scatter_particle(Job const& job, int i) {
   if (rank != (job.systems.given() ? 0 : crowded_cell)) return 0;
   // Two cells take no more tests than the mean of their squared sizes.
   double const size = bins.starts[slot + 1] - bins.starts[slot];
-  return size * size *
-         (job.systems.given() ? stencil_size(job.geometry_of(i).grid) : stencil_size(job.grid));
+  double tests = 0;
+  in_grid_of(job, i, [&](Grid const& grid, int) { tests = size * size * stencil_size(grid); });
+  return tests;
 }
 
 /// A displacement given in cells, in the units of the float filter.
@@ -169,9 +183,12 @@ PLESIO_FUNCTION Point filter_point(Grid const& grid, Triple<Scalar> const& cells
 }
 
 PLESIO_FUNCTION Point point_of(Job const& job, int i) {
-  Vector const x = job.own.positions(i);
-  auto const in = [&](Grid const& grid) { return filter_point(grid, locate(grid, x).within, i); };
-  return job.systems.given() ? in(job.geometry_of(i).grid) : in(job.grid);
+  Point point{};
+  in_grid_of(job, i, [&](Grid const& grid, int system) {
+    Place const place = locate(grid, job.origin(grid, system), job.own.positions(i));
+    point = filter_point(grid, place.within, i);
+  });
+  return point;
 }
 
 /// The tile that starts at point `p` of a cell with the points [begin, end); empty if none does.

@@ -93,7 +93,7 @@ class Sampler {
   /// Bad particles are reported by the build.
   PLESIO_FUNCTION static bool is_sound(Job const& job, Side const& side, int i) {
     return (side.facts == nullptr || side.facts[i].size_class != no_class) &&
-           locate(job.grid, side.positions(i)).valid;
+           locate(job.grid, job.origin(job.grid, job.system), side.positions(i)).valid;
   }
 
   /// Tests one of the images of `j` that may be near `i`. If row `i` holds it, returns how many

@@ -86,9 +86,9 @@ class TileBounds {
   Point half_sides_;
 };
 
-/// `tile` without the ghosts at its end that have no rows.
+/// `tile` without the particles at its end that have no rows.
 PLESIO_FUNCTION Tile with_rows(Job const& job, Tile tile) {
-  while (tile.size > 0 && job.own.points[tile.first + tile.size - 1].index >= job.rows.size) {
+  while (tile.size > 0 && !job.has_row(job.own.points[tile.first + tile.size - 1].index)) {
     --tile.size;
   }
   return tile;
@@ -117,7 +117,9 @@ PLESIO_FUNCTION float doubt_band(Job const& job, int i) {
   Grid const& grid = job.grid;
   if (!job.own.census->survey.clamped() && !job.other.census->survey.clamped()) return grid.band;
   Vector const x = job.own.positions(i);
-  double const farthest = greater(std::fabs(x[0]), greater(std::fabs(x[1]), std::fabs(x[2])));
+  Vector const origin = job.origin(grid, job.system);
+  double farthest = 0;
+  for (int k = 0; k < 3; ++k) farthest = greater(farthest, std::fabs(x[k] - origin[k]));
   return farthest < grid.range - 2 * grid.unit ? grid.band : 2.0F;
 }
 

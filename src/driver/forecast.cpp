@@ -68,18 +68,18 @@ void forecast(ExecutionSpace const& exec, Job const& job, int further_bytes) {
   auto const groups =
       static_cast<int>(std::clamp<double>(all / std::min(limit, slow), fewest_groups, most_groups));
   Sample const sample = draw_enough(exec, job, Sampler::any_row, limit, groups);
+  if (rows.padded() && sample.witness != 0) {
+    double const widest = limit / rows.size;
+    Sample const row = draw_enough(exec, job, sample.witness_row(), widest, groups);
+    if (row.at_least() > widest) {
+      refuse_bytes<ExecutionSpace>(message("a padded table as wide as row ", sample.witness_row(),
+                                           ", which has about ", Rough{row.entries}, " neighbors,"),
+                                   bytes * row.entries * rows.size, available);
+    }
+  }
   if (sample.at_least() > limit) {
     refuse_bytes<ExecutionSpace>(message("a list of about ", Rough{sample.entries}, " pairs"),
                                  bytes * sample.entries, available);
-  }
-  if (!rows.padded() || sample.witness == 0) return;
-
-  double const widest = limit / rows.size;
-  Sample const row = draw_enough(exec, job, sample.witness_row(), widest, groups);
-  if (row.at_least() > widest) {
-    refuse_bytes<ExecutionSpace>(message("a padded table for the ", Rough{row.entries},
-                                         " neighbors of row ", sample.witness_row()),
-                                 bytes * row.entries * rows.size, available);
   }
 }
 

@@ -83,9 +83,11 @@ void refuse(ExecutionSpace const& exec, Job const& job, Finding const& finding) 
   if (!std::isfinite(x[0]) || !std::isfinite(x[1]) || !std::isfinite(x[2])) {
     throw InvalidInput(message("the position of ", noun, i, " is NaN or infinite: ", x));
   }
+  bool const anchored = job.anchors.size > 0;
   throw InvalidInput(message(noun, i, " at ", x, " is too far out to be wrapped into the ",
                              "periodic box exactly: coordinates must stay within ",
-                             job.grid.range));
+                             Rough{anchored ? job.grid.range / 2 : job.grid.range},
+                             anchored ? " of each other" : " of zero"));
 }
 
 #define PLESIO_INSTANTIATE(Space)                                     \

@@ -50,6 +50,7 @@ class RuleRoom {
     job.extra.type_reaches = type_reaches_.data();
     job.work_limit = HUGE_VAL;
     job.systems = input.systems;
+    job.anchors = input.particles.positions;
     if (job.has_offenders()) {
       Kokkos::parallel_for("plesio::clear_offenders", range(exec, 2 * fault_kinds),
                            ClearOffenders{status});

@@ -97,6 +97,17 @@ Workload clumps(Random& random) {
   return in_periodic_cube(std::move(positions), side, lj_cutoff);
 }
 
+/// A gas with about four neighbors each, and in it 16,384 particles within two cutoffs.
+Workload knot(Random& random) {
+  constexpr int size = 1 << 20;
+  constexpr double side = 288;
+  Positions positions(size);
+  for (int i = 0; i < size; ++i) {
+    for (double& x : positions[i].values) x = random.real(0, i < 16384 ? 2 * lj_cutoff : side);
+  }
+  return in_periodic_cube(std::move(positions), side, lj_cutoff);
+}
+
 /// Some of the sites of a melted cube, stretched and sheared into a triclinic cell.
 io::Snapshot small_cell(Random& random) {
   int const count = random.integer(8, 200);
@@ -153,6 +164,7 @@ constexpr Recipe recipes[] = {
     {"lj-16m", [](Random& random) { return liquid(lj_crystal(), 160, lj_cutoff, random); }},
     {"water-500k", [](Random& random) { return liquid(simple_cubic(0.1), 80, 12, random); }},
     {"clumps-1m", clumps},
+    {"knot-1m", knot},
     {"batch-4k", batch},
 };
 

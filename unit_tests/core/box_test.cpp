@@ -2,8 +2,7 @@
 
 #include <plesio/box.hpp>
 
-#include "core/grid.hpp"
-#include "core/lattice.hpp"
+#include "core/cut_grid.hpp"
 #include "harness/errors.hpp"
 
 namespace plesio::test {
@@ -44,13 +43,23 @@ TEST(Box, NeedsShiftsFromHalfItsShortestPeriod) {
 TEST(Lattice, FindsAPeriodThatNoTwoVectorsGive) {
   // Three vectors at nearly 120 degrees: only their sum is short.
   Box const box({2, 0, 0.1}, {-1, std::sqrt(3.0), 0.1}, {-1, -std::sqrt(3.0), 0.1});
-  EXPECT_NEAR(detail::shortest_period(box), 0.3, 1e-12);
+  EXPECT_NEAR(detail::shortest_period(detail::reduced_lattice(box)), 0.3, 1e-12);
 }
 
 TEST(Grid, OfASkewedBoxIsThatOfItsReducedBox) {
-  auto const grid = detail::search_grid(Box({10, 0, 0}, {700, 20, 0}, {-300, 4000, 30}), 2.4, 1);
+  Box const box({10, 0, 0}, {700, 20, 0}, {-300, 4000, 30});
+  auto const grid = detail::search_grid(box, detail::reduced_lattice(box), 2.4, false);
   EXPECT_EQ(grid.divisions, (Triple<int>{4, 8, 12}));
   EXPECT_EQ(grid.reach, (Triple<int>{1, 1, 1}));
+}
+
+TEST(Grid, FollowsASystemThatIsFarFromZeroButNotOneParticle) {
+  auto const grid = detail::search_grid({}, detail::reduced_lattice({}), 1, false);
+  Vector const x[] = {{1e12, 1e30, 1}, {1e12 + 1, 2, 2}, {0, 3, 3}};
+  Vector const origin = detail::origin_for(grid, {x, 3, 1, 3, true}, 0, 3);
+  EXPECT_EQ(origin, (Vector{1e12, 0, 0}));
+  EXPECT_FALSE(detail::locate(grid, origin, x[1]).clamped);
+  EXPECT_TRUE(detail::locate(grid, origin, x[2]).clamped);
 }
 
 }  // namespace

@@ -97,6 +97,33 @@ TEST_P(Guest, AllocatesNothingInASteadyStepUnderRules) {
   }
 }
 
+/// The events of a second build of a batch of `count` crystals, and of its edges.
+Events watch_batch(int count, Options const& options) {
+  support::System system;
+  for (int n = 0; n < count; ++n) system.join(crystal(2 + n % 2, 1));
+  auto const x = io::positions_view(Space(), system);
+  Batch const batch(Space(), system.sizes, system.boxes);
+  Builder builder(Space(), options);
+  NeighborList<> list;
+  builder.build(list, x, batch, 1.5);
+  EdgeViews<> views;
+  views.distances = Kokkos::View<float*>("distances", list.pairs());
+  return watch([&] {
+    builder.build(list, x, batch, 1.5);
+    write_edges(Space(), list, x, batch, views);
+    detail::wait_for(Space());
+  });
+}
+
+TEST_P(Guest, LaunchesTheSameKernelsForAnyNumberOfSystems) {
+  Options chosen = options();
+  chosen.shifts = true;
+  chosen.nearest = 8;
+  auto const many = watch_batch(2000, chosen);
+  EXPECT_EQ(many.kernels, watch_batch(2, chosen).kernels);
+  EXPECT_EQ(many.allocations, std::vector<std::string>());
+}
+
 TEST_P(Guest, LabelsItsViewsAndKernels) {
   auto const snapshot = gas(Box::periodic(14, 14, 14), 2000);
   auto const x = io::positions_view(Space(), snapshot);

@@ -2,10 +2,12 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <cstdlib>
 
 #include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
 
+#include "driver/growth.hpp"
 #include "harness/each_kernels.hpp"
 #include "harness/systems.hpp"
 
@@ -56,17 +58,6 @@ int wrong_rows(int side, double cutoff, Options const& options, std::int64_t& pa
   return wrong;
 }
 
-std::size_t free_gpu_bytes() {
-#ifdef KOKKOS_ENABLE_CUDA
-  std::size_t bytes = 0;
-  std::size_t total = 0;
-  EXPECT_EQ(cudaMemGetInfo(&bytes, &total), cudaSuccess);
-  return bytes;
-#else
-  return 0;
-#endif
-}
-
 class LargeCrystal : public EachKernels {};
 PLESIO_ON_EACH_KERNELS(LargeCrystal);
 
@@ -81,7 +72,10 @@ TEST_P(LargeCrystal, HasEveryRow) {
 }
 
 TEST_P(LargeCrystal, MayHaveMorePairsThanAnIntCounts) {
-  if (free_gpu_bytes() < 14'000'000'000) GTEST_SKIP() << "needs a GPU with 14 GB free";
+  if (!on_gpu() && std::getenv("PLESIO_CASES") == nullptr) {
+    GTEST_SKIP() << "takes a CPU minutes: set PLESIO_CASES to ask for the long tests";
+  }
+  if (detail::free_bytes(Space()) < 14e9) GTEST_SKIP() << "needs 14 GB of free memory";
   for (auto const layout : {Layout::csr, Layout::padded}) {
     std::int64_t pairs = 0;
     EXPECT_EQ(wrong_rows(128, 6.5, options(layout), pairs), 0);

@@ -174,13 +174,16 @@ struct CountEntries {
 
 /// Capturing fails at any wait, allocation or use of another stream.
 template <class Step>
-cudaGraphExec_t capture(cudaStream_t stream, Step const& step) {
+cudaGraphExec_t capture(cudaStream_t stream, Step const& step, std::size_t* nodes = nullptr) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
   EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
   step();
   EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
   EXPECT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
+  if (nodes != nullptr) {
+    EXPECT_EQ(cudaGraphGetNodes(graph, nullptr, nodes), cudaSuccess);
+  }
   EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
   return runnable;
 }
@@ -241,6 +244,37 @@ void expect_replays(cudaStream_t stream, Options const& options) {
   EXPECT_EQ(cudaGraphExecDestroy(graph), cudaSuccess);
 }
 
+/// Returns the launches that the graph of a batch's nearest and their distances holds.
+std::size_t expect_batch_replays(cudaStream_t stream, int count, Options options) {
+  Kokkos::Cuda const exec(stream);
+  support::System system;
+  for (int n = 0; n < count; ++n) system.join(crystal(2 + n % 2, 1));
+  auto const x = io::positions_view(exec, system);
+  Batch const batch(exec, system.sizes, system.boxes);
+  options.shifts = true;
+  options.capacity = 20;
+  options.nearest = 6;
+  Builder builder(exec, options);
+  NeighborList<> list;
+  builder.build(list, x, batch, 1.5);
+  Kokkos::View<float*> const distances("distances", list.pairs());
+  EdgeViews<> views;
+  views.distances = distances;
+  Kokkos::fence();
+  std::size_t launches = 0;
+  auto const step = [&] {
+    builder.build(list, x, batch, 1.5);
+    write_edges(exec, list, x, batch, views);
+  };
+  auto* const graph = capture(stream, step, &launches);
+  EXPECT_EQ(cudaGraphLaunch(graph, stream), cudaSuccess);
+  EXPECT_TRUE(builder.finish(list));
+  auto const host = on_host(distances);
+  EXPECT_EQ(std::count(host.data(), host.data() + host.size(), 1.0F), 6 * system.size());
+  EXPECT_EQ(cudaGraphExecDestroy(graph), cudaSuccess);
+  return launches;
+}
+
 TEST_P(MdCode, MayCaptureAStepInACudaGraph) {
   cudaStream_t stream = nullptr;
   ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
@@ -250,6 +284,8 @@ TEST_P(MdCode, MayCaptureAStepInACudaGraph) {
     chosen.split = chosen.sorted = true;
     expect_replays(stream, chosen);
   }
+  EXPECT_EQ(expect_batch_replays(stream, 2000, options()),
+            expect_batch_replays(stream, 2, options()));
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }
 

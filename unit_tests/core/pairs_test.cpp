@@ -135,6 +135,22 @@ TEST_P(EveryPath, TakesParticlesThatFlewOffAlongAnOpenAxis) {
             (std::vector<Row>{{{121}}, {{120}}, {}, {{124}}, {{123}}}));
 }
 
+TEST_P(EveryPath, TakesAClumpAtTheEdgeOfTheGrid) {
+  // Coordinates beyond 2 to the 28 cutoffs are clamped.
+  Snapshot snapshot{{}, Box::open(), {}};
+  add_clump(snapshot, {0, 0, 0}, 10, 1000);
+  add_clump(snapshot, {0x1p28 - 8, 0, 0}, 10, 900);
+  EXPECT_GT(expect_exact(snapshot, 1, {}), 5000);
+}
+
+TEST_P(EveryPath, TakesAWholeSystemThatIsFarFromZero) {
+  for (Box const& box : {Box::open(), Box({5, 0, 0}, {5000, 5, 0}, {0, 0, 5})}) {
+    Snapshot snapshot{{}, box, {}};
+    add_clump(snapshot, {1e6, -1e13, 1e10}, 5, 60);
+    EXPECT_GT(expect_exact(snapshot, 2, {}), 400);
+  }
+}
+
 TEST_P(EveryPath, WorksInAnyUnit) {
   for (double const unit : {1e-60, 1e-10, 1e60}) {
     EXPECT_EQ(expect_exact(crystal(5, unit), 1.5 * unit, {}), 125 * 18);
@@ -156,46 +172,6 @@ TEST_P(EveryPath, SortsRowsByIndexAndShift) {
     // Rows that are too long for the sort's scratch memory.
     EXPECT_EQ(expect_exact(gas(triclinic({}), 1100), 30, options), 1100 * 1099);
   }
-}
-
-/// Draws the box, its periodicity and the positions. Half the systems are on a lattice whose
-/// distances can equal the cutoff.
-Snapshot random_system(support::Random& random) {
-  bool const ties = random.integer(0, 1) == 1;
-  auto const draw = [&](double low, double high) {
-    return ties ? std::round(random.real(low, high)) * 0.7 : random.real(low, high);
-  };
-  Triple<bool> periodic{};
-  for (bool& flag : periodic.values) flag = random.integer(0, 3) > 0;
-  double const tilt = random.integer(0, 2) * 6;
-  Snapshot snapshot{{},
-                    {{draw(2, 14), 0, 0},
-                     {draw(-tilt, tilt), draw(2, 14), 0},
-                     {draw(-tilt, tilt), draw(-tilt, tilt), draw(2, 14)},
-                     periodic},
-                    {}};
-  double const spread = random.real(1, 25);
-  snapshot.positions.resize(random.integer(0, 160));
-  for (auto& x : snapshot.positions)
-    x = {draw(-spread, spread), draw(-spread, spread), draw(0, spread)};
-  return snapshot;
-}
-
-TEST_P(EveryPath, EqualsBruteForceOnRandomSystems) {
-  std::int64_t pairs = 0;
-  for (int seed = 0; seed < 200 && !HasFailure(); ++seed) {
-    SCOPED_TRACE(testing::Message() << "seed " << seed);
-    support::Random random(seed);
-    auto const snapshot = random_system(random);
-    Options options;
-    for (bool* flag : {&options.half, &options.shifts, &options.sorted, &options.strict}) {
-      *flag = random.integer(0, 1) == 1;
-    }
-    options.layout = random.integer(0, 1) == 1 ? Layout::padded : Layout::csr;
-    double const cutoff = 0.7 * random.integer(1, 5);
-    pairs += expect_exact(snapshot, cutoff, options, random.integer(0, 3) == 0);
-  }
-  EXPECT_GT(pairs, 100'000);
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ TEST_P(EveryPath, ReportsABadParticleOfAFixedBuildWhenItFinishes) {
   EXPECT_TRUE(refuses([&] { return rebuild(bad); }, "position of particle 123 is NaN"));
   bad.system.types[200] = 9;
   bad.filtered = true;
-  EXPECT_TRUE(refuses([&] { return rebuild(bad); }, "type of particle 200"));
+  EXPECT_TRUE(refuses([&] { return rebuild(bad); }, "position of particle 123"));
   EXPECT_TRUE(rebuild(request).fitted);
   EXPECT_TRUE(refuses([] { return builder(fixed(-1, Layout::csr)); }, "capacity must not be"));
 }

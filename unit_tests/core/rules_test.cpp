@@ -231,6 +231,10 @@ TEST_P(EveryPath, NamesTheFirstBadTypeOrRadiusAndStaysUsable) {
     bad.radii[17] = bad.radii[18] = radius;
     EXPECT_TRUE(refuses([&] { return rebuild({bad, by_radius(0)}); }, "radius of particle 17 "));
   }
+  auto mixed = good;
+  mixed.types[41] = 9;
+  mixed.positions[40][0] = mixed.positions[42][0] = NAN;
+  EXPECT_TRUE(refuses([&] { return rebuild({mixed, every_rule(2)}); }, "position of particle 40 "));
   EXPECT_EQ(rebuild({good, every_rule(2)}).rows, build(good, every_rule(2)).rows);
 }
 

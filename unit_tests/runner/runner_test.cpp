@@ -85,6 +85,28 @@ TEST(Runner, ReadsTheFilesOfEachH5mdWriter) {
   }
 }
 
+TEST(Runner, BuildsAllFramesAsOneBatch) {
+  auto const json = report(data_file("znh5md.h5"), "--cutoff 2.5 --batch --verify");
+  EXPECT_EQ(json["systems"], 3);
+  EXPECT_EQ(json["particles"], 62);
+  EXPECT_EQ(json["system_pairs"], (std::vector{82, 32, 188}));
+
+  Folder const folder;
+  auto const file = folder.file(
+      "in.xyz", "2\n\nH 0 0 0\nH 1 0 0\n0\n\n1\nLattice=\"1 0 0 0 1 0 0 0 1\"\nPo 0 0 0\n");
+  EXPECT_EQ(report(file, "--cutoff 1.5 --batch --verify")["system_pairs"], (std::vector{2, 0, 18}));
+  EXPECT_EQ(report(file, "--cutoff 1.5 --batch --nearest 4 --verify -o " +
+                             shell_word(folder.path("out")))["pairs"],
+            6);
+  EXPECT_TRUE(contains(run("build --cutoff 1 --batch " + shell_word(file)).out, "a batch of 3"));
+  EXPECT_TRUE(fails_with(run("build --cutoff 1 --batch --frame 1 " + shell_word(file)), "--batch"));
+}
+
+TEST(Runner, RefusesAListThatCannotFitWithItsBytes) {
+  EXPECT_TRUE(fails_with(run(build_liquid("--cutoff 500")), "e+12 bytes in"));
+  EXPECT_TRUE(fails_with(run(build_liquid("--cutoff 2.8e10")), "bytes: check the cutoff"));
+}
+
 TEST(Runner, WritesTheSameSortedFileOnEveryPath) {
   Folder const folder;
   auto const written = [&](std::string const& flags) {

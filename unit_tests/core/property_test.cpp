@@ -1,0 +1,47 @@
+// Every path against brute force, on random cases. PLESIO_CASES says how many, and PLESIO_SEED
+// which is the first.
+
+#include <cstdlib>
+#include <string>
+
+#include "harness/random_case.hpp"
+
+namespace plesio::test {
+namespace {
+
+std::int64_t setting(char const* name, std::int64_t otherwise) {
+  char const* const value = std::getenv(name);
+  return value != nullptr ? std::stoll(value) : otherwise;
+}
+
+TEST_P(EveryPath, EqualsBruteForceOnRandomCases) {
+  auto const first = setting("PLESIO_SEED", 0);
+  auto const end = first + setting("PLESIO_CASES", 300);
+  for (auto seed = first; seed < end && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "PLESIO_SEED=" << seed << " PLESIO_CASES=1");
+    auto const drawn = random_case(seed);
+    EXPECT_NO_THROW(expect_exact(drawn.request, drawn.options));
+  }
+}
+
+TEST(RandomCases, HavePairsAndTiesAndBatches) {
+  int with_pairs = 0;
+  int with_ties = 0;
+  int batches = 0;
+  for (int seed = 0; seed < 300; ++seed) {
+    auto const request = random_case(seed).request;
+    Options strict;
+    strict.strict = true;
+    auto const rows = support::reference_rows(request.system, request.rules, {});
+    with_pairs += static_cast<int>(rows != std::vector<Row>(rows.size()));
+    with_ties +=
+        static_cast<int>(rows != support::reference_rows(request.system, request.rules, strict));
+    batches += static_cast<int>(request.system.is_batch());
+  }
+  EXPECT_GT(with_pairs, 200);
+  EXPECT_GT(with_ties, 50);
+  EXPECT_GT(batches, 50);
+}
+
+}  // namespace
+}  // namespace plesio::test

@@ -1,0 +1,197 @@
+#include "harness/random_case.hpp"
+
+#include <cmath>
+#include <initializer_list>
+
+#include "core/lattice.hpp"
+#include "harness/md_systems.hpp"
+
+namespace plesio::test {
+namespace {
+
+using detail::combine;
+using Matrix = Triple<Vector>;
+
+/// Lengths are drawn in steps. On a lattice they are whole numbers of steps, as is the cutoff, so
+/// many distances equal it: exactly if the step is a power of two, and otherwise but for rounding.
+class Drawing {
+ public:
+  explicit Drawing(std::uint64_t seed)
+      : random_(seed),
+        on_lattice_(one_in(2)),
+        step_(any_of({1.0, 1.0, 0.25, 0.1, 0.7, 1e-10, 3e5})),
+        cutoff_(on_lattice_ ? any_of({1, 2, 3, 3, 5}) : std::exp(random_.real(-1, 1.7))) {}
+
+  Case draw() {
+    int const systems = one_in(4) ? random_.integer(1, 6) : 0;
+    bool const ruled = one_in(4);
+    System all = systems > 0 ? System() : system(ruled);
+    for (int n = 0; n < systems; ++n) all.join(system(ruled));
+    Case drawn{{all, cutoff_ * step_}, options()};
+    if (ruled) add_rules(drawn);
+    drawn.request.as_float = one_in(5);
+    drawn.request.edges = drawn.options.shifts && one_in(2);
+    return drawn;
+  }
+
+ private:
+  bool one_in(int chances) { return random_.integer(1, chances) == 1; }
+
+  double any_of(std::initializer_list<double> values) {
+    return values.begin()[random_.integer(0, static_cast<int>(values.size()) - 1)];
+  }
+
+  double length(double low, double high) {
+    double const value = random_.real(low, high);
+    return on_lattice_ ? std::round(value) : value;
+  }
+
+  Vector vector(double most) {
+    return {length(-most, most), length(-most, most), length(-most, most)};
+  }
+
+  /// A rotation or a reflection. One that swaps axes keeps a lattice's ties exact.
+  Matrix turn() {
+    std::vector<Vector> axes{{1, 0, 0}, {0, one_in(2) ? 1.0 : -1.0, 0}, {0, 0, 1}};
+    random_.shuffle(axes);
+    detail::Span span;
+    bool const freely = one_in(2);
+    for (auto& axis : axes) {
+      if (freely)
+        axis = span.extend({random_.real(-1, 1), random_.real(-1, 1), random_.real(-1, 1)});
+    }
+    return {axes[0], axes[1], axes[2]};
+  }
+
+  /// From a fraction of the cutoff to a million times it.
+  Matrix compact_cell() {
+    Matrix cell{};
+    for (int a = 0; a < 3; ++a) {
+      double const most = cutoff_ * any_of({0.6, 3, 3, 6, 6, 6, one_in(4) ? 1e6 : 12});
+      cell[a][a] = std::max(length(most / 3, most), on_lattice_ ? 1.0 : 0.0);
+    }
+    for (int n = 0; n < 3 && !one_in(3); ++n) {
+      int const along = n / 2;
+      int const a = n == 0 ? 1 : 2;
+      double const most = cell[along][along] / 2;
+      if (cell[along][along] < 1000) cell[a][along] = length(-most, most);
+    }
+    return cell;
+  }
+
+  /// The same lattice, in longer vectors.
+  void skew(Matrix& cell, Triple<bool> const& periodic) {
+    for (int n = random_.integer(1, 3); n > 0; --n) {
+      int const a = random_.integer(0, 2);
+      int const b = (a + random_.integer(1, 2)) % 3;
+      // Brute force tries every image in a block around the skewed cell.
+      if (!periodic[b] || detail::length(cell[b]) > 8 * detail::length(cell[a])) continue;
+      cell[a] = detail::plus_multiple(cell[a], random_.integer(-4, 4), cell[b]);
+    }
+  }
+
+  std::vector<Vector> positions(Matrix const& cell, int count) {
+    bool const on_faces = one_in(5);
+    bool const planar = one_in(6);
+    double const spread = cutoff_ * any_of({0.5, 2, 4});
+    std::vector<Vector> clumps;
+    if (one_in(2)) clumps = {vector(spread), vector(!skewed_ && one_in(2) ? 1e6 : 10 * spread)};
+    std::vector<Vector> all;
+    for (int i = 0; i < count; ++i) {
+      Vector fractions{};
+      for (double& f : fractions.values) {
+        f = on_faces && one_in(2) ? any_of({0, 1, 0.5, -1e-17, 1 - 0x1p-53}) : random_.real(0, 1);
+      }
+      Vector x = clumps.empty() ? combine(fractions, cell)
+                                : detail::plus_multiple(clumps[i % 2], 1, vector(spread));
+      for (double& c : x.values) c = on_lattice_ && !on_faces ? std::round(c) : c;
+      if (planar) x[2] = 0;
+      all.push_back(i > 0 && one_in(20) ? all[random_.integer(0, i - 1)] : x);
+    }
+    return all;
+  }
+
+  /// Moves particles by whole periods, all of them far from the origin, or one out of sight.
+  void scatter(std::vector<Vector>& all, Matrix const& periods) {
+    int const most = static_cast<int>(any_of({0, 0, 2, skewed_ ? 20.0 : 1000.0}));
+    double const offset = one_in(6) ? any_of({1e6, 1e6, 1e11}) : 0;
+    for (auto& x : all) {
+      Vector whole{};
+      for (int a = 0; a < 3; ++a) {
+        if (detail::length(periods[a]) < 1000) whole[a] = random_.integer(-most, most);
+      }
+      x = detail::plus_multiple(detail::plus_multiple(x, 1, combine(whole, periods)), offset,
+                                {1, -1, 1});
+    }
+    if (periods != Matrix{} || all.size() < 2 || !one_in(3)) return;
+    all[0][0] = any_of({1e9, -1e13, 1e25, 0x1p28 * cutoff_});
+    if (one_in(2)) all[1] = detail::plus_multiple(all[0], 1, vector(cutoff_));
+  }
+
+  System system(bool ruled) {
+    Triple<bool> periodic{};
+    bool const any = !one_in(8);
+    for (bool& flag : periodic.values) flag = any && !one_in(4);
+    skewed_ = one_in(3);
+    Matrix cell = compact_cell();
+    double images = 1;
+    for (int a = 0; a < 3; ++a) images *= periodic[a] ? 1 + 2 * cutoff_ / cell[a][a] : 1;
+    int const count =
+        random_.integer(0, static_cast<int>(any_of({4, 40, 120, 250}) / std::sqrt(images)) + 1);
+
+    System drawn = ruled ? molecules(triclinic(), count, random_.integer(1, 1 << 30)) : System();
+    drawn.positions = positions(cell, count);
+    Matrix periods{};
+    for (int a = 0; a < 3; ++a) periods[a] = periodic[a] ? cell[a] : Vector{};
+    scatter(drawn.positions, periods);
+    // A far image of a special partner is measured along all three vectors as they are given.
+    if (!ruled && one_in(2)) cell = periods;
+    if (skewed_) skew(cell, periodic);
+
+    Matrix const axes = one_in(2) ? turn() : Matrix{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    auto const place = [&](Vector const& x) {
+      return detail::plus_multiple({}, step_, combine(x, axes));
+    };
+    for (auto& x : drawn.positions) x = place(x);
+    for (double& radius : drawn.radii) radius *= step_ * cutoff_ * any_of({0.5, 0.1});
+    drawn.box = {place(cell[0]), place(cell[1]), place(cell[2]), periodic};
+    return drawn;
+  }
+
+  Options options() {
+    Options drawn{one_in(3), one_in(2) ? Layout::csr : Layout::padded, one_in(2), one_in(3),
+                  one_in(3)};
+    if (!drawn.half && one_in(4)) drawn.nearest = static_cast<int>(any_of({1, 4, 12, 40}));
+    return drawn;
+  }
+
+  void add_rules(Case& drawn) {
+    Request& request = drawn.request;
+    request.rules = every_rule(cutoff_ * step_);
+    // On a lattice a partner can be exactly half a box away, and then rounding says if it is far.
+    if (on_lattice_) request.rules.special = {};
+    if (one_in(3)) {
+      request.rules.add_radii = true;
+      request.rules.type_cutoffs.clear();
+      request.rules.cutoff /= 10;
+    }
+    int const size = request.system.size();
+    if (size > 0 && one_in(3)) request.system.active = every(random_.integer(1, 3), size);
+    if (!request.system.is_batch() && one_in(2)) request.system.ghosts = random_.integer(0, size);
+    request.filtered = one_in(3);
+    drawn.options.split = one_in(3);
+  }
+
+  support::Random random_;
+  bool on_lattice_;
+  double step_;
+  double cutoff_;
+  /// Whether the system at hand is, which limits how far apart its particles may be.
+  bool skewed_ = false;
+};
+
+}  // namespace
+
+Case random_case(std::uint64_t seed) { return Drawing(seed).draw(); }
+
+}  // namespace plesio::test
