@@ -1,4 +1,5 @@
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 
 #include <plesio/plesio.hpp>
 
@@ -62,13 +63,24 @@ double lj_1m_seconds_per_pair() {
 }
 
 /// One system, or a batch if the workload has several.
-support::System system_of(support::Workload const& workload, bool open) {
+support::System system_of(support::Workload const& workload, Variant const& variant) {
   support::System system;
   if (workload.frames.size() > 1) {
     for (auto const& frame : workload.frames) system.join(frame);
-  } else {
-    system = workload.frames.front();
-    if (open) system.box = Box::open();
+    return system;
+  }
+  system = workload.frames.front();
+  auto& x = system.positions;
+  double const side = system.box.vector(0)[0];
+  if (variant.has("open")) system.box = Box::open();
+  if (variant.has("skewed")) {
+    system.box = {{side, 0, 0}, {37 * side, side, 0}, {-11 * side, 23 * side, side}};
+  }
+  if (variant.has("stray")) x.front()[0] = 1e12;
+  if (variant.has("gas")) {
+    double const edge = 2 * workload.cutoff;
+    auto const in_knot = [&](Vector const& r) { return std::max({r[0], r[1], r[2]}) < edge; };
+    x.erase(std::remove_if(x.begin(), x.end(), in_knot), x.end());
   }
   return system;
 }
@@ -88,7 +100,7 @@ void add_ratios(benchmark::State& state, Suite& suite, Variant const& variant, d
   state.counters["pairs"] = static_cast<double>(pairs);
   state.counters["time_over_floor"] = seconds / floor_seconds(words * pairs);
   auto const peer = suite.cabana().find(variant.workload);
-  if (variant.has("open") && peer != suite.cabana().end()) {
+  if (variant.has("open") && !variant.has("stray") && peer != suite.cabana().end()) {
     state.counters["speedup_over_cabana"] = peer->second.seconds / seconds;
   }
   if (variant.traits == "csr" && variant.workload != "lj-1m" && variant.workload != "lj-32k") {
@@ -101,7 +113,7 @@ template <class Scalar>
 void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) {
   auto const& workload =
       suite.workload(variant.workload, variant.has("shuffled") ? Order::shuffled : Order::spatial);
-  auto const system = system_of(workload, variant.has("open"));
+  auto const system = system_of(workload, variant);
   auto const x = io::positions_view<Scalar>(Space(), system);
   Builder builder(Space(), variant.options());
   NeighborList<> list;
@@ -124,7 +136,8 @@ void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) 
   });
   auto const pairs = list.pairs();
   std::string name = variant.workload;
-  for (char const* trait : {"open", "float", "nearest"}) name += variant.has(trait) ? trait : "";
+  for (char const* trait : {"open", "float", "nearest", "stray", "gas"})
+    name += variant.has(trait) ? trait : "";
   suite.check_pairs(name, variant.has("half") ? 2 * pairs : pairs);
   state.SetLabel(support::name_of(list.options().kernels));
   list = {};
@@ -136,7 +149,7 @@ std::vector<std::string> traits_to_run(std::string const& workload) {
     return {"csr/shifts", "csr/shifts/upload", "csr/shifts/edges", "csr/shifts/nearest",
             "csr/shifts/portable"};
   }
-  if (workload == "knot-1m") return {"csr", "csr/shuffled"};
+  if (workload == "knot-1m") return {"csr", "csr/gas"};
   // One build of these takes a CPU core many seconds.
   if (!on_gpu && workload == "lj-16m") return {"csr"};
   if (!on_gpu && workload == "water-500k") return {"csr/open"};
@@ -147,7 +160,8 @@ std::vector<std::string> traits_to_run(std::string const& workload) {
     traits.insert(traits.end(), {"csr/open/portable", "padded/open/portable"});
   traits.insert(traits.end(), {"csr", "padded", "csr/half", "csr/float"});
   if (workload == "lj-1m" && on_gpu)
-    traits.insert(traits.end(), {"csr/shifts", "csr/sorted", "csr/nearest"});
+    traits.insert(traits.end(),
+                  {"csr/shifts", "csr/sorted", "csr/nearest", "csr/skewed", "csr/open/stray"});
   traits.insert(traits.end(), {"csr/shuffled", "padded/shuffled"});
   return traits;
 }

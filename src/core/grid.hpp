@@ -96,8 +96,9 @@ PLESIO_FUNCTION Vector origin_for(Grid const& grid, Positions const& positions, 
                                   int count) {
   Vector origin{};
   if (count == 0) return origin;
-  Vector const a = positions(first);
   Vector const b = positions(first + count / 2);
+  if (std::fabs(b[0]) + std::fabs(b[1]) + std::fabs(b[2]) <= grid.range / 2) return origin;
+  Vector const a = positions(first);
   Vector const c = positions(first + count - 1);
   for (int k = 0; k < 3; ++k) {
     double const median = greater(lesser(a[k], b[k]), lesser(greater(a[k], b[k]), c[k]));

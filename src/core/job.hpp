@@ -192,8 +192,9 @@ PLESIO_FUNCTION Point point_of(Job const& job, int i) {
 }
 
 /// The tile that starts at point `p` of a cell with the points [begin, end); empty if none does.
-PLESIO_FUNCTION Tile tile_at(int p, int begin, int end) {
-  return {p, (p - begin) % tile_size == 0 ? lesser(tile_size, end - p) : 0};
+/// `size` is a power of two.
+PLESIO_FUNCTION Tile tile_at(int p, int begin, int end, int size = tile_size) {
+  return {p, ((p - begin) & (size - 1)) == 0 ? lesser(size, end - p) : 0};
 }
 
 }  // namespace plesio::detail

@@ -76,6 +76,20 @@ __global__ void scatter(Job const job, CudaScratch* /*scratch*/) {
   if (tests > 0) atomicAdd(&job.own.census->crowding, tests);
 }
 
+/// A few crowded cells would keep a few warps busy while the rest of the device waits. So their
+/// tiles shrink until each is a small share of all the work, at the price of gathering more often.
+__device__ int tile_size_for(Job const& job, int members) {
+  constexpr int least = 4;
+  constexpr double shares = 8192;
+  constexpr double stencil = 27;
+  constexpr double usual_members = 16;
+  int size = tile_size;
+  if (members <= crowded_cell) return size;
+  double const work = job.own.census->crowding / stencil + usual_members * job.own.positions.size;
+  while (size > least && shares * size * members > work) size /= 2;
+  return size;
+}
+
 /// Writes the point of member `p` at its place in index order, and returns the tile at `p`. Ranking
 /// by counting is quadratic in a cell's size, but so is the number of pairs within that cell,
 /// unless it holds small particles for a search by large ones.
@@ -87,7 +101,7 @@ __device__ Tile pack_member(Job const& job, int p) {
   int place = begin;
   for (int other = begin; other < end; ++other) place += job.own.bins.members[other] < i;
   job.own.points[place] = point_of(job, i);
-  return tile_at(p, begin, end);
+  return tile_at(p, begin, end, tile_size_for(job, end - begin));
 }
 
 __global__ void __launch_bounds__(bin_block_size) pack(Job const job, CudaScratch* /*scratch*/) {

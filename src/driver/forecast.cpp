@@ -57,7 +57,7 @@ template <class ExecutionSpace>
 void forecast(ExecutionSpace const& exec, Job const& job, int further_bytes) {
   Rows const& rows = job.rows;
   int const own_bytes = entry_bytes(job.rules.shifts);
-  double const held = static_cast<double>(rows.capacity * (rows.padded() ? rows.table_rows : 1));
+  auto const held = static_cast<double>(rows.capacity * (rows.padded() ? rows.table_rows : 1));
   double const available = free_bytes(exec) + own_bytes * held;
   double const bytes = own_bytes + further_bytes;
   double const limit = available / bytes;

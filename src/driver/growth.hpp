@@ -40,12 +40,12 @@ template <class ExecutionSpace>
                       "; check the cutoff and its unit"));
 }
 
-/// Throws `Error` if `bytes` of host memory cannot be had. Linux would grant them, and kill the
-/// program once it fills them. A device's allocation fails by itself.
+/// Throws `Error` if `bytes` cannot be had. On the host, Linux would grant them, and kill the
+/// program once it fills them.
 template <class ExecutionSpace>
 void check_bytes(ExecutionSpace const& exec, char const* what, double bytes) {
   constexpr double worth_asking = 1 << 25;
-  if (!runs_on_host<ExecutionSpace> || bytes < worth_asking) return;
+  if (bytes < worth_asking) return;
   double const available = free_bytes(exec);
   if (bytes > available) refuse_bytes<ExecutionSpace>(what, bytes, available);
 }

@@ -100,7 +100,7 @@ class Drawing {
     for (int i = 0; i < count; ++i) {
       Vector fractions{};
       for (double& f : fractions.values) {
-        f = on_faces && one_in(2) ? any_of({0, 1, 0.5, -1e-17, 1 - 0x1p-53}) : random_.real(0, 1);
+        f = on_faces && one_in(2) ? any_of({0, 1, 0.25, -1e-17, 1 - 0x1p-53}) : random_.real(0, 1);
       }
       Vector x = clumps.empty() ? combine(fractions, cell)
                                 : detail::plus_multiple(clumps[i % 2], 1, vector(spread));
