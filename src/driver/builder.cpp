@@ -25,6 +25,7 @@ class Builder<ExecutionSpace>::State {
   using Storage = detail::ListStorage<MemorySpace>;
   using RuleRoom = detail::RuleRoom<ExecutionSpace>;
   using Clock = detail::PhaseClock<ExecutionSpace>;
+  static constexpr bool on_host = detail::runs_on_host<ExecutionSpace>;
 
  public:
   State(ExecutionSpace const& exec, Options const& options)
@@ -235,16 +236,19 @@ class Builder<ExecutionSpace>::State {
   detail::RowTotals search_if_it_fits(Job const& job, Clock& clock) {
     auto const use = searcher_.status_use(job);
     Job limited = job;
-    limited.work_limit = detail::quick_work(detail::runs_on_host<ExecutionSpace>);
-    if (searcher_.foreseen_work(job) <= limited.work_limit) {
+    limited.work_limit = work_limit_;
+    if (searcher_.foreseen_work(job) <= work_limit_) {
       searcher_.search(limited, clock);
       auto const status = searcher_.status(job, use);
-      if (use.crowding(status) <= limited.work_limit) return status.totals;
+      if (use.crowding(status) <= work_limit_) return status.totals;
     }
     forecast(job);
     clock.lap("forecast");
     searcher_.search(job, clock);
-    return searcher_.status(job, use).totals;
+    auto const status = searcher_.status(job, use);
+    // On a device, starting twice would be a good part of every rebuild like this one.
+    if (!on_host) work_limit_ = detail::greater(work_limit_, 2 * use.crowding(status));
+    return status.totals;
   }
 
   void forecast(Job const& job) const {
@@ -291,6 +295,7 @@ class Builder<ExecutionSpace>::State {
   Options options_;
   /// The capacity to go back to if a larger one does not fit in memory.
   int proven_capacity_;
+  double work_limit_ = detail::quick_work(on_host);
   detail::Searcher<ExecutionSpace> searcher_;
   /// Builds and prunes take turns, and must not upload their tables each time.
   RuleRoom rules_;
