@@ -78,12 +78,17 @@ PLESIO_FUNCTION Shift to_box_shift(Grid const& grid, Triple<int> const& periods)
   return shift;
 }
 
+PLESIO_FUNCTION bool is_inside(Grid const& grid, int axis, int cell) {
+  // As unsigned numbers, negative cells are large, and an open axis has all of them.
+  return static_cast<unsigned>(cell) <= static_cast<unsigned>(grid.divisions[axis] - 1);
+}
+
 /// Moves `cell` into the box along periodic axes, and returns the shift that leads back.
 PLESIO_FUNCTION Shift wrap(Grid const& grid, Cell& cell) {
   Triple<int> periods{};
   for (int a = 0; a < 3; ++a) {
     int const n = grid.divisions[a];
-    if (n == 0 || (cell[a] >= 0 && cell[a] < n)) continue;
+    if (is_inside(grid, a, cell[a])) continue;
     periods[a] = cell[a] >= 0 ? cell[a] / n : -1 - (-1 - cell[a]) / n;
     cell[a] -= periods[a] * n;
   }
@@ -107,22 +112,30 @@ PLESIO_FUNCTION Vector origin_for(Grid const& grid, Positions const& positions, 
   return origin;
 }
 
-PLESIO_FUNCTION Place locate(Grid const& grid, Vector const& origin, Vector const& position) {
-  Place place{};
-  Vector x{};
+/// Moves `x`, which is `position` less the origin, into range. False if that cannot be done.
+PLESIO_FUNCTION bool clamp(Grid const& grid, Vector const& position, Vector& x) {
   for (int k = 0; k < 3; ++k) {
-    x[k] = position[k] - origin[k];
     if (std::fabs(x[k]) <= grid.range) continue;
-    if (!grid.clampable[k] || !(std::fabs(position[k]) < HUGE_VAL)) return Place{};
+    if (!grid.clampable[k] || !(std::fabs(position[k]) < HUGE_VAL)) return false;
     x[k] = std::copysign(grid.range, x[k]);
-    place.clamped = true;
   }
+  return true;
+}
+
+PLESIO_FUNCTION Place locate(Grid const& grid, Vector const& origin, Vector const& position) {
+  Vector x{position[0] - origin[0], position[1] - origin[1], position[2] - origin[2]};
+  Place place{};
+  place.clamped = !(std::fabs(x[0]) <= grid.range) || !(std::fabs(x[1]) <= grid.range) ||
+                  !(std::fabs(x[2]) <= grid.range);
+  if (place.clamped && !clamp(grid, position, x)) return Place{};
+  bool outside = false;
   for (int a = 0; a < 3; ++a) {
     double const coordinate = dot(x, grid.to_cells[a]);
     place.cell[a] = floor_to_int(coordinate);
     place.within[a] = (coordinate - place.cell[a]) - 0.5;
+    outside |= !is_inside(grid, a, place.cell[a]);
   }
-  place.wraps = wrap(grid, place.cell);
+  if (outside) place.wraps = wrap(grid, place.cell);
   place.valid = true;
   return place;
 }

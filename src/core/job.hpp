@@ -144,7 +144,7 @@ PLESIO_FUNCTION void in_grid_of(Job const& job, int i, Use use) {
 }
 
 /// Records where particle `i` lies, if it belongs to the set.
-PLESIO_FUNCTION void locate_particle(Job const& job, int i, Survey& survey) {
+PLESIO_FLATTENED void locate_particle(Job const& job, int i, Survey& survey) {
   Side const& side = job.own;
   Place place{};
   if (side.facts == nullptr || (side.facts[i].size_class >= side.first_class &&
@@ -182,7 +182,7 @@ PLESIO_FUNCTION Point filter_point(Grid const& grid, Triple<Scalar> const& cells
   return {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]), index};
 }
 
-PLESIO_FUNCTION Point point_of(Job const& job, int i) {
+PLESIO_FLATTENED Point point_of(Job const& job, int i) {
   Point point{};
   in_grid_of(job, i, [&](Grid const& grid, int system) {
     Place const place = locate(grid, job.origin(grid, system), job.own.positions(i));

@@ -9,147 +9,49 @@
 
 #include "core/append.hpp"
 #include "simd/compress_table.hpp"
+#include "simd/stencil_walk.hpp"
 
+// Vectors whose size is not known at compile time cannot be members of a class.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/cell_search.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): that is how Highway repeats.
 // It must come first.
 #include <hwy/highway.h>
 
+#include "simd/hit_masks.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Floats = hn::CappedTag<float, spare_points>;
-using Ints = hn::RebindToSigned<Floats>;
-
-constexpr int stage_capacity = 1024;
-/// Whole vectors are stored, so arrays reach beyond their last candidate.
-constexpr int stage_room = stage_capacity + 2 * spare_points;
-constexpr int image_capacity = 64;
-
-int lanes() { return static_cast<int>(hn::Lanes(Floats())); }
-
-/// Stores a whole vector with the lanes of `mask` in front, and returns how many those are. Where
-/// the CPU has no instruction for it, Highway 1.0 under GCC would copy its table at every call.
-template <class Vector, class Mask, class T>
-HWY_INLINE int compress(Vector values, Mask mask, T* to) {
-  hn::Rebind<T, Floats> const d;
-  if constexpr (HWY_HAVE_SCALABLE || hn::MaxLanes(Floats()) > CompressTable::lanes) {
-    return static_cast<int>(hn::CompressStore(values, mask, d, to));
-  } else {
-    std::uint8_t bits[8]{};
-    hn::StoreMaskBits(d, mask, bits);
-    auto const sources = hn::SetTableIndices(d, compress_table.sources[bits[0]]);
-    hn::StoreU(hn::TableLookupLanes(values, sources), d, to);
-    return static_cast<int>(hn::CountTrue(d, mask));
-  }
-}
-
-struct Stage {
-  HWY_ALIGN float x[stage_room];
-  HWY_ALIGN float y[stage_room];
-  HWY_ALIGN float z[stage_room];
-  HWY_ALIGN float norm[stage_room];
-  HWY_ALIGN int index[stage_room];
-  /// Which of `images` a candidate is met in.
-  HWY_ALIGN int image[stage_room];
-  Shift images[image_capacity];
-  int size = 0;
-  int image_count = 0;
-
-  [[nodiscard]] bool is_full() const {
-    return size >= stage_capacity || image_count == image_capacity;
-  }
-
-  /// Stages what `bounds` admits from the front of `run`, which shrinks, until the stage is full.
-  void gather(Job const& job, Run& run, Point const& offset, TileBounds const& bounds) {
-    Floats const f;
-    Ints const d;
-    Point const center = bounds.center();
-    Point const half_sides = bounds.half_sides();
-    auto const limit = hn::Set(f, TileBounds::limit(job.grid));
-    auto const too_low = hn::Set(d, job.halves_by_index() ? center.index - 1 : -1);
-    auto const entry = hn::Set(d, image_count);
-    images[image_count++] = run.image;
-    for (; run.begin < run.end && size < stage_capacity; run.begin += lanes()) {
-      hn::Vec<Floats> px;
-      hn::Vec<Floats> py;
-      hn::Vec<Floats> pz;
-      hn::Vec<Floats> bits;
-      hn::LoadInterleaved4(f, reinterpret_cast<float const*>(job.other.points + run.begin), px, py,
-                           pz, bits);
-      px = hn::Add(px, hn::Set(f, offset.x));
-      py = hn::Add(py, hn::Set(f, offset.y));
-      pz = hn::Add(pz, hn::Set(f, offset.z));
-      auto const j = hn::BitCast(d, bits);
-      auto const gaps = squares(gap(px, center.x, half_sides.x), gap(py, center.y, half_sides.y),
-                                gap(pz, center.z, half_sides.z));
-      auto const keep = hn::And(hn::And(hn::Le(gaps, limit), hn::FirstN(f, run.end - run.begin)),
-                                hn::RebindMask(f, hn::Gt(j, too_low)));
-      compress(px, keep, x + size);
-      compress(py, keep, y + size);
-      compress(pz, keep, z + size);
-      hn::StoreU(entry, d, image + size);
-      size += compress(j, hn::RebindMask(d, keep), index + size);
-    }
-  }
-
-  /// Pads the last vector with candidates that are near nothing, and works out the norms.
-  void close() {
-    Floats const f;
-    hn::StoreU(hn::Set(f, far_point().x), f, x + size);
-    hn::StoreU(hn::Zero(f), f, y + size);
-    hn::StoreU(hn::Zero(f), f, z + size);
-    hn::StoreU(hn::Zero(Ints()), Ints(), index + size);
-    for (int n = 0; n < size; n += lanes()) {
-      hn::Store(squares(hn::Load(f, x + n), hn::Load(f, y + n), hn::Load(f, z + n)), f, norm + n);
-    }
-  }
-
-  /// `Probe::excess` of the vector of candidates at `n`.
-  [[nodiscard]] hn::Vec<Floats> excess(int n, Probe const& probe) const {
-    Floats const f;
-    auto sum = hn::Add(hn::Set(f, probe.w), hn::Load(f, norm + n));
-    sum = hn::MulAdd(hn::Set(f, probe.z), hn::Load(f, z + n), sum);
-    sum = hn::MulAdd(hn::Set(f, probe.y), hn::Load(f, y + n), sum);
-    return hn::MulAdd(hn::Set(f, probe.x), hn::Load(f, x + n), sum);
-  }
-
- private:
-  static hn::Vec<Floats> gap(hn::Vec<Floats> value, float center, float half_side) {
-    Floats const f;
-    auto const outside =
-        hn::Sub(hn::Abs(hn::Sub(value, hn::Set(f, center))), hn::Set(f, half_side));
-    return hn::Max(outside, hn::Zero(f));
-  }
-
-  static hn::Vec<Floats> squares(hn::Vec<Floats> a, hn::Vec<Floats> b, hn::Vec<Floats> c) {
-    return hn::MulAdd(a, a, hn::MulAdd(b, b, hn::Mul(c, c)));
-  }
-};
-
 class TileSearch {
  public:
-  TileSearch(Job const& job, Pass pass) : job_(job), pass_(pass), table_(job.other.table()) {}
+  TileSearch(Job const& job, Pass pass) : job_(job), pass_(pass), walk_(job) {}
 
   void search(Tile const& tile) {
     Point const* const own = job_.own.points + tile.first;
-    Cell const home = job_.own.bins.cells[own->index];
     TileBounds const bounds = bounds_of(job_, tile);
     band_ = doubt_band(job_, own->index);
     for (int n = 0; n < tile.size; ++n) {
       found_[n] = job_.append ? job_.rows.counts[own[n].index] : 0;
     }
-    for (int entry = 0; entry < stencil_size(job_.grid); ++entry) {
-      Cell const step = stencil_step(job_.grid, entry);
-      for (Run run = stencil_run(job_, table_, home, step); run.begin < run.end;) {
-        stage_.gather(job_, run, filter_point(job_.grid, step, 0), bounds);
+    self_ = -tile_size;
+    auto const stage = [&](int begin, int end, Shift const& image, Point const& offset) {
+      while (begin < end) {
+        begin = stage_.gather(job_, begin, end, image, offset, bounds);
         if (stage_.is_full()) test_staged(own, tile.size);
       }
-    }
+    };
+    walk_.around(job_.own.bins.cells[own->index],
+                 [&](int begin, int end, Shift const& image, Point const& offset, bool is_home) {
+                   if (is_home && !job_.has_two_sets()) {
+                     stage(begin, tile.first, image, offset);
+                     begin = tile.first;
+                     self_ = stage_.size;
+                   }
+                   stage(begin, end, image, offset);
+                 });
     test_staged(own, tile.size);
     for (int n = 0; n < tile.size; ++n) job_.rows.counts[own[n].index] = found_[n];
   }
@@ -158,53 +60,59 @@ class TileSearch {
   void test_staged(Point const* own, int size) {
     stage_.close();
     // Shifts make each hit a matter of its own, as do rules.
-    bool const one_by_one = job_.extra.any || job_.rules.shifts;
-    for (int n = 0; n < size; ++n) {
-      int const i = own[n].index;
-      if (!job_.has_row(i)) continue;
-      Probe const probe = probe_of(job_.grid, own[n]);
-      if (one_by_one || !extend_if_certain(i, probe, found_[n])) settle(i, probe, found_[n]);
+    if (job_.extra.any || job_.rules.shifts) {
+      for (int n = 0; n < size; ++n) {
+        if (job_.has_row(own[n].index)) settle(own[n], found_[n]);
+      }
+    } else {
+      for (int first = 0; first < size; first += HitMasks::rows) {
+        extend_rows(own, first, lesser(size - first, +HitMasks::rows));
+      }
     }
+    self_ -= stage_.size;
     stage_.size = 0;
     stage_.image_count = 0;
   }
 
-  /// Extends row `i` by the float filter alone, unless that is in doubt about a candidate.
-  bool extend_if_certain(int i, Probe const probe, int& found) {
-    Floats const f;
-    Ints const d;
-    auto const self = hn::Set(d, i);
-    auto const too_low = hn::Set(d, job_.rules.half ? i : -1);
-    auto margin = hn::Set(f, HUGE_VALF);
-    bool const fill = pass_ == Pass::fill;
-    int hits = 0;
-    for (int n = 0, size = stage_.size; n < size; n += lanes()) {
-      auto const excess = stage_.excess(n, probe);
-      auto const j = hn::Load(d, stage_.index + n);
-      auto const hit = hn::And(hn::RebindMask(d, hn::Lt(excess, hn::Zero(f))),
-                               hn::AndNot(hn::Eq(j, self), hn::Gt(j, too_low)));
-      margin = hn::Min(margin, hn::Abs(excess));
-      hits += fill ? compress(j, hit, hits_ + hits) : static_cast<int>(hn::CountTrue(d, hit));
+  /// Extends `count` rows by the float filter alone, unless that is in doubt about a candidate.
+  void extend_rows(Point const* own, int first, int count) {
+    unsigned const doubts =
+        job_.rules.half ? masks_.filter<true>(stage_, job_.grid, band_, own + first, count)
+                        : masks_.filter<false>(stage_, job_.grid, band_, own + first, count);
+    for (int n = 0; n < count; ++n) {
+      int& found = found_[first + n];
+      if ((doubts >> n & 1U) != 0) {
+        settle(own[first + n], found);
+        continue;
+      }
+      int const self = self_ + first + n;
+      if (self >= 0 && self < stage_.size) masks_.clear(n, self);
+      if (pass_ == Pass::count) {
+        found += masks_.count(n, stage_);
+        continue;
+      }
+      int const hits = masks_.expand(n, stage_, hits_);
+      if (job_.rows.has_column(found)) {
+        auto const room = lesser<std::int64_t>(hits, job_.rows.capacity - found);
+        std::copy_n(hits_, room, job_.rows.indices + job_.rows.at(own[first + n].index, found));
+      }
+      found += hits;
     }
-    if (!hn::AllFalse(f, hn::Le(margin, hn::Set(f, band_)))) return false;
-    if (fill && job_.rows.has_column(found)) {
-      auto const room = lesser<std::int64_t>(hits, job_.rows.capacity - found);
-      std::copy_n(hits_, room, job_.rows.indices + job_.rows.at(i, found));
-    }
-    found += hits;
-    return true;
   }
 
-  /// Extends row `i` by deciding about each candidate that passes the filter.
-  void settle(int i, Probe const probe, int& found) {
+  /// Extends the row of `own` by deciding about each candidate that passes the filter.
+  void settle(Point const& own, int& found) {
+    int const i = own.index;
+    Probe const probe = probe_of(job_.grid, own);
     Floats const f;
     Ints const d;
     int hits = 0;
     for (int n = 0, size = stage_.size; n < size; n += lanes()) {
       auto const excess = stage_.excess(n, probe);
-      auto const hit = hn::Le(excess, hn::Set(f, band_));
-      compress(excess, hit, excesses_ + hits);
-      hits += compress(hn::Iota(d, n), hn::RebindMask(d, hit), hits_ + hits);
+      Compressor const compress(bits_of(f, hn::Le(excess, hn::Set(f, band_))));
+      compress(excess, excesses_ + hits);
+      compress(hn::Iota(d, n), hits_ + hits);
+      hits += compress.count();
     }
     for (int n = 0; n < hits; ++n) {
       int const j = stage_.index[hits_[n]];
@@ -216,13 +124,16 @@ class TileSearch {
   }
 
   Stage stage_;
+  HitMasks masks_;
   int hits_[stage_room];
   float excesses_[stage_room];
   int found_[tile_size];
   Job const& job_;
   Pass pass_;
-  CellTable table_;
+  StencilWalk walk_;
   float band_ = 0;
+  /// Where the tile's own particles are staged. They follow each other, since none is culled.
+  int self_ = 0;
 };
 
 void search_some_tiles(Job const& all, Pass pass, int first, int last) {

@@ -30,7 +30,7 @@ class SimdSteps final : public PortableSteps<ExecutionSpace> {
   }
 
  private:
-  static constexpr int tiles_per_task = 16;
+  static constexpr int tiles_per_task = 32;
 };
 
 }  // namespace plesio::detail

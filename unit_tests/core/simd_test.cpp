@@ -15,6 +15,7 @@ TEST_P(EveryPath, IsExactOnEachInstructionSetOfThisCpu) {
     hwy::SetSupportedTargetsForTest(target);
     EXPECT_EQ(expect_always_exact(crystal(6, 1), 2), 216 * 32);
     EXPECT_GT(expect_exact(gas(Box::periodic(5, 5, 5), 1500), 2.4, {}), 0);
+    EXPECT_GT(expect_exact(gas(Box::periodic(9, 9, 9), 701), 1.7, {true}), 0);
     EXPECT_GT(expect_exact({molecules(triclinic(), 300), every_rule(3)}, {true}), 0);
   }
   hwy::SetSupportedTargetsForTest(0);
