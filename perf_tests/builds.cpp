@@ -26,6 +26,15 @@ struct Variant {
     return ('/' + traits + '/').find('/' + trait + '/') != std::string::npos;
   }
 
+  /// The workload, and the traits that change the pairs of its full list.
+  [[nodiscard]] std::string system() const {
+    std::string name = workload;
+    for (std::string const trait : {"open", "float", "nearest", "stray", "gas"}) {
+      if (has(trait)) name += '/' + trait;
+    }
+    return name;
+  }
+
   [[nodiscard]] Options options() const {
     Options result;
     result.half = has("half");
@@ -99,9 +108,9 @@ void add_ratios(benchmark::State& state, Suite& suite, Variant const& variant, d
   int const words = variant.has("edges") ? 5 : detail::entry_bytes(variant.has("shifts")) / 4;
   state.counters["pairs"] = static_cast<double>(pairs);
   state.counters["time_over_floor"] = seconds / floor_seconds(words * pairs);
-  auto const peer = suite.cabana().find(variant.workload);
-  if (variant.has("open") && !variant.has("stray") && peer != suite.cabana().end()) {
-    state.counters["speedup_over_cabana"] = peer->second.seconds / seconds;
+  for (auto const& [peer, best] :
+       suite.peers()[variant.system() + (variant.has("half") ? "/half" : "")]) {
+    state.counters["speedup_over_" + peer] = best.seconds / seconds;
   }
   if (variant.traits == "csr" && variant.workload != "lj-1m" && variant.workload != "lj-32k") {
     state.counters["pair_time_over_lj_1m"] =
@@ -135,10 +144,7 @@ void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) 
     }
   });
   auto const pairs = list.pairs();
-  std::string name = variant.workload;
-  for (char const* trait : {"open", "float", "nearest", "stray", "gas"})
-    name += variant.has(trait) ? trait : "";
-  suite.check_pairs(name, variant.has("half") ? 2 * pairs : pairs);
+  suite.check_pairs(variant.system(), variant.has("half") ? 2 * pairs : pairs);
   state.SetLabel(support::name_of(list.options().kernels));
   list = {};
   add_ratios(state, suite, variant, seconds, pairs);
@@ -158,7 +164,7 @@ std::vector<std::string> traits_to_run(std::string const& workload) {
   if (has_peers(workload)) traits = {"csr/open", "padded/open"};
   if (has_peers(workload) && on_gpu)
     traits.insert(traits.end(), {"csr/open/portable", "padded/open/portable"});
-  traits.insert(traits.end(), {"csr", "padded", "csr/half", "csr/float"});
+  traits.insert(traits.end(), {"csr", "padded", "csr/half", "padded/half", "csr/float"});
   if (workload == "lj-1m" && on_gpu)
     traits.insert(traits.end(),
                   {"csr/shifts", "csr/sorted", "csr/nearest", "csr/skewed", "csr/open/stray"});

@@ -62,8 +62,7 @@ void add_settings(Suite& suite, std::string const& name, std::string const& kind
             as_slice ? time_builds<Layout, Tag>(state, suite, name, workload,
                                                 Cabana::slice<0>(particles), ratio)
                      : time_builds<Layout, Tag>(state, suite, name, workload, x, ratio);
-        auto& best = suite.cabana()[name];
-        if (seconds < best.seconds) best = {setting, seconds};
+        suite.record_peer("cabana", name + "/open", setting, seconds);
       });
     }
   }

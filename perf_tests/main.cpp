@@ -29,15 +29,23 @@ int main(int argc, char** argv) {
 #ifdef PLESIO_HAVE_CABANA
     if (perf::has_peers(workload)) perf::add_cabana_builds(suite, workload);
 #endif
+#ifdef PLESIO_LAMMPS
+    // It runs on one core.
+    if (workload == "lj-1m" && detail::concurrency(exec) == 1)
+      perf::add_lammps_builds(suite, workload);
+#endif
     perf::add_plesio_builds(suite, workload);
+    if (workload == "lj-1m") perf::add_thread_builds(suite, workload);
     perf::add_rule_builds(suite, workload);
     if (perf::has_peers(workload)) perf::add_traversals(suite, workload);
   }
   auto const count = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
-  for (auto const& [workload, best] : suite.cabana()) {
-    std::cout << "Cabana's best on " << workload << ": " << best.setting << ", "
-              << 1e3 * best.seconds << " ms\n";
+  for (auto const& [list, peers] : suite.peers()) {
+    for (auto const& [peer, best] : peers) {
+      std::cout << "The best of " << peer << " on " << list << ": " << best.setting << ", "
+                << 1e3 * best.seconds << " ms\n";
+    }
   }
   return count == 0 || suite.failed() ? 1 : 0;
 }

@@ -46,8 +46,12 @@ class Suite {
   template <class Work>
   static double measure(benchmark::State& state, Work const& work) {
     double const seconds = support::median_seconds(repeats, work);
-    while (state.KeepRunning()) state.SetIterationTime(seconds);
+    charge(state, seconds);
     return seconds;
+  }
+
+  static void charge(benchmark::State& state, double seconds) {
+    while (state.KeepRunning()) state.SetIterationTime(seconds);
   }
 
   /// Generates a workload, or returns the last one again.
@@ -67,8 +71,15 @@ class Suite {
                              std::to_string(first));
   }
 
-  /// Cabana's best on the open box of each workload, so far.
-  std::map<std::string, Best>& cabana() { return cabana_; }
+  /// `list` names a workload and the traits that change its pairs, such as "lj-1m/open/half".
+  void record_peer(std::string const& peer, std::string const& list, std::string const& setting,
+                   double seconds) {
+    auto& best = peers_[list][peer];
+    if (seconds < best.seconds) best = {setting, seconds};
+  }
+
+  /// For each list, each peer's best so far.
+  std::map<std::string, std::map<std::string, Best>>& peers() { return peers_; }
 
   [[nodiscard]] bool failed() const { return failed_; }
 
@@ -76,7 +87,7 @@ class Suite {
   std::pair<std::string, support::Order> generated_;
   support::Workload workload_;
   std::map<std::string, std::int64_t> pairs_;
-  std::map<std::string, Best> cabana_;
+  std::map<std::string, std::map<std::string, Best>> peers_;
   bool failed_ = false;
 };
 
@@ -87,8 +98,10 @@ inline bool has_peers(std::string const& workload) {
 }
 
 void add_cabana_builds(Suite& suite, std::string const& workload);
+void add_lammps_builds(Suite& suite, std::string const& workload);
 void add_plesio_builds(Suite& suite, std::string const& workload);
 void add_rule_builds(Suite& suite, std::string const& workload);
+void add_thread_builds(Suite& suite, std::string const& name);
 void add_traversals(Suite& suite, std::string const& workload);
 
 }  // namespace plesio::perf
