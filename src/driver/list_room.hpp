@@ -87,7 +87,8 @@ void make_table_room(ExecutionSpace const& exec, Storage& list, int max_count) {
   // table has none: most systems never gain a particle.
   if (height < size || height > 2 * size + block) {
     height = round_up(old_height == 0 ? size : with_headroom(size), block);
-    if (old_height > height) width = 0;
+    // The width that a much smaller system needed might not even fit in memory.
+    if (old_height > height || 2 * old_height < height) width = 0;
   }
   std::int64_t const spare = list.options.capacity > 0 ? 0 : max_count / 32 + 2;
   if (width < max_count) width = round_up(max_count + spare, block);

@@ -75,6 +75,14 @@ TEST_P(EveryPath, ForecastsTheListThatRulesLeave) {
   EXPECT_EQ(builder(with_shifts())({system, 1}).pairs, 99'999);
 }
 
+TEST_P(EveryPath, ForgetsTheWidthOfAMuchSmallerSystemsTable) {
+  auto const rebuild = builder(with_shifts(Layout::padded));
+  EXPECT_GT(rebuild({crystal(1, 1), 50}).max_count, 500'000);
+  System system(crystal(40, 1));
+  system.active = {0};
+  EXPECT_EQ(rebuild({system, 1}).pairs, 6);
+}
+
 TEST_P(EveryPath, GoesBackToACapacityThatFitsInMemory) {
   auto const rebuild = builder(with_shifts(Layout::padded, 8));
   EXPECT_TRUE(rebuild({crystal(4, 1), 1}).fitted);
