@@ -74,9 +74,12 @@ if(TARGET Kokkos::kokkoskernels)
 endif()
 
 # The tests themselves compile three times as fast without optimization, and the work is elsewhere.
-file(GLOB test_sources */*_test.cpp)
-list(FILTER test_sources EXCLUDE REGEX "large_test")
-set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
+# Kokkos's wrapper around nvcc would warn of the second flag.
+if(NOT Kokkos_ENABLE_CUDA)
+  file(GLOB test_sources */*_test.cpp)
+  list(FILTER test_sources EXCLUDE REGEX "large_test")
+  set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 
 if(PLESIO_ENABLE_CUDA)
   add_library(plesio_foreign_kernel OBJECT cuda/foreign_kernel.cu)
