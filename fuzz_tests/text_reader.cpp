@@ -28,8 +28,7 @@ void check(io::Snapshot const& frame) {
 }
 
 /// The number of frames, or -1 if the text is refused.
-template <class Open>
-int count_frames(Open open, std::string const& text, bool read) {
+int count_frames(decltype(&open_text) open, std::string const& text, bool read) {
   std::istringstream in(text);
   try {
     int count = 0;
