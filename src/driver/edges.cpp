@@ -103,7 +103,8 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
   provide('S', arrays.shifts, views.shifts, "plesio::edges::shifts");
   provide('D', arrays.vectors, views.vectors, "plesio::edges::vectors");
   provide('d', arrays.distances, views.distances, "plesio::edges::distances");
-  check_bytes(exec, "this set of edge arrays", bytes);
+  // A device has already taken them from its free memory. The host will once they are filled.
+  if (runs_on_host<ExecutionSpace>) check_bytes(exec, "this set of edge arrays", bytes);
   run_edges(exec, list, sources, views);
   wait_for(exec);
   return arrays;
