@@ -10,8 +10,8 @@
 namespace plesio::detail {
 namespace {
 
-/// The most take one CPU core a fraction of a second.
 constexpr int fewest_groups = 1 << 8;
+/// These take one CPU core a fraction of a second.
 constexpr int most_groups = 1 << 16;
 
 struct DrawGroups {
@@ -56,10 +56,10 @@ Sample draw_enough(ExecutionSpace const& exec, Job const& job, int row, double l
 template <class ExecutionSpace>
 void forecast(ExecutionSpace const& exec, Job const& job, int further_bytes) {
   Rows const& rows = job.rows;
-  int const own_bytes = entry_bytes(job.rules.shifts);
+  double const bytes = entry_bytes(job.rules.shifts) + further_bytes;
+  // The further room grows with the list's, so a rebuild holds that already too.
   auto const held = static_cast<double>(rows.capacity * (rows.padded() ? rows.table_rows : 1));
-  double const available = free_bytes(exec) + own_bytes * held;
-  double const bytes = own_bytes + further_bytes;
+  double const available = free_bytes(exec) + bytes * held;
   double const limit = available / bytes;
 
   // Enough groups that a list at the limit, or one that is slow to count, shows in 32 pairs.

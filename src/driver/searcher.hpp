@@ -4,7 +4,6 @@
 #include <memory>
 #include <vector>
 
-#include "core/check_input.hpp"
 #include "core/plan.hpp"
 #include "driver/batch.hpp"
 #include "driver/make_steps.hpp"
