@@ -21,7 +21,8 @@ if(PLESIO_ENABLE_CUDA)
     cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp
     cuda/toolkit/tuning.cu
     cuda/all_pairs.cu cuda/binning.cu cuda/cell_search.cu cuda/expand_notes.cu
-    cuda/ruled_search.cu cuda/scan.cu cuda/steps.cu cuda/table.cu)
+    cuda/expand_words.cu cuda/ruled_search.cu cuda/steps.cu cuda/table.cu cuda/tally.cu
+    cuda/word_search.cu)
   plesio_publish(plesio_cuda cuda)
   target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)
   if(Kokkos_ENABLE_CUDA)

@@ -42,8 +42,8 @@ plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp harness/random_case.cpp
           core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/ghosts_test.cpp
-          core/memory_test.cpp core/nearest_test.cpp core/pairs_test.cpp core/property_test.cpp
-          core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
+          core/memory_test.cpp core/nearest_test.cpp core/notes_test.cpp core/pairs_test.cpp
+          core/property_test.cpp core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
           io/h5md_test.cpp io/lammps_files_test.cpp io/xyz_test.cpp lammps/lammps_test.cpp
           runner/md_flags_test.cpp runner/reference_test.cpp runner/runner_test.cpp
           runner/workloads_test.cpp

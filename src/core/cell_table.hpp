@@ -23,7 +23,7 @@ struct Bins {
 
   int* starts;   ///< Per slot, and one more: first a count, then where the slot's members start.
   int* owners;   ///< Per slot, if hashed: a particle of the cell that took it, or `no_owner`.
-  int* members;  ///< The particles, slot after slot.
+  int* members;  ///< The particles, slot after slot. They may be read four at a time.
 
   /// Per particle of a batch, and otherwise null. Two systems share no cell.
   int const* system_of;
@@ -58,12 +58,12 @@ class CellTable {
   [[nodiscard]] PLESIO_FUNCTION int size() const { return size_; }
   [[nodiscard]] PLESIO_FUNCTION bool hashed() const { return hashed_; }
 
-  /// The slot of `particle`'s cell, which takes one if it has none yet; -1 if it is not binned.
+  /// The slot of `particle`'s `cell`, which takes one if it has none yet; -1 if it is not binned.
   /// `exchange(address, value)` atomically stores `value` if `no_owner` is there, and returns what
   /// was there.
   template <class Exchange>
-  [[nodiscard]] PLESIO_FUNCTION int claim(Bins const& bins, int particle, Exchange exchange) const {
-    Cell const cell = bins.cells[particle];
+  [[nodiscard]] PLESIO_FUNCTION int claim(Bins const& bins, int particle, Cell const& cell,
+                                          Exchange exchange) const {
     if (cell[0] == not_binned) return -1;
     if (!hashed_) return dense_slot(cell);
     int const system = bins.system_of != nullptr ? bins.system_of[particle] : 0;

@@ -38,6 +38,9 @@ struct Grid {
   double unit;
 };
 
+/// The stencil of every grid whose cells are as wide as the cutoff.
+inline constexpr int usual_stencil = 27;
+
 PLESIO_FUNCTION int stencil_size(Grid const& grid) {
   return (2 * grid.reach[0] + 1) * (2 * grid.reach[1] + 1) * (2 * grid.reach[2] + 1);
 }

@@ -19,8 +19,8 @@ struct alignas(16) Point {
   int index;
 };
 
-/// A SIMD search loads up to this many points at once, and so beyond the last.
-inline constexpr int spare_points = 16;
+/// A search loads up to this many points at once, and so beyond the last.
+inline constexpr int spare_points = 32;
 
 /// The most particles that are searched for together: one per lane of a warp.
 inline constexpr int tile_size = 32;
@@ -143,8 +143,8 @@ PLESIO_FUNCTION void in_grid_of(Job const& job, int i, Use use) {
   }
 }
 
-/// Records where particle `i` lies, if it belongs to the set.
-PLESIO_FLATTENED void locate_particle(Job const& job, int i, Survey& survey) {
+/// Records the cell of particle `i`, if it belongs to the set.
+PLESIO_FLATTENED Place locate_particle(Job const& job, int i, Survey& survey) {
   Side const& side = job.own;
   Place place{};
   if (side.facts == nullptr || (side.facts[i].size_class >= side.first_class &&
@@ -156,17 +156,13 @@ PLESIO_FLATTENED void locate_particle(Job const& job, int i, Survey& survey) {
   }
   if (!place.valid) place.cell[0] = not_binned;
   side.bins.cells[i] = place.cell;
-  side.bins.wraps[i] = place.wraps;
+  return place;
 }
 
-/// Lists particle `i` among its cell's members, once the counts have been scanned. Returns what it
-/// adds to `Census::crowding`, which one member does for the whole cell.
-PLESIO_FUNCTION double scatter_particle(Job const& job, int i) {
+/// What particle `i` adds to `Census::crowding`, once the counts have been scanned. One member does
+/// that for the whole cell.
+PLESIO_FUNCTION double crowding_by(Job const& job, int i, int slot, int rank) {
   Bins const& bins = job.own.bins;
-  int const slot = bins.slots[i];
-  if (slot < 0) return 0;
-  int const rank = bins.ranks[i];
-  bins.members[bins.starts[slot] + rank] = i;
   if (rank != (job.systems.given() ? 0 : crowded_cell)) return 0;
   // Two cells take no more tests than the mean of their squared sizes.
   double const size = bins.starts[slot + 1] - bins.starts[slot];

@@ -37,6 +37,10 @@ struct Survey {
     if (place.clamped) lower(first_clamped, particle);
   }
 
+  PLESIO_FUNCTION void merge(Survey const& other) {
+    for (int field = 0; field < field_count; ++field) lower(field, other.fields[field]);
+  }
+
   [[nodiscard]] PLESIO_FUNCTION bool empty() const { return fields[lowest] == none; }
   [[nodiscard]] PLESIO_FUNCTION bool clamped() const { return fields[first_clamped] != none; }
 
@@ -48,6 +52,10 @@ struct Survey {
 struct Census {
   Survey survey;
   int tiles;
+  /// Only the CUDA kernels keep these two: the particles that are packed, and whether those with
+  /// consecutive indices tend to lie in different cells.
+  int points;
+  bool shuffled;
   /// A bound on the pair tests that crowded cells take. In a batch, all cells count.
   double crowding;
 };
@@ -84,15 +92,25 @@ PLESIO_FUNCTION std::int64_t note_words(std::uint64_t notes) {
   return static_cast<std::int64_t>(32 * (notes % one_note) + 2 * (notes / one_note));
 }
 
+/// The ints of the least piece of memory that a GPU reads or writes.
+inline constexpr int sector_ints = 8;
+
 /// What the kernels of one build tell each other and the host.
 struct Status {
   RowTotals totals;
   /// The notes that the count took, or would have taken.
   std::uint64_t notes;
+  /// The same for the notes of a plain build: see cuda/words.cuh.
+  std::uint64_t word_sectors;
   /// For the particles and then for the queries, the first with each fault, or `Survey::none`.
   /// Only a batch or a build with rules fills this in, and each survey has its own bad positions.
   int offenders[2 * fault_kinds];
   Census sets[max_sets];
+
+  /// The ints that the notes take, of whichever kind they are.
+  [[nodiscard]] std::int64_t note_size() const {
+    return note_words(notes) + static_cast<std::int64_t>(word_sectors) * sector_ints;
+  }
 };
 
 /// The first thing wrong with a build's input.

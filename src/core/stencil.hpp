@@ -18,6 +18,16 @@ PLESIO_FUNCTION Cell stencil_step(Grid const& grid, int entry) {
           entry / nx / ny - grid.reach[2]};
 }
 
+/// The same in the usual stencil.
+PLESIO_FUNCTION Cell usual_step(int entry) {
+  auto const n = static_cast<unsigned>(entry);
+  return {static_cast<int>(n % 3) - 1, static_cast<int>(n / 3 % 3) - 1,
+          static_cast<int>(n / 9) - 1};
+}
+
+/// Whether a grid reaches one cell along each axis.
+PLESIO_FUNCTION bool has_usual_stencil(Grid const& grid) { return grid.reach == Cell{1, 1, 1}; }
+
 /// The points of one cell of a stencil.
 struct Run {
   int begin;

@@ -13,6 +13,13 @@ enum class Pass : std::uint8_t {
   fill,   ///< Write each row's length, and as many of its entries as fit.
 };
 
+/// How far binning goes. Each includes the ones before.
+enum class Depth : std::uint8_t {
+  locate,  ///< Check each position, and find its cell. Clear the totals and the counts.
+  group,   ///< Group particles by cell, in no particular order within a cell.
+  pack,    ///< Order each cell by index, and write the points and tiles.
+};
+
 /// False for a search that is held back, and for a fill that the count has shown not to fit.
 PLESIO_FUNCTION bool may_run(Job const& job, Pass pass) {
   return !job.is_held_back() &&
@@ -28,20 +35,15 @@ class Steps {
   Steps& operator=(Steps const&) = delete;
   virtual ~Steps() = default;
 
-  /// Checks each position of `own`, and finds its cell. Clears the totals and the counts.
-  virtual void locate(Job const& job) = 0;
+  /// Sorts `own` into its cells.
+  virtual void bin(Job const& job, Depth depth) = 0;
 
-  /// Groups particles by cell, in no particular order within a cell.
-  virtual void bin(Job const& job) = 0;
-
-  /// Orders each cell by index, and writes the points and tiles.
-  virtual void pack(Job const& job) = 0;
-
-  /// Finds the pairs. A binned search needs `bin` and `pack`; both need `locate`.
+  /// Finds the pairs. A binned search needs `Depth::pack`.
   virtual void search(Job const& job, Algorithm algorithm, Pass pass) = 0;
 
-  /// Whether a count can take notes. If they fit, the fill's searches do nothing, and this fills.
-  [[nodiscard]] virtual bool takes_notes() const { return false; }
+  /// Whether a binned count takes notes. If they fit, `expand_notes` fills, and neither the fill's
+  /// searches nor `finish_table` do anything. If not, it is the other way round.
+  [[nodiscard]] virtual bool takes_notes(Job const& /*job*/) const { return false; }
   virtual void expand_notes(Job const& /*job*/) {}
 
   /// Adds up the row lengths, and writes the offsets of a CSR list.

@@ -43,6 +43,13 @@ struct Candidates {
     return mask;
   }
 
+  __device__ unsigned other_than(int i) const {
+    unsigned mask = 0;
+#pragma unroll
+    for (int k = 0; k < count; ++k) mask |= index[k] != i ? 1U << k : 0;
+    return mask;
+  }
+
   /// A bit for each that row `i` of a half list may hold.
   template <bool own_images>
   __device__ unsigned half_mask(int i) const {

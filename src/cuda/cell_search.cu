@@ -5,6 +5,7 @@
 #include "cuda/candidates.cuh"
 #include "cuda/kernels.cuh"
 #include "cuda/row_emitter.cuh"
+#include "cuda/words.cuh"
 
 namespace plesio::detail {
 namespace {
@@ -42,15 +43,16 @@ class TileSearch {
     auto const start =
         pass == Pass::fill && lane < size_ ? RowWriter::start(job_.rows, own.index) : 0;
 
-    // The tile's own particles come first, which tells each where it will meet itself.
+    // With shifts, the tile's own particles come first, which tells each where it will meet itself.
+    // Without, rows keep to the stencil's order, like those that expand_words.cu writes.
     stage.put(lane, own, Stage::own_entry);
     if (lane == 0) stage.images[Stage::own_entry] = {};
-    int staged = tile.size;
+    int staged = shifts ? tile.size : 0;
     self_ = 0;
     found_ = 0;
 
     for (int run = 0; run < run_count(job_.grid); run += warp_size) {
-      CandidateStream stream(job_, job_.other.table(), tile, false, home, run, stage);
+      CandidateStream stream(job_, job_.other.table(), tile, !shifts, home, run, stage);
       do {
         staged = stream.gather(job_, bounds, half, stage, staged);
         storage_.rows[lane] = emitter_.state(own.index, start, found_);
@@ -88,8 +90,9 @@ class TileSearch {
         continue;
       }
       // The clamping shift gives no bit at all where the particle is not among this lane's.
-      mask &= half ? candidates.template half_mask<shifts>(row.index)
-                   : ~__funnelshift_lc(0, 1, self + n);
+      mask &= half     ? candidates.template half_mask<shifts>(row.index)
+              : shifts ? ~__funnelshift_lc(0, 1, self + n)
+                       : candidates.other_than(row.index);
       int const total = pass == Pass::fill ? emit(candidates, mask, row) : warp_sum(__popc(mask));
       if (lane_index() == n) found_ += total;
     }
@@ -109,7 +112,9 @@ class TileSearch {
       bool hit = first + lane < staged && excess <= band_;
       Shift shift{};
       if (hit && (shifts || excess >= -band_)) {
-        shift = pair_shift(job_, row.index, p.index, storage_.stage.image(candidate));
+        Shift const& image = storage_.stage.image(candidate);
+        shift = shifts ? pair_shift(job_, row.index, p.index, image)
+                       : located_shift(job_, job_.origin(job_.grid, 0), row.index, p.index, image);
       }
       hit = hit && is_plain_pair(job_, row.index, p.index, shift, excess < -band_);
       unsigned const hits = __ballot_sync(all_lanes, hit);
@@ -141,7 +146,7 @@ __global__ void __launch_bounds__(build_block_size, pass == Pass::count ? compil
     search_cells(Job const job, CudaScratch* scratch) {
   constexpr int warps = build_block_size / warp_size;
   __shared__ WarpStorage<pass> storage[warps];
-  if (!may_run(job, pass)) return;
+  if (!may_run(job, pass) || has_all_words(job)) return;
   int const warp = warp_in_block();
   TileJob<batch, warps> const job_for(job, warp);
   for_each_tile(job, scratch->drawn, warp, warps, [&](Tile const& tile, Point const& own) {

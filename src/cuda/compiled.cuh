@@ -16,6 +16,10 @@ inline constexpr int architecture = __CUDA_ARCH__ / 10;
 inline constexpr int architecture = 0;
 #endif
 
+/// Whether code for an architecture has the instructions of tensor_filter.cuh.
+constexpr bool has_tensor_filter(int target) { return target >= 80; }
+inline constexpr bool tensor_filter = has_tensor_filter(architecture);
+
 inline constexpr cuda::Tuning row = cuda::tuning_for(architecture);
 
 inline constexpr int warp_size = row.warp_size;

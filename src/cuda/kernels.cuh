@@ -4,19 +4,20 @@
 
 namespace plesio::detail::kernels {
 
-// binning.cu
-extern Kernel const reset;
-extern Kernel const locate;
-extern Kernel const count_cells;
-extern Kernel const scatter;
-extern Kernel const pack;
+// binning.cu, indexed by `Depth`
+extern Kernel const bin[3];
+// The same to `Depth::pack` for a search without rules or shifts, which needs no `Bins::wraps`
+extern Kernel const bin_plain;
 
-// scan.cu. A scan is two launches of one shape: sums of chunks, and then the chunks' scans.
-inline constexpr int scanned_per_thread = 4;
-extern Kernel const sum_cells;
-extern Kernel const scan_cells;
-extern Kernel const sum_rows;
-extern Kernel const scan_rows;
+// tally.cu
+extern Kernel const tally;
+
+// word_search.cu, indexed by: half
+extern Kernel const count_words[2];
+
+// expand_words.cu
+extern Kernel const expand_rows;
+extern Kernel const expand_table;
 
 // A binned search has three variants: without shifts, with shifts, and for a batch. The last works
 // shifts out whether the list stores them or not.

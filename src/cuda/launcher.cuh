@@ -26,10 +26,11 @@ struct Kernel {
 class Launcher {
  public:
   explicit Launcher(CudaContext context)
-      : context_(std::move(context)), tuning_(cuda::compiled_tuning(context_.stream).tuning) {}
+      : context_(std::move(context)), compiled_(cuda::compiled_tuning(context_.stream)) {}
 
   [[nodiscard]] CudaContext const& context() const { return context_; }
-  [[nodiscard]] cuda::Tuning const& tuning() const { return tuning_; }
+  [[nodiscard]] cuda::Tuning const& tuning() const { return compiled_.tuning; }
+  [[nodiscard]] int architecture() const { return compiled_.architecture; }
 
   /// The launch of `kernel` that fills the device.
   cuda::LaunchShape const& maximal(Kernel const& kernel) {
@@ -37,7 +38,7 @@ class Launcher {
     if (known != shapes_.end()) return known->second;
     auto const attributes = cuda::attributes(kernel.function);
     int const block_size = kernel.block_size != nullptr
-                               ? tuning_.*kernel.block_size
+                               ? tuning().*kernel.block_size
                                : cuda::best_block_size(attributes, context_.device);
     return shapes_[&kernel] = cuda::maximal_launch(attributes, context_.device, block_size);
   }
@@ -60,16 +61,27 @@ class Launcher {
            job);
   }
 
-  void launch(Kernel const& kernel, cuda::LaunchShape const& shape, Job job) {
-    void* arguments[] = {&job, static_cast<void*>(&context_.scratch)};
-    cuda::check(cudaLaunchKernel(kernel.function, shape.grid, shape.block_size, arguments,
-                                 shape.shared_bytes, context_.stream),
-                kernel.name);
+  /// The same as `loop`, for a kernel whose blocks wait for each other.
+  void cooperate(Kernel const& kernel, std::int64_t threads, Job const& job) {
+    auto shape = persistent(kernel, threads);
+    shape.grid.x = std::clamp<unsigned>(shape.grid.x, 1, CudaScratch::max_blocks);
+    launch(kernel, shape, job, true);
   }
 
  private:
+  void launch(Kernel const& kernel, cuda::LaunchShape const& shape, Job job,
+              bool cooperative = false) {
+    void* arguments[] = {&job, static_cast<void*>(&context_.scratch)};
+    cudaError_t (*start)(void const*, dim3, dim3, void**, std::size_t, cudaStream_t) =
+        cudaLaunchKernel;
+    if (cooperative) start = cudaLaunchCooperativeKernel;
+    cuda::check(start(reinterpret_cast<void const*>(kernel.function), shape.grid, shape.block_size,
+                      arguments, shape.shared_bytes, context_.stream),
+                kernel.name);
+  }
+
   CudaContext context_;
-  cuda::Tuning tuning_;
+  cuda::CompiledTuning compiled_;
   std::unordered_map<Kernel const*, cuda::LaunchShape> shapes_;
 };
 

@@ -1,6 +1,8 @@
 #include <utility>
 
+#include "core/stencil.hpp"
 #include "cuda/kernels.cuh"
+#include "cuda/scan.cuh"
 
 namespace plesio::detail {
 namespace {
@@ -9,22 +11,11 @@ class CudaSteps final : public Steps {
  public:
   explicit CudaSteps(CudaContext context) : launcher_(std::move(context)) {}
 
-  void locate(Job const& job) override {
+  void bin(Job const& job, Depth depth) override {
     cuda::check(cudaSetDevice(launcher_.context().device_index), "selecting the device");
-    launcher_.loop(kernels::reset, job.own.bins.capacity, job);
-    launcher_.loop(kernels::locate, job.own.positions.size, job);
-  }
-
-  void bin(Job const& job) override {
-    launcher_.cover(kernels::count_cells, job.own.positions.size, job);
-    auto const shape = scan_shape(kernels::scan_cells, job.own.bins.capacity);
-    launcher_.launch(kernels::sum_cells, shape, job);
-    launcher_.launch(kernels::scan_cells, shape, job);
-    launcher_.cover(kernels::scatter, job.own.positions.size, job);
-  }
-
-  void pack(Job const& job) override {
-    launcher_.cover(kernels::pack, job.own.positions.size, job);
+    bool const plain = depth == Depth::pack && !job.extra.any && kernels::variant_of(job) == 0;
+    launcher_.cooperate(plain ? kernels::bin_plain : kernels::bin[static_cast<int>(depth)],
+                        job.own.positions.size, job);
   }
 
   void search(Job const& job, Algorithm algorithm, Pass pass) override {
@@ -33,51 +24,54 @@ class CudaSteps final : public Steps {
     if (algorithm == Algorithm::all_pairs) {
       launcher_.cover(kernels::all_pairs[fill][job.extra.any],
                       std::int64_t{job.rows.size} * tuning.threads_per_particle, job);
+      return;
+    }
+    int const variant = kernels::variant_of(job);
+    Kernel const& kernel = job.extra.any ? kernels::search_ruled[fill][variant]
+                           : job.takes_notes && !fill
+                               ? kernels::count_words[job.rules.half]
+                               : kernels::search_cells[fill][job.rules.half][variant];
+    launcher_.loop(kernel, std::int64_t{job.own.positions.size} * tuning.warp_size, job);
+  }
+
+  [[nodiscard]] bool takes_notes(Job const& job) const override {
+    if (kernels::variant_of(job) != 0) return false;
+    if (job.extra.any) return !job.rows.padded();
+    return has_usual_stencil(job.grid) && compiled::has_tensor_filter(launcher_.architecture());
+  }
+
+  void expand_notes(Job const& job) override {
+    if (job.extra.any) {
+      launcher_.loop(kernels::expand_notes, greater<std::int64_t>(job.note_capacity, 1), job);
+    } else if (job.rows.padded()) {
+      launcher_.cover(kernels::expand_table, job.rows.table_rows, job);
     } else {
-      int const variant = kernels::variant_of(job);
-      launcher_.loop(job.extra.any ? kernels::search_ruled[fill][variant]
-                                   : kernels::search_cells[fill][job.rules.half][variant],
-                     std::int64_t{job.own.positions.size} * tuning.warp_size, job);
+      launcher_.cover(kernels::expand_rows, job.own.positions.size, job);
     }
   }
 
-  [[nodiscard]] bool takes_notes() const override { return true; }
-
-  void expand_notes(Job const& job) override {
-    launcher_.loop(kernels::expand_notes, greater<std::int64_t>(job.note_capacity, 1), job);
-  }
-
   void tally(Job const& job) override {
-    auto const shape = scan_shape(kernels::scan_rows, job.rows.size);
-    launcher_.launch(kernels::sum_rows, shape, job);
-    if (!job.rows.padded()) launcher_.launch(kernels::scan_rows, shape, job);
+    launcher_.cooperate(kernels::tally, divide_up(job.rows.size, scanned_per_thread), job);
   }
 
   void finish_table(Job const& job) override {
-    launcher_.cover(kernels::transpose_table,
-                    job.rows.table_rows * (job.rows.capacity / table_block), job);
+    auto const threads = job.rows.table_rows * (job.rows.capacity / table_block);
+    launcher_.loop(kernels::transpose_table, greater<std::int64_t>(threads, 1), job);
   }
 
   Status status(Job const& job) override {
     constexpr char const* action = "building a neighbor list";
     auto const& context = launcher_.context();
-    Status status{};
-    cuda::check(
-        cudaMemcpyAsync(&status, job.status, sizeof status, cudaMemcpyDeviceToHost, context.stream),
-        action);
+    cuda::check(cudaMemcpyAsync(context.status, job.status, sizeof(Status), cudaMemcpyDeviceToHost,
+                                context.stream),
+                action);
     cuda::check(cudaStreamSynchronize(context.stream), action);
-    return status;
+    return *context.status;
   }
 
   [[nodiscard]] int all_pairs_limit() const override { return 1024; }
 
  private:
-  cuda::LaunchShape scan_shape(Kernel const& kernel, int size) {
-    auto shape = launcher_.persistent(kernel, divide_up(size, kernels::scanned_per_thread));
-    shape.grid.x = lesser<int>(shape.grid.x, CudaScratch::max_scan_blocks);
-    return shape;
-  }
-
   Launcher launcher_;
 };
 
@@ -90,15 +84,16 @@ std::unique_ptr<Steps> cuda_steps(CudaContext context) {
 
 std::vector<KernelReport> report_kernels() {
   using namespace kernels;
-  Launcher launcher({0, cuda::current_device(), nullptr, nullptr, nullptr});
+  Launcher launcher({0, cuda::current_device(), nullptr, nullptr, nullptr, nullptr});
   std::vector<KernelReport> reports;
   auto const report = [&](Kernel const& kernel) {
     reports.push_back(
         {kernel.name, cuda::attributes(kernel.function), launcher.maximal(kernel).block_size});
   };
-  for (auto const* kernel :
-       {&reset, &kernels::locate, &count_cells, &sum_cells, &scan_cells, &scatter, &pack, &sum_rows,
-        &scan_rows, &kernels::expand_notes, &transpose_table}) {
+  for (auto const& kernel : kernels::bin) report(kernel);
+  for (auto const& kernel : count_words) report(kernel);
+  for (auto const* kernel : {&bin_plain, &kernels::tally, &expand_rows, &expand_table,
+                             &kernels::expand_notes, &transpose_table}) {
     report(*kernel);
   }
   for (int n = 0; n < 4 * variants; ++n)

@@ -17,10 +17,14 @@ namespace plesio::detail {
 
 /// The device memory that native kernels need besides the job's arrays.
 struct CudaScratch {
-  static constexpr int max_scan_blocks = 1024;
+  /// Of a cooperative kernel.
+  static constexpr int max_blocks = 1024;
 
   unsigned drawn;
-  std::int64_t block_sums[max_scan_blocks];
+  std::int64_t block_sums[max_blocks];
+  Survey surveys[max_blocks];
+  /// Room for one group of masks that nothing reads.
+  alignas(16) unsigned spilled_notes[4 * (1 + tile_size)];
 };
 
 /// Where native kernels run.
@@ -29,7 +33,9 @@ struct CudaContext {
   cudaDeviceProp device;
   cudaStream_t stream;
   CudaScratch* scratch;
-  /// Keeps the stream and the scratch memory alive.
+  /// Pinned host memory, which a copy reaches sooner.
+  Status* status;
+  /// Keeps the stream and that memory alive.
   std::shared_ptr<void> owner;
 };
 

@@ -1,7 +1,7 @@
 // Turns the blocks of a padded table from the search's order (see RowWriter) into column-major.
 
 #include "cuda/kernels.cuh"
-#include "cuda/warp.cuh"
+#include "cuda/words.cuh"
 
 namespace plesio::detail {
 namespace {
@@ -35,19 +35,20 @@ __global__ void __launch_bounds__(bin_block_size)
     transpose_table(Job const job, CudaScratch* /*scratch*/) {
   __shared__ Square squares[bin_block_size / warp_size];
   Rows const& rows = job.rows;
-  auto const thread = cuda::thread_index();
-  auto const column = thread / rows.table_rows * table_block;
-  if (column >= rows.capacity) return;
-  auto const i = thread % rows.table_rows;
-  int const used = i < rows.size ? rows.counts[i] - static_cast<int>(column) : 0;
-  auto const corner = rows.at(i - lane_index(), column);
+  if (has_all_words(job)) return;
   Square& square = squares[threadIdx.x / warp_size];
-
-  int const planes = rows.shifts != nullptr ? 4 : 1;
-  for (int plane = 0; plane < planes; ++plane) {
-    int* const data =
-        plane == 0 ? rows.indices : rows.shifts + (plane - 1) * rows.shift_axis_stride;
-    transpose_block(data + corner, rows.table_rows, used, plane == 0 ? no_neighbor : 0, square);
+  auto const threads = rows.table_rows * (rows.capacity / table_block);
+  for (auto thread = cuda::thread_index(); thread < threads; thread += cuda::thread_count()) {
+    auto const column = thread / rows.table_rows * table_block;
+    auto const i = thread % rows.table_rows;
+    int const used = i < rows.size ? rows.counts[i] - static_cast<int>(column) : 0;
+    auto const corner = rows.at(i - lane_index(), column);
+    int const planes = rows.shifts != nullptr ? 4 : 1;
+    for (int plane = 0; plane < planes; ++plane) {
+      int* const data =
+          plane == 0 ? rows.indices : rows.shifts + (plane - 1) * rows.shift_axis_stride;
+      transpose_block(data + corner, rows.table_rows, used, plane == 0 ? no_neighbor : 0, square);
+    }
   }
 }
 

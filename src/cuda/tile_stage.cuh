@@ -109,11 +109,22 @@ __device__ inline TileBounds bounds_of(Point const& own) {
            warp_reduce(own.z, Greatest{}), 0}};
 }
 
+/// `pair_shift` from the positions, for a plain search, which keeps no `Bins::wraps`.
+__device__ inline Shift located_shift(Job const& job, Vector const& origin, int i, int j,
+                                      Shift shift) {
+#pragma unroll 1
+  for (int sign = -1; sign <= 1; sign += 2) {
+    Shift const wraps = locate(job.grid, origin, job.own.positions(sign > 0 ? i : j)).wraps;
+    for (int a = 0; a < 3; ++a) shift[a] += sign * wraps[a];
+  }
+  return shift;
+}
+
 /// The runs around a tile are the stencil's, with the home cell's split into the points before the
-/// tile and those after it, or into all and none if the tile is of another set.
+/// tile and those after it, or into all and none.
 __device__ inline int run_count(Grid const& grid) { return stencil_size(grid) + 1; }
 
-/// The points of 32 runs as one sequence.
+/// The points of 32 runs as one sequence, which leaves out the tile's unless it is `with_tile`.
 class CandidateStream {
   /// Loads in flight per lane: without several, gathering waits for L2 most of the time.
   static constexpr int depth = 4;
@@ -121,15 +132,15 @@ class CandidateStream {
  public:
   template <class Stage>
   __device__ CandidateStream(Job const& job, CellTable const& table, Tile const& tile,
-                             bool two_sets, Cell const& home, int first_run, Stage& stage) {
+                             bool with_tile, Cell const& home, int first_run, Stage& stage) {
     int const lane = lane_index();
     int const number = first_run + lane;
     int const center = stencil_center(job.grid);
     Cell const step = stencil_step(job.grid, number > center ? number - 1 : number);
     Run run{};
     if (number < run_count(job.grid)) run = stencil_run(job, table, home, step);
-    if (number == center && !two_sets) run.end = tile.first;
-    if (number == center + 1) run.begin = two_sets ? run.end : tile.first + tile.size;
+    if (number == center && !with_tile) run.end = tile.first;
+    if (number == center + 1) run.begin = with_tile ? run.end : tile.first + tile.size;
 
     int const length = run.end - run.begin;
     int const end = inclusive_sum(length);

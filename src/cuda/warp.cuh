@@ -16,6 +16,9 @@ __device__ inline int bits_below(unsigned ballot, int lane) {
   return __popc(ballot & ((1U << lane) - 1));
 }
 
+/// A bit for each of the first `count` places, of which there may be more than 32.
+__device__ inline unsigned first_bits(unsigned count) { return __funnelshift_lc(~0U, 0, count); }
+
 template <class T>
 __device__ T from_lane(T value, int lane) {
   return __shfl_sync(all_lanes, value, lane);
@@ -67,6 +70,14 @@ __device__ inline int warp_sum(int value) {
   return __reduce_add_sync(all_lanes, value);
 #else
   return warp_reduce(value, [](int a, int b) { return a + b; });
+#endif
+}
+
+__device__ inline int warp_least(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_min_sync(all_lanes, value);
+#else
+  return warp_reduce(value, Least{});
 #endif
 }
 

@@ -210,14 +210,16 @@ class Builder<ExecutionSpace>::State {
     if (is_fixed()) {
       if (is_new) forecast(job);
       searcher_.guess_room_for_notes(job);
-      searcher_.search(job, clock);
+      searcher_.search(job, clock, false);
       detail::seal(exec_, list, job, searcher_.status_use(job));
-    } else if (make_fit(list, job, search_if_it_fits(job, clock))) {
-      clock.lap("grow");
-      searcher_.fill(job, clock);
-      detail::wait_for(exec_);
+    } else {
+      if (make_fit(list, job, search_if_it_fits(job, clock)) || searcher_.lacks_fill()) {
+        clock.lap("grow");
+        searcher_.fill(job, clock);
+        detail::wait_for(exec_);
+      }
+      searcher_.keep_room_for_notes(job.rows, list.totals.pairs);
     }
-    searcher_.keep_room_for_notes(list.totals.pairs);
 
     if (options.sorted) {
       detail::sort_rows(exec_, job.rows, list.totals.pairs);
@@ -238,13 +240,13 @@ class Builder<ExecutionSpace>::State {
     Job limited = job;
     limited.work_limit = work_limit_;
     if (searcher_.foreseen_work(job) <= work_limit_) {
-      searcher_.search(limited, clock);
+      searcher_.search(limited, clock, true);
       auto const status = searcher_.status(job, use);
       if (use.crowding(status) <= work_limit_) return status.totals;
     }
     forecast(job);
     clock.lap("forecast");
-    searcher_.search(job, clock);
+    searcher_.search(job, clock, true);
     auto const status = searcher_.status(job, use);
     // On a device, starting twice would be a good part of every rebuild like this one.
     if (!on_host) work_limit_ = detail::greater(work_limit_, 2 * use.crowding(status));

@@ -88,8 +88,7 @@ CellStorage<typename ExecutionSpace::memory_space> bin(ExecutionSpace const& exe
     job.status = on_device.data();
     job.own.census = job.status->sets;
     workspace.provide_bins(exec, job.own);
-    steps->locate(job);
-    steps->bin(job);
+    steps->bin(job, Depth::group);
     Status const status = steps->status(job);
     Finding const finding = StatusUse{false, 1, 0}.find_fault(status);
     if (finding.fault >= 0) refuse(exec, job, finding);

@@ -8,13 +8,17 @@
 #include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/error.hpp>
 
+#include "core/arithmetic.hpp"
 #include "core/free_memory.hpp"
 #include "core/message.hpp"
 
 namespace plesio::detail {
 
 /// Room for `needed` and a little more, so that sizes that drift between rebuilds soon fit.
-constexpr std::int64_t with_headroom(std::int64_t needed) { return needed + needed / 16; }
+/// Large totals drift less.
+constexpr std::int64_t with_headroom(std::int64_t needed) {
+  return needed + greater(needed / 64, lesser<std::int64_t>(needed / 16, 1 << 14));
+}
 
 /// The bytes that can still be had in the memory of `exec`; infinite if that is not known.
 template <class ExecutionSpace>

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <tuple>
 #include <type_traits>
 
 #include <plesio/error.hpp>
@@ -34,9 +35,12 @@ std::unique_ptr<Steps> native_steps([[maybe_unused]] ExecutionSpace const& exec)
 std::unique_ptr<Steps> native_steps(Kokkos::Cuda const& exec) {
   using Scratch = Kokkos::View<CudaScratch, Kokkos::CudaSpace>;
   auto const scratch = allocate<Scratch>(exec, "plesio::cuda_scratch");
-  return cuda_steps({exec.cuda_device(), exec.cuda_device_prop(), exec.cuda_stream(),
-                     scratch.data(),
-                     std::make_shared<std::pair<Kokkos::Cuda, Scratch>>(exec, scratch)});
+  using Pinned = Kokkos::View<Status, Kokkos::CudaHostPinnedSpace>;
+  Pinned const status(Kokkos::view_alloc(Kokkos::WithoutInitializing, "plesio::host_status"));
+  return cuda_steps(
+      {exec.cuda_device(), exec.cuda_device_prop(), exec.cuda_stream(), scratch.data(),
+       status.data(),
+       std::make_shared<std::tuple<Kokkos::Cuda, Scratch, Pinned>>(exec, scratch, status)});
 }
 #endif
 

@@ -7,6 +7,7 @@
 #include "core/plan.hpp"
 #include "driver/batch.hpp"
 #include "driver/make_steps.hpp"
+#include "driver/note_room.hpp"
 #include "driver/phase_clock.hpp"
 #include "driver/workspace.hpp"
 #include "portable/rows.hpp"
@@ -50,16 +51,15 @@ class Searcher {
       plan_systems(exec_, job.systems, set.reach,
                    workspace.provide_geometries(exec_, job.systems.count), job.status);
     }
+    takes_notes_ = algorithm_ == Algorithm::binned && has_sets() && notes_.are_worthwhile() &&
+                   steps_->takes_notes(between(job, 0, 0));
   }
 
   /// Checks the positions, and for a binned search sorts each set into its cells.
   void bin(Job const& job) {
     for (std::size_t set = 0; set < sets_.size(); ++set) {
-      Job const binning = between(job, set, set);
-      steps_->locate(binning);
-      if (algorithm_ != Algorithm::binned) continue;
-      steps_->bin(binning);
-      steps_->pack(binning);
+      steps_->bin(between(job, set, set),
+                  algorithm_ == Algorithm::binned ? Depth::pack : Depth::locate);
     }
   }
 
@@ -70,9 +70,8 @@ class Searcher {
     job.take_on(plan_.sets[own].geometry);
     job.geometries = workspaces_[own].geometries();
     job.append = plan_.searches.size() > 1;
-    job.takes_notes = takes_notes(job);
-    job.notes = notes_.data();
-    job.note_capacity = static_cast<std::int64_t>(notes_.size() / 2 * 2);
+    job.takes_notes = takes_notes_;
+    notes_.lend(job);
     return job;
   }
 
@@ -97,32 +96,37 @@ class Searcher {
            stencil_size(grid);
   }
 
-  /// Bins, counts the pairs, and stores them as far as they fit.
-  void search(Job const& job, Clock& clock) {
+  /// Bins, counts the pairs, and stores them as far as they fit. Unless the host `will_wait`, the
+  /// device decides whether the fill has to search.
+  void search(Job const& job, Clock& clock, bool will_wait) {
+    source_ = !takes_notes_ ? Source::search : will_wait ? Source::notes : Source::either;
     bin(job);
     clock.lap("bin");
     if (!has_sets()) {
       find_nothing(job);
       return;
     }
-    bool const padded = job.rows.padded();
-    if (padded) {
-      fill(job, clock);
-    } else {
+    bool const counts_first = !job.rows.padded() || takes_notes_;
+    if (counts_first) {
       run_pass(job, Pass::count);
       clock.lap("count");
+    } else {
+      fill(job, clock);
     }
     steps_->tally(job);
     clock.lap("scan");
-    if (!padded) fill(job, clock);
+    if (counts_first) fill(job, clock);
   }
+
+  /// After `status`: whether the rows were left unfilled, because their notes had no room.
+  [[nodiscard]] bool lacks_fill() const { return takes_notes_ && source_ == Source::search; }
 
   void fill(Job const& job, Clock& clock) {
     if (plan_.searches.size() > 1) clear_counts(exec_, job.rows);
-    run_pass(job, Pass::fill);
-    if (takes_notes(job)) steps_->expand_notes(between(job, 0, 0));
+    if (source_ != Source::search) steps_->expand_notes(between(job, 0, 0));
+    if (source_ != Source::notes) run_pass(job, Pass::fill);
     clock.lap("fill");
-    if (!job.rows.padded()) return;
+    if (!job.rows.padded() || source_ == Source::notes) return;
     steps_->finish_table(between(job, 0, 0));
     clock.lap("pad");
   }
@@ -136,7 +140,10 @@ class Searcher {
   /// Waits, and throws `InvalidInput` if a kernel has met a bad particle or box.
   Status status(Job job, StatusUse const& use) {
     Status const status = steps_->status(job);
-    wanted_notes_ = takes_notes(job) ? note_words(status.notes) : 0;
+    if (takes_notes_) {
+      notes_.observe(status.note_size(), job.rows.size);
+      if (!notes_.sufficed()) source_ = Source::search;
+    }
     Finding const finding = use.find_fault(status);
     if (finding.fault < 0) return status;
     // The last set has the finest grid, and with that the shortest range.
@@ -144,24 +151,19 @@ class Searcher {
     refuse(exec_, job, finding);
   }
 
-  /// Makes room for as many notes as the last `status` saw, unless they would take much memory, and
-  /// more than the list's `pairs`.
-  void keep_room_for_notes(std::int64_t pairs) {
-    constexpr std::int64_t little = 1 << 20;
-    if (wanted_notes_ <= greater(pairs, little))
-      reserve(exec_, notes_, "plesio::notes", wanted_notes_);
+  /// After a build that the host has waited for.
+  void keep_room_for_notes(Rows const& rows, std::int64_t pairs) {
+    notes_.keep(exec_, rows.size, pairs);
   }
 
-  /// Makes room for the notes of a list of fixed capacity, of which the host never hears.
+  /// Before a build of fixed capacity, of which the host never hears.
   void guess_room_for_notes(Job const& job) {
-    if (takes_notes(job)) reserve(exec_, notes_, "plesio::notes", job.rows.capacity / 2);
+    if (takes_notes_) notes_.guess(exec_, job);
   }
 
  private:
-  [[nodiscard]] bool takes_notes(Job const& job) const {
-    return steps_->takes_notes() && algorithm_ == Algorithm::binned && has_sets() &&
-           job.extra.any && !job.rows.padded() && !job.rules.shifts && !job.systems.given();
-  }
+  /// What a fill works from.
+  enum class Source : std::uint8_t { search, notes, either };
 
   /// The geometry in which `finding` was made. Throws if that is the fault.
   [[nodiscard]] Geometry geometry_of(Job const& job, PlannedSet const& set,
@@ -191,8 +193,9 @@ class Searcher {
   Plan plan_;
   std::vector<Side> sets_;
   std::vector<Workspace<ExecutionSpace>> workspaces_;
-  Kokkos::View<int*, typename ExecutionSpace::memory_space> notes_;
-  std::int64_t wanted_notes_ = 0;
+  NoteRoom<ExecutionSpace> notes_;
+  bool takes_notes_ = false;
+  Source source_ = Source::search;
 };
 
 }  // namespace plesio::detail

@@ -24,7 +24,7 @@ class Workspace {
                  reserve(exec, ranks_, "plesio::ranks", size),
                  reserve(exec, starts_, "plesio::starts", slots + 1),
                  reserve(exec, owners_, "plesio::owners", slots),
-                 reserve(exec, members_, "plesio::members", size),
+                 reserve(exec, members_, "plesio::members", round_up(size, 4)),
                  nullptr};
   }
 

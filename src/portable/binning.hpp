@@ -31,7 +31,8 @@ struct Locate {
       job.own.census->crowding = 0;
     }
     if (i < job.rows.size) job.rows.counts[i] = 0;
-    if (i < job.own.positions.size) locate_particle(job, static_cast<int>(i), survey);
+    if (i >= job.own.positions.size) return;
+    job.own.bins.wraps[i] = locate_particle(job, static_cast<int>(i), survey).wraps;
   }
 };
 
@@ -54,7 +55,7 @@ void counting_sort(ExecutionSpace const& exec, Job const& job) {
       });
   Kokkos::parallel_for(
       "plesio::bin::count", range(exec, size), KOKKOS_LAMBDA(int i) {
-        int const slot = side.table().claim(bins, i, TakeIfFree{});
+        int const slot = side.table().claim(bins, i, bins.cells[i], TakeIfFree{});
         bins.slots[i] = slot;
         if (slot >= 0) bins.ranks[i] = Kokkos::atomic_fetch_add(bins.starts + slot, 1);
       });
@@ -67,7 +68,10 @@ void counting_sort(ExecutionSpace const& exec, Job const& job) {
       });
   Kokkos::parallel_for(
       "plesio::bin::scatter", range(exec, size), KOKKOS_LAMBDA(int i) {
-        double const tests = scatter_particle(job, i);
+        int const slot = bins.slots[i];
+        if (slot < 0) return;
+        bins.members[bins.starts[slot] + bins.ranks[i]] = i;
+        double const tests = crowding_by(job, i, slot, bins.ranks[i]);
         if (tests > 0) Kokkos::atomic_add(&job.own.census->crowding, tests);
       });
 }

@@ -18,15 +18,13 @@ class PortableSteps : public Steps {
  public:
   explicit PortableSteps(ExecutionSpace const& exec) : exec_(exec) {}
 
-  void locate(Job const& job) override {
+  void bin(Job const& job, Depth depth) override {
     Kokkos::parallel_reduce("plesio::locate",
                             range(exec_, greater(job.own.positions.size, job.rows.size)),
                             Locate{job}, result_at<ExecutionSpace>(&job.own.census->survey));
+    if (depth >= Depth::group) counting_sort(exec_, job);
+    if (depth == Depth::pack) pack_points(exec_, job);
   }
-
-  void bin(Job const& job) override { counting_sort(exec_, job); }
-
-  void pack(Job const& job) override { pack_points(exec_, job); }
 
   void search(Job const& job, Algorithm algorithm, Pass pass) override {
     if (algorithm == Algorithm::binned) {

@@ -20,12 +20,15 @@ namespace plesio::detail::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Floats = hn::CappedTag<float, spare_points>;
+inline constexpr int most_lanes = 16;
+static_assert(most_lanes <= spare_points);
+
+using Floats = hn::CappedTag<float, most_lanes>;
 using Ints = hn::RebindToSigned<Floats>;
 
 inline constexpr int stage_capacity = 1024;
 /// Whole vectors are stored, so arrays reach beyond their last candidate.
-inline constexpr int stage_room = stage_capacity + 2 * spare_points;
+inline constexpr int stage_room = stage_capacity + 2 * most_lanes;
 inline constexpr int image_capacity = 64;
 
 inline int lanes() { return static_cast<int>(hn::Lanes(Floats())); }

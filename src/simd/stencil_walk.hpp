@@ -14,17 +14,17 @@ class StencilWalk {
   template <class Visit>
   void around(Cell const& home, Visit const& visit) {
     int const size = stencil_size(job_.grid);
-    bool const usual = size == usual_size && !job_.systems.given();
+    bool const usual = has_usual_stencil(job_.grid) && !job_.systems.given();
     int const slot = usual ? inner_slot(home) : -1;
     if (slot >= 0 && !has_pattern_) learn_pattern(home, slot);
     int const* const starts = job_.other.bins.starts;
     for (int entry = 0; entry < size; ++entry) {
       if (slot >= 0) {
         int const* const start = starts + slot + pattern_[entry].index;
-        visit(start[0], start[1], no_image, pattern_[entry], entry == usual_size / 2);
+        visit(start[0], start[1], no_image, pattern_[entry], entry == usual_stencil / 2);
         continue;
       }
-      Cell const step = usual ? Cell{entry % 3 - 1, entry / 3 % 3 - 1, entry / 9 - 1}
+      Cell const step = usual ? usual_step(entry)
                               : stencil_step(job_.grid, entry);
       Run const run = stencil_run(job_, table_, home, step);
       if (run.begin == run.end) continue;
@@ -33,7 +33,6 @@ class StencilWalk {
   }
 
  private:
-  static constexpr int usual_size = 27;
   static constexpr Shift no_image{};
 
   [[nodiscard]] int slot_at(Cell const& home, Cell const& step) const {
@@ -49,7 +48,7 @@ class StencilWalk {
   }
 
   void learn_pattern(Cell const& home, int slot) {
-    for (int entry = 0; entry < usual_size; ++entry) {
+    for (int entry = 0; entry < usual_stencil; ++entry) {
       Cell const step = stencil_step(job_.grid, entry);
       pattern_[entry] = filter_point(job_.grid, step, slot_at(home, step) - slot);
     }
@@ -59,7 +58,7 @@ class StencilWalk {
   Job const& job_;
   CellTable table_;
   /// Each entry's offset, and in `index` how far its slot is from home's.
-  Point pattern_[usual_size]{};
+  Point pattern_[usual_stencil]{};
   bool has_pattern_ = false;
 };
 

@@ -25,7 +25,8 @@ KOKKOS_INLINE_FUNCTION std::uint64_t fingerprint(Triple<int> const& step) {
 }
 
 /// Builds the list of a crystal, and counts the rows that do not have exactly the lattice's steps.
-int wrong_rows(int side, double cutoff, Options const& options, std::int64_t& pairs) {
+/// A builder that builds `again` has room for its notes.
+int wrong_rows(int side, double cutoff, Options const& options, bool again, std::int64_t& pairs) {
   std::uint64_t expected = 0;
   int const reach = static_cast<int>(cutoff);
   int const width = 2 * reach + 1;
@@ -37,7 +38,13 @@ int wrong_rows(int side, double cutoff, Options const& options, std::int64_t& pa
 
   auto const snapshot = crystal(side, 1);
   auto const x = io::positions_view(Space(), snapshot);
-  auto const list = build(Space(), x, snapshot.box, cutoff, options);
+  Builder builder(Space(), options);
+  NeighborList<> list;
+  builder.build(list, x, snapshot.box, cutoff);
+  if (again) {
+    list = {};
+    builder.build(list, x, snapshot.box, cutoff);
+  }
   pairs = list.pairs();
   int wrong = 0;
   Kokkos::parallel_reduce(
@@ -66,8 +73,11 @@ TEST_P(LargeCrystal, HasEveryRow) {
   int const side = on_gpu() ? 110 : 40;
   for (auto const layout : {Layout::csr, Layout::padded}) {
     std::int64_t pairs = 0;
-    EXPECT_EQ(wrong_rows(side, 1.01, options(layout), pairs), 0);
+    EXPECT_EQ(wrong_rows(side, 1.01, options(layout), false, pairs), 0);
     EXPECT_EQ(pairs, 6 * side * side * side);
+    if (!on_gpu()) continue;
+    EXPECT_EQ(wrong_rows(side, 2.7, options(layout), true, pairs), 0);
+    EXPECT_EQ(pairs, 80 * side * side * side);
   }
 }
 
@@ -78,7 +88,10 @@ TEST_P(LargeCrystal, MayHaveMorePairsThanAnIntCounts) {
   if (detail::free_bytes(Space()) < 14e9) GTEST_SKIP() << "needs 14 GB of free memory";
   for (auto const layout : {Layout::csr, Layout::padded}) {
     std::int64_t pairs = 0;
-    EXPECT_EQ(wrong_rows(128, 6.5, options(layout), pairs), 0);
+    EXPECT_EQ(wrong_rows(128, 6.5, options(layout), false, pairs), 0);
+    if (on_gpu()) {
+      EXPECT_EQ(wrong_rows(128, 6.5, options(layout), true, pairs), 0);
+    }
     EXPECT_GT(pairs, 2'400'000'000);
   }
 }

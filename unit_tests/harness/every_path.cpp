@@ -112,8 +112,8 @@ std::int64_t EveryPath::expect_exact(Request const& request, Options options) {
                                   << request.as_float);
   auto const rebuild = builder(options);
   auto const built = rebuild(request);
-  // Only a second build finds room for the notes that native kernels take under rules.
-  if (options.layout == Layout::csr && !options.shifts && GetParam().name == "Cuda_native_binned") {
+  // Only a second build finds room for the notes that native kernels take.
+  if (!options.shifts && GetParam().name == "Cuda_native_binned") {
     EXPECT_TRUE(rebuild(request).rows == built.rows) << "a second build differs";
   }
   auto const expected = expected_rows(as_built(request), options);

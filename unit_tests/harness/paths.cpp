@@ -73,6 +73,10 @@ class Client {
 
   Built operator()(Request const& request) {
     auto& first = request.pruned ? longer_ : list_;
+    // What the last build left must not pass for this one's work.
+    auto const& storage = detail::Access::storage(list_);
+    Kokkos::deep_copy(storage.indices, 123456);
+    Kokkos::deep_copy(storage.table, 123456);
     auto const particles = upload(request.system, request.as_float);
     if (request.queries) {
       builder_.query(first, upload(*request.queries, request.as_float), particles,
