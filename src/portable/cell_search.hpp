@@ -26,33 +26,38 @@ class CellSearch {
   static constexpr int word_size = 32;
   static constexpr int stage_capacity = 8 * word_size;
 
-  struct Stage {
+  /// The stencil is looked up this many cells at a time.
+  static constexpr int cells_at_once = 32;
+
+  /// The alignment lets a GPU load four candidates at once.
+  struct alignas(16) Stage {
     float x[stage_capacity];
     float y[stage_capacity];
     float z[stage_capacity];
     float norm[stage_capacity];
     int index[stage_capacity];
-    Shift image[stage_capacity];
+    /// Which of `runs` a candidate is from.
+    std::uint8_t run[stage_capacity];
+    Run runs[cells_at_once];
+    Point offsets[cells_at_once];
     /// The length so far of each of the tile's rows.
     int found[tile_size];
 
-    KOKKOS_FUNCTION void put(int n, Point const& point, Shift const& point_image) {
+    KOKKOS_FUNCTION void put(int n, Point const& point, int from) {
       x[n] = point.x;
       y[n] = point.y;
       z[n] = point.z;
       norm[n] = squared_norm(point);
       index[n] = point.index;
-      image[n] = point_image;
+      run[n] = static_cast<std::uint8_t>(from);
     }
+
+    [[nodiscard]] KOKKOS_FUNCTION Shift const& image(int n) const { return runs[run[n]].image; }
 
     [[nodiscard]] KOKKOS_FUNCTION float excess(int n, Probe const& probe) const {
       return probe.excess(x[n], y[n], z[n], norm[n]);
     }
   };
-
-  template <class T>
-  using Scratch = Kokkos::View<T, typename ExecutionSpace::scratch_memory_space,
-                               Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
  public:
   /// The kernel. In a batch, a team works with a copy of the search in scratch memory, which it
@@ -69,7 +74,8 @@ class CellSearch {
     KOKKOS_FUNCTION void operator()(Team const& team) const {
       Job const& job = all.job_;
       if (!may_run(job, pass)) return;
-      Room& room = *Scratch<Room>(team.team_scratch(0)).data();
+      Room& room =
+          *static_cast<Room*>(team.team_scratch(0).get_shmem_aligned(sizeof(Room), alignof(Room)));
       for (int n = team.league_rank(); n < job.own.census->tiles; n += team.league_size()) {
         Tile const tile = with_rows(job, job.own.tiles[n]);
         if (tile.size == 0) continue;
@@ -97,7 +103,8 @@ class CellSearch {
     int const teams = league_size<ExecutionSpace>(job_.own.positions.size,
                                                   [&] { return job_.own.census->tiles; });
     Policy policy(exec, teams, runs_on_host<ExecutionSpace> ? 1 : tile_size);
-    policy.set_scratch_size(0, Kokkos::PerTeam(Scratch<typename Functor::Room>::shmem_size()));
+    using Room = typename Functor::Room;
+    policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Room) + alignof(Room)));
     Kokkos::parallel_for(pass == Pass::count ? "plesio::search::count" : "plesio::search::fill",
                          lightweight(policy), kernel);
   }
@@ -111,39 +118,51 @@ class CellSearch {
       stage.found[n] = job_.append ? job_.rows.counts[own[n].index] : 0;
     });
 
+    for (int first = 0; first < stencil_size(job_.grid); first += cells_at_once) {
+      int const cells = lesser(stencil_size(job_.grid) - first, +cells_at_once);
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, cells), [&](int n) {
+        Cell const step = stencil_step(job_.grid, first + n);
+        stage.runs[n] = stencil_run(job_, table, home, step);
+        stage.offsets[n] = filter_point(job_.grid, step, 0);
+      });
+      team.team_barrier();
+      search_runs(team, stage, cells, tile, bounds);
+    }
+
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile.size),
+                         [&](int n) { job_.rows.counts[own[n].index] = stage.found[n]; });
+  }
+
+  KOKKOS_FUNCTION void search_runs(Team const& team, Stage& stage, int cells, Tile const& tile,
+                                   TileBounds const& bounds) const {
     int staged = 0;
-    for (int entry = 0; entry < stencil_size(job_.grid); ++entry) {
-      Cell const step = stencil_step(job_.grid, entry);
-      Run run = stencil_run(job_, table, home, step);
-      while (run.begin < run.end) {
-        staged = gather(team, stage, staged, run, filter_point(job_.grid, step, 0), bounds);
+    for (int cell = 0; cell < cells; ++cell) {
+      for (Run run = stage.runs[cell]; run.begin < run.end;) {
+        staged = gather(team, stage, staged, run, cell, bounds);
         if (staged < stage_capacity) continue;
         test_staged(team, stage, staged, tile);
         staged = 0;
       }
     }
     test_staged(team, stage, staged, tile);
-
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile.size),
-                         [&](int n) { job_.rows.counts[own[n].index] = stage.found[n]; });
   }
 
   /// Stages points from the front of `run`, which shrinks, and returns how many are now staged.
-  KOKKOS_FUNCTION int gather(Team const& team, Stage& stage, int staged, Run& run,
-                             Point const& offset, TileBounds const& bounds) const {
+  KOKKOS_FUNCTION int gather(Team const& team, Stage& stage, int staged, Run& run, int cell,
+                             TileBounds const& bounds) const {
     int const size = lesser(run.end - run.begin, stage_capacity - staged);
+    Point const offset = stage.offsets[cell];
     Point const* const points = job_.other.points + run.begin;
     run.begin += size;
     if (team.team_size() > 1) {
       // Culling here would need a scan across the team for every cell of the stencil.
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, size), [&](int n) {
-        stage.put(staged + n, moved(points[n], offset), run.image);
-      });
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, size),
+                           [&](int n) { stage.put(staged + n, moved(points[n], offset), cell); });
       return staged + size;
     }
     for (int n = 0; n < size; ++n) {
       Point const candidate = moved(points[n], offset);
-      stage.put(staged, candidate, run.image);
+      stage.put(staged, candidate, cell);
       staged += static_cast<int>(
           bounds.admits(job_.grid, ruled ? job_.halves_by_index() : half, candidate));
     }
@@ -153,7 +172,7 @@ class CellSearch {
   KOKKOS_FUNCTION void test_staged(Team const& team, Stage& stage, int staged,
                                    Tile const& tile) const {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, staged, round_up(staged, +word_size)),
-                         [&](int n) { stage.put(n, far_point(), {}); });
+                         [&](int n) { stage.put(n, far_point(), 0); });
     team.team_barrier();
     float const band = doubt_band(job_, job_.own.points[tile.first].index);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile.size), [&](int n) {
@@ -179,7 +198,7 @@ class CellSearch {
       }
       for (; possible != 0; possible &= possible - 1) {
         int const n = first + lowest_bit(possible);
-        found = append_if_judged(job_, pass, i, found, stage.index[n], stage.image[n],
+        found = append_if_judged(job_, pass, i, found, stage.index[n], stage.image(n),
                                  stage.excess(n, probe), band);
       }
       return found;
@@ -205,7 +224,7 @@ class CellSearch {
     for (std::uint32_t doubts = possible & ~certain; doubts != 0; doubts &= doubts - 1) {
       int const k = lowest_bit(doubts);
       int const j = stage.index[first + k];
-      Shift const shift = pair_shift(job_, i, j, stage.image[first + k]);
+      Shift const shift = pair_shift(job_, i, j, stage.image(first + k));
       certain |= bit_if(is_plain_pair(job_, i, j, shift, false), k);
     }
     return certain;
@@ -223,7 +242,7 @@ class CellSearch {
       int const n = first + lowest_bit(hits);
       int const j = stage.index[n];
       rows.store(place, j,
-                 rows.shifts != nullptr ? pair_shift(job_, i, j, stage.image[n]) : Shift{});
+                 rows.shifts != nullptr ? pair_shift(job_, i, j, stage.image(n)) : Shift{});
       place += rows.column_stride;
     }
   }
