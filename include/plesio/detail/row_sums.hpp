@@ -38,11 +38,17 @@ struct RowSums {
   Add add;
   Store store;
 
+  KOKKOS_FUNCTION void add_share(int i, int worker, int workers, Sum& sum) const {
+    walk.for_entries(i, worker, workers, [&](Neighbor const& neighbor) { add(i, neighbor, sum); });
+  }
+
+  /// `range` counts the `workers`.
   template <class Range, class Single>
-  KOKKOS_FUNCTION void share(int i, Range const& columns, Single const& one) const {
+  KOKKOS_FUNCTION void share(int i, Range const& range, int workers, Single const& one) const {
     Sum sum{};
     Kokkos::parallel_reduce(
-        columns, [&](int k, Sum& part) { add(i, walk.list(i, k), part); }, Adder<Sum>(sum));
+        range, [&](int worker, Sum& part) { add_share(i, worker, workers, part); },
+        Adder<Sum>(sum));
     Kokkos::single(one, [&] { store(i, sum); });
   }
 
@@ -53,8 +59,7 @@ struct RowSums {
       int const i = sums.walk.row(n);
       if (i < 0) return;
       Sum sum{};
-      int const end = sums.walk.end(i);
-      for (int k = sums.walk.begin(i); k < end; ++k) sums.add(i, sums.walk.list(i, k), sum);
+      sums.add_share(i, 0, 1, sum);
       sums.store(i, sum);
     }
   };
@@ -65,8 +70,8 @@ struct RowSums {
     KOKKOS_FUNCTION void operator()(Team const& team, int n) const {
       int const i = sums.walk.row(n);
       if (i < 0) return;
-      sums.share(i, Kokkos::ThreadVectorRange(team, sums.walk.begin(i), sums.walk.end(i)),
-                 Kokkos::PerThread(team));
+      int const lanes = sums.walk.schedule.lanes;
+      sums.share(i, Kokkos::ThreadVectorRange(team, lanes), lanes, Kokkos::PerThread(team));
     }
   };
 
@@ -76,7 +81,7 @@ struct RowSums {
     KOKKOS_FUNCTION void operator()(Team const& team) const {
       int const i = sums.walk.row(team.league_rank());
       if (i < 0) return;
-      sums.share(i, Kokkos::TeamThreadRange(team, sums.walk.begin(i), sums.walk.end(i)),
+      sums.share(i, Kokkos::TeamThreadRange(team, team.team_size()), team.team_size(),
                  Kokkos::PerTeam(team));
     }
   };

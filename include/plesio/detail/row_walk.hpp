@@ -46,6 +46,27 @@ class RowWalk {
     return schedule.part == Part::inner ? list.inner_count(i) : list.count(i);
   }
 
+  /// Calls `visit(Neighbor)` for the share of row `i` that falls to one of some `workers`.
+  template <class Visit>
+  KOKKOS_FUNCTION void for_entries(int i, int worker, int workers, Visit const& visit) const {
+    int const last = end(i) - 1;
+    int k = begin(i) + worker;
+    if (k > last) return;
+    auto const& storage = Access::storage(list);
+    bool const csr = list.options().layout == Layout::csr;
+    int const* place = csr ? &storage.indices(storage.offsets(i) + k) : &storage.table(i, k);
+    auto const step = static_cast<std::int64_t>(csr ? 1 : storage.table.stride(1)) * workers;
+    // The next entry is on its way while this one is visited.
+    for (int next = *place;; k += workers) {
+      int const entry = next;
+      bool const more = last - k >= workers;
+      if (more) next = *(place += step);
+      visit(Neighbor{index_of(entry), special_of(entry),
+                     list.options().shifts ? list.shift(i, k) : Shift{}, k});
+      if (!more) return;
+    }
+  }
+
   List list;
   int size;
   Schedule schedule;
@@ -72,16 +93,15 @@ struct VisitEntries {
 
   KOKKOS_FUNCTION void share(int i, int worker, int workers, Value&... value) const {
     if (i < 0) return;
-    int const end = walk.end(i);
     if constexpr (triplets) {
+      int const end = walk.end(i);
       for (int k = walk.begin(i); k < end; ++k) {
         Neighbor const second = walk.list(i, k);
         for (int n = worker; n < k; n += workers) visit(i, walk.list(i, n), second, value...);
       }
     } else {
-      for (int k = walk.begin(i) + worker; k < end; k += workers) {
-        visit(i, walk.list(i, k), value...);
-      }
+      walk.for_entries(i, worker, workers,
+                       [&](Neighbor const& neighbor) { visit(i, neighbor, value...); });
     }
   }
 
