@@ -1,15 +1,36 @@
 find_package(benchmark 1.6 REQUIRED)
 find_package(Cabana QUIET)
+find_package(ArborX 2 QUIET)
 find_program(PLESIO_LAMMPS_PROGRAM lmp)
-message(STATUS "Plesio perf suite's peers: Cabana ${Cabana_FOUND}; LAMMPS ${PLESIO_LAMMPS_PROGRAM}")
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+message(STATUS "Plesio perf suite's peers: Cabana ${Cabana_FOUND}; ArborX ${ArborX_FOUND}; "
+               "LAMMPS ${PLESIO_LAMMPS_PROGRAM}; those in Python ${Python3_FOUND}")
 
-add_executable(plesio_perf builds.cpp main.cpp rules.cpp threads.cpp traversal.cpp)
+add_executable(plesio_perf builds.cpp main.cpp md.cpp rules.cpp threads.cpp traversal.cpp)
+plesio_host_sources(plesio_perf SOURCES program.cpp)
+add_dependencies(plesio_perf plesio_md)
+set_source_files_properties(md.cpp PROPERTIES
+                            COMPILE_DEFINITIONS PLESIO_MD="$<TARGET_FILE:plesio_md>")
 plesio_configure(plesio_perf)
+plesio_define_native(plesio_perf)
 target_link_libraries(plesio_perf PRIVATE plesio_support benchmark::benchmark)
 if(Cabana_FOUND)
   target_sources(plesio_perf PRIVATE cabana.cpp)
   target_compile_definitions(plesio_perf PRIVATE PLESIO_HAVE_CABANA)
   target_link_libraries(plesio_perf PRIVATE Cabana::Core)
+endif()
+if(ArborX_FOUND)
+  target_sources(plesio_perf PRIVATE arborx.cpp)
+  target_compile_definitions(plesio_perf PRIVATE PLESIO_HAVE_ARBORX)
+  target_link_libraries(plesio_perf PRIVATE ArborX::ArborX)
+endif()
+if(Python3_FOUND)
+  target_sources(plesio_perf PRIVATE python_peers.cpp)
+  target_compile_definitions(plesio_perf PRIVATE
+                             PLESIO_PEERS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/peers.py")
+  add_test(NAME Report.TurnsResultsIntoTables
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
+  set_tests_properties(Report.TurnsResultsIntoTables PROPERTIES LABELS unit)
 endif()
 if(PLESIO_LAMMPS_PROGRAM)
   target_sources(plesio_perf PRIVATE lammps.cpp)
@@ -21,5 +42,6 @@ foreach(workload lj-32k lj-1m lj-16m water-500k clumps-1m knot-1m batch-4k)
            COMMAND plesio_perf --benchmark_filter=^${workload}/
                    --benchmark_out=${CMAKE_CURRENT_BINARY_DIR}/${workload}.json)
   set_tests_properties(perf.${workload} PROPERTIES
+                       ENVIRONMENT_MODIFICATION "OMP_PROC_BIND=set:spread;OMP_PLACES=set:cores"
                        LABELS perf RUN_SERIAL ON TIMEOUT 7200 SKIP_RETURN_CODE 77)
 endforeach()

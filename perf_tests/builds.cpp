@@ -3,7 +3,12 @@
 
 #include <plesio/plesio.hpp>
 
+#ifdef PLESIO_NATIVE_CUDA
+#include <plesio/cuda/check.hpp>
+#endif
+
 #include "core/rows.hpp"
+#include "peak_memory.hpp"
 #include "suite.hpp"
 #include "support/names.hpp"
 #include "support/upload.hpp"
@@ -11,10 +16,7 @@
 namespace plesio::perf {
 namespace {
 
-using Space = Kokkos::DefaultExecutionSpace;
 using support::Order;
-
-constexpr bool on_gpu = !std::is_same_v<Space, Kokkos::DefaultHostExecutionSpace>;
 
 /// A full CSR list of a periodic box, from double positions in spatial order, with the default
 /// kernels; or what `traits`, words between slashes, say instead.
@@ -103,19 +105,64 @@ EdgeViews<> edge_views(std::int64_t pairs) {
   return views;
 }
 
+/// What the list's layout needs for its pairs, without any room to spare.
+double list_bytes(NeighborList<> const& list) {
+  double const rows = list.size();
+  double const entry = detail::entry_bytes(list.options().shifts);
+  return list.options().layout == Layout::csr ? entry * static_cast<double>(list.pairs()) +
+                                                    rows * (sizeof(int) + sizeof(std::int64_t))
+                                              : rows * (entry * list.max_count() + sizeof(int));
+}
+
 void add_ratios(benchmark::State& state, Suite& suite, Variant const& variant, double seconds,
                 std::int64_t pairs) {
   int const words = variant.has("edges") ? 5 : detail::entry_bytes(variant.has("shifts")) / 4;
   state.counters["pairs"] = static_cast<double>(pairs);
+  state.counters["pairs_per_second"] = static_cast<double>(pairs) / seconds;
   state.counters["time_over_floor"] = seconds / floor_seconds(words * pairs);
-  for (auto const& [peer, best] :
-       suite.peers()[variant.system() + (variant.has("half") ? "/half" : "")]) {
-    state.counters["speedup_over_" + peer] = best.seconds / seconds;
-  }
+  suite.compare(state,
+                variant.system() + (variant.has("half")    ? "/half"
+                                    : variant.has("edges") ? "/edges"
+                                                           : ""),
+                seconds);
   if (variant.traits == "csr" && variant.workload != "lj-1m" && variant.workload != "lj-32k") {
     state.counters["pair_time_over_lj_1m"] =
         seconds / static_cast<double>(pairs) / lj_1m_seconds_per_pair();
   }
+}
+
+/// The time of `work`, if the host waits only after so many `calls`.
+template <class Work>
+double measure_queue(benchmark::State& state, int calls, Work const& work) {
+  double const seconds = support::median_seconds(Suite::repeats, [&] {
+    for (int n = 0; n < calls; ++n) work();
+    detail::wait_for(Space());
+  });
+  Suite::charge(state, seconds / calls);
+  return seconds / calls;
+}
+
+/// Captures `work` in a CUDA graph, and measures its launches.
+template <class Work>
+double measure_graph([[maybe_unused]] benchmark::State& state, [[maybe_unused]] Work const& work) {
+#ifdef PLESIO_NATIVE_CUDA
+  cudaStream_t const stream = Space().cuda_stream();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  cuda::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "capturing");
+  work();
+  cuda::check(cudaStreamEndCapture(stream, &graph), "capturing");
+  cuda::check(cudaGraphInstantiateWithFlags(&replay, graph, 0), "instantiating");
+  double const seconds = Suite::measure(state, [&] {
+    cuda::check(cudaGraphLaunch(replay, stream), "launching");
+    detail::wait_for(Space());
+  });
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+  return seconds;
+#else
+  throw std::runtime_error("a graph needs CUDA");
+#endif
 }
 
 template <class Scalar>
@@ -124,25 +171,35 @@ void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) 
       suite.workload(variant.workload, variant.has("shuffled") ? Order::shuffled : Order::spatial);
   auto const system = system_of(workload, variant);
   auto const x = io::positions_view<Scalar>(Space(), system);
-  Builder builder(Space(), variant.options());
+  Options options = variant.options();
+  if (variant.has("fixed"))
+    options.capacity = build(Space(), x, system.box, workload.cutoff).max_count();
+  Builder builder(Space(), options);
   NeighborList<> list;
   double seconds = 0;
   support::with_box(Space(), system, [&](auto const& box) {
-    builder.build(list, x, box, workload.cutoff);
+    auto const peak = peak_bytes([&] {
+      for (int n = 0; n < 2; ++n) builder.build(list, x, box, workload.cutoff);
+    });
+    state.counters["peak_bytes"] = static_cast<double>(peak);
     bool const edges = variant.has("edges");
     auto const views = edge_views(edges ? list.pairs() : 0);
     bool const upload = variant.has("upload");
-    seconds = Suite::measure(state, [&] {
+    auto const work = [&] {
       upload ? builder.build(list, x, Batch(Space(), system.sizes, system.boxes), workload.cutoff)
              : builder.build(list, x, box, workload.cutoff);
       if (edges) write_edges(Space(), list, x, box, views);
-      detail::wait_for(Space());
-    });
+    };
+    seconds = variant.has("graph") ? measure_graph(state, work)
+                                   : measure_queue(state, variant.has("queued") ? 20 : 1, work);
     auto const profile = [&] { return builder.profile(list, x, box, workload.cutoff); };
     for (auto const& phase : support::median_phases(on_gpu ? 5 : 1, profile)) {
       state.counters[phase.name + "_ms"] = 1e3 * phase.seconds;
     }
   });
+  if (!builder.finish(list)) throw std::runtime_error("the list outgrew its capacity");
+  state.counters["particles"] = system.size();
+  state.counters["list_bytes"] = list_bytes(list);
   auto const pairs = list.pairs();
   suite.check_pairs(variant.system(), variant.has("half") ? 2 * pairs : pairs);
   state.SetLabel(support::name_of(list.options().kernels));
@@ -150,25 +207,36 @@ void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) 
   add_ratios(state, suite, variant, seconds, pairs);
 }
 
-std::vector<std::string> traits_to_run(std::string const& workload) {
-  if (workload == "batch-4k") {
-    return {"csr/shifts", "csr/shifts/upload", "csr/shifts/edges", "csr/shifts/nearest",
-            "csr/shifts/portable"};
+/// Both layouts, with each combination of `choices`.
+std::vector<std::string> combinations(std::string const& common,
+                                      std::vector<std::string> const& choices) {
+  std::vector<std::string> all{"csr" + common, "padded" + common};
+  for (auto const& choice : choices) {
+    for (auto const& traits : std::vector(all)) all.push_back((traits + '/').append(choice));
   }
+  return all;
+}
+
+std::vector<std::string> traits_to_run(std::string const& workload) {
   if (workload == "knot-1m") return {"csr", "csr/gas"};
   // One build of these takes a CPU core many seconds.
-  if (!on_gpu && workload == "lj-16m") return {"csr"};
-  if (!on_gpu && workload == "water-500k") return {"csr/open"};
+  if (!on_gpu && (workload == "lj-16m" || workload == "water-500k")) return {"csr"};
 
   std::vector<std::string> traits;
-  if (has_peers(workload)) traits = {"csr/open", "padded/open"};
-  if (has_peers(workload) && on_gpu)
-    traits.insert(traits.end(), {"csr/open/portable", "padded/open/portable"});
-  traits.insert(traits.end(), {"csr", "padded", "csr/half", "padded/half", "csr/float"});
-  if (workload == "lj-1m" && on_gpu)
-    traits.insert(traits.end(),
-                  {"csr/shifts", "csr/sorted", "csr/nearest", "csr/skewed", "csr/open/stray"});
-  traits.insert(traits.end(), {"csr/shuffled", "padded/shuffled"});
+  auto const add = [&](std::vector<std::string> const& more) {
+    traits.insert(traits.end(), more.begin(), more.end());
+  };
+  bool const batch = workload == "batch-4k";
+  if (batch) add({"csr/shifts/upload", "csr/shifts/edges", "csr/shifts/nearest"});
+  if (has_peers(workload)) add(combinations("/open", {on_gpu ? "portable" : "half"}));
+  if (workload == "lj-32k" && on_gpu) {
+    for (auto const* way : {"/fixed", "/fixed/queued", "/fixed/graph"}) add(combinations(way, {}));
+  }
+  if (workload == "lj-1m" && on_gpu) {
+    add({"csr/shifts", "csr/sorted", "csr/nearest", "csr/skewed", "csr/open/stray"});
+  }
+  // The order comes last, so that each is generated once.
+  add(combinations(batch ? "/shifts" : "", {"half", "float", "portable", "shuffled"}));
   return traits;
 }
 

@@ -1,9 +1,22 @@
 #include <Kokkos_Core.hpp>
+#include <fstream>
 #include <iostream>
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
 #include "suite.hpp"
+
+namespace {
+
+std::string processor_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.rfind("model name", 0) == 0) return line.substr(line.find(':') + 2);
+  }
+  return "an unknown processor";
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace plesio;
@@ -20,7 +33,10 @@ int main(int argc, char** argv) {
   Kokkos::DefaultExecutionSpace const exec;
   benchmark::AddCustomContext("execution space", Kokkos::DefaultExecutionSpace::name());
   benchmark::AddCustomContext("concurrency", std::to_string(detail::concurrency(exec)));
+  benchmark::AddCustomContext("processor", processor_name());
+  benchmark::AddCustomContext("kokkos", std::to_string(KOKKOS_VERSION));
 #ifdef KOKKOS_ENABLE_CUDA
+  benchmark::AddCustomContext("cuda", std::to_string(CUDART_VERSION));
   benchmark::AddCustomContext("device", exec.cuda_device_prop().name);
 #endif
 
@@ -29,15 +45,22 @@ int main(int argc, char** argv) {
 #ifdef PLESIO_HAVE_CABANA
     if (perf::has_peers(workload)) perf::add_cabana_builds(suite, workload);
 #endif
+#ifdef PLESIO_HAVE_ARBORX
+    if (perf::has_peers(workload) && perf::on_gpu) perf::add_arborx_builds(suite, workload);
+#endif
+    // On a CPU these peers have one core.
+    [[maybe_unused]] bool const one_core = detail::concurrency(exec) == 1;
 #ifdef PLESIO_LAMMPS
-    // It runs on one core.
-    if (workload == "lj-1m" && detail::concurrency(exec) == 1)
-      perf::add_lammps_builds(suite, workload);
+    if (workload == "lj-1m" && one_core) perf::add_lammps_builds(suite, workload);
+#endif
+#ifdef PLESIO_PEERS_SCRIPT
+    if (perf::on_gpu || one_core) perf::add_python_peers(suite, workload);
 #endif
     perf::add_plesio_builds(suite, workload);
     if (workload == "lj-1m") perf::add_thread_builds(suite, workload);
     perf::add_rule_builds(suite, workload);
     if (perf::has_peers(workload)) perf::add_traversals(suite, workload);
+    perf::add_md_run(suite, workload);
   }
   auto const count = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -12,7 +12,6 @@
 namespace plesio::perf {
 namespace {
 
-using Space = Kokkos::DefaultExecutionSpace;
 using support::Order;
 using support::System;
 

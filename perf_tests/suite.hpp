@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -14,10 +15,16 @@
 
 namespace plesio::perf {
 
+using Space = Kokkos::DefaultExecutionSpace;
+
+inline constexpr bool on_gpu = !std::is_same_v<Space, Kokkos::DefaultHostExecutionSpace>;
+
 /// What the benchmarks of one run share.
 class Suite {
  public:
   static constexpr int repeats = 21;
+  /// For a peer that takes more than half a second.
+  static constexpr int slow_repeats = 3;
 
   /// The fastest of a peer's settings on one system.
   struct Best {
@@ -48,6 +55,28 @@ class Suite {
     double const seconds = support::median_seconds(repeats, work);
     charge(state, seconds);
     return seconds;
+  }
+
+  /// The same for one setting of a peer, which is recorded. If it is slow and far from the peer's
+  /// best, it is timed only once.
+  template <class Work>
+  void measure_peer(benchmark::State& state, std::string const& peer, std::string const& list,
+                    std::string const& setting, Work const& work) {
+    double seconds = support::median_seconds(1, work);
+    if (seconds < 0.5) {
+      seconds = support::median_seconds(repeats, work);
+    } else if (seconds < 1.25 * peers_[list][peer].seconds) {
+      seconds = support::median_seconds(slow_repeats, work);
+    }
+    charge(state, seconds);
+    record_peer(peer, list, setting, seconds);
+  }
+
+  /// Adds the speed-up over each peer's best on `list`.
+  void compare(benchmark::State& state, std::string const& list, double seconds) {
+    for (auto const& [peer, best] : peers_[list]) {
+      state.counters["speedup_over_" + peer] = best.seconds / seconds;
+    }
   }
 
   static void charge(benchmark::State& state, double seconds) {
@@ -92,14 +121,17 @@ class Suite {
 };
 
 /// The workloads on which peers run: Cabana needs a grid over the whole box, and has no
-/// periodicity.
+/// periodicity. On a CPU, `water-500k` would take them too long.
 inline bool has_peers(std::string const& workload) {
-  return workload == "lj-32k" || workload == "lj-1m" || workload == "water-500k";
+  return workload == "lj-32k" || workload == "lj-1m" || (on_gpu && workload == "water-500k");
 }
 
+void add_arborx_builds(Suite& suite, std::string const& workload);
 void add_cabana_builds(Suite& suite, std::string const& workload);
 void add_lammps_builds(Suite& suite, std::string const& workload);
+void add_md_run(Suite& suite, std::string const& workload);
 void add_plesio_builds(Suite& suite, std::string const& workload);
+void add_python_peers(Suite& suite, std::string const& workload);
 void add_rule_builds(Suite& suite, std::string const& workload);
 void add_thread_builds(Suite& suite, std::string const& name);
 void add_traversals(Suite& suite, std::string const& workload);

@@ -5,6 +5,7 @@
 // FILE is a periodic snapshot. A LAMMPS data file also gives velocities and masses.
 
 #include <Kokkos_Core.hpp>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <string>
@@ -122,7 +123,10 @@ void simulate(Atoms const& atoms, Potential potential, int steps) {
   double const reach = potential.cutoff + skin_width;
 
   std::printf("%6s %20s %20s %20s\n", "step", "potential/atom", "energy/atom", "pressure");
+  auto start = std::chrono::steady_clock::now();
   for (int step = 0; step <= steps; ++step) {
+    // Step 0 is the set-up.
+    if (step == 1) start = std::chrono::steady_clock::now();
     if (step > 0) kick(atoms, time_step);
     if (skin.needs_rebuild(atoms.x, atoms.box)) {
       auto const cells = plesio::bin(Space(), atoms.x, atoms.box, reach);
@@ -134,6 +138,9 @@ void simulate(Atoms const& atoms, Potential potential, int steps) {
     if (step > 0) kick(atoms, 0);
     if (step % 50 == 0 || step == steps) report(step, atoms);
   }
+  std::chrono::duration<double> const taken = std::chrono::steady_clock::now() - start;
+  std::fprintf(stderr, "atom-steps per second: %.3g\n",
+               static_cast<double>(atoms.x.extent(0)) * steps / taken.count());
 }
 
 void run(std::vector<std::string> const& words) {

@@ -193,4 +193,17 @@ Workload make_workload(std::string const& name, Order order, std::uint64_t seed)
   throw InvalidInput("there is no workload named '" + name + "'");
 }
 
+io::Snapshot hot_crystal(int cells) {
+  auto const crystal = lj_crystal();
+  auto frame =
+      in_periodic_cube(crystal.sites(cells), cells * crystal.spacing(), lj_cutoff).frames[0];
+  Random random(default_seed);
+  double const fastest = std::sqrt(3 * 1.44);
+  frame.velocities.resize(frame.positions.size());
+  for (auto& velocity : frame.velocities) {
+    for (double& v : velocity.values) v = random.real(-fastest, fastest);
+  }
+  return frame;
+}
+
 }  // namespace plesio::support

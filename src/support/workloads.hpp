@@ -27,4 +27,8 @@ std::vector<std::string> workload_names();
 /// Throws `InvalidInput` for an unknown name. The two orders of one seed hold the same particles.
 Workload make_workload(std::string const& name, Order order, std::uint64_t seed = default_seed);
 
+/// The undisturbed `lj` crystal of `cells` unit cells a side, with velocities for a temperature of
+/// 1.44.
+io::Snapshot hot_crystal(int cells);
+
 }  // namespace plesio::support

@@ -1,0 +1,72 @@
+#include "program.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <regex>
+#include <sstream>
+#include <stdexcept>
+
+namespace plesio::perf {
+
+namespace fs = std::filesystem;
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "plesio-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string shell_word(std::string const& word) {
+  std::string quoted = "'";
+  for (char const c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string output_of(std::string const& command) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the peers are programs.
+  FILE* const pipe = popen(("(" + command + ") 2>&1").c_str(), "r");
+  if (pipe == nullptr) throw std::runtime_error("cannot start " + command);
+  std::string output;
+  for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) output += static_cast<char>(c);
+  if (pclose(pipe) != 0) throw std::runtime_error("this failed: " + command + "\n" + output);
+  return output;
+}
+
+std::vector<double> numbers_after(std::string const& text, std::string const& pattern) {
+  std::regex const expression('^' + pattern + R"( *([-+.e\d]+))");
+  std::vector<double> numbers;
+  std::istringstream in(text);
+  std::smatch match;
+  for (std::string line; std::getline(in, line);) {
+    if (std::regex_search(line, match, expression)) numbers.push_back(std::stod(match[1]));
+  }
+  if (numbers.empty()) throw std::runtime_error("found no '" + pattern + "' in:\n" + text);
+  return numbers;
+}
+
+void write_data_file(std::string const& path, io::Snapshot const& frame) {
+  std::ofstream out(path);
+  out.precision(17);
+  out << "Plesio's workload\n\n" << frame.positions.size() << " atoms\n1 atom types\n";
+  for (int a = 0; a < 3; ++a) {
+    out << "0 " << frame.box.vector(a)[a] << ' ' << "xyz"[a] << "lo "
+        << "xyz"[a] << "hi\n";
+  }
+  auto const section = [&](char const* title, char const* type, std::vector<Vector> const& rows) {
+    out << '\n' << title << "\n\n";
+    std::int64_t id = 0;
+    for (auto const& x : rows) out << ++id << type << x[0] << ' ' << x[1] << ' ' << x[2] << '\n';
+  };
+  out << "\nMasses\n\n1 1\n";
+  section("Atoms # atomic", " 1 ", frame.positions);
+  if (!frame.velocities.empty()) section("Velocities", " ", frame.velocities);
+  if (!out.flush()) throw std::runtime_error("cannot write " + path);
+}
+
+}  // namespace plesio::perf

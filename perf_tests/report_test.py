@@ -1,0 +1,101 @@
+"""report.py, run as a user runs it, on made-up figures."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+PAGE = "".join(
+    f"before {name}\n<!-- report: {name} -->\nold {name}\n<!-- end of report -->\n"
+    for name in ("gpu", "cpu")
+)
+GPU = {
+    "execution space": "Cuda",
+    "processor": "Some CPU",
+    "device": "Some GPU",
+    "cuda": "13010",
+    "kokkos": "50002",
+}
+BUILDS = {
+    "lj-1m/plesio/csr": {"real_time": 0.5},
+    "lj-1m/plesio/csr/shuffled": {"real_time": 0.8},
+    "lj-1m/plesio/csr/open": {
+        "real_time": 0.5,
+        "speedup_over_cabana": 20,
+        "speedup_over_arborx": 8,
+        "peak_bytes": 115,
+        "list_bytes": 100,
+        "particles": 1,
+    },
+    "lj-1m/plesio/padded/open": {"real_time": 0.6, "speedup_over_cabana": 20},
+}
+
+
+class Report(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.page = self.folder / "performance.md"
+        self.page.write_text(PAGE)
+
+    def write(self, file, context, builds):
+        benchmarks = [{"name": f"{name}/iterations:21", **rest} for name, rest in builds.items()]
+        (self.folder / file).write_text(json.dumps({"context": context, "benchmarks": benchmarks}))
+
+    def report(self):
+        script = Path(__file__).with_name("report.py")
+        files = sorted(self.folder.glob("*.json"))
+        command = [sys.executable, "-B", script, "--docs", self.folder, *files]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    def expect_refusal(self, words):
+        outcome = self.report()
+        self.assertEqual(outcome.returncode, 1)
+        self.assertIn(words, outcome.stderr)
+        self.assertNotIn("Traceback", outcome.stderr)
+        self.assertEqual(self.page.read_text(), PAGE)
+
+    def test_tells_wins_from_losses_and_from_what_did_not_run(self):
+        self.write("a.json", GPU, BUILDS)
+        self.assertEqual(self.report().returncode, 0)
+        page = self.page.read_text(encoding="utf-8")
+        for line in (
+            "Some GPU, CUDA 13.1, Kokkos 5.0.2",
+            "CSR | Speed-up over Cabana and ArborX | ≥ 7 | 8.00 | met |",
+            "padded | Speed-up over Cabana and ArborX | ≥ 7 |  | not measured |",
+            "CSR | Peak memory over its allowance | ≤ 1 | 0.500 | met |",
+            "CSR, shuffled | Time over spatial order | ≤ 1.5 | 1.60 | **missed** |",
+            "| Shuffled | 0.800 |",
+            "before cpu\n<!-- report: cpu -->\nold cpu\n",
+        ):
+            self.assertIn(line, page)
+        self.assertNotIn("old gpu", page)
+
+    def test_draws_bars_to_scale(self):
+        self.write("a.json", GPU, BUILDS)
+        self.report()
+        chart = ElementTree.parse(self.folder / "speed-gpu.svg")
+        widths = [float(bar.get("width")) for bar in chart.findall("{*}rect")[1:]]
+        self.assertEqual([round(10 * w / widths[-1], 2) for w in widths], [0.5, 0.6, 4, 10])
+
+    def test_refuses_a_failed_benchmark(self):
+        failure = {"error_occurred": True, "error_message": "found 3 pairs"}
+        self.write("a.json", GPU, {**BUILDS, "lj-1m/vesin": failure})
+        self.expect_refusal("lj-1m/vesin failed: found 3 pairs")
+
+    def test_refuses_to_mix_machines(self):
+        self.write("a.json", GPU, BUILDS)
+        self.write("b.json", {**GPU, "device": "Another GPU"}, BUILDS)
+        self.expect_refusal("b.json is from another machine")
+
+    def test_refuses_a_file_that_is_cut_short(self):
+        (self.folder / "a.json").write_text('{"context": {')
+        self.expect_refusal("a.json is not the output of the perf suite")
+
+
+if __name__ == "__main__":
+    unittest.main()
