@@ -45,6 +45,7 @@ __device__ void reset(Job const& job, CudaScratch* scratch) {
     job.status->notes = 0;
     job.status->word_sectors = 0;
     job.own.census->tiles = 0;
+    job.own.census->shuffled = false;
     job.own.census->crowding = 0;
   }
   for_each(job.rows.size, [&](int i) { job.rows.counts[i] = 0; });

@@ -195,10 +195,12 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
 }
 
 constexpr auto block_size = &cuda::Tuning::build_block_size;
+constexpr auto blocks = &cuda::Tuning::fill_blocks;
 
 }  // namespace
 
-Kernel const kernels::expand_table{"plesio::expand_table", detail::expand_table, block_size};
-Kernel const kernels::expand_rows{"plesio::expand_rows", detail::expand_rows, block_size};
+Kernel const kernels::expand_table{"plesio::expand_table", detail::expand_table, block_size,
+                                   blocks};
+Kernel const kernels::expand_rows{"plesio::expand_rows", detail::expand_rows, block_size, blocks};
 
 }  // namespace plesio::detail

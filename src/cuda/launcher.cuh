@@ -20,6 +20,8 @@ struct Kernel {
   void (*function)(Job, CudaScratch*);
   /// The block size that it was compiled for. Null if any will do, and then occupancy picks one.
   int cuda::Tuning::*block_size;
+  /// If set, only so many blocks get shared memory, and the rest of it serves as cache.
+  int cuda::Tuning::*blocks = nullptr;
 };
 
 /// Sizes kernels by their occupancy, and launches them on one stream.
@@ -40,6 +42,7 @@ class Launcher {
     int const block_size = kernel.block_size != nullptr
                                ? tuning().*kernel.block_size
                                : cuda::best_block_size(attributes, context_.device);
+    if (kernel.blocks != nullptr) leave_cache(kernel, attributes);
     return shapes_[&kernel] = cuda::maximal_launch(attributes, context_.device, block_size);
   }
 
@@ -69,6 +72,17 @@ class Launcher {
   }
 
  private:
+  void leave_cache(Kernel const& kernel, cudaFuncAttributes const& attributes) const {
+    auto const& device = context_.device;
+    auto const bytes =
+        tuning().*kernel.blocks * (attributes.sharedSizeBytes + device.reservedSharedMemPerBlock);
+    auto const percent = divide_up(100 * bytes, device.sharedMemPerMultiprocessor);
+    cuda::check(
+        cudaFuncSetAttribute(kernel.function, cudaFuncAttributePreferredSharedMemoryCarveout,
+                             lesser(static_cast<int>(percent), 100)),
+        kernel.name);
+  }
+
   void launch(Kernel const& kernel, cuda::LaunchShape const& shape, Job job,
               bool cooperative = false) {
     void* arguments[] = {&job, static_cast<void*>(&context_.scratch)};

@@ -37,6 +37,7 @@ class CudaSteps final : public Steps {
   [[nodiscard]] bool takes_notes(Job const& job) const override {
     if (kernels::variant_of(job) != 0) return false;
     if (job.extra.any) return !job.rows.padded();
+    if (job.rows.padded() && misses_cache(job)) return false;
     return has_usual_stencil(job.grid) && compiled::has_tensor_filter(launcher_.architecture());
   }
 
@@ -66,13 +67,22 @@ class CudaSteps final : public Steps {
                                 context.stream),
                 action);
     cuda::check(cudaStreamSynchronize(context.stream), action);
+    was_shuffled_ = context.status->sets[0].shuffled;
     return *context.status;
   }
 
   [[nodiscard]] int all_pairs_limit() const override { return 1024; }
 
  private:
+  /// A table's rows look up their indices all over a shuffled system. That is slower than searching
+  /// again, unless the indices take little of the cache.
+  [[nodiscard]] bool misses_cache(Job const& job) const {
+    auto const bytes = job.own.positions.size * sizeof(int);
+    return was_shuffled_ && bytes > launcher_.context().device.l2CacheSize / 4U;
+  }
+
   Launcher launcher_;
+  bool was_shuffled_ = false;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace plesio::detail {
 namespace {
 
-using compiled::bin_block_size;
+using compiled::build_block_size;
 
 static_assert(table_block == warp_size, "a lane serves one row, and then one column");
 
@@ -31,9 +31,9 @@ __device__ void transpose_block(int* corner, std::int64_t pitch, int used, int p
   __syncwarp();
 }
 
-__global__ void __launch_bounds__(bin_block_size)
+__global__ void __launch_bounds__(build_block_size)
     transpose_table(Job const job, CudaScratch* /*scratch*/) {
-  __shared__ Square squares[bin_block_size / warp_size];
+  __shared__ Square squares[build_block_size / warp_size];
   Rows const& rows = job.rows;
   if (has_all_words(job)) return;
   Square& square = squares[threadIdx.x / warp_size];
@@ -55,6 +55,6 @@ __global__ void __launch_bounds__(bin_block_size)
 }  // namespace
 
 Kernel const kernels::transpose_table{"plesio::transpose_table", detail::transpose_table,
-                                      &cuda::Tuning::bin_block_size};
+                                      &cuda::Tuning::build_block_size};
 
 }  // namespace plesio::detail

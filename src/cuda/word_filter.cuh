@@ -134,12 +134,11 @@ class WordFilter {
 #pragma unroll
       for (int o = 0; o < octets; ++o) hits[o] &= verdicts[o].hits();
     }
-    __builtin_assume(__isGlobal(note));
 #pragma unroll
     for (int o = 0; o < octets; ++o) {
       found_[o] += __popc(hits[o]);
       bool const is_whole = octets > fewest_octets && o + 1 < octets;
-      if (is_whole || row_in(o) < noted_rows(tile_.size)) note[o * warp_size] = hits[o];
+      if (is_whole || row_in(o) < noted_rows(tile_.size)) __stcs(note + o * warp_size, hits[o]);
     }
     __syncwarp();
   }

@@ -10,6 +10,15 @@ namespace {
 
 using compiled::build_block_size;
 
+__device__ bool is_pair(Job const& job, StencilPlan const& plan, Cell const& home, int i,
+                        Word const& word, int bit) {
+  int const j = job.other.points[word.origin.index + bit].index;
+  Cell cell = usual_step(word.entry + static_cast<int>(word.cells_on(static_cast<float>(bit))));
+  for (int a = 0; a < 3; ++a) cell[a] += home[a];
+  Shift const shift = located_shift(job, plan.origin, i, j, wrap(job.grid, cell));
+  return is_plain_pair(job, i, j, shift, false);
+}
+
 /// Decides the waiting doubts by the definition itself. It runs outside the filter's loop, so that
 /// its doubles do not compete for registers.
 __device__ void settle(Job const& job, StencilPlan const& plan, WordStorage const& storage,
@@ -24,17 +33,8 @@ __device__ void settle(Job const& job, StencilPlan const& plan, WordStorage cons
     int const i = storage.rows[row];
     unsigned hits = 0;
     for (; __any_sync(all_lanes, doubt.mask != 0); doubt.mask &= doubt.mask - 1) {
-      if (doubt.mask != 0) {
-        int const bit = __ffs(doubt.mask) - 1;
-        int const j = job.other.points[word.origin.index + bit].index;
-        Cell cell =
-            usual_step(word.entry + static_cast<int>(word.cells_on(static_cast<float>(bit))));
-        for (int a = 0; a < 3; ++a) cell[a] += home[a];
-        if (is_plain_pair(job, i, j, located_shift(job, plan.origin, i, j, wrap(job.grid, cell)),
-                          false)) {
-          hits |= 1U << bit;
-        }
-      }
+      int const bit = __ffs(doubt.mask) - 1;
+      if (bit >= 0 && is_pair(job, plan, home, i, word, bit)) hits |= 1U << bit;
     }
     if (hits != 0) {
       atomicAdd(job.rows.counts + i, __popc(hits));
@@ -88,7 +88,9 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   WordStorage& storage = storages[warp];
   int n = blockIdx.x * warps + warp;
   if (n >= tiles) return;
-  for (Tile tile = job.own.tiles[n]; n < tiles;) {
+  // The tiles that were packed last are still in the cache.
+  Tile const* const last = job.own.tiles + (tiles - 1);
+  for (Tile tile = last[-n]; n < tiles;) {
     // There is one draw for each tile, as in `share_out`, but the next one is read before its turn.
     unsigned const drawn = lane_index() == 0 ? atomicInc(&scratch->drawn, tiles - 1) : 0;
     int const index = job.own.points[tile.first + lesser(lane_index(), tile.size - 1)].index;
@@ -100,7 +102,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
     bool const has_row = lane_index() < tile.size && index < job.rows.size;
     progress.tile = {from_lane(tile.first, 0), __popc(__ballot_sync(all_lanes, has_row))};
     n = static_cast<int>(gridDim.x * warps + from_lane(drawn, 0));
-    tile = job.own.tiles[lesser(n, tiles - 1)];
+    tile = last[-lesser(n, tiles - 1)];
     if (progress.tile.size == 0) continue;
     progress.scale = plan.scale;
     if (__any_sync(all_lanes, plan.scale == 0)) progress.scale = row_scale(doubt_band(job, first));

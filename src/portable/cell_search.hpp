@@ -104,7 +104,12 @@ class CellSearch {
                                                   [&] { return job_.own.census->tiles; });
     Policy policy(exec, teams, runs_on_host<ExecutionSpace> ? 1 : tile_size);
     using Room = typename Functor::Room;
-    policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Room) + alignof(Room)));
+    // Threads write a table's long rows at very different columns. The cache can put those lines
+    // together only for a few teams at a time, so each asks for more scratch memory than it uses.
+    bool const crowds_cache =
+        !runs_on_host<ExecutionSpace> && job_.rows.padded() && job_.rows.capacity > 256;
+    policy.set_scratch_size(
+        0, Kokkos::PerTeam(crowds_cache ? 3 * sizeof(Room) : sizeof(Room) + alignof(Room)));
     Kokkos::parallel_for(pass == Pass::count ? "plesio::search::count" : "plesio::search::fill",
                          lightweight(policy), kernel);
   }

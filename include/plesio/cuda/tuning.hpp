@@ -14,7 +14,8 @@ struct Tuning {
   int architecture;
   int warp_size;
 
-  /// Threads per block in binning and scans, in the binned search, and in the all-pairs search.
+  /// Threads per block in binning and scans, in the binned search and its fill, and in the
+  /// all-pairs search.
   int bin_block_size;
   int build_block_size;
   int pair_block_size;
@@ -65,6 +66,7 @@ constexpr char const* broken_restriction(Tuning const& row) {
       !is_block_size(row.pair_block_size, row.warp_size)) {
     return "a block is 1 to 32 whole warps";
   }
+  if (row.bin_block_size > 512) return "a scan stages 56 bytes a thread in shared memory";
   for (int const threads :
        {row.count_blocks * row.build_block_size, row.fill_blocks * row.build_block_size,
         row.ruled_blocks * row.ruled_block_size}) {
