@@ -19,9 +19,9 @@ class Particles {
 
   /// `positions` is an N by 3 view of float or double. All N are owned until `owned` says
   /// otherwise.
-  template <class Positions, class = std::enable_if_t<Kokkos::is_view<Positions>::value>>
+  template <class Positions, class = std::enable_if_t<detail::PositionSource<Positions>::value>>
   explicit Particles(Positions const& positions)
-      : owned(static_cast<int>(positions.extent(0))),
+      : owned(detail::PositionSource<Positions>::describe(positions).size),
         storage_(detail::erase_positions<typename MemorySpace::execution_space>(positions)),
         owner_(std::make_shared<Positions>(positions)) {}
 
@@ -58,7 +58,7 @@ class Particles {
   std::shared_ptr<void const> owner_;
 };
 
-template <class Positions, class = std::enable_if_t<Kokkos::is_view<Positions>::value>>
+template <class Positions, class = std::enable_if_t<detail::PositionSource<Positions>::value>>
 Particles(Positions const&) -> Particles<typename Positions::memory_space>;
 
 namespace detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-// All of Plesio::plesio but sparse.hpp, which needs Kokkos Kernels.
+// All of Plesio::plesio but sparse.hpp and cabana.hpp, which need Kokkos Kernels and Cabana.
 
 #include <plesio/batch.hpp>
 #include <plesio/box.hpp>

@@ -8,20 +8,34 @@
 
 namespace plesio::detail {
 
-/// Checks that `ExecutionSpace` can read `view` as positions, and describes it without its type.
-template <class ExecutionSpace, class View>
-Positions erase_positions(View const& view) {
-  static_assert(Kokkos::is_view<View>::value, "positions must be a Kokkos::View");
-  using Scalar = typename View::non_const_value_type;
-  static_assert(rank_of<View> == 2, "positions must be a rank-2 view: particles by 3");
+/// Describes a container of positions without its type. An adapter specializes it.
+template <class Container, class = void>
+struct PositionSource : std::false_type {};
+
+template <class View>
+struct PositionSource<View, std::enable_if_t<Kokkos::is_view<View>::value>> : std::true_type {
+  static Positions describe(View const& view) {
+    static_assert(rank_of<View> == 2, "positions must be a rank-2 view: particles by 3");
+    check_position_extents(view.extent(0), view.extent(1));
+    return {view.data(), static_cast<std::int64_t>(view.stride(0)),
+            static_cast<std::int64_t>(view.stride(1)), static_cast<int>(view.extent(0))};
+  }
+};
+
+/// Checks that `ExecutionSpace` can read `container` as positions, and describes it.
+template <class ExecutionSpace, class Container>
+Positions erase_positions(Container const& container) {
+  static_assert(PositionSource<Container>::value,
+                "positions must be a Kokkos::View, or with <plesio/cabana.hpp> a Cabana::Slice");
+  using Scalar = std::remove_const_t<typename Container::value_type>;
   static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>,
                 "positions must hold float or double");
-  static_assert(Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible,
-                "positions must be in memory that the execution space can read");
-  check_position_extents(view.extent(0), view.extent(1));
-  return {view.data(), static_cast<std::int64_t>(view.stride(0)),
-          static_cast<std::int64_t>(view.stride(1)), static_cast<int>(view.extent(0)),
-          std::is_same_v<Scalar, double>};
+  static_assert(
+      Kokkos::SpaceAccessibility<ExecutionSpace, typename Container::memory_space>::accessible,
+      "positions must be in memory that the execution space can read");
+  Positions positions = PositionSource<Container>::describe(container);
+  positions.is_double = std::is_same_v<Scalar, double>;
+  return positions;
 }
 
 }  // namespace plesio::detail
