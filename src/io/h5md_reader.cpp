@@ -43,16 +43,19 @@ class Element {
   }
 
   /// The values in `frame` of a trajectory of `frames`. An element with one frame serves them all.
-  [[nodiscard]] std::vector<double> read(hsize_t frame, hsize_t frames) const {
+  [[nodiscard]] std::vector<double> read(hsize_t frame, hsize_t frames,
+                                         std::optional<RowRange> rows) const {
     if (frames_ != 1 && frames_ != frames) {
       throw InvalidInput(
           message(data_.path(), " has ", frames_, " frames, but the positions have ", frames));
     }
     auto const part = varies_ ? std::optional(frames_ == 1 ? 0 : frame) : std::nullopt;
     data_.check_stored(part);
+    Shape shape = shape_;
+    if (rows) shape.front() = rows->count;
     std::vector<double> values(
-        std::accumulate(shape_.begin(), shape_.end(), hsize_t{1}, std::multiplies<>()));
-    data_.read(values.data(), part);
+        std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies<>()));
+    data_.read(values.data(), part, rows);
     return values;
   }
 
@@ -81,7 +84,7 @@ Node choose_group(Node const& particles, std::string const& wanted) {
 
 class FrameReader {
  public:
-  FrameReader(Node const& root, io::Selection const& selection)
+  FrameReader(Node const& root, io::Selection const& selection, io::Slice const& slice)
       : group_(choose_group(root.child("particles"), selection.group)),
         position_(group_, "position"),
         frame_(selection.frame) {
@@ -96,6 +99,7 @@ class FrameReader {
                                  position_.frames(), ", counted from 0"));
     }
     dimension_ = static_cast<int>(shape[1]);
+    rows_ = rows_in(slice, shape[0]);
   }
 
   [[nodiscard]] io::Snapshot snapshot() const {
@@ -109,13 +113,14 @@ class FrameReader {
   [[nodiscard]] hsize_t frames() const { return position_.frames(); }
 
  private:
-  [[nodiscard]] std::vector<double> read(Element const& element) const {
-    return element.read(frame_, position_.frames());
+  [[nodiscard]] std::vector<double> read(Element const& element,
+                                         std::optional<RowRange> rows = {}) const {
+    return element.read(frame_, position_.frames(), rows);
   }
 
   [[nodiscard]] std::vector<Vector> read_positions() const {
-    auto const values = read(position_);
-    std::vector<Vector> positions(position_.shape()[0]);
+    auto const values = read(position_, rows_);
+    std::vector<Vector> positions(rows_.count);
     for (std::size_t n = 0; n < values.size(); ++n) {
       positions[n / dimension_][static_cast<int>(n % dimension_)] = values[n];
     }
@@ -166,7 +171,7 @@ class FrameReader {
     Element const element(group_, name);
     auto const particles = position_.shape()[0];
     if (element.shape() != Shape{particles}) element.refuse_shape(std::to_string(particles));
-    return read(element);
+    return read(element, rows_);
   }
 
   [[nodiscard]] Triple<bool> read_periodicity(Node const& box) const {
@@ -223,16 +228,17 @@ class FrameReader {
   Element position_;
   hsize_t frame_;
   int dimension_ = 3;
+  RowRange rows_{};
 };
 
 }  // namespace
 
-io::Snapshot read_h5md(Node const& root, io::Selection const& selection) {
-  return FrameReader(root, selection).snapshot();
+io::Snapshot read_h5md(Node const& root, io::Selection const& selection, io::Slice const& slice) {
+  return FrameReader(root, selection, slice).snapshot();
 }
 
 std::int64_t count_h5md_frames(Node const& root, std::string const& group) {
-  return static_cast<std::int64_t>(FrameReader(root, {0, group}).frames());
+  return static_cast<std::int64_t>(FrameReader(root, {0, group}, {}).frames());
 }
 
 }  // namespace plesio::detail

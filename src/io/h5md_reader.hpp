@@ -11,7 +11,8 @@
 
 namespace plesio::detail {
 
-io::Snapshot read_h5md(hdf5::Node const& root, io::Selection const& selection);
+io::Snapshot read_h5md(hdf5::Node const& root, io::Selection const& selection,
+                       io::Slice const& slice);
 std::int64_t count_h5md_frames(hdf5::Node const& root, std::string const& group);
 
 }  // namespace plesio::detail

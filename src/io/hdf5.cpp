@@ -160,13 +160,18 @@ void Node::check_stored(std::optional<hsize_t> frame) const {
                              "was never written in full"));
 }
 
-void Node::read(hid_t type, void* values, std::optional<hsize_t> frame) const {
+void Node::read(hid_t type, void* values, std::optional<hsize_t> frame,
+                std::optional<RowRange> rows) const {
   Shape count = shape();
   auto const failure = "cannot read " + path_ + missing_filters(handle_);
   Shape start(count.size(), 0);
   if (frame) {
     start.front() = *frame;
     count.front() = 1;
+  }
+  if (rows) {
+    start.at(frame ? 1 : 0) = rows->first;
+    count.at(frame ? 1 : 0) = rows->count;
   }
   if (is_empty(count)) return;
   Handle const part(H5Dget_space(handle_.id()), failure);

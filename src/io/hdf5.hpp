@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "io/slice.hpp"
+
 namespace plesio::detail::hdf5 {
 
 using Shape = std::vector<hsize_t>;
@@ -68,10 +70,11 @@ class Node {
   /// before allocating for that.
   void check_stored(std::optional<hsize_t> frame = {}) const;
 
-  /// Reads the whole dataset, or one index of its first dimension, into `values`.
+  /// Reads the whole dataset, or one index of its first dimension, into `values`. `rows` narrows
+  /// the next dimension.
   template <class T>
-  void read(T* values, std::optional<hsize_t> frame = {}) const {
-    read(native_type<T>(), values, frame);
+  void read(T* values, std::optional<hsize_t> frame = {}, std::optional<RowRange> rows = {}) const {
+    read(native_type<T>(), values, frame, rows);
   }
 
   [[nodiscard]] bool has_attribute(std::string const& name) const;
@@ -107,7 +110,8 @@ class Node {
   [[nodiscard]] std::string path_of(std::string const& name) const;
   [[nodiscard]] std::string attribute_label(std::string const& name) const;
   [[nodiscard]] Handle attribute(std::string const& name) const;
-  void read(hid_t type, void* values, std::optional<hsize_t> frame) const;
+  void read(hid_t type, void* values, std::optional<hsize_t> frame,
+            std::optional<RowRange> rows) const;
   Node add_dataset(std::string const& name, Shape const& shape, hid_t type, void const* values,
                    void const* fill) const;
   void set_attribute(std::string const& name, Shape const& shape, hid_t type,

@@ -7,6 +7,7 @@
 #include "core/message.hpp"
 #include "io/files.hpp"
 #include "io/h5md_reader.hpp"
+#include "io/slice.hpp"
 #include "io/text_frames.hpp"
 
 namespace plesio::io {
@@ -19,6 +20,28 @@ bool is_hdf5(std::string const& path) {
   auto const extension = std::filesystem::path(path).extension();
   return extension == ".h5" || extension == ".h5md" || extension == ".hdf5" ||
          detail::hdf5::is_hdf5(path);
+}
+
+void check_slice(Slice const& slice) {
+  if (slice.part >= 0 && slice.part < slice.parts) return;
+  throw InvalidInput(
+      message("there is no slice ", slice.part, " of ", slice.parts, ", counted from 0"));
+}
+
+Snapshot slice_of(Snapshot frame, Slice const& slice) {
+  auto const rows = detail::rows_in(slice, frame.positions.size());
+  auto const keep = [&](auto& values) {
+    if (values.empty()) return;
+    values.resize(rows.first + rows.count);
+    values.erase(values.begin(), values.begin() + rows.first);
+  };
+  keep(frame.positions);
+  keep(frame.types);
+  keep(frame.ids);
+  keep(frame.molecules);
+  keep(frame.velocities);
+  keep(frame.masses);
+  return frame;
 }
 
 /// A text file in any of the formats.
@@ -38,9 +61,9 @@ class TextFile {
         message("there is no frame ", frame, ": the file has ", n, ", counted from 0"));
   }
 
-  void for_each(std::function<void(Snapshot const&, double)> const& visit) {
+  void for_each(Slice const& slice, std::function<void(Snapshot const&, double)> const& visit) {
     do {
-      auto const snapshot = read(0);
+      auto const snapshot = slice_of(read(0), slice);
       visit(snapshot, frames_->has_frame() ? static_cast<double>(in_.tellg()) / size_ : 1);
     } while (frames_->has_frame());
   }
@@ -54,30 +77,41 @@ class TextFile {
 }  // namespace
 
 Snapshot read_snapshot(std::string const& path, Selection const& selection) {
+  return read_slice(path, {}, selection);
+}
+
+void for_each_frame(std::string const& path, std::string const& group,
+                    std::function<void(Snapshot const&, double)> const& visit) {
+  for_each_slice(path, {}, group, visit);
+}
+
+Snapshot read_slice(std::string const& path, Slice const& slice, Selection const& selection) {
+  check_slice(slice);
   Snapshot snapshot;
   detail::read_named(path, [&] {
     if (selection.frame < 0) throw InvalidInput(message("frame ", selection.frame, " is negative"));
     if (is_hdf5(path)) {
       detail::hdf5::read_file(
-          path, [&](auto const& root) { snapshot = detail::read_h5md(root, selection); });
+          path, [&](auto const& root) { snapshot = detail::read_h5md(root, selection, slice); });
     } else {
-      snapshot = TextFile(path, selection.group).read(selection.frame);
+      snapshot = slice_of(TextFile(path, selection.group).read(selection.frame), slice);
     }
   });
   return snapshot;
 }
 
-void for_each_frame(std::string const& path, std::string const& group,
+void for_each_slice(std::string const& path, Slice const& slice, std::string const& group,
                     std::function<void(Snapshot const&, double)> const& visit) {
+  check_slice(slice);
   detail::read_named(path, [&] {
     if (!is_hdf5(path)) {
-      TextFile(path, group).for_each(visit);
+      TextFile(path, group).for_each(slice, visit);
       return;
     }
     detail::hdf5::read_file(path, [&](auto const& root) {
       auto const frames = detail::count_h5md_frames(root, group);
       for (std::int64_t n = 0; n < frames; ++n) {
-        visit(detail::read_h5md(root, {n, group}),
+        visit(detail::read_h5md(root, {n, group}, slice),
               static_cast<double>(n + 1) / static_cast<double>(frames));
       }
     });

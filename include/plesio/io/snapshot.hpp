@@ -37,6 +37,12 @@ struct Selection {
   std::string group;
 };
 
+/// One of so many nearly equal runs of a frame's particles, such as a rank's.
+struct Slice {
+  int part = 0;
+  int parts = 1;
+};
+
 /// Reads H5MD, extended XYZ, or a LAMMPS data file or text dump, told apart by their contents.
 /// Throws `InvalidInput`, naming the file, the place in it and the cause, if it is missing,
 /// malformed or lacks the selection.
@@ -45,6 +51,13 @@ struct Selection {
 /// Calls `visit(snapshot, done)` for each frame in turn, where `done` is the fraction of the file
 /// that has been read. `group` is as in `Selection`.
 void for_each_frame(std::string const& path, std::string const& group,
+                    std::function<void(Snapshot const&, double)> const& visit);
+
+/// These give only a slice of the particles, with the whole box and all bonds. The slices of a
+/// frame follow each other. Of H5MD only the slice is read, and a text file is parsed whole.
+[[nodiscard]] Snapshot read_slice(std::string const& path, Slice const& slice,
+                                  Selection const& selection = {});
+void for_each_slice(std::string const& path, Slice const& slice, std::string const& group,
                     std::function<void(Snapshot const&, double)> const& visit);
 
 /// Writes the positions and boxes of `frames` as H5MD. They may differ in size and box, but not in
