@@ -1,0 +1,47 @@
+#pragma once
+
+// The caller's fields with their view types erased, so that the library holds all packing kernels.
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <type_traits>
+
+namespace plesio::detail {
+
+/// What a reverse sum can add. The integers may be unsigned.
+enum class Number : std::uint8_t { none, float32, float64, int32, int64 };
+
+template <class T>
+constexpr Number number_of() {
+  if (std::is_same_v<T, float>) return Number::float32;
+  if (std::is_same_v<T, double>) return Number::float64;
+  if (!std::is_integral_v<T> || sizeof(T) < 4) return Number::none;
+  return sizeof(T) == 4 ? Number::int32 : Number::int64;
+}
+
+/// A view of rank 1 to 3. Its row is `extents[0]` by `extents[1]` elements.
+struct FieldRows {
+  void* data = nullptr;
+  std::int64_t rows = 0;
+  /// In elements.
+  std::int64_t strides[3]{};
+  std::int64_t extents[2]{1, 1};
+  int element_bytes = 0;
+  /// 8, 4 or 1: the largest of these that an element's alignment allows it to be copied in.
+  int word_bytes = 0;
+  Number number = Number::none;
+
+  [[nodiscard]] std::int64_t row_bytes() const { return extents[0] * extents[1] * element_bytes; }
+};
+
+/// A field that travels with the particles.
+struct Cargo {
+  FieldRows field;
+  /// Keeps the memory alive.
+  std::shared_ptr<void const> owner;
+  /// Replaces the caller's view by an uninitialized one of so many rows. Only for calls that grow.
+  std::function<Cargo(std::int64_t)> replace;
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,82 @@
+#include "mpi/calls.hpp"
+
+#include <mpi.h>
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include <array>
+#include <charconv>
+
+#include <plesio/error.hpp>
+
+#include "core/message.hpp"
+
+namespace plesio::detail {
+namespace {
+
+std::string words_for(Vector const& v) {
+  return '(' + detail::words_for(v[0]) + ", " + detail::words_for(v[1]) + ", " +
+         detail::words_for(v[2]) + ')';
+}
+
+}  // namespace
+
+void check_fields(std::vector<Cargo> const& cargo, std::int64_t rows) {
+  for (std::size_t n = 0; n < cargo.size(); ++n) {
+    FieldRows const& field = cargo[n].field;
+    if (field.rows < rows) {
+      throw InvalidInput(
+          message("field ", n, " has ", field.rows, " rows, but there are ", rows, " particles"));
+    }
+    for (std::size_t other = 0; other < n && field.rows * field.row_bytes() > 0; ++other) {
+      if (cargo[other].field.data != field.data) continue;
+      throw InvalidInput(message("fields ", other, " and ", n, " are the same view"));
+    }
+  }
+}
+
+Positions positions_in(FieldRows const& x, int rows) {
+  check_position_extents(rows, x.extents[0]);
+  return {x.data, x.strides[0], x.strides[1], rows, x.number == Number::float64};
+}
+
+std::string words_for(std::vector<Cargo> const& cargo) {
+  constexpr std::array names{" bytes", " float", " double", " int32", " int64"};
+  std::string words = "fields of [";
+  for (auto const& [field, owner, replace] : cargo) {
+    if (words.back() != '[') words += ", ";
+    words += std::to_string(field.row_bytes() /
+                            (field.number == Number::none ? 1 : field.element_bytes));
+    words += names.at(static_cast<std::size_t>(field.number));
+  }
+  return words + ']';
+}
+
+std::string words_for(Box const& box, Vector const& origin) {
+  std::string words = "the box";
+  for (int a = 0; a < 3; ++a)
+    words += ' ' + (box.is_periodic(a) ? words_for(box.vector(a)) : "open");
+  return words + " at " + words_for(origin);
+}
+
+std::string words_for(mpi::DomainOptions const& options) {
+  return message("a grid of ", options.grid[0], " by ", options.grid[1], " by ", options.grid[2],
+                 options.ghosts == mpi::Ghosts::images ? ", with images" : ", with copies");
+}
+
+std::string words_for(double number) {
+  std::array<char, 32> digits{};
+  // Adding zero makes the two zeros one.
+  return {digits.data(), std::to_chars(digits.data(), &digits.back(), number + 0.0).ptr};
+}
+
+bool mpi_takes_cuda_memory() {
+#ifdef OMPI_HAVE_MPI_EXT_CUDA
+  return MPIX_Query_cuda_support() != 0;
+#else
+  return false;
+#endif
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+// Checks a domain's arguments, and puts into words what all ranks must have alike.
+
+#include <string>
+#include <vector>
+
+#include <plesio/box.hpp>
+#include <plesio/detail/positions.hpp>
+#include <plesio/mpi/detail/field_rows.hpp>
+#include <plesio/mpi/options.hpp>
+
+namespace plesio::detail {
+
+/// Throws `InvalidInput` if a field has fewer than so many `rows`, or is there twice.
+void check_fields(std::vector<Cargo> const& cargo, std::int64_t rows);
+
+/// The first `rows` of `x`. Throws `InvalidInput` unless it has three columns.
+Positions positions_in(FieldRows const& x, int rows);
+
+std::string words_for(std::vector<Cargo> const& cargo);
+std::string words_for(Box const& box, Vector const& origin);
+std::string words_for(mpi::DomainOptions const& options);
+/// With all its digits.
+std::string words_for(double number);
+
+/// Whether MPI says that it takes pointers to CUDA memory.
+bool mpi_takes_cuda_memory();
+
+}  // namespace plesio::detail

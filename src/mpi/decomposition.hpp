@@ -1,0 +1,130 @@
+#pragma once
+
+// Where particles go: the geometry of a Cartesian grid of ranks, without Kokkos and without MPI.
+
+#include <cmath>
+#include <vector>
+
+#include <plesio/mpi/options.hpp>
+
+#include "core/lattice.hpp"
+
+namespace plesio::detail {
+
+/// A box in *places*: coordinates along the box vectors from the origin, in box lengths on a
+/// periodic axis and in units of length on an open one.
+struct Bounds {
+  Vector low;
+  Vector high;
+
+  [[nodiscard]] PLESIO_FUNCTION bool holds(Vector const& place) const {
+    return place[0] >= low[0] && place[0] <= high[0] && place[1] >= low[1] && place[1] <= high[1] &&
+           place[2] >= low[2] && place[2] <= high[2];
+  }
+  [[nodiscard]] bool is_empty() const {
+    return low[0] > high[0] || low[1] > high[1] || low[2] > high[2];
+  }
+};
+
+/// What a rank tells the others about its particles.
+struct Extent {
+  /// Empty without particles.
+  Bounds places;
+  /// The largest coordinate, which bounds rounding errors.
+  double magnitude;
+};
+
+/// A rank that gets the particles within `places`, as their images under `shift`.
+struct Target {
+  int rank;
+  Shift shift;
+  Bounds places;
+};
+
+/// The grid as one rank sees it.
+struct Decomposition {
+  Triple<Vector> vectors;
+  Triple<Vector> duals;
+  Triple<bool> periodic;
+  Vector origin;
+  Triple<int> grid;
+  /// This rank's sub-domain.
+  Triple<int> home;
+  /// What the grid covers on open axes.
+  Bounds range;
+  /// On a periodic axis, the cells of places below this fit an int, however the grid is cut.
+  double farthest;
+
+  [[nodiscard]] PLESIO_FUNCTION Vector place(Vector const& x) const {
+    Vector const from_origin{x[0] - origin[0], x[1] - origin[1], x[2] - origin[2]};
+    return {dot(duals[0], from_origin), dot(duals[1], from_origin), dot(duals[2], from_origin)};
+  }
+
+  /// The image of `place` that is nearest to this rank's sub-domain.
+  [[nodiscard]] PLESIO_FUNCTION Vector fold(Vector place) const {
+    for (int a = 0; a < 3; ++a) {
+      if (periodic[a]) place[a] -= floor_to_int(place[a] - (home[a] + 0.5) / grid[a] + 0.5);
+    }
+    return place;
+  }
+
+  /// On a periodic axis it counts on through the box's images.
+  [[nodiscard]] PLESIO_FUNCTION int cell(int a, double place) const {
+    if (periodic[a]) return floor_to_int(multiply(place, grid[a]));
+    if (place <= range.low[a]) return 0;
+    if (place >= range.high[a]) return grid[a] - 1;
+    double const part = (place - range.low[a]) / (range.high[a] - range.low[a]);
+    return lesser(floor_to_int(multiply(part, grid[a])), grid[a] - 1);
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION int within_grid(int a, int cell) const {
+    int const rest = cell % grid[a];
+    return rest < 0 ? rest + grid[a] : rest;
+  }
+
+  /// The shift that takes `x` into the box.
+  [[nodiscard]] PLESIO_FUNCTION Shift wrap(Vector const& x) const {
+    Vector const s = place(x);
+    Shift shift{};
+    for (int a = 0; a < 3; ++a) {
+      int const n = cell(a, s[a]);
+      shift[a] = (within_grid(a, n) - n) / grid[a];
+    }
+    return shift;
+  }
+};
+
+/// A block of sub-domains, which may wrap around the grid. Each of them is in it once.
+struct Window {
+  Triple<int> first;
+  Triple<int> size;
+};
+
+/// Throws `InvalidInput` unless the zeros of `grid` can be chosen so that it has so many `ranks`.
+void check_grid(Triple<int> const& grid, int ranks);
+
+/// A box that is yet to be cut for so many `ranks`.
+Decomposition whole_box(Box const& box, Vector const& origin, int ranks);
+
+/// Cuts `decomposition` for `rank` of `ranks`. Zeros in `grid` are chosen.
+void cut(Decomposition& decomposition, Triple<int> const& grid, int rank, int ranks);
+
+/// The places of all `extents`.
+Bounds hull(std::vector<Extent> const& extents);
+
+/// The sub-domains that particles of `folded` places can be in.
+Window window_around(Decomposition const& decomposition, Bounds const& folded);
+
+/// The ranks of `window`, with the first axis counting fastest.
+std::vector<int> ranks_in(Decomposition const& decomposition, Window const& window);
+
+/// Who needs ghosts of the particles of `rank`: that rank itself first, and then the others in
+/// rising order. Throws `InvalidInput` if `reach` spans too many images.
+std::vector<Target> ghost_targets(Decomposition const& decomposition,
+                                  std::vector<Extent> const& extents, int rank, double reach,
+                                  mpi::Ghosts ghosts);
+
+/// A large part of `places` that has none of any target.
+Bounds interior(Bounds places, std::vector<Target> const& targets);
+
+}  // namespace plesio::detail

@@ -1,0 +1,391 @@
+#include <Kokkos_Core.hpp>
+#include <optional>
+#include <utility>
+
+#include <plesio/mpi/domain.hpp>
+
+#include "driver/phase_clock.hpp"
+#include "driver/spaces.hpp"
+#include "mpi/calls.hpp"
+#include "mpi/courier.hpp"
+
+namespace plesio::mpi {
+namespace {
+
+using namespace detail;
+
+template <class ExecutionSpace>
+bool needs_host_buffers(Transport wanted) {
+  if (wanted != Transport::automatic) return wanted == Transport::host;
+#ifdef KOKKOS_ENABLE_CUDA
+  if (std::is_same_v<ExecutionSpace, Kokkos::Cuda>) return !mpi_takes_cuda_memory();
+#endif
+  return !runs_on_host<ExecutionSpace>;
+}
+
+}  // namespace
+
+template <class ExecutionSpace>
+class Domain<ExecutionSpace>::State {
+  using Fields = std::vector<detail::Cargo>;
+  using Launcher = detail::FieldLauncher<ExecutionSpace>;
+
+ public:
+  enum class Direction : std::uint8_t { forward, reverse };
+
+  State(ExecutionSpace const& instance, Communicator const& communicator, Box const& whole,
+        DomainOptions const& wanted)
+      : exec(instance),
+        box(whole),
+        options(wanted),
+        courier(instance, needs_host_buffers<ExecutionSpace>(wanted.transport)),
+        ranks_(Access::storage(communicator)),
+        router_(instance),
+        extents_(ranks_->size()),
+        counts_(ranks_->size()) {
+    ranks_->guard([&] {
+      check_grid(options.grid, ranks_->size());
+      whole_box(box, options.origin, ranks_->size());
+    });
+    ranks_->agree("a new Domain of " + words_for(options) + " in " +
+                  words_for(box, options.origin));
+  }
+  State(State const&) = delete;
+  State& operator=(State const&) = delete;
+
+  /// MPI and the kernels may still be using the buffers.
+  ~State() {
+    if (under_way_) ranks_->settle();
+    wait_for(exec);
+  }
+
+  void migrate(int count, Fields cargo) {
+    Region const region("plesio::mpi::migrate");
+    Decomposition decomposition{};
+    Positions x;
+    Extent extent{};
+    ranks_->guard([&] {
+      drop_ghosts("migrate");
+      if (count < 0) throw InvalidInput(message(count, " particles are owned"));
+      check_fields(cargo, count);
+      x = positions_in(cargo.front().field, count);
+      decomposition = decompose();
+      extent = router_.measure(x, decomposition, true);
+    });
+    ranks_->agree("migrate of " + words_for(cargo) + " in " + words_for(box, options.origin));
+    ranks_->gather(extent, extents_);
+
+    ranks_->guard([&] {
+      decomposition.range = hull(extents_);
+      Triple<int> const grid = decomposition.grid;
+      cut(decomposition, options.grid, ranks_->rank(), ranks_->size());
+      if (decomposition.grid != grid) extent = router_.measure(x, decomposition, true);
+      router_.to_owners(x, decomposition, extent.places, ranks_->rank(), counts_);
+    });
+    swap_counts();
+    send("migrate", cargo, [&] {
+      grow(cargo, count, in_.rows());
+      pack(cargo, false);
+    });
+    ranks_->finish();
+    owned = static_cast<int>(in_.rows());
+    unpack(cargo, 0, owned);
+    if (options.ghosts == Ghosts::images) {
+      Launcher{exec, "plesio::mpi::wrap", owned}.template by_real<WrapPositions>(
+          cargo.front().field, decomposition);
+    }
+    has_migrated_ = true;
+    if (!decomposition.range.is_empty()) options.grid = decomposition.grid;
+  }
+
+  void find_ghosts(double reach, Fields cargo) {
+    Region const region("plesio::mpi::find_ghosts");
+    bool const copies = options.ghosts == Ghosts::copies;
+    Decomposition decomposition{};
+    Positions x;
+    Extent extent{};
+    ranks_->guard([&] {
+      drop_ghosts("find_ghosts");
+      if (!has_migrated_) throw InvalidInput("find_ghosts needs a migrate before it");
+      if (!(reach >= 0) || reach > largest_length) {
+        throw InvalidInput(message("the reach must be finite and not negative, but is ", reach));
+      }
+      check_fields(cargo, owned);
+      x = positions_in(cargo.front().field, owned);
+      decomposition = decompose();
+      extent = router_.measure(x, decomposition, copies);
+    });
+    ranks_->agree("find_ghosts within " + words_for(reach) + " of " + words_for(cargo) + " in " +
+                  words_for(box, options.origin));
+    ranks_->gather(extent, extents_);
+
+    ranks_->guard([&] {
+      auto const targets =
+          ghost_targets(decomposition, extents_, ranks_->rank(), reach, options.ghosts);
+      router_.to_neighbors(x, decomposition, extent.places, targets, copies, counts_);
+    });
+    swap_counts();
+    auto const vote = send("find_ghosts", cargo, [&] {
+      grow(cargo, owned, owned + in_.rows());
+      pack(cargo, true);
+    });
+    ranks_->finish();
+    ghosts = static_cast<int>(in_.rows());
+    ghosts_found_ = vote;
+    unpack(cargo, owned, ghosts);
+  }
+
+  void begin(Direction direction, bool has_positions, Fields cargo) {
+    Region const region("plesio::mpi::begin");
+    bool const forward = direction == Direction::forward;
+    std::string const call = forward ? "begin_forward" : "begin_reverse";
+    auto const subject = (has_positions || !forward ? call : call + "_fields") +
+                         " for the ghosts of step " + std::to_string(ghosts_found_);
+    auto const vote = send(subject, cargo, [&] {
+      check_idle(call);
+      if (ghosts_found_ == 0)
+        throw InvalidInput(call + " needs a find_ghosts since the last migrate");
+      check_fields(cargo, owned + ghosts);
+      if (has_positions) positions_in(cargo.front().field, owned);
+      forward ? pack(cargo, has_positions) : pack_ghosts(cargo);
+    });
+    under_way_ = Exchange{direction, vote, std::move(cargo)};
+  }
+
+  void end(Direction direction) {
+    Region const region("plesio::mpi::end");
+    ranks_->finish();
+    ranks_->guard([&] {
+      if (is_busy() && under_way_->direction == direction) return;
+      throw InvalidInput(direction == Direction::forward ? "end_forward needs a begin_forward"
+                                                         : "end_reverse needs a begin_reverse");
+    });
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the guard has checked it.
+    Fields const cargo = std::exchange(under_way_, std::nullopt)->cargo;
+    direction == Direction::forward ? unpack(cargo, owned, ghosts) : add_up(cargo);
+  }
+
+  ExecutionSpace exec;
+  Box box;
+  DomainOptions options;
+  Courier<ExecutionSpace> courier;
+  int owned = 0;
+  int ghosts = 0;
+
+ private:
+  struct Exchange {
+    Direction direction;
+    std::int64_t vote;
+    Fields cargo;
+  };
+
+  /// An error ends the exchange that was under way.
+  [[nodiscard]] bool is_busy() const { return under_way_ && ranks_->stands(under_way_->vote); }
+
+  void check_idle(std::string const& call) const {
+    if (is_busy())
+      throw InvalidInput(call + " cannot start before the exchange under way has ended");
+  }
+
+  void drop_ghosts(char const* call) {
+    ghosts = 0;
+    ghosts_found_ = 0;
+    check_idle(call);
+  }
+
+  [[nodiscard]] Decomposition decompose() const {
+    Decomposition decomposition = whole_box(box, options.origin, ranks_->size());
+    cut(decomposition, options.grid, ranks_->rank(), ranks_->size());
+    return decomposition;
+  }
+
+  /// Tells each rank what `counts_` has for it, and learns what they have for this one.
+  void swap_counts() {
+    ranks_->guard([&] { out_ = {counts_, ranks_->rank()}; });
+    ranks_->agree("the counts");
+    ranks_->transpose(counts_);
+    ranks_->guard([&] { in_ = {counts_, ranks_->rank()}; });
+  }
+
+  /// Makes each field at least `needed` long, and keeps its first `kept` rows.
+  void grow(Fields& cargo, int kept, std::int64_t needed) const {
+    if (needed > max_particles) {
+      throw InvalidInput(
+          message("this rank would hold ", needed, " particles, but can hold ", max_particles));
+    }
+    for (auto& old : cargo) {
+      if (old.field.rows >= needed) continue;
+      std::int64_t const rows = with_headroom(needed);
+      check_bytes(exec, "a field", static_cast<double>(rows * old.field.row_bytes()));
+      Cargo longer = old.replace(rows);
+      Launcher{exec, "plesio::mpi::grow", lesser<std::int64_t>(old.field.rows, kept)}
+          .template by_word<CopyRows>(old.field, longer.field);
+      wait_for(exec);
+      old = std::move(longer);
+    }
+  }
+
+  /// Calls `use(field, offset)` with the word at which each field starts in a row. Returns the end.
+  template <class Use>
+  static std::int64_t for_fields(Fields const& cargo, Use const& use) {
+    std::int64_t offset = 0;
+    for (auto const& part : cargo) {
+      use(part.field, offset);
+      offset += words_in_row(part.field);
+    }
+    return offset;
+  }
+
+  void prepare(Manifest const& out, Manifest const& in, Fields const& cargo) {
+    courier.prepare(out, in, for_fields(cargo, [](FieldRows const&, std::int64_t) {}));
+  }
+
+  /// Packs a row for each ticket. With `as_ghosts`, the first field is the positions of ghosts.
+  void pack(Fields const& cargo, bool as_ghosts) {
+    prepare(out_, in_, cargo);
+    Launcher const launch{exec, "plesio::mpi::pack", out_.rows()};
+    for_fields(cargo, [&](FieldRows const& field, std::int64_t offset) {
+      if (as_ghosts && offset == 0 && options.ghosts == Ghosts::images) {
+        launch.template by_real<PackImages>(field, courier.outgoing(offset), router_.tickets(),
+                                            router_.targets(), periodic_vectors(box));
+      } else {
+        launch.template by_word<Pack>(field, courier.outgoing(offset), router_.tickets(), 0);
+      }
+    });
+  }
+
+  void pack_ghosts(Fields const& cargo) {
+    prepare(in_, out_, cargo);
+    for_fields(cargo, [&](FieldRows const& field, std::int64_t offset) {
+      Launcher{exec, "plesio::mpi::pack", ghosts}.template by_word<Pack>(
+          field, courier.outgoing(offset), nullptr, owned);
+    });
+  }
+
+  /// Runs `fill`, which packs, and then posts the buffers.
+  template <class Fill>
+  std::int64_t send(std::string const& call, Fields const& cargo, Fill const& fill) {
+    ranks_->guard([&] {
+      fill();
+      courier.release();
+    });
+    return ranks_->start(call + " with " + words_for(cargo), courier.sends(), courier.receives());
+  }
+
+  void unpack(Fields const& cargo, int first, int rows) const {
+    courier.accept();
+    for_fields(cargo, [&](FieldRows const& field, std::int64_t offset) {
+      Launcher{exec, "plesio::mpi::unpack", rows}.template by_word<Unpack>(
+          field, courier.incoming(offset), first);
+    });
+  }
+
+  void add_up(Fields const& cargo) const {
+    courier.accept();
+    for_fields(cargo, [&](FieldRows const& field, std::int64_t offset) {
+      Launcher{exec, "plesio::mpi::add", out_.rows()}.template by_number<AddUp>(
+          field, courier.incoming(offset), router_.tickets());
+    });
+  }
+
+  std::shared_ptr<Ranks> ranks_;
+  Router<ExecutionSpace> router_;
+  std::vector<Extent> extents_;
+  std::vector<int> counts_;
+  /// The rows that the tickets send, and those that arrive.
+  Manifest out_;
+  Manifest in_;
+  bool has_migrated_ = false;
+  /// The vote at which the ghosts were found, which tells one domain's from another's; or 0.
+  std::int64_t ghosts_found_ = 0;
+  std::optional<Exchange> under_way_;
+};
+
+template <class ExecutionSpace>
+Domain<ExecutionSpace>::Domain(ExecutionSpace const& exec, Communicator const& ranks,
+                               Box const& box, DomainOptions const& options)
+    : state_(std::make_unique<State>(exec, ranks, box, options)) {}
+
+template <class ExecutionSpace>
+Domain<ExecutionSpace>::Domain(Domain&&) noexcept = default;
+template <class ExecutionSpace>
+Domain<ExecutionSpace>& Domain<ExecutionSpace>::operator=(Domain&&) noexcept = default;
+template <class ExecutionSpace>
+Domain<ExecutionSpace>::~Domain() = default;
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::set_box(Box const& box, Vector const& origin) {
+  state_->box = box;
+  state_->options.origin = origin;
+}
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::run_migrate(int owned, std::vector<Cargo> cargo) {
+  state_->migrate(owned, std::move(cargo));
+}
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::run_find_ghosts(double reach, std::vector<Cargo> cargo) {
+  state_->find_ghosts(reach, std::move(cargo));
+}
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::run_forward(bool has_positions, std::vector<Cargo> cargo) {
+  state_->begin(State::Direction::forward, has_positions, std::move(cargo));
+}
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::run_reverse(std::vector<Cargo> cargo) {
+  state_->begin(State::Direction::reverse, false, std::move(cargo));
+}
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::end_forward() {
+  state_->end(State::Direction::forward);
+}
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::end_reverse() {
+  state_->end(State::Direction::reverse);
+}
+
+template <class ExecutionSpace>
+int Domain<ExecutionSpace>::owned() const {
+  return state_->owned;
+}
+
+template <class ExecutionSpace>
+int Domain<ExecutionSpace>::ghosts() const {
+  return state_->ghosts;
+}
+
+template <class ExecutionSpace>
+Triple<int> Domain<ExecutionSpace>::grid() const {
+  return state_->options.grid;
+}
+
+template <class ExecutionSpace>
+Transport Domain<ExecutionSpace>::transport() const {
+  return state_->courier.through_host() ? Transport::host : Transport::direct;
+}
+
+template <class ExecutionSpace>
+Box Domain<ExecutionSpace>::local_box() const {
+  return state_->options.ghosts == Ghosts::copies ? state_->box : Box::open();
+}
+
+template <class ExecutionSpace>
+ExecutionSpace const& Domain<ExecutionSpace>::exec() const {
+  return state_->exec;
+}
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::check_rows(std::size_t rows, int needed) {
+  if (rows >= static_cast<std::size_t>(needed)) return;
+  throw InvalidInput(message("a field has ", rows, " rows, but there are ", needed, " particles"));
+}
+
+#define PLESIO_INSTANTIATE(Space) template class Domain<Space>;
+PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+}  // namespace plesio::mpi

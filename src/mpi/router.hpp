@@ -1,0 +1,272 @@
+#pragma once
+
+// Works out, on the device, which rows go to which rank.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <vector>
+
+#include <plesio/detail/positions.hpp>
+#include <plesio/detail/view_of.hpp>
+
+#include "core/cell_table.hpp"
+#include "driver/growth.hpp"
+#include "mpi/decomposition.hpp"
+#include "portable/on_device.hpp"
+
+namespace plesio::detail {
+
+/// One row of a send buffer.
+struct Ticket {
+  int particle;
+  int target;
+  /// The particle's next ticket, or -1, so that one thread can add up all of its ghosts.
+  int next;
+  bool is_first;
+};
+
+/// An `Extent` whose fields all merge by maximum.
+struct Extremes {
+  enum : std::uint8_t { high = 0, negated_low = 3, magnitude = 6, negated_offender = 7, size = 8 };
+
+  double largest[size];
+};
+
+struct MeasureExtent {
+  using value_type = Extremes;
+
+  Positions positions;
+  Decomposition decomposition;
+  bool folds;
+
+  KOKKOS_FUNCTION static void init(Extremes& all) {
+    for (double& value : all.largest) value = -HUGE_VAL;
+  }
+  KOKKOS_FUNCTION static void join(PLESIO_JOINED Extremes& all,
+                                   PLESIO_JOINED Extremes const& more) {
+    for (int n = 0; n < Extremes::size; ++n) {
+      all.largest[n] = greater<double>(all.largest[n], more.largest[n]);
+    }
+  }
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Extremes& all) const {
+    auto const raise = [&](int n, double value) {
+      all.largest[n] = greater(all.largest[n], value);
+    };
+    Vector const x = positions(static_cast<int>(i));
+    Vector place = decomposition.place(x);
+    for (int a = 0; a < 3; ++a) {
+      double const limit = decomposition.periodic[a] ? decomposition.farthest : largest_length;
+      if (std::fabs(place[a]) < limit) continue;
+      raise(Extremes::negated_offender, -static_cast<double>(i));
+      return;
+    }
+    if (folds) place = decomposition.fold(place);
+    for (int a = 0; a < 3; ++a) {
+      raise(Extremes::high + a, place[a]);
+      raise(Extremes::negated_low + a, -place[a]);
+      raise(Extremes::magnitude, std::fabs(x[a]));
+    }
+  }
+};
+
+/// Sends each particle to the rank whose sub-domain holds it.
+struct ToOwner {
+  Positions positions;
+  Decomposition decomposition;
+  Window window;
+  /// For each sub-domain of the window.
+  int const* targets;
+
+  template <class Send>
+  KOKKOS_FUNCTION void operator()(int i, Send const& send) const {
+    Vector const place = decomposition.place(positions(i));
+    int n = 0;
+    for (int a = 2; a >= 0; --a) {
+      n = n * window.size[a] +
+          decomposition.within_grid(a, decomposition.cell(a, place[a]) - window.first[a]);
+    }
+    send(targets[n]);
+  }
+};
+
+/// Sends each particle to all who need it as a ghost.
+struct ToNeighbors {
+  Positions positions;
+  Decomposition decomposition;
+  bool copies;
+  Bounds interior;
+  Target const* targets;
+  int count;
+
+  template <class Send>
+  KOKKOS_FUNCTION void operator()(int i, Send const& send) const {
+    Vector place = decomposition.place(positions(i));
+    if (copies) place = decomposition.fold(place);
+    if (interior.holds(place)) return;
+    int served = -1;
+    for (int t = 0; t < count; ++t) {
+      if (!targets[t].places.holds(place) || targets[t].rank == served) continue;
+      if (copies) served = targets[t].rank;
+      send(t);
+    }
+  }
+};
+
+/// A pass of a stable counting sort by target. A thread takes a chunk of particles, and has its own
+/// column of `cursors`, so that the order needs no atomics. Without `tickets` it only counts.
+template <class Route>
+struct SortChunk {
+  Route route;
+  int length;
+  std::int64_t chunks;
+  std::int64_t* cursors;
+  Ticket* tickets;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t chunk) const {
+    auto const end = lesser<std::int64_t>((chunk + 1) * length, route.positions.size);
+    for (auto i = static_cast<int>(chunk * length); i < end; ++i) {
+      int previous = -1;
+      route(i, [&](int target) {
+        auto const slot = static_cast<int>(cursors[target * chunks + chunk]++);
+        if (tickets == nullptr) return;
+        tickets[slot] = {i, target, -1, previous < 0};
+        if (previous >= 0) tickets[previous].next = slot;
+        previous = slot;
+      });
+    }
+  }
+};
+
+/// Turns the counts into starts, and notes the first of each target.
+struct ScanCursors {
+  using value_type = std::int64_t;
+
+  std::int64_t chunks;
+  std::int64_t* cursors;
+  std::int64_t* starts;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n, std::int64_t& sum, bool final) const {
+    std::int64_t const count = cursors[n];
+    if (final) cursors[n] = sum;
+    if (final && n % chunks == 0) starts[n / chunks] = sum;
+    sum += count;
+  }
+};
+
+template <class ExecutionSpace>
+class Router {
+ public:
+  explicit Router(ExecutionSpace const& exec) : exec_(exec) {}
+
+  /// Waits. Throws `InvalidInput` for a position that has no place.
+  Extent measure(Positions const& positions, Decomposition const& decomposition, bool folds) {
+    Extremes all{};
+    MeasureExtent::init(all);
+    if (positions.size > 0) {
+      Extremes* const result = reserve(exec_, extremes_, "plesio::mpi::extent", 1);
+      Kokkos::parallel_reduce("plesio::mpi::measure", range(exec_, positions.size),
+                              MeasureExtent{positions, decomposition, folds},
+                              result_at<ExecutionSpace>(result));
+      all = read_back(exec_, result);
+    }
+    if (double const offender = -all.largest[Extremes::negated_offender]; offender < HUGE_VAL) {
+      throw InvalidInput(message("the position of particle ", static_cast<int>(offender),
+                                 " is not finite, or lies too far outside the box"));
+    }
+    Extent extent{{}, all.largest[Extremes::magnitude]};
+    for (int a = 0; a < 3; ++a) {
+      extent.places.low[a] = -all.largest[Extremes::negated_low + a];
+      extent.places.high[a] = all.largest[Extremes::high + a];
+    }
+    return extent;
+  }
+
+  /// Makes a ticket for each particle, and sets the `counts` for each rank. The tickets of `rank`
+  /// come first, and the others in rising order.
+  void to_owners(Positions const& positions, Decomposition const& decomposition,
+                 Bounds const& folded, int rank, std::vector<int>& counts) {
+    Window const window = window_around(decomposition, folded);
+    auto targets = ranks_in(decomposition, window);
+    auto owners = targets;
+    auto const precedes = [&](int a, int b) { return b != rank && (a == rank || a < b); };
+    std::sort(owners.begin(), owners.end(), precedes);
+    for (int& target : targets) {
+      target = std::lower_bound(owners.begin(), owners.end(), target, precedes) - owners.begin();
+    }
+    sort(ToOwner{positions, decomposition, window, upload(window_targets_, targets)}, owners,
+         counts);
+  }
+
+  /// The same with a ticket for each ghost, in the order of `targets`.
+  void to_neighbors(Positions const& positions, Decomposition const& decomposition,
+                    Bounds const& places, std::vector<Target> const& targets, bool copies,
+                    std::vector<int>& counts) {
+    std::vector<int> ranks(targets.size());
+    for (std::size_t t = 0; t < targets.size(); ++t) ranks[t] = targets[t].rank;
+    sort(ToNeighbors{positions, decomposition, copies, interior(places, targets),
+                     upload(targets_, targets), static_cast<int>(targets.size())},
+         ranks, counts);
+  }
+
+  [[nodiscard]] Ticket const* tickets() const { return tickets_.data(); }
+  /// Those of the last `to_neighbors`.
+  [[nodiscard]] Target const* targets() const { return targets_.data(); }
+
+ private:
+  template <class T>
+  using Array = Kokkos::View<T*, typename ExecutionSpace::memory_space>;
+  using Range = Kokkos::pair<std::int64_t, std::int64_t>;
+
+  template <class T>
+  T const* upload(Array<T>& view, std::vector<T> const& values) {
+    auto const size = static_cast<std::int64_t>(values.size());
+    reserve(exec_, view, "plesio::mpi::targets", round_up<std::int64_t>(size, 32));
+    copy_from_host(exec_, Kokkos::subview(view, Range(0, size)), values);
+    return view.data();
+  }
+
+  /// `ranks` has the rank of each target.
+  template <class Route>
+  void sort(Route const& route, std::vector<int> const& ranks, std::vector<int>& counts) {
+    std::fill(counts.begin(), counts.end(), 0);
+    auto const targets = static_cast<std::int64_t>(ranks.size());
+    if (targets == 0 || route.positions.size == 0) return;
+    // With at most a cursor for each particle, their room does not depend on the targets.
+    int const length = greater(32, static_cast<int>(targets));
+    std::int64_t const chunks = divide_up<std::int64_t>(route.positions.size, length);
+    std::int64_t const size = targets * chunks + 1;
+    auto* const cursors =
+        reserve(exec_, cursors_, "plesio::mpi::cursors", route.positions.size + length);
+    auto* const starts =
+        reserve(exec_, starts_, "plesio::mpi::starts", round_up<std::int64_t>(targets + 1, 32));
+    Kokkos::deep_copy(exec_, Kokkos::subview(cursors_, Range(0, size)), 0);
+    Kokkos::parallel_for("plesio::mpi::count", range(exec_, chunks),
+                         SortChunk<Route>{route, length, chunks, cursors, nullptr});
+    Kokkos::parallel_scan("plesio::mpi::scan", range(exec_, size),
+                          ScanCursors{chunks, cursors, starts});
+
+    std::vector<std::int64_t> first(targets + 1);
+    Kokkos::deep_copy(exec_,
+                      Kokkos::View<std::int64_t*, Kokkos::HostSpace>(first.data(), first.size()),
+                      Kokkos::subview(starts_, Range(0, targets + 1)));
+    wait_for(exec_);
+    if (first.back() > max_particles) {
+      throw InvalidInput(message("this rank would send ", first.back(), " ghosts, but can send ",
+                                 max_particles, ": check the reach and its unit"));
+    }
+    for (int t = 0; t < targets; ++t) counts[ranks[t]] += static_cast<int>(first[t + 1] - first[t]);
+    auto* const tickets = reserve(exec_, tickets_, "plesio::mpi::tickets", first.back());
+    Kokkos::parallel_for("plesio::mpi::route", range(exec_, chunks),
+                         SortChunk<Route>{route, length, chunks, cursors, tickets});
+  }
+
+  ExecutionSpace exec_;
+  Array<Extremes> extremes_;
+  Array<int> window_targets_;
+  Array<Target> targets_;
+  Array<std::int64_t> cursors_;
+  Array<std::int64_t> starts_;
+  Array<Ticket> tickets_;
+};
+
+}  // namespace plesio::detail
