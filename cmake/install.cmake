@@ -1,8 +1,19 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Plesio)
-install(DIRECTORY include/plesio TYPE INCLUDE)
+set(left_out "")
 install(EXPORT PlesioTargets NAMESPACE Plesio:: DESTINATION ${package_dir})
+foreach(component io mpi)
+  if(TARGET plesio_${component})
+    install(EXPORT Plesio_${component}_Targets NAMESPACE Plesio:: DESTINATION ${package_dir})
+  else()
+    list(APPEND left_out PATTERN ${component} EXCLUDE)
+  endif()
+endforeach()
+install(DIRECTORY include/plesio TYPE INCLUDE ${left_out})
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
+
 configure_package_config_file(cmake/PlesioConfig.cmake.in PlesioConfig.cmake
                               INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(PlesioConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

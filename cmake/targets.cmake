@@ -6,7 +6,8 @@ function(plesio_configure target)
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_compile_definitions(${target} PRIVATE PLESIO_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(${target} PRIVATE PLESIO_VERSION="${PROJECT_VERSION}"
+                             OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   set(flags -Wall -Wextra -Wshadow -fno-fast-math -ffp-contract=off)
   if(PLESIO_WARNINGS_AS_ERRORS)
     list(APPEND flags -Werror)
@@ -28,12 +29,28 @@ function(plesio_host_sources target)
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
 endfunction()
 
-# Makes a library public as Plesio::<name>, in this build and in the installed package.
-function(plesio_publish target name)
+# Makes a library public as Plesio::<name>, in this build and in the installed package, whose file
+# `export` then has it. Headers share structures with the library, so each release has its own ABI.
+function(plesio_publish target name export)
   plesio_configure(${target})
   add_library(Plesio::${name} ALIAS ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
-  install(TARGETS ${target} EXPORT PlesioTargets)
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
+  if(PLESIO_INSTALL)
+    plesio_find_libraries_in(${target} .)
+    install(TARGETS ${target} EXPORT ${export})
+  endif()
+endfunction()
+
+# Lets an installed binary find Plesio's libraries at a path from itself, and others where they were.
+function(plesio_find_libraries_in target path)
+  if(APPLE)
+    set(origin @loader_path)
+  else()
+    set(origin $ORIGIN)
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${origin}/${path})
+  set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()
 
 # Tells a target which native kernels the library runs.

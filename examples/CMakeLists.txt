@@ -1,7 +1,5 @@
-find_package(CLI11 2.1 REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
-
-add_executable(plesio_runner runner/build.cpp runner/info.cpp runner/main.cpp runner/rdf.cpp)
+add_executable(plesio_runner
+  runner/build.cpp runner/info.cpp runner/main.cpp runner/rdf.cpp runner/timed_build.cpp)
 plesio_configure(plesio_runner)
 plesio_define_native(plesio_runner)
 plesio_host_sources(plesio_runner
@@ -9,14 +7,21 @@ plesio_host_sources(plesio_runner
           runner/progress.cpp runner/report.cpp runner/rule_words.cpp
   LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(plesio_runner PRIVATE plesio_support)
-set_target_properties(plesio_runner PROPERTIES
-  OUTPUT_NAME plesio
-  INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
-  INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS plesio_runner)
+set_target_properties(plesio_runner PROPERTIES OUTPUT_NAME plesio)
+if(PLESIO_ENABLE_MPI)
+  target_sources(plesio_runner PRIVATE runner/ranks/build.cpp runner/ranks/sub_domain.cpp
+                 runner/ranks/whole_list.cpp runner/ranks/world.cpp)
+  target_compile_definitions(plesio_runner PRIVATE PLESIO_WITH_MPI)
+  target_link_libraries(plesio_runner PRIVATE plesio_mpi)
+endif()
+if(PLESIO_INSTALL)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  plesio_find_libraries_in(plesio_runner ${libraries})
+  install(TARGETS plesio_runner)
+endif()
 
 add_subdirectory(minimal)
 add_subdirectory(md)
-if(TARGET Kokkos::kokkoskernels)
+if(PLESIO_ENABLE_KOKKOS_KERNELS)
   add_subdirectory(sparse)
 endif()

@@ -1,5 +1,3 @@
-find_package(benchmark 1.6 REQUIRED)
-find_package(Cabana QUIET)
 find_package(ArborX 2 QUIET)
 find_program(PLESIO_LAMMPS_PROGRAM lmp)
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
@@ -14,6 +12,12 @@ set_source_files_properties(md.cpp PROPERTIES
 plesio_configure(plesio_perf)
 plesio_define_native(plesio_perf)
 target_link_libraries(plesio_perf PRIVATE plesio_support benchmark::benchmark)
+if(PLESIO_ENABLE_MPI)
+  target_sources(plesio_perf PRIVATE ranks.cpp)
+  add_dependencies(plesio_perf plesio_md_mpi)
+  set_source_files_properties(main.cpp ranks.cpp PROPERTIES COMPILE_DEFINITIONS
+                              "PLESIO_MD_MPI=\"$<TARGET_FILE:plesio_md_mpi>\";PLESIO_MPIEXEC=\"${plesio_mpiexec_line}\"")
+endif()
 if(Cabana_FOUND)
   target_sources(plesio_perf PRIVATE cabana.cpp)
   target_compile_definitions(plesio_perf PRIVATE PLESIO_HAVE_CABANA)

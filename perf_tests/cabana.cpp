@@ -67,7 +67,10 @@ void add_settings(Suite& suite, std::string const& name, std::string const& kind
       suite.add((name + "/cabana/").append(setting), [=, &suite](benchmark::State& state) {
         auto const& workload = suite.workload(name, support::Order::spatial);
         auto const x = io::positions_view(Space(), workload.frames.front());
-        if (!as_slice) return time_builds<Kind, Layout, Tag>(state, suite, name, setting, x, ratio);
+        if (!as_slice) {
+          time_builds<Kind, Layout, Tag>(state, suite, name, setting, x, ratio);
+          return;
+        }
         auto const particles = to_particles(x);
         time_builds<Kind, Layout, Tag>(state, suite, name, setting, Cabana::slice<0>(particles),
                                        ratio);

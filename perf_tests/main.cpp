@@ -61,6 +61,9 @@ int main(int argc, char** argv) {
     perf::add_rule_builds(suite, workload);
     if (perf::has_peers(workload)) perf::add_traversals(suite, workload);
     perf::add_md_run(suite, workload);
+#ifdef PLESIO_MD_MPI
+    perf::add_weak_scaling(suite, workload);
+#endif
   }
   auto const count = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

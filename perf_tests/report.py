@@ -114,6 +114,22 @@ def rule_table(results: Results) -> str:
     )
 
 
+def rank_table(results: Results) -> str:
+    def row(name: str) -> list[str]:
+        workload, _, ranks = name.split("/")
+        return [
+            f"{ranks} of `{workload}`",
+            cell(results.value(name, "atom_steps_per_second"), 1e-6),
+            cell(results.value(name, "weak_efficiency"), 100),
+            cell(results.value(name, "communication_share"), 100),
+        ]
+
+    return table(
+        ["Ranks", "10⁶ atom-steps a second", "Efficiency, %", "Time in communication, %"],
+        (row(name) for name in results.benchmarks if "/ranks/" in name),
+    )
+
+
 def bars(results: Results, pattern: str) -> list[Bar]:
     times = {
         f"Plesio, {title}": results.value(pattern.format(key)) for key, title in LAYOUTS.items()
@@ -161,6 +177,9 @@ def sections_and_charts(results: Results) -> tuple[dict[str, str], dict[str, str
         machine = hardware(results, on_gpu=False)
         times = f"{machine}: {one} ms on one thread, and {eight} ms on eight."
         sections["threads"] = f"{times}\n\n{target_table(thread_targets(results))}"
+    if rank_table(results):
+        kind = "gpu ranks" if results.on_gpu else "ranks"
+        sections[kind] = f"{hardware(results, results.on_gpu)}.\n\n{rank_table(results)}"
     return sections, charts
 
 
@@ -173,7 +192,9 @@ def write_whole(path: Path, contents: str) -> None:
 def report(paths: list[Path], docs: Path) -> None:
     sections, files = sections_and_charts(read_results(paths))
     if not sections:
-        raise ValueError("the files have no figures for lj-1m on a GPU, on one thread or on eight")
+        raise ValueError(
+            "the files have no figures for ranks, or for lj-1m on a GPU or 1 or 8 cores"
+        )
     page = (docs / "performance.md").read_text(encoding="utf-8")
     for name, contents in sections.items():
         before, opening, rest = page.partition(f"<!-- report: {name} -->\n")

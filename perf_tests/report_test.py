@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 PAGE = "".join(
     f"before {name}\n<!-- report: {name} -->\nold {name}\n<!-- end of report -->\n"
-    for name in ("gpu", "cpu")
+    for name in ("gpu", "cpu", "gpu ranks")
 )
 GPU = {
     "execution space": "Cuda",
@@ -73,7 +73,13 @@ class Report(unittest.TestCase):
             "before cpu\n<!-- report: cpu -->\nold cpu\n",
         ):
             self.assertIn(line, page)
-        self.assertNotIn("old gpu", page)
+        self.assertNotIn("old gpu\n", page)
+
+    def test_shows_weak_scaling(self):
+        run = {"atom_steps_per_second": 3e6, "weak_efficiency": 0.9, "communication_share": 0.05}
+        self.write("a.json", GPU, {"lj-1m/ranks/4": run})
+        self.report()
+        self.assertIn("| 4 of `lj-1m` | 3.00 | 90.0 | 5.00 |", self.page.read_text("utf-8"))
 
     def test_draws_bars_to_scale(self):
         self.write("a.json", GPU, BUILDS)

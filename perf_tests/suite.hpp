@@ -135,5 +135,6 @@ void add_python_peers(Suite& suite, std::string const& workload);
 void add_rule_builds(Suite& suite, std::string const& workload);
 void add_thread_builds(Suite& suite, std::string const& name);
 void add_traversals(Suite& suite, std::string const& workload);
+void add_weak_scaling(Suite& suite, std::string const& workload);
 
 }  // namespace plesio::perf

@@ -55,7 +55,7 @@ build_plesio() {
   mkdir -p "$build"
   echo "$kokkos" > "$build/kokkos-choice"
 
-  read -ra flags <<< "${PLESIO_CMAKE_FLAGS:-}"
+  read -ra flags <<< "-DPLESIO_BUILD_EXAMPLES=ON -DPLESIO_BUILD_TESTS=ON ${PLESIO_CMAKE_FLAGS:-}"
   if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja > /dev/null; then flags+=(-G Ninja); fi
   cmake -S "$root" -B "$build" ${kokkos:+"-DKokkos_DIR=$kokkos"} "${flags[@]}" >&2
   cmake --build "$build" --parallel "$(nproc)" --target "$1" >&2

@@ -2,7 +2,7 @@ add_library(plesio
   driver/batch.cpp driver/builder.cpp driver/cell_list.cpp driver/edges.cpp driver/forecast.cpp
   driver/host_copy.cpp driver/make_steps.cpp driver/nearest.cpp driver/skin.cpp
   driver/special_bonds.cpp)
-plesio_publish(plesio plesio)
+plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
 plesio_host_sources(plesio
   SOURCES core/bond_levels.cpp core/box.cpp core/check_input.cpp core/cutoffs.cpp
@@ -23,7 +23,7 @@ if(PLESIO_ENABLE_CUDA)
     cuda/all_pairs.cu cuda/binning.cu cuda/cell_search.cu cuda/expand_notes.cu
     cuda/expand_words.cu cuda/ruled_search.cu cuda/steps.cu cuda/table.cu cuda/tally.cu
     cuda/word_search.cu)
-  plesio_publish(plesio_cuda cuda)
+  plesio_publish(plesio_cuda cuda PlesioTargets)
   target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)
   if(Kokkos_ENABLE_CUDA)
     target_link_libraries(plesio PUBLIC plesio_cuda)
@@ -32,13 +32,22 @@ endif()
 
 if(PLESIO_ENABLE_IO)
   add_library(plesio_io io/list_file.cpp)
-  plesio_publish(plesio_io io)
+  plesio_publish(plesio_io io Plesio_io_Targets)
   plesio_host_sources(plesio_io
     SOURCES io/files.cpp io/h5md_reader.cpp io/h5md_writer.cpp io/hdf5.cpp io/hdf5_storage.cpp
             io/lammps_atoms.cpp io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp
             io/text.cpp io/text_frames.cpp io/xyz_reader.cpp
     LIBRARIES HDF5::HDF5)
   target_link_libraries(plesio_io PUBLIC plesio)
+endif()
+
+if(PLESIO_ENABLE_MPI)
+  add_library(plesio_mpi mpi/domain.cpp)
+  plesio_publish(plesio_mpi mpi Plesio_mpi_Targets)
+  plesio_host_sources(plesio_mpi
+    SOURCES mpi/calls.cpp mpi/communicator.cpp mpi/decomposition.cpp mpi/ranks.cpp
+    LIBRARIES MPI::MPI_CXX)
+  target_link_libraries(plesio_mpi PUBLIC plesio MPI::MPI_CXX)
 endif()
 
 if(PLESIO_BUILD_EXAMPLES)

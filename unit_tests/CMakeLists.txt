@@ -1,5 +1,3 @@
-find_package(GTest 1.11 REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
 include(GoogleTest)
 
 set(PLESIO_REFERENCE_DATA "" CACHE PATH
@@ -26,6 +24,8 @@ function(plesio_test_suite target)
         PLESIO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
         PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
         PLESIO_MD="$<TARGET_FILE:plesio_md>"
+        PLESIO_MD_MPI="$<TARGET_FILE_DIR:plesio_md>/plesio_md_mpi"
+        PLESIO_MPIEXEC="${plesio_mpiexec_line}"
         PLESIO_RECORD_LAMMPS="${record_lammps}"
         PLESIO_REFERENCE_DATA="${PLESIO_REFERENCE_DATA}")
     endif()
@@ -36,17 +36,18 @@ endfunction()
 
 add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
-  core/builder_test.cpp core/cell_list_test.cpp core/edges_test.cpp core/guest_test.cpp
-  core/large_test.cpp core/md_loop_test.cpp core/traversal_test.cpp io/list_file_test.cpp)
+  core/blocks_test.cpp core/builder_test.cpp core/cell_list_test.cpp core/edges_test.cpp
+  core/guest_test.cpp core/large_test.cpp core/md_loop_test.cpp core/traversal_test.cpp
+  io/list_file_test.cpp)
 plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp harness/random_case.cpp
           core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/ghosts_test.cpp
           core/memory_test.cpp core/nearest_test.cpp core/notes_test.cpp core/pairs_test.cpp
           core/property_test.cpp core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
-          io/h5md_test.cpp io/lammps_files_test.cpp io/xyz_test.cpp lammps/lammps_test.cpp
-          runner/md_flags_test.cpp runner/reference_test.cpp runner/runner_test.cpp
-          runner/workloads_test.cpp
+          io/h5md_test.cpp io/lammps_files_test.cpp io/slice_test.cpp io/xyz_test.cpp
+          lammps/lammps_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
+          runner/runner_test.cpp runner/workloads_test.cpp
   LIBRARIES GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json)
 target_link_libraries(plesio_tests PRIVATE plesio_support)
 add_dependencies(plesio_tests plesio_runner plesio_md)
@@ -59,7 +60,18 @@ if(PLESIO_ENABLE_SIMD)
   target_sources(plesio_tests_host PRIVATE core/simd_test.cpp)
 endif()
 
-if(TARGET Kokkos::kokkoskernels)
+if(Cabana_FOUND)
+  target_sources(plesio_tests PRIVATE core/cabana_test.cpp)
+  target_link_libraries(plesio_tests PRIVATE Cabana::Core)
+endif()
+
+if(PLESIO_ENABLE_MPI)
+  target_sources(plesio_tests_host PRIVATE runner/ranks_test.cpp)
+  add_dependencies(plesio_tests plesio_md_mpi)
+  add_subdirectory(mpi)
+endif()
+
+if(PLESIO_ENABLE_KOKKOS_KERNELS)
   target_sources(plesio_tests PRIVATE core/sparse_test.cpp)
   target_link_libraries(plesio_tests PRIVATE Kokkos::kokkoskernels)
   set(liquid ${PROJECT_SOURCE_DIR}/examples/data/liquid.h5md)
@@ -93,9 +105,7 @@ if(PLESIO_ENABLE_CUDA)
   plesio_test_suite(plesio_cuda_tests)
 endif()
 
-add_test(NAME Package.ServesAnApplicationOnceInstalled
-         COMMAND ${CMAKE_COMMAND} -DPLESIO_BINARY_DIR=${PROJECT_BINARY_DIR}
-                 -DPLESIO_SOURCE_DIR=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-                 "-DGENERATOR=${CMAKE_GENERATOR}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
-set_tests_properties(Package.ServesAnApplicationOnceInstalled PROPERTIES
-                     LABELS package SKIP_REGULAR_EXPRESSION "this build needs a GPU")
+add_subdirectory(snippets)
+if(PLESIO_INSTALL)
+  add_subdirectory(package)
+endif()

@@ -19,6 +19,8 @@ namespace plesio::runner {
 struct PairRequest {
   std::string file;
   io::Selection selection;
+  /// The part of each frame that this rank reads.
+  io::Slice slice;
   bool all_frames = false;
   /// Without `types`, which each frame settles.
   Rules rules;

@@ -13,19 +13,20 @@ namespace plesio::runner {
 void for_requested_frames(PairRequest const& request, Progress& progress,
                           std::function<void(std::int64_t, io::Snapshot const&)> const& visit) {
   if (!request.all_frames) {
-    visit(request.selection.frame, io::read_snapshot(request.file, request.selection));
+    visit(request.selection.frame, io::read_slice(request.file, request.slice, request.selection));
     return;
   }
   std::int64_t frame = 0;
   progress.show(0, 0);
-  io::for_each_frame(request.file, request.selection.group, [&](auto const& snapshot, double done) {
-    try {
-      visit(frame, snapshot);
-    } catch (InvalidInput const& error) {
-      throw InvalidInput(detail::message("frame ", frame, ": ", error.what()));
-    }
-    progress.show(++frame, done);
-  });
+  io::for_each_slice(request.file, request.slice, request.selection.group,
+                     [&](auto const& snapshot, double done) {
+                       try {
+                         visit(frame, snapshot);
+                       } catch (InvalidInput const& error) {
+                         throw InvalidInput(detail::message("frame ", frame, ": ", error.what()));
+                       }
+                       progress.show(++frame, done);
+                     });
 }
 
 support::System read_batch(PairRequest request, Progress& progress) {

@@ -48,6 +48,12 @@ void print_json(std::ostream& out, BuildRequest const& request, Report const& re
     object["systems"] = report.system_pairs.size();
     object["system_pairs"] = report.system_pairs;
   }
+  if (report.ranks > 1) {
+    object["ranks"] = report.ranks;
+    object["grid"] = report.grid.values;
+    object["ghosts"] = report.ghosts;
+    object["exchange_seconds"] = report.exchange_seconds;
+  }
   // A file's name or unit need not be valid UTF-8.
   out << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }
@@ -72,8 +78,13 @@ void print_text(std::ostream& out, BuildRequest const& request, Report const& re
                    << report.max_neighbors << '\n';
   row("back end") << report.backend << ", " << name_of(options.kernels) << " kernels, "
                   << name_of(options.algorithm) << '\n';
-  row("build") << std::setprecision(3) << 1e3 * report.build_seconds << " ms (median of "
-               << request.repeat << ")\n";
+  out << std::setprecision(3);
+  if (report.ranks > 1) {
+    row("ranks") << report.ranks << " (" << report.grid[0] << " by " << report.grid[1] << " by "
+                 << report.grid[2] << "), " << report.ghosts << " ghosts\n";
+    row("exchange") << 1e3 * report.exchange_seconds << " ms\n";
+  }
+  row("build") << 1e3 * report.build_seconds << " ms (median of " << request.repeat << ")\n";
   for (auto const& [name, seconds] : report.phase_seconds)
     row("  " + name) << 1e3 * seconds << " ms\n";
   if (report.verified) row("verified") << "equal to brute force\n";

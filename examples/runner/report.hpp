@@ -26,6 +26,12 @@ struct Report {
   double build_seconds = 0;
   std::vector<std::pair<std::string, double>> phase_seconds;
   bool verified = false;
+
+  /// On several ranks, the times above are the slowest rank's.
+  int ranks = 1;
+  Triple<int> grid{1, 1, 1};
+  std::int64_t ghosts = 0;
+  double exchange_seconds = 0;
 };
 
 /// Prints text, a row of a table of frames, or JSON, as `request` asks.

@@ -9,6 +9,7 @@
 
 #include "harness/each_kernels.hpp"
 #include "harness/md_systems.hpp"
+#include "harness/watch.hpp"
 #include "support/upload.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -19,37 +20,6 @@
 
 namespace plesio::test {
 namespace {
-
-struct Events {
-  std::vector<std::string> allocations;
-  std::vector<std::string> kernels;
-};
-
-Events& recorded() {
-  static Events events;
-  return events;
-}
-
-template <class Work>
-Events watch(Work const& work) {
-  namespace tools = Kokkos::Tools::Experimental;
-  recorded() = {};
-  auto const previous = tools::get_callbacks();
-  auto const on_kernel = [](char const* name, std::uint32_t, std::uint64_t*) {
-    recorded().kernels.emplace_back(name);
-  };
-  tools::set_begin_parallel_for_callback(on_kernel);
-  tools::set_begin_parallel_reduce_callback(on_kernel);
-  tools::set_begin_parallel_scan_callback(on_kernel);
-  tools::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, char const* name, void const*, std::uint64_t bytes) {
-        // Kokkos reports 0 bytes of global scratch memory for each team launch on CUDA.
-        if (bytes > 0) recorded().allocations.emplace_back(name);
-      });
-  work();
-  tools::set_callbacks(previous);
-  return recorded();
-}
 
 bool starts_with(std::string const& text, char const* start) { return text.rfind(start, 0) == 0; }
 

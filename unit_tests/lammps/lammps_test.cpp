@@ -119,18 +119,6 @@ TEST_P(EveryPath, FindsThePairsAndFlagsOfLammps) {
   }
 }
 
-/// The rows of numbers under a heading.
-std::vector<std::vector<double>> numbers_in(std::string text) {
-  std::replace(text.begin(), text.end(), ',', ' ');
-  std::istringstream lines(text.substr(text.find('\n') + 1));
-  std::vector<std::vector<double>> rows;
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream words(line);
-    rows.emplace_back(std::istream_iterator<double>(words), std::istream_iterator<double>());
-  }
-  return rows;
-}
-
 TEST(Lammps, HasTheEnergyAndPressureOfTheMdExample) {
   if (!has_lammps()) GTEST_SKIP() << "LAMMPS was not found";
   Folder const folder;

@@ -3,9 +3,13 @@
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <iterator>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <string>
+#include <vector>
 
 #include "harness/files.hpp"
 
@@ -37,11 +41,24 @@ inline Outcome run(std::string const& arguments, std::string const& prelude = ""
 }
 
 /// The JSON report of a build that must succeed.
-inline nlohmann::json report(std::string const& file, std::string const& flags) {
-  auto const outcome = run("build " + shell_word(file) + " --json " + flags);
+inline nlohmann::json report(std::string const& file, std::string const& flags,
+                             std::string const& prelude = "") {
+  auto const outcome = run("build " + shell_word(file) + " --json " + flags, prelude);
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
   return nlohmann::json::parse(outcome.out);
+}
+
+/// The rows of numbers under a heading.
+inline std::vector<std::vector<double>> numbers_in(std::string text) {
+  std::replace(text.begin(), text.end(), ',', ' ');
+  std::istringstream lines(text.substr(text.find('\n') + 1));
+  std::vector<std::vector<double>> rows;
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    rows.emplace_back(std::istream_iterator<double>(words), std::istream_iterator<double>());
+  }
+  return rows;
 }
 
 }  // namespace plesio::test

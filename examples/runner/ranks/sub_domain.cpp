@@ -1,0 +1,92 @@
+#include "sub_domain.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <plesio/mpi/domain.hpp>
+
+#include "core/message.hpp"
+
+namespace plesio::runner {
+namespace {
+
+/// The file's data is on the host, and the builder's input is made from it there.
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+/// What the rules may ask of a particle.
+struct Record {
+  std::int64_t id;
+  std::int64_t molecule;
+  int index;
+  int type;
+};
+
+using Positions = Kokkos::View<double* [3], Host>;
+using Records = Kokkos::View<Record*, Host>;
+
+/// `first` is the index of the slice's first particle.
+std::pair<Positions, Records> to_fields(io::Snapshot const& slice, int first) {
+  auto const size = static_cast<int>(slice.positions.size());
+  Positions const x("positions", size);
+  Records const records("records", size);
+  for (int i = 0; i < size; ++i) {
+    auto const own = [&](auto const& values) { return values.empty() ? 0 : values[i]; };
+    records(i) = {own(slice.ids), own(slice.molecules), first + i, own(slice.types)};
+    for (int k = 0; k < 3; ++k) {
+      x(i, k) = slice.positions[i][k];
+      if (std::isfinite(x(i, k))) continue;
+      throw InvalidInput(detail::message("the position of particle ", first + i, " is not finite"));
+    }
+  }
+  return {x, records};
+}
+
+}  // namespace
+
+SubDomain distribute(mpi::Communicator const& ranks, io::Snapshot const& slice, double reach,
+                     bool in_file_order, Report& report) {
+  // An empty slice cannot tell what the file has.
+  bool const has_types = ranks.any(!slice.types.empty());
+  bool const has_ids = ranks.any(!slice.ids.empty());
+  bool const has_molecules = ranks.any(!slice.molecules.empty());
+  auto const size = static_cast<int>(slice.positions.size());
+  int end = 0;
+  MPI_Scan(&size, &end, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  MPI_Allreduce(&size, &report.particles, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  auto [x, records] = to_fields(slice, end - size);
+
+  mpi::DomainOptions options;
+  options.ghosts = mpi::Ghosts::copies;
+  mpi::Domain domain(Host(), ranks, slice.box, options);
+  double const start = MPI_Wtime();
+  domain.migrate(size, x, records);
+  domain.find_ghosts(reach, x, records);
+  Host().fence();
+  report.exchange_seconds = MPI_Wtime() - start;
+  report.ranks = ranks.size();
+  report.grid = domain.grid();
+  report.ghosts = domain.ghosts();
+
+  std::vector<int> order(domain.owned() + domain.ghosts());
+  std::iota(order.begin(), order.end(), 0);
+  if (in_file_order) {
+    std::sort(order.begin(), order.end(),
+              [&all = records](int a, int b) { return all(a).index < all(b).index; });
+  }
+  SubDomain part{io::Snapshot{{}, slice.box, slice.unit}, {}, {}};
+  part.system.bonds = slice.bonds;
+  part.system.ghosts = in_file_order ? 0 : domain.ghosts();
+  for (int const i : order) {
+    part.system.positions.push_back({x(i, 0), x(i, 1), x(i, 2)});
+    if (has_types) part.system.types.push_back(records(i).type);
+    if (has_ids) part.system.ids.push_back(records(i).id);
+    if (has_molecules) part.system.molecules.push_back(records(i).molecule);
+    part.indices.push_back(records(i).index);
+    part.is_owned.push_back(i < domain.owned());
+  }
+  return part;
+}
+
+}  // namespace plesio::runner

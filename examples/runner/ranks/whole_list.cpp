@@ -1,0 +1,115 @@
+#include "whole_list.hpp"
+
+#include <algorithm>
+
+#include "driver/growth.hpp"
+
+namespace plesio::runner {
+namespace {
+
+using Storage = detail::ListStorage<Kokkos::HostSpace>;
+
+/// Calls `visit(row, index in the frame)` for each row that this rank owns.
+template <class Visit>
+void for_owned_rows(HostList const& list, SubDomain const& part, Visit const& visit) {
+  for (int i = 0; i < list.size(); ++i) {
+    if (part.is_owned[i]) visit(i, part.indices[i]);
+  }
+}
+
+/// The words of each owned row: its index, its length, and each entry followed by its shift.
+std::vector<int> encode(HostList const& list, SubDomain const& part) {
+  std::vector<int> words;
+  for_owned_rows(list, part, [&](int i, int index) {
+    words.insert(words.end(), {index, list.count(i)});
+    for (int k = 0; k < list.count(i); ++k) {
+      int const entry = list.indices()(list.offsets()(i) + k);
+      words.push_back((entry ^ index_of(entry)) | part.indices[index_of(entry)]);
+      for (int a = 0; a < 3 && list.options().shifts; ++a) words.push_back(list.shift(i, k)[a]);
+    }
+  });
+  return words;
+}
+
+void decode(std::vector<int> const& words, Storage& whole) {
+  std::size_t const width = whole.options.shifts ? 4 : 1;
+  auto const for_rows = [&](auto const& visit) {
+    for (std::size_t n = 0; n < words.size(); n += 2 + width * words[n + 1]) visit(&words[n]);
+  };
+  for_rows([&](int const* row) { whole.counts(row[0]) = row[1]; });
+  whole.offsets(0) = 0;
+  for (int i = 0; i < whole.scope.rows; ++i)
+    whole.offsets(i + 1) = whole.offsets(i) + whole.counts(i);
+  for_rows([&](int const* row) {
+    int const* word = row + 2;
+    for (auto n = whole.offsets(row[0]); n < whole.offsets(row[0] + 1); ++n) {
+      whole.indices(n) = *word++;
+      for (int a = 0; a < 3 && whole.options.shifts; ++a) whole.shifts(n, a) = *word++;
+    }
+  });
+}
+
+/// Appends the `words` of all other ranks to those of rank 0.
+void gather_words(mpi::Communicator const& ranks, std::vector<int>& words) {
+  auto const own = static_cast<std::int64_t>(words.size());
+  std::vector<std::int64_t> sizes(ranks.size());
+  ranks.any();
+  MPI_Gather(&own, 1, MPI_INT64_T, sizes.data(), 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
+  std::int64_t total = 0;
+  for (auto const size : sizes) total += size;
+  if (ranks.rank() == 0) {
+    detail::check_bytes(Kokkos::DefaultHostExecutionSpace(), "the whole list", 4.0 * total);
+    words.resize(total);
+  }
+  ranks.any();
+
+  constexpr std::int64_t piece = 1 << 28;
+  for (std::int64_t n = 0; n < own && ranks.rank() > 0; n += piece) {
+    MPI_Send(&words[n], static_cast<int>(std::min(piece, own - n)), MPI_INT, 0, 0, MPI_COMM_WORLD);
+  }
+  std::int64_t start = own;
+  for (int rank = 1; rank < ranks.size() && ranks.rank() == 0; start += sizes[rank++]) {
+    for (std::int64_t n = 0; n < sizes[rank]; n += piece) {
+      MPI_Recv(&words[start + n], static_cast<int>(std::min(piece, sizes[rank] - n)), MPI_INT, rank,
+               0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<support::Row> rows_in_frame(HostList const& list, SubDomain const& part,
+                                        int particles) {
+  auto local = support::rows_of(list);
+  std::vector<support::Row> rows(particles);
+  for_owned_rows(list, part, [&](int i, int index) {
+    rows[index] = std::move(local[i]);
+    for (auto& entry : rows[index]) entry[0] = part.indices[entry[0]];
+  });
+  return rows;
+}
+
+HostList gather_list(mpi::Communicator const& ranks, HostList const& list, SubDomain const& part,
+                     Report const& totals) {
+  bool const has_flags = ranks.any(detail::Access::storage(list).scope.has_flags);
+  auto words = encode(list, part);
+  gather_words(ranks, words);
+  HostList result;
+  if (ranks.rank() > 0) return result;
+
+  Kokkos::DefaultHostExecutionSpace const host;
+  Storage& whole = detail::Access::storage(result);
+  whole.options = list.options();
+  whole.scope.rows = whole.scope.particles = whole.scope.owned = totals.particles;
+  whole.scope.has_flags = has_flags;
+  whole.totals.pairs = totals.pairs;
+  whole.totals.max_count = totals.max_neighbors;
+  detail::reallocate(host, whole.counts, "plesio::counts", totals.particles);
+  detail::reallocate(host, whole.offsets, "plesio::offsets", totals.particles + 1);
+  detail::reallocate(host, whole.indices, "plesio::indices", totals.pairs);
+  if (whole.options.shifts) detail::reallocate(host, whole.shifts, "plesio::shifts", totals.pairs);
+  decode(words, whole);
+  return result;
+}
+
+}  // namespace plesio::runner

@@ -1,0 +1,14 @@
+add_executable(plesio_mpi_tests errors_test.cpp exchange_test.cpp main.cpp pairs_test.cpp)
+plesio_configure(plesio_mpi_tests)
+target_include_directories(plesio_mpi_tests PRIVATE ..)
+target_link_libraries(plesio_mpi_tests PRIVATE plesio_mpi plesio_support GTest::gtest)
+if(NOT Kokkos_ENABLE_CUDA)
+  target_compile_options(plesio_mpi_tests PRIVATE -O0)
+endif()
+
+foreach(ranks 1 2 4 7)
+  add_test(NAME Mpi.On${ranks}Ranks
+           COMMAND ${plesio_mpiexec} ${ranks} $<TARGET_FILE:plesio_mpi_tests> --gtest_brief=1)
+  set_tests_properties(Mpi.On${ranks}Ranks PROPERTIES LABELS unit TIMEOUT 600
+                       SKIP_REGULAR_EXPRESSION "cannot start without a GPU")
+endforeach()

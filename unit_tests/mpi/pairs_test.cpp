@@ -1,0 +1,169 @@
+// The union of the ranks' lists against brute force on the whole system.
+
+#include <algorithm>
+#include <array>
+
+#include <plesio/plesio.hpp>
+
+#include "mpi/world.hpp"
+#include "support/reference.hpp"
+#include "support/upload.hpp"
+
+namespace plesio::test {
+namespace {
+
+using mpi::Ghosts;
+using support::System;
+
+/// The two particles, the special level, and the vector between them in millionths.
+using Pair = std::array<std::int64_t, 6>;
+
+Pair pair_of(int i, int j, int level, Vector const& d, bool half) {
+  Pair pair{i, j, level};
+  Pair mirror{j, i, level};
+  for (int k = 0; k < 3; ++k) mirror[3 + k] = -(pair[3 + k] = std::llround(d[k] * 1e6));
+  return half ? std::min(pair, mirror) : pair;
+}
+
+/// `names` are the indices of the particles of `system` in the whole.
+std::vector<Pair> pairs_in(std::vector<support::Row> const& rows, System const& system,
+                           std::vector<int> const& names, bool half) {
+  std::vector<Pair> pairs;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (auto const& entry : rows[i]) {
+      auto const d = support::vector_between(system.positions[i], system.positions[entry[0]], entry,
+                                             system.box);
+      pairs.push_back(pair_of(names[i], names[entry[0]], entry[4], d, half));
+    }
+  }
+  return pairs;
+}
+
+class Union : public OnRanks {
+ protected:
+  /// What this rank holds, as a system of its own.
+  [[nodiscard]] System local_part(mpi::Domain<> const& domain, System const& whole) const {
+    System part(io::Snapshot{{}, domain.local_box(), {}});
+    part.bonds = whole.bonds;
+    part.ghosts = domain.ghosts();
+    auto const positions = on_host(x);
+    for (int const name : front_of(index, domain.owned() + domain.ghosts())) {
+      int const i = part.size();
+      Vector const position{positions(i, 0), positions(i, 1), positions(i, 2)};
+      if (whole.ids.empty()) {
+        part.positions.push_back(position);
+        part.ids.push_back(name);
+      } else {
+        append(part, whole, name, position);
+      }
+    }
+    return part;
+  }
+
+  /// Checks the full list, and the half list under Newton's law. Returns the size of the latter.
+  std::size_t expect_union(mpi::Domain<> const& domain, System const& whole, Rules rules) {
+    std::vector<int> all(whole.size());
+    std::iota(all.begin(), all.end(), 0);
+    System const part = local_part(domain, whole);
+    std::vector<Pair> expected;
+    for (bool const half : {false, true}) {
+      Options options;
+      options.shifts = true;
+      options.half = options.newton = half;
+      rules.global_box = whole.box;
+      auto const list = build(Space(), support::upload(Space(), part), part.box, rules, options);
+      auto found = gather(pairs_in(support::rows_of(host_copy(Space(), list)), part,
+                                   front_of(index, part.size()), half));
+      if (ranks.rank() > 0) continue;
+      expected = pairs_in(support::reference_rows(whole, rules, options), whole, all, half);
+      std::sort(found.begin(), found.end());
+      std::sort(expected.begin(), expected.end());
+      EXPECT_TRUE(found == expected) << found.size() << " pairs, not " << expected.size();
+    }
+    return gather(std::vector{expected.size()}).front();
+  }
+
+  /// Does that for both kinds of ghosts.
+  std::size_t expect_unions(System const& whole, Rules const& rules,
+                            mpi::DomainOptions options = {}) {
+    std::size_t pairs = 0;
+    for (auto const ghosts : {Ghosts::images, Ghosts::copies}) {
+      SCOPED_TRACE(ghosts == Ghosts::images ? "images" : "copies");
+      options.ghosts = ghosts;
+      pairs = expect_union(spread(whole, support::largest_cutoff(rules), options), whole, rules);
+    }
+    return pairs;
+  }
+};
+
+TEST_F(Union, IsTheListOfATriclinicLiquid) {
+  EXPECT_GT(expect_unions(gas(triclinic(), 600), 2.0), 8000U);
+}
+
+TEST_F(Union, IsTheListOfMolecules) {
+  EXPECT_GT(expect_unions(molecules(triclinic(), 400), every_rule(2.5)), 3000U);
+}
+
+TEST_F(Union, IsTheListWithACutoffWiderThanASubDomainOrTheBox) {
+  EXPECT_GT(expect_unions(molecules(triclinic(), 60), every_rule(5.5)), 500U);
+  EXPECT_GT(expect_unions(gas(triclinic(), 12), 19.0, {{0, 1, 1}}), 2000U);
+}
+
+TEST_F(Union, IsTheListWhereRanksHaveNoParticles) {
+  io::Snapshot corner{{}, Box::periodic(40, 40, 40), {}};
+  EXPECT_EQ(expect_unions(corner, 2.0), 0U);
+  add_clump(corner, {-1, 3, 3}, 2, 50);
+  EXPECT_GT(expect_unions(corner, 2.0), 500U);
+  EXPECT_EQ(expect_unions(gas(Box::periodic(1, 1, 1), 1), 1.2), 3U);
+}
+
+TEST_F(Union, IsTheListOfRandomBoxesAndGrids) {
+  for (int seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    support::Random random(seed);
+    auto const vector = [&](int axis) {
+      Vector v{random.real(-3, 3), random.real(-3, 3), random.real(-3, 3)};
+      v[axis] = random.real(7, 12) * (seed % 5 == 0 ? -1 : 1);
+      return v;
+    };
+    Box const box{vector(0), vector(1), vector(2), {seed % 2 == 0, seed % 4 < 2, seed % 8 < 4}};
+    auto whole = gas(box, 120, seed);
+    for (auto& position : whole.positions) {
+      int const axis = random.integer(0, 2);
+      int const periods = box.is_periodic(axis) ? random.integer(-9, 9) : 0;
+      for (int k = 0; k < 3; ++k) position[k] += periods * box.vector(axis)[k];
+    }
+    mpi::DomainOptions options;
+    options.grid[seed % 3] = seed < 12 ? ranks.size() : 0;
+    options.origin = vector(0);
+    options.transport = seed % 3 == 0 ? mpi::Transport::host : mpi::Transport::automatic;
+    EXPECT_GT(expect_unions(whole, random.real(1.5, 5), options), 20U);
+  }
+}
+
+TEST_F(Union, OfCopiesIsExactAtTheCutoff) {
+  // Rounding decides which of the nearest neighbors are in.
+  System const whole = crystal(7, 0.7);
+  mpi::DomainOptions options;
+  options.ghosts = Ghosts::copies;
+  auto const pairs = expect_union(spread(whole, 0.7, options), whole, 0.7);
+  EXPECT_GT(pairs, 100U);
+  EXPECT_LT(pairs, 3U * 343);
+}
+
+TEST_F(Union, IsTheListAfterParticlesHaveLeftTheirSubDomains) {
+  System whole = gas(triclinic(), 200);
+  auto domain = spread(whole, 1);
+  support::Random random(3);
+  for (auto& position : whole.positions) position[random.integer(0, 2)] += random.real(-5, 5);
+  auto const positions = snapshot_of(x);
+  auto const names = front_of(index, domain.owned());
+  for (int n = 0; n < 3 * domain.owned(); ++n)
+    positions(n / 3, n % 3) = whole.positions[names[n / 3]][n % 3];
+  Kokkos::deep_copy(x, positions);
+  domain.find_ghosts(2, x, index);
+  EXPECT_GT(expect_union(domain, whole, 2.0), 700U);
+}
+
+}  // namespace
+}  // namespace plesio::test
