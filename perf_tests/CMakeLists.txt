@@ -16,7 +16,7 @@ if(PLESIO_ENABLE_MPI)
   target_sources(plesio_perf PRIVATE ranks.cpp)
   add_dependencies(plesio_perf plesio_md_mpi)
   set_source_files_properties(main.cpp ranks.cpp PROPERTIES COMPILE_DEFINITIONS
-                              "PLESIO_MD_MPI=\"$<TARGET_FILE:plesio_md_mpi>\";PLESIO_MPIEXEC=\"${plesio_mpiexec_line}\"")
+                              "PLESIO_MD_MPI=\"$<TARGET_FILE:plesio_md_mpi>\";PLESIO_MPIEXEC=\"${plesio_mpiexec}\"")
 endif()
 if(Cabana_FOUND)
   target_sources(plesio_perf PRIVATE cabana.cpp)

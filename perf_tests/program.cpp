@@ -1,8 +1,14 @@
 #include "program.hpp"
 
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
+#include <future>
 #include <regex>
 #include <sstream>
 #include <stdexcept>
@@ -10,6 +16,23 @@
 namespace plesio::perf {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// A child inherits the cores of the thread that starts it, and OpenMP may have bound this one.
+FILE* start_unbound(std::string const& command) {
+  auto const start = [&] {
+#ifdef __linux__
+    cpu_set_t all;
+    std::memset(&all, 0xFF, sizeof all);
+    sched_setaffinity(0, sizeof all, &all);
+#endif
+    return popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): peers are programs.
+  };
+  return std::async(std::launch::async, start).get();
+}
+
+}  // namespace
 
 TemporaryFolder::TemporaryFolder() {
   std::string name = fs::temp_directory_path() / "plesio-XXXXXX";
@@ -29,8 +52,7 @@ std::string shell_word(std::string const& word) {
 }
 
 std::string output_of(std::string const& command) {
-  // NOLINTNEXTLINE(bugprone-command-processor): the peers are programs.
-  FILE* const pipe = popen(("(" + command + ") 2>&1").c_str(), "r");
+  FILE* const pipe = start_unbound("(" + command + ") 2>&1");
   if (pipe == nullptr) throw std::runtime_error("cannot start " + command);
   std::string output;
   for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) output += static_cast<char>(c);

@@ -10,7 +10,7 @@
 namespace plesio::perf {
 namespace {
 
-/// A rank for each GPU, or for each core.
+/// A rank for each GPU, or for each hardware thread.
 int ranks_at_hand() {
 #ifdef KOKKOS_ENABLE_CUDA
   int devices = 0;
@@ -47,9 +47,9 @@ void add_weak_scaling(Suite& suite, std::string const& workload) {
       auto const crystal = replicate(support::hot_crystal(on_gpu ? 64 : 20), ranks);
       TemporaryFolder const folder;
       write_data_file(folder.path("atoms.data"), crystal);
-      auto const output =
-          output_of(detail::message(PLESIO_MPIEXEC " ", ranks, ' ', shell_word(PLESIO_MD_MPI), ' ',
-                                    shell_word(folder.path("atoms.data")), " lj 100"));
+      auto const output = output_of(
+          detail::message(shell_word(PLESIO_MPIEXEC), ' ', ranks, ' ', shell_word(PLESIO_MD_MPI),
+                          ' ', shell_word(folder.path("atoms.data")), " lj 100"));
       double const speed = numbers_after(output, "atom-steps per second:").back();
       if (ranks == 1) *alone = speed;
       state.counters["atom_steps_per_second"] = speed;

@@ -25,7 +25,7 @@ function(plesio_test_suite target)
         PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
         PLESIO_MD="$<TARGET_FILE:plesio_md>"
         PLESIO_MD_MPI="$<TARGET_FILE_DIR:plesio_md>/plesio_md_mpi"
-        PLESIO_MPIEXEC="${plesio_mpiexec_line}"
+        PLESIO_MPIEXEC="${plesio_mpiexec}"
         PLESIO_RECORD_LAMMPS="${record_lammps}"
         PLESIO_REFERENCE_DATA="${PLESIO_REFERENCE_DATA}")
     endif()

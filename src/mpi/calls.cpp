@@ -20,6 +20,29 @@ std::string words_for(Vector const& v) {
          detail::words_for(v[2]) + ')';
 }
 
+#ifdef OMPI_HAVE_MPI_EXT_CUDA
+/// Whether Open MPI has a switch of that name, and it is off.
+bool is_switched_off(char const* name) {
+  // Open MPI would take another thread level as the program's.
+  int level = 0;
+  MPI_Query_thread(&level);
+  if (MPI_T_init_thread(level, &level) != MPI_SUCCESS) return false;
+  int index = 0;
+  int count = 0;
+  // The switch is a bool in some versions, and an int in others.
+  std::int64_t value = 0;
+  MPI_T_cvar_handle handle{};
+  bool const exists = MPI_T_cvar_get_index(name, &index) == MPI_SUCCESS &&
+                      MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) == MPI_SUCCESS;
+  if (exists) {
+    MPI_T_cvar_read(handle, &value);
+    MPI_T_cvar_handle_free(&handle);
+  }
+  MPI_T_finalize();
+  return exists && value == 0;
+}
+#endif
+
 }  // namespace
 
 void check_fields(std::vector<Cargo> const& cargo, std::int64_t rows) {
@@ -73,7 +96,9 @@ std::string words_for(double number) {
 
 bool mpi_takes_cuda_memory() {
 #ifdef OMPI_HAVE_MPI_EXT_CUDA
-  return MPIX_Query_cuda_support() != 0;
+  // Open MPI 4 answers for how it was built, even if its support is off in this run.
+  static bool const takes = MPIX_Query_cuda_support() != 0 && !is_switched_off("opal_cuda_support");
+  return takes;
 #else
   return false;
 #endif

@@ -140,7 +140,7 @@ class Domain<ExecutionSpace>::State {
     bool const forward = direction == Direction::forward;
     std::string const call = forward ? "begin_forward" : "begin_reverse";
     auto const subject = (has_positions || !forward ? call : call + "_fields") +
-                         " for the ghosts of step " + std::to_string(ghosts_found_);
+                         " for the ghosts of call " + std::to_string(ghosts_found_);
     auto const vote = send(subject, cargo, [&] {
       check_idle(call);
       if (ghosts_found_ == 0)

@@ -17,10 +17,12 @@ namespace {
 using Policy = Kokkos::RangePolicy<Space>;
 
 template <class Scalar>
-auto to_aosoa(io::Snapshot const& snapshot) {
+using Aosoa = Cabana::AoSoA<Cabana::MemberTypes<int, Scalar[3], double[2]>, Space::memory_space>;
+
+template <class Scalar>
+Aosoa<Scalar> to_aosoa(io::Snapshot const& snapshot) {
   auto const x = io::positions_view<Scalar>(Space(), snapshot);
-  using Members = Cabana::MemberTypes<int, Scalar[3], double[2]>;
-  Cabana::AoSoA<Members, Space::memory_space> particles("particles", x.extent(0));
+  Aosoa<Scalar> particles("particles", x.extent(0));
   auto const slice = Cabana::slice<1>(particles);
   Kokkos::parallel_for(
       x.extent(0), KOKKOS_LAMBDA(int i) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "harness/watch.hpp"
 #include "mpi/world.hpp"
@@ -90,6 +91,13 @@ TEST_P(Exchange, MigrationBringsEachParticleHomeWithItsFields) {
 
   domain.migrate(domain.owned(), x, index);
   EXPECT_EQ(front_of(index, domain.owned()), names);
+}
+
+TEST_P(Exchange, UsesTheTransportThatSuitsThisMpi) {
+  // Only whoever starts the tests knows whether that MPI takes device memory.
+  bool const is_aware = !on_gpu() || std::getenv("PLESIO_MPI_IS_GPU_AWARE") != nullptr;
+  EXPECT_EQ(mpi::Domain<>(Space(), ranks, triclinic(), options()).transport(),
+            GetParam() == Transport::automatic && is_aware ? Transport::direct : Transport::host);
 }
 
 TEST_P(Exchange, ChoosesTheGridWithTheLeastSurface) {

@@ -6,7 +6,7 @@ function(plesio_package_test name script)
            COMMAND ${CMAKE_COMMAND} -DBINARY_DIR=${PROJECT_BINARY_DIR}
                    -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
                    "-DGENERATOR=${CMAKE_GENERATOR}" -DWITH_MPI=${PLESIO_ENABLE_MPI}
-                   "-DMPIEXEC=${plesio_mpiexec_line}" -DKokkos_DIR=${Kokkos_DIR}
+                   "-DMPIEXEC=${plesio_mpiexec}" -DKokkos_DIR=${Kokkos_DIR}
                    -DGIT=${GIT_EXECUTABLE} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
   set_tests_properties(Package.${name} PROPERTIES LABELS package COST 1000
                        SKIP_REGULAR_EXPRESSION "needs a GPU|cudaError(NoDevice|InsufficientDriver|Stub)|skipped: ")

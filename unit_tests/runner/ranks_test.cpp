@@ -15,7 +15,7 @@ namespace {
 constexpr char const* liquid = PLESIO_SOURCE_DIR "/examples/data/liquid.h5md";
 
 std::string on(int ranks) {
-  return "timeout 300 " PLESIO_MPIEXEC " " + std::to_string(ranks) + " ";
+  return "timeout 300 " + shell_word(PLESIO_MPIEXEC) + " " + std::to_string(ranks) + " ";
 }
 
 /// A LAMMPS data file of a system in LAMMPS's form of a box.
