@@ -15,7 +15,9 @@ if(BUILD_SHARED_LIBS)
 else()
   set(plesio_summary "Plesio ${PROJECT_VERSION}, static")
 endif()
-string(APPEND plesio_summary ", on Kokkos ${Kokkos_DEVICES}")
+if(Kokkos_DEVICES)
+  string(APPEND plesio_summary ", on Kokkos ${Kokkos_DEVICES}")
+endif()
 
 # Declares a switch. Unless it is OFF, the search between this and plesio_decide runs. AUTO is not
 # cached as its answer, so a package that is installed later is picked up.
