@@ -24,8 +24,7 @@ class StencilWalk {
         visit(start[0], start[1], no_image, pattern_[entry], entry == usual_stencil / 2);
         continue;
       }
-      Cell const step = usual ? usual_step(entry)
-                              : stencil_step(job_.grid, entry);
+      Cell const step = usual ? usual_step(entry) : stencil_step(job_.grid, entry);
       Run const run = stencil_run(job_, table_, home, step);
       if (run.begin == run.end) continue;
       visit(run.begin, run.end, run.image, filter_point(job_.grid, step, 0), entry == size / 2);
