@@ -120,11 +120,11 @@ void add_ratios(benchmark::State& state, Suite& suite, Variant const& variant, d
   state.counters["pairs"] = static_cast<double>(pairs);
   state.counters["pairs_per_second"] = static_cast<double>(pairs) / seconds;
   state.counters["time_over_floor"] = seconds / floor_seconds(words * pairs);
-  suite.compare(state,
-                variant.system() + (variant.has("half")    ? "/half"
-                                    : variant.has("edges") ? "/edges"
-                                                           : ""),
-                seconds);
+  std::string list = variant.system();
+  for (std::string const trait : {"half", "edges"}) {
+    if (variant.has(trait)) list += '/' + trait;
+  }
+  suite.compare(state, list, seconds);
   if (variant.traits == "csr" && variant.workload != "lj-1m" && variant.workload != "lj-32k") {
     state.counters["pair_time_over_lj_1m"] =
         seconds / static_cast<double>(pairs) / lj_1m_seconds_per_pair();

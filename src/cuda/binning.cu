@@ -263,6 +263,7 @@ __device__ void cut_tiles(Job const& job, int begin, int end) {
   if (tiles == 0) return;
   if (threadIdx.x == 0) first_tile = atomicAdd(&job.own.census->tiles, tiles);
   __syncthreads();
+  // NOLINTNEXTLINE(misc-const-correctness): it is written through.
   Tile* tile = job.own.tiles + first_tile + earlier;
   for (int first = begin; first < end; first += size) *tile++ = {first, lesser(size, end - first)};
 }

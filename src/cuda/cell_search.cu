@@ -90,9 +90,11 @@ class TileSearch {
         continue;
       }
       // The clamping shift gives no bit at all where the particle is not among this lane's.
-      mask &= half     ? candidates.template half_mask<shifts>(row.index)
-              : shifts ? ~__funnelshift_lc(0, 1, self + n)
-                       : candidates.other_than(row.index);
+      if constexpr (half) {
+        mask &= candidates.template half_mask<shifts>(row.index);
+      } else {
+        mask &= shifts ? ~__funnelshift_lc(0, 1, self + n) : candidates.other_than(row.index);
+      }
       int const total = pass == Pass::fill ? emit(candidates, mask, row) : warp_sum(__popc(mask));
       if (lane_index() == n) found_ += total;
     }

@@ -54,6 +54,7 @@ class Square {
   __device__ Square(Job const& job, BlockStorage& storage, RowNote const& note, int count, int skew)
       : reader_(job, storage.rings, note, count, skew),
         indices_(point_indices(job.own.bins)),
+        // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): within a block.
         lines_(storage.lines + warp_in_block() * warp_size) {
     // Entries beyond a row's end are looked up too, so each must be a point.
 #pragma unroll
@@ -66,7 +67,7 @@ class Square {
   /// Reads each row's next 32 points, or as many as any has `left`.
   __device__ void read(int left) {
     __syncwarp();
-    Quad* quad = own().quads;
+    Quad* quad = own().quads;  // NOLINT(misc-const-correctness): it is written.
 #pragma unroll 1
     for (int n = 0; n < warp_size && __any_sync(all_lanes, n < left); n += RowReader::step) {
       unsigned points[RowReader::step];
@@ -133,7 +134,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
 #pragma unroll
     for (Quad const quad : square.own().quads) {
       for (unsigned const index : {quad.x, quad.y, quad.z, quad.w}) {
-        __stcs(place, column++ < left ? static_cast<int>(index) : no_neighbor);
+        store_streaming(place, column++ < left ? static_cast<int>(index) : no_neighbor);
         place += rows.table_rows;
       }
     }
@@ -185,11 +186,11 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
       for (int n = 0; n < depth; ++n) {
         Target const to = square.line(row + n).load_target();
         int* const place = to.first + lane_index();
-        if ((to.used[0] & 1U << lane_index()) != 0) __stcs(place, firsts[row + n]);
-        if ((to.used[1] & 1U << lane_index()) != 0) __stcs(place + warp_size, seconds[n]);
+        if ((to.used[0] & 1U << lane_index()) != 0) store_streaming(place, firsts[row + n]);
+        if ((to.used[1] & 1U << lane_index()) != 0) store_streaming(place + warp_size, seconds[n]);
       }
     }
-    target += 2 * warp_size;
+    target += std::ptrdiff_t{2} * warp_size;
     begun = all_lanes;
   }
 }

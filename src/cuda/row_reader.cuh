@@ -51,7 +51,7 @@ class RowReader {
   static constexpr unsigned pitch = sizeof(Rings::words[0]);
 
   __device__ static unsigned highest_bit(unsigned bits) {
-    unsigned bit = 0;
+    unsigned bit = 0;  // NOLINT(misc-const-correctness): it is written.
     asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(bits));
     return bit;
   }
@@ -82,7 +82,8 @@ class RowReader {
   /// A lane that lacks entries for a step has fewer words than that, and so has room.
   __device__ void read_ahead() {
     static_assert(step + group_size < Rings::size);
-    bool const has_room = (tail_ - head_) % sizeof(Rings) < (Rings::size - group_size) * pitch;
+    constexpr unsigned room = (Rings::size - group_size) * pitch;
+    bool const has_room = (tail_ - head_) % sizeof(Rings) < room;
     if (unread_ <= 0 || !has_room) return;
     push(masks_.x, firsts_.x);
     push(masks_.y, firsts_.y);

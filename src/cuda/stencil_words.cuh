@@ -83,6 +83,7 @@ class StencilWords {
     int const end = slot >= 0 ? job.other.bins.starts[slot + 1] : 0;
     bool const goes_on = (__shfl_up_sync(all_lanes, end, 1) == begin) & (lane % 3 != 0);
     unsigned const ahead = __ballot_sync(all_lanes, goes_on) >> lane;
+    // NOLINTNEXTLINE(readability-avoid-nested-conditional-operator): it counts up to two set bits.
     int const joined = (ahead & 2U) == 0 ? 0 : (ahead & 4U) == 0 ? 1 : 2;
     int const last_end = from_lane(end, lane + joined);
     int const words = goes_on ? 0 : divide_up<unsigned>(last_end - begin, warp_size);

@@ -27,10 +27,10 @@ class CudaSteps final : public Steps {
       return;
     }
     int const variant = kernels::variant_of(job);
-    Kernel const& kernel = job.extra.any ? kernels::search_ruled[fill][variant]
-                           : job.takes_notes && !fill
-                               ? kernels::count_words[job.rules.half]
-                               : kernels::search_cells[fill][job.rules.half][variant];
+    Kernel const& plain = job.takes_notes && !fill
+                              ? kernels::count_words[job.rules.half]
+                              : kernels::search_cells[fill][job.rules.half][variant];
+    Kernel const& kernel = job.extra.any ? kernels::search_ruled[fill][variant] : plain;
     launcher_.loop(kernel, std::int64_t{job.own.positions.size} * tuning.warp_size, job);
   }
 

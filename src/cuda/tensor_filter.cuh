@@ -37,6 +37,7 @@ struct SplitPair {
  private:
   __device__ static unsigned bits(__half2 const& pair) {
     unsigned word = 0;
+    // NOLINTNEXTLINE(bugprone-undefined-memory-manipulation): it is two plain halves.
     memcpy(&word, &pair, sizeof word);
     return word;
   }
@@ -89,7 +90,7 @@ struct Verdict {
 
   /// The bits of `set` where `mask` is set, and of `clear` elsewhere, in one instruction.
   __device__ static unsigned choose(unsigned mask, unsigned set, unsigned clear) {
-    unsigned both = 0;
+    unsigned both = 0;  // NOLINT(misc-const-correctness): it is written.
     asm("lop3.b32 %0, %1, %2, %3, 0xe4;" : "=r"(both) : "r"(set), "r"(clear), "r"(mask));
     return both;
   }

@@ -89,4 +89,14 @@ __device__ inline unsigned warp_or(unsigned value) {
 #endif
 }
 
+/// Stores what no kernel reads again soon. Clang lacks the hint for that.
+template <class T>
+__device__ __forceinline__ void store_streaming(T* place, T value) {
+#ifdef __NVCC__
+  __stcs(place, value);
+#else
+  *place = value;
+#endif
+}
+
 }  // namespace plesio::detail

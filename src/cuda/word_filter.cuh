@@ -105,6 +105,7 @@ class WordFilter {
 #pragma unroll 1
     do {
       test_group<octets>(storage_.words + (next & (warp_size - 1)), edge, note);
+      // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): within a tile.
       note += progress_.notes.stride * group_size;
       next += group_size;
     } while (next < end && progress_.doubts < warp_size);
@@ -138,7 +139,10 @@ class WordFilter {
     for (int o = 0; o < octets; ++o) {
       found_[o] += __popc(hits[o]);
       bool const is_whole = octets > fewest_octets && o + 1 < octets;
-      if (is_whole || row_in(o) < noted_rows(tile_.size)) __stcs(note + o * warp_size, hits[o]);
+      if (is_whole || row_in(o) < noted_rows(tile_.size)) {
+        // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): within a tile.
+        store_streaming(note + o * warp_size, hits[o]);
+      }
     }
     __syncwarp();
   }

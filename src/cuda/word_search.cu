@@ -49,7 +49,7 @@ __device__ void settle(Job const& job, StencilPlan const& plan, WordStorage cons
 class NoteRequest {
  public:
   __device__ NoteRequest(Job const& job, Progress const& progress) {
-    unsigned const groups = divide_up<unsigned>(progress.words, group_size);
+    auto const groups = divide_up<unsigned>(progress.words, group_size);
     head_ = divide_up(groups, 2U);
     sectors_ = head_ + groups * noted_rows(progress.tile.size) / 2;
     // If the compiler saw that all lanes have one address, it would share out the result at once.

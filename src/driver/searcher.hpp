@@ -99,7 +99,8 @@ class Searcher {
   /// Bins, counts the pairs, and stores them as far as they fit. Unless the host `will_wait`, the
   /// device decides whether the fill has to search.
   void search(Job const& job, Clock& clock, bool will_wait) {
-    source_ = !takes_notes_ ? Source::search : will_wait ? Source::notes : Source::either;
+    source_ = will_wait ? Source::notes : Source::either;
+    if (!takes_notes_) source_ = Source::search;
     bin(job);
     clock.lap("bin");
     if (!has_sets()) {

@@ -37,6 +37,7 @@ KOKKOS_FUNCTION void for_values(FieldRows const& field, std::int64_t i, Visit co
   std::int64_t n = 0;
   for (std::int64_t j = 0; j < field.extents[0]; ++j) {
     for (std::int64_t k = 0; k < field.extents[1]; ++k) {
+      // NOLINTNEXTLINE(misc-const-correctness): some visitors write.
       T* const element =
           static_cast<T*>(field.data) +
           parts * (i * field.strides[0] + j * field.strides[1] + k * field.strides[2]);

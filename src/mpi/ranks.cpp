@@ -111,6 +111,7 @@ void Ranks::finish() {
 // NOLINTNEXTLINE(bugprone-exception-escape): without memory for this, ending the job beats a hang.
 void Ranks::settle() noexcept {
   while (vote_ != MPI_REQUEST_NULL) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): an earlier `cast` has started it.
     MPI_Wait(&vote_, MPI_STATUS_IGNORE);
     bool const failed = ballot_[failed_from_end] > 0 || ballot_[hash] != ~ballot_[not_hash];
     if (failed) recall_parcels();

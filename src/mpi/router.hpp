@@ -233,7 +233,7 @@ class Router {
     if (targets == 0 || route.positions.size == 0) return;
     // With at most a cursor for each particle, their room does not depend on the targets.
     int const length = greater(32, static_cast<int>(targets));
-    std::int64_t const chunks = divide_up<std::int64_t>(route.positions.size, length);
+    auto const chunks = divide_up<std::int64_t>(route.positions.size, length);
     std::int64_t const size = targets * chunks + 1;
     auto* const cursors =
         reserve(exec_, cursors_, "plesio::mpi::cursors", route.positions.size + length);

@@ -28,7 +28,8 @@ struct Baggage {
   int stamp(std::vector<int> const& names, int salt = 0) const {  // NOLINT(modernize-use-nodiscard)
     int changes = 0;
     auto const set = [&](auto& value, int wanted) {
-      auto const cast = static_cast<std::decay_t<decltype(value)>>(wanted + salt);
+      wanted += salt;
+      auto const cast = static_cast<std::decay_t<decltype(value)>>(wanted);
       changes += value != cast;
       value = cast;
     };
@@ -50,6 +51,7 @@ struct Baggage {
   Kokkos::View<int**> none;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): that is how GoogleTest adds a parameter.
 class Exchange : public OnRanks, public testing::WithParamInterface<Transport> {
  protected:
   static mpi::DomainOptions options() { return {{}, {}, mpi::Ghosts::images, GetParam()}; }
