@@ -6,6 +6,8 @@ plesio_host_sources(plesio_runner
   SOURCES runner/arguments.cpp runner/frames.cpp runner/generate.cpp runner/plot.cpp
           runner/progress.cpp runner/report.cpp runner/rule_words.cpp
   LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+# CLI11 takes the optimizer longer than any other file, and parses one command line.
+set_source_files_properties(runner/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(plesio_runner PRIVATE plesio_support)
 set_target_properties(plesio_runner PROPERTIES OUTPUT_NAME plesio)
 if(PLESIO_ENABLE_MPI)

@@ -58,6 +58,8 @@ plesio_test_suite(plesio_tests)
 
 if(PLESIO_ENABLE_SIMD)
   target_sources(plesio_tests_host PRIVATE core/simd_test.cpp)
+  target_link_libraries(plesio_tests_host PRIVATE hwy::hwy)
+  target_link_libraries(plesio_tests PRIVATE $<LINK_ONLY:hwy::hwy>)
 endif()
 
 if(Cabana_FOUND)
@@ -91,6 +93,9 @@ if(NOT Kokkos_ENABLE_CUDA)
   file(GLOB test_sources */*_test.cpp)
   list(FILTER test_sources EXCLUDE REGEX "large_test")
   set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
+  # Sanitizers watch the library, the harness, and the tests that instantiate the headers' kernels.
+  list(FILTER test_sources EXCLUDE REGEX "cell_list_test|md_loop_test|traversal_test")
+  set_property(SOURCE ${test_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
 endif()
 
 if(PLESIO_ENABLE_CUDA)
