@@ -21,7 +21,7 @@ foreach(page IN LISTS pages)
     if(code MATCHES "int main")
       plesio_write_source(program.cpp "${code}")
       continue()
-    elseif((code MATCHES "mpi::|domain\\." AND NOT PLESIO_ENABLE_MPI) OR
+    elseif((code MATCHES "mpi::|domain\\.|ranks\\." AND NOT PLESIO_ENABLE_MPI) OR
            (code MATCHES "crs_" AND NOT PLESIO_ENABLE_KOKKOS_KERNELS) OR
            (code MATCHES "Cabana::" AND NOT Cabana_FOUND))
       continue()
