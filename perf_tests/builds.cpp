@@ -7,8 +7,8 @@
 #include <plesio/cuda/check.hpp>
 #endif
 
-#include "core/rows.hpp"
 #include "peak_memory.hpp"
+#include "search/rows.hpp"
 #include "suite.hpp"
 #include "support/names.hpp"
 #include "support/upload.hpp"

@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "program.hpp"
 #include "suite.hpp"
 

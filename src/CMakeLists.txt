@@ -1,13 +1,13 @@
 add_library(plesio
-  driver/batch.cpp driver/builder.cpp driver/cell_list.cpp driver/edges.cpp driver/forecast.cpp
-  driver/host_copy.cpp driver/make_steps.cpp driver/nearest.cpp driver/skin.cpp
-  driver/special_bonds.cpp)
+  features/batch.cpp features/builder.cpp features/cell_list.cpp features/edges.cpp engine/forecast.cpp
+  features/host_copy.cpp engine/make_steps.cpp engine/nearest.cpp features/skin.cpp
+  features/special_bonds.cpp)
 plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
 plesio_host_sources(plesio
-  SOURCES core/bond_levels.cpp core/box.cpp core/check_input.cpp core/cutoffs.cpp
-          core/edge_columns.cpp core/free_memory.cpp core/geometry.cpp core/grid.cpp
-          core/lattice.cpp core/plan.cpp core/positions.cpp core/schedule.cpp)
+  SOURCES features/bond_levels.cpp geometry/box.cpp rules/check_input.cpp rules/cutoffs.cpp
+          features/edge_columns.cpp base/free_memory.cpp geometry/geometry.cpp geometry/grid.cpp
+          geometry/lattice.cpp search/plan.cpp geometry/positions.cpp features/schedule.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 if(PLESIO_ENABLE_SIMD)

@@ -5,8 +5,8 @@
 
 #include <plesio/error.hpp>
 
-#include "core/extra_rules.hpp"
-#include "core/message.hpp"
+#include "base/message.hpp"
+#include "rules/attributes.hpp"
 
 namespace plesio::runner {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 namespace plesio::runner {
 namespace {

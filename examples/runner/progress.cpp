@@ -6,7 +6,7 @@
 #include <iostream>
 #include <string>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 namespace plesio::runner {
 

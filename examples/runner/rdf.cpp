@@ -7,8 +7,8 @@
 #include <plesio/io/particles_of.hpp>
 #include <plesio/plesio.hpp>
 
+#include "base/message.hpp"
 #include "commands.hpp"
-#include "core/message.hpp"
 #include "frames.hpp"
 #include "io/files.hpp"
 #include "plot.hpp"

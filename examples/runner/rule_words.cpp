@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/extra_rules.hpp"
 #include "io/text.hpp"
+#include "rules/attributes.hpp"
 
 namespace plesio::runner {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <cub/warp/warp_scan.cuh>
 
-#include "core/images.hpp"
 #include "cuda/kernels.cuh"
 #include "cuda/row_writer.cuh"
 #include "cuda/warp.cuh"
+#include "geometry/images.hpp"
 
 namespace plesio::detail {
 namespace {

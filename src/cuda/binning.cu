@@ -143,7 +143,7 @@ __device__ double scatter(Job const& job, unsigned first) {
     ranks[k] = i < job.own.positions.size ? bins.ranks[i] : 0;
   }
 #pragma unroll
-  for (int k = 0; k < together; ++k) starts[k] = bins.starts[greater(slots[k], 0)];
+  for (int k = 0; k < together; ++k) starts[k] = bins.starts[max(slots[k], 0)];
   double tests = 0;
 #pragma unroll
   for (int k = 0; k < together; ++k) {
@@ -228,7 +228,7 @@ __device__ void pack_members(Job const& job, int count, unsigned first) {
   int2 cells[width];
 #pragma unroll
   for (int k = 0; k < width; ++k) {
-    points[k].index = bins.members[lesser<unsigned>(first + k * grid_size(), count - 1)];
+    points[k].index = bins.members[min<unsigned>(first + k * grid_size(), count - 1)];
   }
 #pragma unroll
   for (int k = 0; k < width; ++k) {
@@ -265,7 +265,7 @@ __device__ void cut_tiles(Job const& job, int begin, int end) {
   __syncthreads();
   // NOLINTNEXTLINE(misc-const-correctness): it is written through.
   Tile* tile = job.own.tiles + first_tile + earlier;
-  for (int first = begin; first < end; first += size) *tile++ = {first, lesser(size, end - first)};
+  for (int first = begin; first < end; first += size) *tile++ = {first, min(size, end - first)};
 }
 
 template <bool plain>
@@ -275,8 +275,8 @@ __device__ void pack(Job const& job, CellTable const& table) {
   int const points = bins.starts[table.size()];
   if (blockIdx.x == 0 && threadIdx.x == 0) job.own.census->points = points;
   for_each_block_of(table.size(), [&](unsigned slot) {
-    cut_tiles(job, bins.starts[lesser<int>(slot, table.size())],
-              bins.starts[lesser<int>(slot + 1, table.size())]);
+    cut_tiles(job, bins.starts[min<int>(slot, table.size())],
+              bins.starts[min<int>(slot + 1, table.size())]);
   });
   constexpr int width = plain ? together : 1;
   for_each_block_of<width>(points,

@@ -108,7 +108,7 @@ class TileSearch {
     RowState const row = storage_.rows[n];
     int found = row.found;
     for (int first = 0; first < staged; first += warp_size) {
-      int const candidate = lesser(first + lane, staged - 1);
+      int const candidate = min(first + lane, staged - 1);
       Point const p = storage_.stage.point(candidate);
       float const excess = storage_.probes[n].excess(p.x, p.y, p.z, squared_norm(p));
       bool hit = first + lane < staged && excess <= band_;

@@ -1,9 +1,9 @@
 // Fills a CSR list from the notes of its count, a warp per note.
 
-#include "core/steps.hpp"
 #include "cuda/kernels.cuh"
 #include "cuda/notes.cuh"
 #include "cuda/row_emitter.cuh"
+#include "search/backend.hpp"
 
 namespace plesio::detail {
 namespace {

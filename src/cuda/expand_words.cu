@@ -4,9 +4,9 @@
 
 #include <climits>
 
-#include "core/steps.hpp"
 #include "cuda/kernels.cuh"
 #include "cuda/row_reader.cuh"
+#include "search/backend.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -118,7 +118,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   auto const i = cuda::thread_index();
   auto const width = static_cast<int>(rows.capacity);
   bool const has_row = i < rows.size;
-  int const count = has_row ? lesser(rows.counts[i], width) : 0;
+  int const count = has_row ? min(rows.counts[i], width) : 0;
   RowNote const note = has_row ? row_note(job.own.bins, static_cast<int>(i)) : RowNote{};
   if (!__all_sync(all_lanes, may_expand(job) && i < rows.table_rows)) return;
 
@@ -158,7 +158,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   __shared__ BlockStorage storage;
   Rows const& rows = job.rows;
   Bins const& bins = job.own.bins;
-  auto const key = static_cast<int>(lesser<std::int64_t>(cuda::thread_index(), INT_MAX));
+  auto const key = static_cast<int>(min<std::int64_t>(cuda::thread_index(), INT_MAX));
   RowNote const note = key < job.own.positions.size ? row_note(bins, key) : RowNote{};
   if (!__all_sync(all_lanes, may_expand(job))) return;
   int i = key;
@@ -174,7 +174,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   for (int left = count + skew; __any_sync(all_lanes, left > 0); left -= 2 * warp_size) {
     square.read(left);
     square.own().target = {
-        target, {begun & first_bits(greater(left, 0)), first_bits(greater(left - warp_size, 0))}};
+        target, {begun & first_bits(max(left, 0)), first_bits(max(left - warp_size, 0))}};
     int firsts[warp_size];
     square.look_up(0, firsts);
     square.read(left - warp_size);

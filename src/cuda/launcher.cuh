@@ -79,7 +79,7 @@ class Launcher {
     auto const percent = divide_up(100 * bytes, device.sharedMemPerMultiprocessor);
     cuda::check(
         cudaFuncSetAttribute(kernel.function, cudaFuncAttributePreferredSharedMemoryCarveout,
-                             lesser(static_cast<int>(percent), 100)),
+                             min(static_cast<int>(percent), 100)),
         kernel.name);
   }
 

@@ -12,8 +12,8 @@
 
 #include <cstdint>
 
-#include "core/job.hpp"
 #include "cuda/mask_table.cuh"
+#include "search/cell_grid.hpp"
 
 namespace plesio::detail {
 

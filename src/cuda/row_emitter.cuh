@@ -73,7 +73,7 @@ class RowEmitter {
     return static_cast<int>(static_cast<unsigned>(row.found) % warp_size);
   }
   __device__ int stop(RowState const& row, int total) const {
-    return skew(row) + lesser(total, writer_.columns() - row.found);
+    return skew(row) + min(total, writer_.columns() - row.found);
   }
 
   template <int count, class Value>

@@ -41,7 +41,7 @@ class RowReader {
     for (unsigned& point : points) {
       pop_if_spent();
       unsigned const rest = mask_ & (mask_ - 1);
-      point = lesser(first_ + highest_bit(mask_ ^ rest), last_point_);
+      point = min(first_ + highest_bit(mask_ ^ rest), last_point_);
       mask_ = rest;
     }
     ready_ -= step;

@@ -3,7 +3,7 @@
 #include <climits>
 #include <cstdint>
 
-#include "core/rows.hpp"
+#include "search/rows.hpp"
 
 namespace plesio::detail {
 

@@ -5,12 +5,12 @@
 // 3. corrects the masks for the contested, the related and the doubtful;
 // 4. counts the masks, and emits them or takes a note of them.
 
-#include "core/steps.hpp"
 #include "cuda/candidates.cuh"
 #include "cuda/kernels.cuh"
 #include "cuda/notes.cuh"
 #include "cuda/row_emitter.cuh"
 #include "cuda/tile_rules.cuh"
+#include "search/backend.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -80,7 +80,7 @@ class RuledSearch {
 
   __device__ void test_staged(bool with_own) {
     // Each lane takes the fewest candidates that will do, an odd number to stay on its own banks.
-    per_lane_ = greater(divide_up(staged_, warp_size) | 1, 3);
+    per_lane_ = max(divide_up(staged_, warp_size) | 1, 3);
     auto const note = pass == Pass::count ? notes_.ask(mask_note_lines(per_lane_, rows_), true)
                                           : NoteTaker::Room{};
     unsigned const suspects = screen();
@@ -107,7 +107,7 @@ class RuledSearch {
     Keys keys[most];
 #pragma unroll
     for (int k = 0; k < most; ++k) {
-      indices[k] = storage_.stage.points[lesser(k * warp_size + lane, staged_ - 1)].index;
+      indices[k] = storage_.stage.points[min(k * warp_size + lane, staged_ - 1)].index;
       keys[k] = job_.other.keys[indices[k]];
     }
     unsigned suspects = 0;
@@ -192,7 +192,7 @@ class RuledSearch {
     for (bool more = suspects != 0; more || queued > 0;) {
       unsigned const waiting = __ballot_sync(all_lanes, rows != 0);
       if (queued >= warp_size || !more) {
-        int const taken = lesser(queued, warp_size);
+        int const taken = min(queued, warp_size);
         queued -= taken;
         __syncwarp();
         judge_pairs(lane < taken ? storage_.queue[queued + lane] : -1);
@@ -217,7 +217,7 @@ class RuledSearch {
   /// and the rows with which it has to be judged return.
   __device__ unsigned examine(int place) const {
     int const lane = lane_index();
-    int const j = storage_.stage.points[lesser(place, staged_ - 1)].index;
+    int const j = storage_.stage.points[min(place, staged_ - 1)].index;
     Keys const keys = job_.other.keys[j];
     unsigned const related = rules_.related_rows(keys);
     unsigned const contested =

@@ -30,7 +30,7 @@ struct Chunk {
   __device__ explicit Chunk(std::int64_t size) {
     auto const length = round_up<std::int64_t>(divide_up<unsigned>(size, gridDim.x), scan_step);
     begin = blockIdx.x * length;
-    end = lesser(begin + length, size);
+    end = min(begin + length, size);
   }
 
   std::int64_t begin;
@@ -46,7 +46,7 @@ __device__ Sum sum_chunk(int const* counts, int size, CudaScratch* scratch, int&
 #pragma unroll scanned_per_thread
   for (auto n = chunk.begin + threadIdx.x; n < chunk.end; n += bin_block_size) {
     sum += counts[n];
-    largest = greater(largest, counts[n]);
+    largest = max(largest, counts[n]);
   }
   sum = Raking<Sum>(storage).sum(sum);
   if (threadIdx.x == 0) scratch->block_sums[blockIdx.x] = sum;

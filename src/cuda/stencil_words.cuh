@@ -89,7 +89,7 @@ class StencilWords {
     int const words = goes_on ? 0 : divide_up<unsigned>(last_end - begin, warp_size);
     int const so_far = inclusive_sum(words);
     runs_[lane] = {begin - (so_far - words) * warp_size,
-                   {end, from_lane(end, lane + lesser(joined, 1)), last_end}};
+                   {end, from_lane(end, lane + min(joined, 1)), last_end}};
     words_so_far_[lane] = so_far;
     __syncwarp();
     return from_lane(so_far, warp_size - 1);

@@ -1,8 +1,8 @@
 #include <utility>
 
-#include "core/stencil.hpp"
 #include "cuda/kernels.cuh"
 #include "cuda/scan.cuh"
+#include "search/stencil.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -43,7 +43,7 @@ class CudaSteps final : public Steps {
 
   void expand_notes(Job const& job) override {
     if (job.extra.any) {
-      launcher_.loop(kernels::expand_notes, greater<std::int64_t>(job.note_capacity, 1), job);
+      launcher_.loop(kernels::expand_notes, max<std::int64_t>(job.note_capacity, 1), job);
     } else if (job.rows.padded()) {
       launcher_.cover(kernels::expand_table, job.rows.table_rows, job);
     } else {
@@ -57,7 +57,7 @@ class CudaSteps final : public Steps {
 
   void finish_table(Job const& job) override {
     auto const threads = job.rows.table_rows * (job.rows.capacity / table_block);
-    launcher_.loop(kernels::transpose_table, greater<std::int64_t>(threads, 1), job);
+    launcher_.loop(kernels::transpose_table, max<std::int64_t>(threads, 1), job);
   }
 
   Status status(Job const& job) override {

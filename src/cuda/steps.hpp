@@ -11,7 +11,7 @@
 
 #include <plesio/cuda/launch_shape.hpp>
 
-#include "core/steps.hpp"
+#include "search/backend.hpp"
 
 namespace plesio::detail {
 

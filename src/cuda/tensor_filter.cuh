@@ -6,9 +6,9 @@
 
 #include <cuda_fp16.h>
 
-#include "core/cut_grid.hpp"
-#include "core/stencil.hpp"
 #include "cuda/words.cuh"
+#include "geometry/cut_grid.hpp"
+#include "search/stencil.hpp"
 
 namespace plesio::detail {
 

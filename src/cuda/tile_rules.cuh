@@ -4,9 +4,9 @@
 // their cutoff. One that `admits` may turn down for some row is *contested*. One that may be some
 // row's special partner is *related* to it.
 
-#include "core/judge.hpp"
 #include "cuda/row_filter.cuh"
 #include "cuda/tile_stage.cuh"
+#include "rules/pair_test.hpp"
 
 namespace plesio::detail {
 

@@ -5,8 +5,8 @@
 #include <climits>
 #include <cub/warp/warp_scan.cuh>
 
-#include "core/stencil.hpp"
 #include "cuda/warp.cuh"
+#include "search/stencil.hpp"
 
 namespace plesio::detail {
 
@@ -173,8 +173,7 @@ class CandidateStream {
         unsigned const ends = warp_or(__funnelshift_lc(0, 1, last_ - first));
         entries[n] = first_entry + bits_below(ends, lane);
         first_entry += __popc(ends);
-        points[n] =
-            job.other.points[stage.runs[entries[n]].index + lesser(first + lane, size_ - 1)];
+        points[n] = job.other.points[stage.runs[entries[n]].index + min(first + lane, size_ - 1)];
       }
       bool keep[depth];
       unsigned kept[depth];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "cuda/compiled.cuh"
 
 namespace plesio::detail {

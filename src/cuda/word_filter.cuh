@@ -59,7 +59,7 @@ class WordFilter {
     for (int o = 0; o < most_octets; ++o) {
       if (o >= fewest_octets && 8 * o >= tile_.size) break;
       Point const own =
-          job_.own.points[tile_.first + lesser(8 * o + lane_index() / 4, tile_.size - 1)];
+          job_.own.points[tile_.first + min(8 * o + lane_index() / 4, tile_.size - 1)];
       octets_[o] = Octet::of(job_.grid, progress_.scale, own);
       if (half) index_[o] = from_lane(own.index, 4 * lane_row());
     }
@@ -99,7 +99,7 @@ class WordFilter {
       }
     }
     int& next = progress_.next_word;
-    int const end = lesser(progress_.words, (next | (warp_size - 1)) + 1);
+    int const end = min(progress_.words, (next | (warp_size - 1)) + 1);
     Point const edge = plan_.edge();
     unsigned* note = progress_.notes.masks(next + lane_word(), lane_row());
 #pragma unroll 1

@@ -1,9 +1,9 @@
 // The count of a plain build without shifts. A warp serves one tile. It tests the tile's rows
 // against the whole stencil on tensor cores, and writes the masks down for expand_words.cu.
 
-#include "core/steps.hpp"
 #include "cuda/kernels.cuh"
 #include "cuda/word_filter.cuh"
+#include "search/backend.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -93,7 +93,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   for (Tile tile = last[-n]; n < tiles;) {
     // There is one draw for each tile, as in `share_out`, but the next one is read before its turn.
     unsigned const drawn = lane_index() == 0 ? atomicInc(&scratch->drawn, tiles - 1) : 0;
-    int const index = job.own.points[tile.first + lesser(lane_index(), tile.size - 1)].index;
+    int const index = job.own.points[tile.first + min(lane_index(), tile.size - 1)].index;
     int const first = from_lane(index, 0);
     Progress progress{};
     progress.words = storage.stencil.cut(job, plan, job.own.bins.cells[first]);
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
     bool const has_row = lane_index() < tile.size && index < job.rows.size;
     progress.tile = {from_lane(tile.first, 0), __popc(__ballot_sync(all_lanes, has_row))};
     n = static_cast<int>(gridDim.x * warps + from_lane(drawn, 0));
-    tile = last[-lesser(n, tiles - 1)];
+    tile = last[-min(n, tiles - 1)];
     if (progress.tile.size == 0) continue;
     progress.scale = plan.scale;
     if (__any_sync(all_lanes, plan.scale == 0)) progress.scale = row_scale(doubt_band(job, first));

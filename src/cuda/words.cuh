@@ -5,8 +5,8 @@
 // or first points a `Quad`. From the middle of a tile's notes, the rows' masks follow group after
 // group, and the groups' first points go backwards.
 
-#include "core/job.hpp"
 #include "cuda/warp.cuh"
+#include "search/cell_grid.hpp"
 
 namespace plesio::detail {
 

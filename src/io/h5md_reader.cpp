@@ -9,8 +9,8 @@
 
 #include <plesio/error.hpp>
 
-#include "core/cell_table.hpp"
-#include "core/message.hpp"
+#include "base/message.hpp"
+#include "search/bin_table.hpp"
 
 namespace plesio::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <plesio/error.hpp>
 #include <plesio/io/snapshot.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "io/hdf5.hpp"
 
 namespace plesio::io {

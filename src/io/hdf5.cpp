@@ -6,7 +6,7 @@
 
 #include <plesio/error.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "io/files.hpp"
 #include "io/hdf5_storage.hpp"
 

@@ -8,11 +8,11 @@
 #include <plesio/host_copy.hpp>
 #include <plesio/io/list_file.hpp>
 
-#include "core/cell_table.hpp"
-#include "core/message.hpp"
-#include "driver/growth.hpp"
+#include "base/message.hpp"
 #include "io/files.hpp"
 #include "io/hdf5.hpp"
+#include "kokkos/views.hpp"
+#include "search/bin_table.hpp"
 
 namespace plesio::io {
 namespace {

@@ -4,7 +4,7 @@
 #include <plesio/error.hpp>
 #include <plesio/io/snapshot.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "io/files.hpp"
 #include "io/h5md_reader.hpp"
 #include "io/slice.hpp"

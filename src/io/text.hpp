@@ -12,7 +12,7 @@
 #include <plesio/box.hpp>
 #include <plesio/error.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 namespace plesio::detail {
 

@@ -10,7 +10,7 @@
 
 #include <plesio/error.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 namespace plesio::detail {
 namespace {

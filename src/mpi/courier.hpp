@@ -6,7 +6,7 @@
 #include <climits>
 #include <vector>
 
-#include "driver/growth.hpp"
+#include "kokkos/views.hpp"
 #include "mpi/packing.hpp"
 #include "mpi/ranks.hpp"
 
@@ -115,7 +115,7 @@ class Courier {
 
   [[nodiscard]] BufferColumn column(Buffer const& buffer, std::int64_t offset) const {
     auto const start = [&](Words const& words) {
-      return words.data() + lesser(offset, static_cast<std::int64_t>(words.size()));
+      return words.data() + min(offset, static_cast<std::int64_t>(words.size()));
     };
     return {start(own_), start(buffer.device), own_rows_, row_words_};
   }

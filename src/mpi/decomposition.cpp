@@ -5,7 +5,7 @@
 
 #include <plesio/error.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -36,7 +36,7 @@ double cut_area(Decomposition const& d, Triple<int> const& grid) {
   double area = 0;
   for (int a = 0; a < 3; ++a) {
     double const width = d.periodic[a] ? 1 / length(d.duals[a]) : d.range.high[a] - d.range.low[a];
-    area += (grid[a] - 1) / greater(width, smallest_length);
+    area += (grid[a] - 1) / max(width, smallest_length);
   }
   return area;
 }
@@ -47,10 +47,10 @@ Vector margins(Decomposition const& d, std::vector<Extent> const& extents, doubl
   double skew = 1;
   for (int a = 0; a < 3; ++a) {
     scale += length(d.vectors[a]);
-    skew = greater(skew, length(d.vectors[a]) * length(d.duals[a]));
+    skew = max(skew, length(d.vectors[a]) * length(d.duals[a]));
   }
   double magnitude = 0;
-  for (auto const& extent : extents) magnitude = greater(magnitude, extent.magnitude);
+  for (auto const& extent : extents) magnitude = max(magnitude, extent.magnitude);
   double const distance = reach + 256 * DBL_EPSILON * skew * skew * (scale + magnitude + reach);
   return {distance * length(d.duals[0]), distance * length(d.duals[1]),
           distance * length(d.duals[2])};
@@ -63,8 +63,8 @@ Bounds shifts_into(Decomposition const& d, Bounds const& own, Bounds const& want
     shifts.low[a] = std::ceil(wanted.low[a] - own.high[a]);
     shifts.high[a] = std::floor(wanted.high[a] - own.low[a]);
     if (d.periodic[a]) continue;
-    shifts.low[a] = greater(shifts.low[a], 0.0);
-    shifts.high[a] = lesser(shifts.high[a], 0.0);
+    shifts.low[a] = max(shifts.low[a], 0.0);
+    shifts.high[a] = min(shifts.high[a], 0.0);
   }
   return shifts;
 }
@@ -130,8 +130,8 @@ Bounds hull(std::vector<Extent> const& extents) {
   Bounds all = extents.front().places;
   for (auto const& extent : extents) {
     for (int a = 0; a < 3; ++a) {
-      all.low[a] = lesser(all.low[a], extent.places.low[a]);
-      all.high[a] = greater(all.high[a], extent.places.high[a]);
+      all.low[a] = min(all.low[a], extent.places.low[a]);
+      all.high[a] = max(all.high[a], extent.places.high[a]);
     }
   }
   return all;
@@ -143,8 +143,8 @@ Window window_around(Decomposition const& decomposition, Bounds const& folded) {
     // Folding rounds, so a particle on a face could be in the sub-domain beyond it.
     double const slack = decomposition.periodic[a] ? 0.01 / decomposition.grid[a] : 0;
     window.first[a] = decomposition.cell(a, folded.low[a] - slack);
-    window.size[a] = lesser(decomposition.cell(a, folded.high[a] + slack) - window.first[a] + 1,
-                            decomposition.grid[a]);
+    window.size[a] = min(decomposition.cell(a, folded.high[a] + slack) - window.first[a] + 1,
+                         decomposition.grid[a]);
   }
   return window;
 }
@@ -198,9 +198,9 @@ Bounds interior(Bounds places, std::vector<Target> const& targets) {
       int const a = side / 2;
       Bounds part = places;
       if (side % 2 == 0) {
-        part.high[a] = lesser(part.high[a], std::nextafter(target.places.low[a], -HUGE_VAL));
+        part.high[a] = min(part.high[a], std::nextafter(target.places.low[a], -HUGE_VAL));
       } else {
-        part.low[a] = greater(part.low[a], std::nextafter(target.places.high[a], HUGE_VAL));
+        part.low[a] = max(part.low[a], std::nextafter(target.places.high[a], HUGE_VAL));
       }
       double const share = (part.high[a] - part.low[a]) / (places.high[a] - places.low[a]);
       if (!part.is_empty() && share > largest) {

@@ -7,7 +7,7 @@
 
 #include <plesio/mpi/options.hpp>
 
-#include "core/lattice.hpp"
+#include "geometry/lattice.hpp"
 
 namespace plesio::detail {
 
@@ -74,7 +74,7 @@ struct Decomposition {
     if (place <= range.low[a]) return 0;
     if (place >= range.high[a]) return grid[a] - 1;
     double const part = (place - range.low[a]) / (range.high[a] - range.low[a]);
-    return lesser(floor_to_int(multiply(part, grid[a])), grid[a] - 1);
+    return min(floor_to_int(multiply(part, grid[a])), grid[a] - 1);
   }
 
   [[nodiscard]] PLESIO_FUNCTION int within_grid(int a, int cell) const {

@@ -4,8 +4,8 @@
 
 #include <plesio/mpi/domain.hpp>
 
-#include "driver/phase_clock.hpp"
-#include "driver/spaces.hpp"
+#include "engine/phase_clock.hpp"
+#include "kokkos/spaces.hpp"
 #include "mpi/calls.hpp"
 #include "mpi/courier.hpp"
 
@@ -218,7 +218,7 @@ class Domain<ExecutionSpace>::State {
       std::int64_t const rows = with_headroom(needed);
       check_bytes(exec, "a field", static_cast<double>(rows * old.field.row_bytes()));
       Cargo longer = old.replace(rows);
-      Launcher{exec, "plesio::mpi::grow", lesser<std::int64_t>(old.field.rows, kept)}
+      Launcher{exec, "plesio::mpi::grow", min<std::int64_t>(old.field.rows, kept)}
           .template by_word<CopyRows>(old.field, longer.field);
       wait_for(exec);
       old = std::move(longer);

@@ -9,10 +9,10 @@
 #include <plesio/detail/positions.hpp>
 #include <plesio/detail/view_of.hpp>
 
-#include "core/cell_table.hpp"
-#include "driver/growth.hpp"
+#include "kokkos/on_device.hpp"
+#include "kokkos/views.hpp"
 #include "mpi/decomposition.hpp"
-#include "portable/on_device.hpp"
+#include "search/bin_table.hpp"
 
 namespace plesio::detail {
 
@@ -45,13 +45,11 @@ struct MeasureExtent {
   KOKKOS_FUNCTION static void join(PLESIO_JOINED Extremes& all,
                                    PLESIO_JOINED Extremes const& more) {
     for (int n = 0; n < Extremes::size; ++n) {
-      all.largest[n] = greater<double>(all.largest[n], more.largest[n]);
+      all.largest[n] = max<double>(all.largest[n], more.largest[n]);
     }
   }
   KOKKOS_FUNCTION void operator()(std::int64_t i, Extremes& all) const {
-    auto const raise = [&](int n, double value) {
-      all.largest[n] = greater(all.largest[n], value);
-    };
+    auto const raise = [&](int n, double value) { all.largest[n] = max(all.largest[n], value); };
     Vector const x = positions(static_cast<int>(i));
     Vector place = decomposition.place(x);
     for (int a = 0; a < 3; ++a) {
@@ -123,7 +121,7 @@ struct SortChunk {
   Ticket* tickets;
 
   KOKKOS_FUNCTION void operator()(std::int64_t chunk) const {
-    auto const end = lesser<std::int64_t>((chunk + 1) * length, route.positions.size);
+    auto const end = min<std::int64_t>((chunk + 1) * length, route.positions.size);
     for (auto i = static_cast<int>(chunk * length); i < end; ++i) {
       int previous = -1;
       route(i, [&](int target) {
@@ -232,7 +230,7 @@ class Router {
     auto const targets = static_cast<std::int64_t>(ranks.size());
     if (targets == 0 || route.positions.size == 0) return;
     // With at most a cursor for each particle, their room does not depend on the targets.
-    int const length = greater(32, static_cast<int>(targets));
+    int const length = max(32, static_cast<int>(targets));
     auto const chunks = divide_up<std::int64_t>(route.positions.size, length);
     std::int64_t const size = targets * chunks + 1;
     auto* const cursors =

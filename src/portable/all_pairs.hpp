@@ -4,8 +4,8 @@
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
-#include "core/images.hpp"
-#include "core/steps.hpp"
+#include "geometry/images.hpp"
+#include "search/backend.hpp"
 
 namespace plesio::detail {
 

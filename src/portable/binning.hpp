@@ -8,9 +8,9 @@
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
-#include "core/job.hpp"
-#include "portable/on_device.hpp"
+#include "kokkos/on_device.hpp"
 #include "portable/sort_segments.hpp"
+#include "search/cell_grid.hpp"
 
 namespace plesio::detail {
 
@@ -22,7 +22,7 @@ struct Locate {
   KOKKOS_FUNCTION static void init(Survey& survey) { survey.clear(); }
   KOKKOS_FUNCTION static void join(PLESIO_JOINED Survey& survey, PLESIO_JOINED Survey const& more) {
     for (int n = 0; n < Survey::field_count; ++n) {
-      survey.fields[n] = lesser<int>(survey.fields[n], more.fields[n]);
+      survey.fields[n] = min<int>(survey.fields[n], more.fields[n]);
     }
   }
   KOKKOS_FUNCTION void operator()(std::int64_t i, Survey& survey) const {

@@ -7,10 +7,10 @@
 #include <plesio/detail/bits.hpp>
 #include <plesio/detail/kokkos_bridge.hpp>
 
-#include "core/append.hpp"
-#include "core/stencil.hpp"
-#include "core/steps.hpp"
-#include "portable/on_device.hpp"
+#include "kokkos/on_device.hpp"
+#include "search/backend.hpp"
+#include "search/row_writer.hpp"
+#include "search/stencil.hpp"
 
 namespace plesio::detail {
 
@@ -124,7 +124,7 @@ class CellSearch {
     });
 
     for (int first = 0; first < stencil_size(job_.grid); first += cells_at_once) {
-      int const cells = lesser(stencil_size(job_.grid) - first, +cells_at_once);
+      int const cells = min(stencil_size(job_.grid) - first, +cells_at_once);
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, cells), [&](int n) {
         Cell const step = stencil_step(job_.grid, first + n);
         stage.runs[n] = stencil_run(job_, table, home, step);
@@ -155,7 +155,7 @@ class CellSearch {
   /// Stages points from the front of `run`, which shrinks, and returns how many are now staged.
   KOKKOS_FUNCTION int gather(Team const& team, Stage& stage, int staged, Run& run, int cell,
                              TileBounds const& bounds) const {
-    int const size = lesser(run.end - run.begin, stage_capacity - staged);
+    int const size = min(run.end - run.begin, stage_capacity - staged);
     Point const offset = stage.offsets[cell];
     Point const* const points = job_.other.points + run.begin;
     run.begin += size;

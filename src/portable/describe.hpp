@@ -9,7 +9,7 @@
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
-#include "core/job.hpp"
+#include "search/cell_grid.hpp"
 
 namespace plesio::detail {
 

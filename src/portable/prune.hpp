@@ -8,8 +8,8 @@
 
 #include <plesio/detail/marks.hpp>
 
-#include "core/images.hpp"
-#include "core/lattice.hpp"
+#include "geometry/images.hpp"
+#include "geometry/lattice.hpp"
 
 namespace plesio::detail {
 
@@ -53,7 +53,7 @@ struct FloatLattice {
 inline FloatLattice float_lattice(Box const& box, double largest_cutoff) {
   Lattice const lattice = reduced_lattice(box);
   FloatLattice result{};
-  result.nearest = static_cast<float>(lesser(shortest_period(lattice) / 2 / largest_cutoff, 4.0));
+  result.nearest = static_cast<float>(min(shortest_period(lattice) / 2 / largest_cutoff, 4.0));
   // Rounding takes off no more than twice a displacement's part along each vector, and each of the
   // few operations on those rounds by 2^-24 of their sum. The slack allows 2^-21.
   double magnification = 1;
@@ -102,8 +102,7 @@ struct IsNear {
         float squares[batch]{};
         float reaches[batch]{};
         for (int n = 0; n < (on_host ? size : +batch); ++n) {
-          Site const other =
-              near_.sites[index_at(first + (on_host ? n : lesser(base + n, size - 1)))];
+          Site const other = near_.sites[index_at(first + (on_host ? n : min(base + n, size - 1)))];
           squares[n] = square(difference(other));
           if (cutoffs_vary) reaches[n] = reach(other);
         }

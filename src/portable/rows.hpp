@@ -8,9 +8,9 @@
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
-#include "core/job.hpp"
-#include "portable/on_device.hpp"
+#include "kokkos/on_device.hpp"
 #include "portable/sort_segments.hpp"
+#include "search/cell_grid.hpp"
 
 namespace plesio::detail {
 
@@ -41,11 +41,11 @@ struct AddRows {
   KOKKOS_FUNCTION static void join(PLESIO_JOINED RowTotals& totals,
                                    PLESIO_JOINED RowTotals const& more) {
     totals.pairs = totals.pairs + more.pairs;
-    totals.max_count = greater<int>(totals.max_count, more.max_count);
+    totals.max_count = max<int>(totals.max_count, more.max_count);
   }
   KOKKOS_FUNCTION void operator()(std::int64_t i, RowTotals& totals) const {
     totals.pairs += counts[i];
-    totals.max_count = greater(totals.max_count, counts[i]);
+    totals.max_count = max(totals.max_count, counts[i]);
   }
 };
 
@@ -130,7 +130,7 @@ struct SortRow {
 template <class ExecutionSpace>
 void sort_rows(ExecutionSpace const& exec, Rows const& rows, std::int64_t pairs) {
   using Sorter = SortRow<ExecutionSpace>;
-  sort_segments("plesio::sort_rows", exec, rows.size, pairs / greater(rows.size, 1), Sorter{rows},
+  sort_segments("plesio::sort_rows", exec, rows.size, pairs / max(rows.size, 1), Sorter{rows},
                 Sorter::Scratch::shmem_size(+Sorter::scratch_size));
 }
 

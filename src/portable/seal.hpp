@@ -7,8 +7,8 @@
 
 #include <plesio/detail/list_storage.hpp>
 
-#include "core/rows.hpp"
-#include "core/status.hpp"
+#include "search/report.hpp"
+#include "search/rows.hpp"
 
 namespace plesio::detail {
 
@@ -43,13 +43,13 @@ struct Seal {
       fail(source_outcome->needed, {source_outcome->fault - 1, source_outcome->offender});
     }
     if (!failed) return;
-    auto const mean = divide_up<std::int64_t>(totals.pairs, greater(rows.size, 1));
+    auto const mean = divide_up<std::int64_t>(totals.pairs, max(rows.size, 1));
     fail(rows.padded() ? totals.max_count : static_cast<int>(mean), finding);
   }
 
   KOKKOS_FUNCTION void fail(int needed, Finding const& finding) const {
     *overflow = 1;
-    outcome->needed = greater(outcome->needed, needed);
+    outcome->needed = max(outcome->needed, needed);
     if (outcome->fault != 0) return;
     outcome->fault = finding.fault + 1;
     outcome->offender = finding.offender;

@@ -6,7 +6,7 @@
 #include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/neighbor.hpp>
 
-#include "core/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 namespace plesio::detail {
 

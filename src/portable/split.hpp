@@ -7,8 +7,8 @@
 
 #include <plesio/detail/row_walk.hpp>
 
-#include "core/extra_rules.hpp"
 #include "portable/rows.hpp"
+#include "rules/attributes.hpp"
 
 namespace plesio::detail {
 

@@ -4,11 +4,11 @@
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
-#include "core/steps.hpp"
 #include "portable/all_pairs.hpp"
 #include "portable/binning.hpp"
 #include "portable/cell_search.hpp"
 #include "portable/rows.hpp"
+#include "search/backend.hpp"
 
 namespace plesio::detail {
 
@@ -20,8 +20,8 @@ class PortableSteps : public Steps {
 
   void bin(Job const& job, Depth depth) override {
     Kokkos::parallel_reduce("plesio::locate",
-                            range(exec_, greater(job.own.positions.size, job.rows.size)),
-                            Locate{job}, result_at<ExecutionSpace>(&job.own.census->survey));
+                            range(exec_, max(job.own.positions.size, job.rows.size)), Locate{job},
+                            result_at<ExecutionSpace>(&job.own.census->survey));
     if (depth >= Depth::group) counting_sort(exec_, job);
     if (depth == Depth::pack) pack_points(exec_, job);
   }

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/append.hpp"
+#include "search/row_writer.hpp"
 #include "simd/compress_table.hpp"
 #include "simd/stencil_walk.hpp"
 
@@ -66,7 +66,7 @@ class TileSearch {
       }
     } else {
       for (int first = 0; first < size; first += HitMasks::rows) {
-        extend_rows(own, first, lesser(size - first, +HitMasks::rows));
+        extend_rows(own, first, min(size - first, +HitMasks::rows));
       }
     }
     self_ -= stage_.size;
@@ -93,7 +93,7 @@ class TileSearch {
       }
       int const hits = masks_.expand(n, stage_, hits_);
       if (job_.rows.has_column(found)) {
-        auto const room = lesser<std::int64_t>(hits, job_.rows.capacity - found);
+        auto const room = min<std::int64_t>(hits, job_.rows.capacity - found);
         std::copy_n(hits_, room, job_.rows.indices + job_.rows.at(own[first + n].index, found));
       }
       found += hits;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/steps.hpp"
+#include "search/backend.hpp"
 
 namespace plesio::detail {
 

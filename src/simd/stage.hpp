@@ -12,7 +12,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "core/stencil.hpp"
+#include "search/stencil.hpp"
 #include "simd/compress_table.hpp"
 
 HWY_BEFORE_NAMESPACE();

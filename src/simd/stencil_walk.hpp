@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/stencil.hpp"
+#include "search/stencil.hpp"
 
 namespace plesio::detail {
 

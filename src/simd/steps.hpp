@@ -25,7 +25,7 @@ class SimdSteps final : public PortableSteps<ExecutionSpace> {
                              this->exec(), 0, divide_up(tiles, +tiles_per_task)),
                          [&](int task) {
                            search_tiles(job, pass, task * tiles_per_task,
-                                        lesser((task + 1) * tiles_per_task, tiles));
+                                        min((task + 1) * tiles_per_task, tiles));
                          });
   }
 

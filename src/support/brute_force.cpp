@@ -7,7 +7,7 @@
 
 #include <plesio/io/positions_view.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 namespace plesio::support {
 namespace {

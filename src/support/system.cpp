@@ -5,8 +5,8 @@
 
 #include <plesio/error.hpp>
 
-#include "core/cell_table.hpp"
-#include "core/message.hpp"
+#include "base/message.hpp"
+#include "search/bin_table.hpp"
 
 namespace plesio::support {
 

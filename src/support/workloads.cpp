@@ -6,7 +6,7 @@
 
 #include <plesio/error.hpp>
 
-#include "core/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "support/random.hpp"
 
 namespace plesio::support {

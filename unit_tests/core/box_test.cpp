@@ -2,7 +2,7 @@
 
 #include <plesio/box.hpp>
 
-#include "core/cut_grid.hpp"
+#include "geometry/cut_grid.hpp"
 #include "harness/errors.hpp"
 
 namespace plesio::test {

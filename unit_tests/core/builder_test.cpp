@@ -7,10 +7,10 @@
 #include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
 
-#include "driver/growth.hpp"
 #include "harness/each_kernels.hpp"
 #include "harness/errors.hpp"
 #include "harness/systems.hpp"
+#include "kokkos/views.hpp"
 #include "support/brute_force.hpp"
 #include "support/workloads.hpp"
 

@@ -7,9 +7,9 @@
 #include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
 
-#include "driver/growth.hpp"
 #include "harness/each_kernels.hpp"
 #include "harness/systems.hpp"
+#include "kokkos/views.hpp"
 
 namespace plesio::test {
 namespace {

@@ -67,7 +67,7 @@ std::array<Sums, 4> traverse(NeighborList<> const& list, Schedule const& schedul
       pair_sum, schedule);
   reduce_pairs(
       Space(), list,
-      KOKKOS_LAMBDA(int, Neighbor const& n, int& most) { most = detail::greater(most, n.index); },
+      KOKKOS_LAMBDA(int, Neighbor const& n, int& most) { most = detail::max(most, n.index); },
       Kokkos::Max<int>(largest), schedule);
   reduce_triplets(
       Space(), list,

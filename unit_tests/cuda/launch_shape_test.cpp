@@ -1,7 +1,7 @@
 #include <plesio/cuda/launch_shape.hpp>
 #include <plesio/cuda/tuning.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "cuda/devices.hpp"
 #include "harness/errors.hpp"
 

@@ -5,7 +5,7 @@
 #include <plesio/cuda/launch_shape.hpp>
 #include <plesio/cuda/tuning.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "cuda/device_array.hpp"
 #include "cuda/devices.hpp"
 #include "cuda/foreign_kernel.hpp"

@@ -6,7 +6,7 @@
 #include <plesio/cuda/launch_shape.hpp>
 #include <plesio/cuda/occupancy.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "cuda/devices.hpp"
 #include "harness/errors.hpp"
 

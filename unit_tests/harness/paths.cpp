@@ -5,8 +5,8 @@
 
 #include <plesio/plesio.hpp>
 
-#include "driver/spaces.hpp"
 #include "harness/each_kernels.hpp"
+#include "kokkos/spaces.hpp"
 #include "support/names.hpp"
 #include "support/upload.hpp"
 

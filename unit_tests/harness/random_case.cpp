@@ -3,7 +3,7 @@
 #include <cmath>
 #include <initializer_list>
 
-#include "core/lattice.hpp"
+#include "geometry/lattice.hpp"
 #include "harness/md_systems.hpp"
 
 namespace plesio::test {

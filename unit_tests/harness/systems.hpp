@@ -2,7 +2,7 @@
 
 #include <plesio/io/snapshot.hpp>
 
-#include "core/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "support/random.hpp"
 
 namespace plesio::test {

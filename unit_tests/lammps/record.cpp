@@ -16,7 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "support/random.hpp"
 
 namespace {

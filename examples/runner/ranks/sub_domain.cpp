@@ -7,7 +7,7 @@
 
 #include <plesio/mpi/domain.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 namespace plesio::runner {
 namespace {

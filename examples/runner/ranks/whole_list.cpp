@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "driver/growth.hpp"
+#include "kokkos/views.hpp"
 
 namespace plesio::runner {
 namespace {

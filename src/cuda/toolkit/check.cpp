@@ -1,7 +1,7 @@
 #include <plesio/cuda/check.hpp>
 #include <plesio/error.hpp>
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 namespace plesio::cuda {
 

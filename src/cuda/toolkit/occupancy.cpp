@@ -8,8 +8,8 @@
 #include <plesio/cuda/occupancy.hpp>
 #include <plesio/error.hpp>
 
-#include "core/arithmetic.hpp"
-#include "core/message.hpp"
+#include "base/arithmetic.hpp"
+#include "base/message.hpp"
 
 namespace plesio::cuda {
 namespace {

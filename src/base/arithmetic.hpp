@@ -1,0 +1,83 @@
+#pragma once
+
+// Double arithmetic that rounds alike on every back end. A fused multiply-add would move pairs
+// across the cutoff and particles across cell faces, so CUDA code names each rounding, and the
+// library's host code is compiled with -ffp-contract=off.
+
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/box.hpp>
+
+namespace plesio::detail {
+
+PLESIO_FUNCTION double add(double a, double b) {
+#ifdef __CUDA_ARCH__
+  return __dadd_rn(a, b);
+#else
+  return a + b;
+#endif
+}
+
+PLESIO_FUNCTION double multiply(double a, double b) {
+#ifdef __CUDA_ARCH__
+  return __dmul_rn(a, b);
+#else
+  return a * b;
+#endif
+}
+
+PLESIO_FUNCTION double dot(Vector const& a, Vector const& b) {
+  return add(add(multiply(a[0], b[0]), multiply(a[1], b[1])), multiply(a[2], b[2]));
+}
+
+/// The sum of `rows`, each times its weight.
+template <class Weight>
+PLESIO_FUNCTION Vector combine(Triple<Weight> const& weights, Triple<Vector> const& rows) {
+  Vector const w{static_cast<double>(weights[0]), static_cast<double>(weights[1]),
+                 static_cast<double>(weights[2])};
+  Vector sum{};
+  for (int k = 0; k < 3; ++k) sum[k] = dot(w, {rows[0][k], rows[1][k], rows[2][k]});
+  return sum;
+}
+
+/// The vectors of `box`, with zeros on open axes.
+PLESIO_FUNCTION Triple<Vector> periodic_vectors(Box const& box) {
+  Triple<Vector> vectors{};
+  for (int a = 0; a < 3; ++a) {
+    if (box.is_periodic(a)) vectors[a] = box.vector(a);
+  }
+  return vectors;
+}
+
+/// Rounds down a value that fits an int. Baseline x86-64 would call a function for `std::floor`.
+PLESIO_FUNCTION int floor_to_int(double value) {
+#ifdef __CUDA_ARCH__
+  return __double2int_rd(value);
+#else
+  int const truncated = static_cast<int>(value);
+  return truncated - static_cast<int>(value < truncated);
+#endif
+}
+
+template <class T>
+PLESIO_FUNCTION constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+PLESIO_FUNCTION constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+PLESIO_FUNCTION constexpr T divide_up(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+PLESIO_FUNCTION constexpr T round_up(T value, T multiple) {
+  return divide_up(value, multiple) * multiple;
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,62 @@
+#include "features/edge_columns.hpp"
+
+#include <plesio/error.hpp>
+
+#include "base/message.hpp"
+#include "rules/check_input.hpp"
+
+namespace plesio::detail {
+namespace {
+
+template <class Column>
+void check_view(char const* name, Column const& column, std::int64_t pairs, int width = 0) {
+  if (!column.given()) return;
+  if (column.rows < pairs) {
+    throw InvalidInput(message("EdgeViews::", name, " has room for ", column.rows,
+                               " edges, but the list has ", pairs));
+  }
+  if (pairs > 0 && column.columns != width) {
+    throw InvalidInput(
+        message("EdgeViews::", name, " has ", column.columns, " columns, but needs ", width));
+  }
+}
+
+void check_sources(EdgeSources const& sources, Scope const& scope) {
+  if (sources.particles.size != scope.particles) {
+    throw InvalidInput(message("the list is of ", scope.particles, " particles, but there are ",
+                               sources.particles.size, " positions"));
+  }
+  if (sources.systems.given() != scope.is_batch) {
+    throw InvalidInput(scope.is_batch ? "the list is of a batch, so its edges need that batch"
+                                      : "the list is of one box, so its edges need that box");
+  }
+  if (scope.is_batch) check_batch_size(sources.systems, scope.particles);
+  auto const rows = sources.queries.value_or(sources.particles).size;
+  if (rows < scope.rows) {
+    throw InvalidInput(
+        message("the list has ", scope.rows, " rows, but there are positions for ", rows));
+  }
+}
+
+}  // namespace
+
+void check_edges(EdgeColumns const& columns, EdgeSources const& sources, Scope const& scope,
+                 bool shifts, std::int64_t pairs) {
+  if (columns.measures() && scope.has_queries && !sources.queries) {
+    throw InvalidInput("the vectors and distances of queries need them: pass them to write_edges");
+  }
+  if (columns.measures() || columns.shifts.given()) {
+    if (!shifts && (scope.is_batch || periodic_vectors(sources.box) != Triple<Vector>{})) {
+      throw InvalidInput(
+          "shifts, vectors and distances in a periodic box or a batch need a list with shifts");
+    }
+  }
+  if (columns.measures()) check_sources(sources, scope);
+  check_view("i", columns.i, pairs);
+  check_view("j", columns.j, pairs);
+  check_view("shifts", columns.shifts, pairs, 3);
+  check_view("vectors", columns.vectors, pairs, 3);
+  check_view("distances", columns.distances, pairs);
+}
+
+}  // namespace plesio::detail

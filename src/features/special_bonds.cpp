@@ -1,0 +1,41 @@
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+
+#include <plesio/special_bonds.hpp>
+
+#include "features/bond_levels.hpp"
+#include "kokkos/spaces.hpp"
+#include "kokkos/views.hpp"
+
+namespace plesio {
+
+template <class ExecutionSpace>
+SpecialBonds<typename ExecutionSpace::memory_space> find_special_bonds(
+    ExecutionSpace const& exec, std::vector<std::int64_t> const& ids,
+    std::vector<Bond> const& bonds) {
+  auto const levels = detail::bond_levels(ids, bonds);
+  int width = 0;
+  for (auto const& counts : levels.counts) width = std::max(width, counts.back());
+
+  SpecialBonds<typename ExecutionSpace::memory_space> special;
+  detail::reallocate(exec, special.counts, "plesio::special_counts", ids.size());
+  detail::reallocate(exec, special.partners, "plesio::special_partners", ids.size(), width);
+  auto const counts = Kokkos::create_mirror_view(special.counts);
+  auto const partners = Kokkos::create_mirror_view(special.partners);
+  auto next = levels.partners.begin();
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    for (int level = 0; level < 3; ++level) counts(i, level) = levels.counts[i].at(level);
+    for (int n = 0; n < width; ++n) partners(i, n) = n < counts(i, 2) ? *next++ : 0;
+  }
+  Kokkos::deep_copy(exec, special.counts, counts);
+  Kokkos::deep_copy(exec, special.partners, partners);
+  detail::wait_for(exec);
+  return special;
+}
+
+#define PLESIO_INSTANTIATE(Space)                                \
+  template SpecialBonds<Space::memory_space> find_special_bonds( \
+      Space const&, std::vector<std::int64_t> const&, std::vector<Bond> const&);
+PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+}  // namespace plesio

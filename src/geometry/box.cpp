@@ -1,0 +1,48 @@
+#include <cmath>
+
+#include <plesio/box.hpp>
+#include <plesio/error.hpp>
+
+#include "base/message.hpp"
+#include "geometry/lattice.hpp"
+
+namespace plesio {
+namespace {
+
+/// Vectors that are dependent but for the rounding of their digits stay well below this.
+constexpr double least_orthogonality = 1e-12;
+
+void check_vector(Box const& box, int axis) {
+  Vector const& v = box.vector(axis);
+  char const name = "abc"[axis];
+  if (!std::isfinite(v[0]) || !std::isfinite(v[1]) || !std::isfinite(v[2])) {
+    throw InvalidInput(detail::message("box vector ", name, " is not finite: ", v));
+  }
+  if (!box.is_periodic(axis)) return;
+  double const length = std::hypot(v[0], v[1], v[2]);
+  if (length == 0) {
+    throw InvalidInput(detail::message("the periodic box is singular: vector ", name,
+                                       " is zero; give it a length or make the axis open"));
+  }
+  if (length < detail::smallest_length || length > detail::largest_length) {
+    throw InvalidInput(detail::message("box vector ", name, " has length ", length, ", outside ",
+                                       detail::smallest_length, " to ", detail::largest_length));
+  }
+}
+
+}  // namespace
+
+Box::Box(Vector const& a, Vector const& b, Vector const& c, Triple<bool> const& periodic)
+    : vectors_{a, b, c}, periodic_(periodic) {
+  for (int axis = 0; axis < 3; ++axis) check_vector(*this, axis);
+  if (detail::orthogonality(*this) < least_orthogonality) {
+    throw InvalidInput(detail::message("the periodic box is singular: the periodic ones among ", a,
+                                       ", ", b, " and ", c, " are linearly dependent"));
+  }
+}
+
+bool Box::needs_shifts(double cutoff) const {
+  return detail::needs_shifts(detail::reduced_lattice(*this), cutoff);
+}
+
+}  // namespace plesio

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <plesio/box.hpp>
+#include <plesio/detail/positions.hpp>
+
+#include "base/arithmetic.hpp"
+
+namespace plesio::detail {
+
+using Cell = Triple<int>;
+
+/// How space is cut into cells. It depends on the box and the cutoff alone, never on the positions.
+struct Grid {
+  /// Row a, dotted with a position, is the position's coordinate along axis a, in cells.
+  Triple<Vector> to_cells;
+  /// The cells per period, or 0 on an open axis.
+  Triple<int> divisions;
+  Vector periods_per_cell;
+  /// Row a is one period of axis a, as a shift of the box's own vectors.
+  Triple<Shift> periods;
+  /// How far from the origin each Cartesian coordinate may be for rounding to stay within the
+  /// tolerance.
+  double range;
+  /// Whether a Cartesian axis is perpendicular to every period, so that it can be clamped to
+  /// `range`: that moves particles closer together, and so loses no pair.
+  Triple<bool> clampable;
+
+  /// The cutoff plus the tolerance along each axis, in cells, and rounded up to whole cells.
+  Vector span;
+  Triple<int> reach;
+
+  /// The float filter works in units of the longest distance within a stencil. These are a cell's
+  /// edges, the squared cutoff, and the most by which a filtered squared distance can be wrong.
+  Triple<Vector> edges;
+  float cutoff_squared;
+  float band;
+  /// That longest distance.
+  double unit;
+};
+
+/// The stencil of every grid whose cells are as wide as the cutoff.
+inline constexpr int usual_stencil = 27;
+
+PLESIO_FUNCTION int stencil_size(Grid const& grid) {
+  return (2 * grid.reach[0] + 1) * (2 * grid.reach[1] + 1) * (2 * grid.reach[2] + 1);
+}
+
+/// The most images of one particle that a stencil meets.
+PLESIO_FUNCTION double most_images(Grid const& grid) {
+  double images = 1;
+  for (int a = 0; a < 3; ++a) {
+    if (grid.divisions[a] > 0) images *= std::ceil((2.0 * grid.reach[a] + 1) / grid.divisions[a]);
+  }
+  return images;
+}
+
+/// Throws `InvalidInput`, with `name`, unless `value` is a length that grids can work with.
+void check_length(char const* name, double value);
+
+/// The grid of a `CellList`: cells along the box's own vectors. It cannot be searched.
+Grid binning_grid(Box const& box, double cell_size);
+
+/// Where a particle falls in a grid.
+struct Place {
+  Cell cell;
+  /// The shift that takes the particle's image inside the box to the particle.
+  Shift wraps;
+  /// The position relative to the cell's center, in cells.
+  Vector within;
+  /// False if the position is not finite or out of range, and then all else is zero.
+  bool valid;
+  bool clamped;
+};
+
+/// Whole periods along the grid's axes, as a shift of the box's own vectors.
+PLESIO_FUNCTION Shift to_box_shift(Grid const& grid, Triple<int> const& periods) {
+  Shift shift{};
+  for (int a = 0; a < 3; ++a) {
+    for (int b = 0; b < 3; ++b) shift[b] += periods[a] * grid.periods[a][b];
+  }
+  return shift;
+}
+
+PLESIO_FUNCTION bool is_inside(Grid const& grid, int axis, int cell) {
+  // As unsigned numbers, negative cells are large, and an open axis has all of them.
+  return static_cast<unsigned>(cell) <= static_cast<unsigned>(grid.divisions[axis] - 1);
+}
+
+/// Moves `cell` into the box along periodic axes, and returns the shift that leads back.
+PLESIO_FUNCTION Shift wrap(Grid const& grid, Cell& cell) {
+  Triple<int> periods{};
+  for (int a = 0; a < 3; ++a) {
+    int const n = grid.divisions[a];
+    if (is_inside(grid, a, cell[a])) continue;
+    periods[a] = cell[a] >= 0 ? cell[a] / n : -1 - (-1 - cell[a]) / n;
+    cell[a] -= periods[a] * n;
+  }
+  return to_box_shift(grid, periods);
+}
+
+/// Where the grid's origin lies for `count` particles from `first` on: at zero, unless they are far
+/// from there. The median of three is not misled by one that flew off.
+PLESIO_FUNCTION Vector origin_for(Grid const& grid, Positions const& positions, int first,
+                                  int count) {
+  Vector origin{};
+  if (count == 0) return origin;
+  Vector const b = positions(first + count / 2);
+  if (std::fabs(b[0]) + std::fabs(b[1]) + std::fabs(b[2]) <= grid.range / 2) return origin;
+  Vector const a = positions(first);
+  Vector const c = positions(first + count - 1);
+  for (int k = 0; k < 3; ++k) {
+    double const median = max(min(a[k], b[k]), min(max(a[k], b[k]), c[k]));
+    if (std::fabs(median) > grid.range / 2 && std::fabs(median) < HUGE_VAL) origin[k] = median;
+  }
+  return origin;
+}
+
+/// Moves `x`, which is `position` less the origin, into range. False if that cannot be done.
+PLESIO_FUNCTION bool clamp(Grid const& grid, Vector const& position, Vector& x) {
+  for (int k = 0; k < 3; ++k) {
+    if (std::fabs(x[k]) <= grid.range) continue;
+    if (!grid.clampable[k] || !(std::fabs(position[k]) < HUGE_VAL)) return false;
+    x[k] = std::copysign(grid.range, x[k]);
+  }
+  return true;
+}
+
+PLESIO_FUNCTION Place locate(Grid const& grid, Vector const& origin, Vector const& position) {
+  Vector x{position[0] - origin[0], position[1] - origin[1], position[2] - origin[2]};
+  Place place{};
+  place.clamped = !(std::fabs(x[0]) <= grid.range) || !(std::fabs(x[1]) <= grid.range) ||
+                  !(std::fabs(x[2]) <= grid.range);
+  if (place.clamped && !clamp(grid, position, x)) return Place{};
+  bool outside = false;
+  for (int a = 0; a < 3; ++a) {
+    double const coordinate = dot(x, grid.to_cells[a]);
+    place.cell[a] = floor_to_int(coordinate);
+    place.within[a] = (coordinate - place.cell[a]) - 0.5;
+    outside |= !is_inside(grid, a, place.cell[a]);
+  }
+  if (outside) place.wraps = wrap(grid, place.cell);
+  place.valid = true;
+  return place;
+}
+
+}  // namespace plesio::detail

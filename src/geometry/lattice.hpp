@@ -1,0 +1,129 @@
+#pragma once
+
+// The lattice of a box. A batch's are worked out on the device, so nothing inline here throws.
+
+#include <plesio/box.hpp>
+
+#include "base/arithmetic.hpp"
+
+namespace plesio::detail {
+
+/// Lengths are limited so that products of three of them stay finite and normal.
+inline constexpr double smallest_length = 1e-75;
+inline constexpr double largest_length = 1e75;
+
+/// A basis of all space for a box. Periodic axes span the box's lattice, and open axes are unit
+/// vectors perpendicular to all others.
+struct Lattice {
+  Triple<Vector> vectors{};
+  /// Row a, dotted with a position, is the position's coordinate along `vectors[a]`.
+  Triple<Vector> duals{};
+  /// Row a is `vectors[a]` as a shift of the box's own vectors.
+  Triple<Shift> shifts{};
+  Triple<bool> periodic{};
+  /// The factor by which cancellation in those shifts magnifies rounding errors; at least 1.
+  double skew = 1;
+};
+
+PLESIO_FUNCTION double length(Vector const& v) { return std::sqrt(dot(v, v)); }
+
+PLESIO_FUNCTION Vector plus_multiple(Vector const& v, double factor, Vector const& w) {
+  return {v[0] + factor * w[0], v[1] + factor * w[1], v[2] + factor * w[2]};
+}
+
+PLESIO_FUNCTION Vector cross(Vector const& a, Vector const& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+PLESIO_FUNCTION Triple<Shift> unit_shifts() { return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}; }
+
+/// An orthonormal set that grows by Gram-Schmidt.
+class Span {
+ public:
+  /// The part of `v` that is perpendicular to the set.
+  [[nodiscard]] PLESIO_FUNCTION Vector reject(Vector v) const {
+    // The second pass removes what rounding left behind in the first.
+    for (int pass = 0; pass < 2; ++pass) {
+      for (int n = 0; n < size_; ++n) v = plus_multiple(v, -dot(v, units_[n]), units_[n]);
+    }
+    return v;
+  }
+
+  /// Adds the direction of `v`, and returns it.
+  PLESIO_FUNCTION Vector extend(Vector const& v) {
+    Vector const rest = reject(v);
+    double const norm = length(rest);
+    return units_[size_++] = {rest[0] / norm, rest[1] / norm, rest[2] / norm};
+  }
+
+ private:
+  Triple<Vector> units_{};
+  int size_ = 0;
+};
+
+/// Gives each open axis a unit vector: its own Cartesian axis, unless that lies near the span.
+PLESIO_FUNCTION void complete_open_axes(Lattice& lattice) {
+  Span span;
+  for (int a = 0; a < 3; ++a) {
+    if (lattice.periodic[a]) span.extend(lattice.vectors[a]);
+  }
+  for (int a = 0; a < 3; ++a) {
+    for (int n = 0; n < 3 && !lattice.periodic[a]; ++n) {
+      Vector axis{};
+      axis[(a + n) % 3] = 1;
+      if (length(span.reject(axis)) < 0.5) continue;
+      lattice.vectors[a] = span.extend(axis);
+      break;
+    }
+  }
+}
+
+/// The lattice whose vectors are these `shifts` of the box's own.
+PLESIO_FUNCTION Lattice make_lattice(Box const& box, Triple<Shift> const& shifts) {
+  auto const given = periodic_vectors(box);
+  Lattice lattice;
+  lattice.shifts = shifts;
+  for (int a = 0; a < 3; ++a) {
+    lattice.periodic[a] = box.is_periodic(a);
+    if (!box.is_periodic(a)) continue;
+    lattice.vectors[a] = combine(shifts[a], given);
+    double terms = 0;
+    for (int b = 0; b < 3; ++b) terms += std::fabs(shifts[a][b] * length(given[b]));
+    lattice.skew = max(lattice.skew, terms / length(lattice.vectors[a]));
+  }
+  complete_open_axes(lattice);
+  for (int a = 0; a < 3; ++a) {
+    Vector const normal = cross(lattice.vectors[(a + 1) % 3], lattice.vectors[(a + 2) % 3]);
+    lattice.duals[a] = plus_multiple({}, 1 / dot(normal, lattice.vectors[a]), normal);
+  }
+  return lattice;
+}
+
+/// The distance between the nearest two images of a particle; infinite in an open box.
+PLESIO_FUNCTION double shortest_period(Lattice const& reduced) {
+  double shortest = HUGE_VAL;
+  for (int a = 0; a < 3; ++a) {
+    if (reduced.periodic[a]) shortest = min(shortest, length(reduced.vectors[a]));
+  }
+  return shortest;
+}
+
+/// See `Box::needs_shifts`.
+PLESIO_FUNCTION bool needs_shifts(Lattice const& reduced, double cutoff) {
+  // The margin covers the rounding of two distances that are both half a period.
+  return 2 * cutoff * (1 + 1e-6) >= shortest_period(reduced);
+}
+
+/// The lattice in the box's own vectors.
+Lattice given_lattice(Box const& box);
+
+/// The same lattice in its shortest vectors (Minkowski-reduced), so that a skewed box costs what a
+/// compact one does. A box that is already reduced keeps its vectors and their order. Throws
+/// `InvalidInput` if it is too skewed.
+Lattice reduced_lattice(Box const& box);
+
+/// The volume, area or length that the periodic vectors span, over the product of their lengths:
+/// 1 for an orthogonal box and 0 for a singular one.
+double orthogonality(Box const& box);
+
+}  // namespace plesio::detail

@@ -1,0 +1,161 @@
+#include "rules/check_input.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <plesio/error.hpp>
+
+#include "base/message.hpp"
+#include "rules/attributes.hpp"
+#include "search/bin_table.hpp"
+
+namespace plesio::detail {
+namespace {
+
+/// A length that may be zero.
+void check_part(char const* name, double value) {
+  if (value < 0 || !std::isfinite(value)) {
+    throw InvalidInput(message(name, " must be finite and not negative, but is ", value));
+  }
+  if (value > 0) check_length(name, value);
+}
+
+void check_type(Rules const& rules, int type) {
+  if (type >= 0 && type < rules.types) return;
+  throw InvalidInput(message("a rule names type ", type, ", but Rules::types is ", rules.types,
+                             ": set it to one more than the highest type"));
+}
+
+template <class Column>
+void check_column(char const* name, Column const& column, int size, bool needed) {
+  if (needed && !column.given()) {
+    throw InvalidInput(message("the rules need Particles::", name, ", which is not set"));
+  }
+  if (column.given() && column.rows != size) {
+    throw InvalidInput(message("Particles::", name, " has ", column.rows,
+                               " entries, but there are ", size, " positions, so ",
+                               column.rows < size ? "particle " : "entry ",
+                               std::min<std::int64_t>(column.rows, size), " has no match"));
+  }
+}
+
+void check_special(Columns const& columns) {
+  auto const& counts = columns.special_counts;
+  auto const& partners = columns.special_partners;
+  if (!counts.given() || !partners.given()) {
+    throw InvalidInput("the rules need Particles::special_counts and special_partners");
+  }
+  if (counts.rows != partners.rows || counts.rows < columns.owned ||
+      (counts.rows > 0 && counts.columns != 3)) {
+    throw InvalidInput(message("special_counts is ", counts.rows, " by ", counts.columns,
+                               " and special_partners has ", partners.rows, " rows, but both need",
+                               " a row for each of ", columns.owned,
+                               " owned particles, and the counts 3 columns"));
+  }
+}
+
+}  // namespace
+
+void check_options(Options const& options) {
+  if (options.capacity < 0) {
+    throw InvalidInput(message("capacity must not be negative, but is ", options.capacity));
+  }
+  if (options.nearest < 0) {
+    throw InvalidInput(message("nearest must not be negative, but is ", options.nearest));
+  }
+  if (options.nearest > 0 && options.half) {
+    throw InvalidInput(
+        "a particle need not be among the nearest of its own nearest, so such a list cannot be "
+        "half");
+  }
+  if (options.half && options.newton && options.ghost_rows) {
+    throw InvalidInput("a half list with newton holds each pair once, so ghosts cannot have rows");
+  }
+}
+
+void check_rules(Rules const& rules) {
+  if (rules.add_radii && !rules.type_cutoffs.empty()) {
+    throw InvalidInput("cutoffs come from radii or from types, but the rules ask for both");
+  }
+  if (rules.add_radii || !rules.type_cutoffs.empty()) {
+    check_part("cutoff", rules.cutoff);
+  } else {
+    check_length("cutoff", rules.cutoff);
+  }
+  if (rules.types < 0 || rules.types > max_types) {
+    throw InvalidInput(message("there are ", rules.types, " types, outside 0 to ", max_types));
+  }
+  for (auto const& [a, b, cutoff] : rules.type_cutoffs) {
+    check_type(rules, a);
+    check_type(rules, b);
+    check_part("a type cutoff", cutoff);
+  }
+  for (auto const& pair : rules.excluded_types) {
+    for (int const type : pair) check_type(rules, type);
+  }
+}
+
+void check_columns(Columns const& columns, Rules const& rules, Options const& options, bool rows) {
+  int const size = columns.positions.size;
+  if (columns.owned < 0 || columns.owned > size) {
+    throw InvalidInput(
+        message(columns.owned, " particles are owned, but there are ", size, " positions"));
+  }
+  if (columns.active.rows > max_particles) {
+    throw InvalidInput(message("Particles::active has more than ", max_particles, " entries"));
+  }
+  bool const special = std::any_of(rules.special.begin(), rules.special.end(),
+                                   [](Special level) { return level != Special::keep; });
+  bool const ghosts = columns.owned < size;
+  check_column("types", columns.types, size,
+               !rules.type_cutoffs.empty() || !rules.excluded_types.empty());
+  check_column("groups", columns.groups, size, !rules.excluded_groups.empty());
+  check_column("ids", columns.ids, size, ghosts && (special || (options.half && options.newton)));
+  check_column("molecules", columns.molecules, size,
+               (rules.exclude_intra | rules.exclude_inter) != 0);
+  check_column("radii", columns.radii, size, rules.add_radii);
+  if (special && rows) check_special(columns);
+}
+
+void check_batch_size(Systems const& systems, int positions) {
+  if (systems.particles == positions) return;
+  throw InvalidInput(message("the batch has ", systems.particles, " particles, but there are ",
+                             positions, " positions"));
+}
+
+void check_prune(Scope const& scope, Columns const& particles, int const* counts,
+                 int const* longer_counts) {
+  if (scope.has_queries) throw InvalidInput("a list of queries cannot be pruned");
+  if (scope.is_batch) throw InvalidInput("the list of a batch cannot be pruned");
+  if (scope.particles != particles.positions.size) {
+    throw InvalidInput(message("the list to prune is of ", scope.particles,
+                               " particles, but there are ", particles.positions.size));
+  }
+  if (counts != nullptr && counts == longer_counts) {
+    throw InvalidInput("a list cannot be pruned into itself: the next prune needs the longer one");
+  }
+}
+
+void refuse(Finding const& finding) {
+  char const* const noun = finding.fault < fault_kinds ? "particle " : "query ";
+  int const i = finding.offender;
+  switch (static_cast<Fault>(finding.fault % fault_kinds)) {
+    case Fault::position:
+      throw InvalidInput(message("the position of ", noun, i,
+                                 " is NaN, infinite or too far out to be wrapped exactly"));
+    case Fault::type:
+      throw InvalidInput(message("the type of ", noun, i, " is outside 0 to Rules::types - 1"));
+    case Fault::active:
+      throw InvalidInput(message("entry ", i, " of Particles::active is the index of no particle"));
+    case Fault::special:
+      throw InvalidInput(message("the special counts of ", noun, i,
+                                 " must be cumulative, and fit a row of special_partners"));
+    case Fault::box:
+      throw InvalidInput(message("the box of system ", i, " is too small or too skewed for the ",
+                                 "cutoff: ask for shifts, or check the cutoff and its unit"));
+    default:
+      throw InvalidInput(message("the radius of ", noun, i, " is negative, NaN or infinite"));
+  }
+}
+
+}  // namespace plesio::detail
