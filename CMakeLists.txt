@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(Plesio VERSION 0.1.0 DESCRIPTION "Cell lists and neighbor lists on Kokkos" LANGUAGES CXX)
+
+file(READ include/plesio/version.hpp plesio_version)
+string(REGEX MATCH "MAJOR ([0-9]+)[^0-9]+MINOR ([0-9]+)[^0-9]+PATCH ([0-9]+)" _ "${plesio_version}")
+project(Plesio VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3}
+        DESCRIPTION "Cell lists and neighbor lists on Kokkos" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 

@@ -1,11 +1,14 @@
 # Gives a target of this project its standard, headers and warnings, and the arithmetic that
 # exactness rests on: no fused multiply-adds and no fast-math, whatever the user's flags say.
+# With PUBLIC_API it cannot include the library's own headers in src.
 function(plesio_configure target)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  if(NOT "PUBLIC_API" IN_LIST ARGN)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  endif()
   target_compile_definitions(${target} PRIVATE PLESIO_VERSION="${PROJECT_VERSION}"
                              OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   set(flags -Wall -Wextra -Wshadow -fno-fast-math -ffp-contract=off)
@@ -21,9 +24,16 @@ endfunction()
 # Adds sources that include no Kokkos to a target that links it. They keep the host compiler, where
 # a GPU build would send them through nvcc. LIBRARIES are needed to compile them.
 function(plesio_host_sources target)
-  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(arg "PUBLIC_API" "" "SOURCES;LIBRARIES" ${ARGN})
   add_library(${target}_host OBJECT ${arg_SOURCES})
-  plesio_configure(${target}_host)
+  if(arg_PUBLIC_API)
+    plesio_configure(${target}_host PUBLIC_API)
+  else()
+    plesio_configure(${target}_host)
+  endif()
+  if(NOT target MATCHES "^plesio(_io|_mpi)?$")
+    target_include_directories(${target}_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+  endif()
   target_link_libraries(${target}_host PRIVATE ${arg_LIBRARIES})
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_host>)
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})

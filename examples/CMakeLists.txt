@@ -1,8 +1,16 @@
+# What the runner, the tests and the perf suite share. It is not installed.
+add_library(plesio_support STATIC support/brute_force.cpp)
+plesio_configure(plesio_support PUBLIC_API)
+plesio_host_sources(plesio_support PUBLIC_API
+  SOURCES support/reference.cpp support/system.cpp support/workloads.cpp)
+target_include_directories(plesio_support PUBLIC .)
+target_link_libraries(plesio_support PUBLIC plesio_io)
+
 add_executable(plesio_runner
   runner/build.cpp runner/info.cpp runner/main.cpp runner/rdf.cpp runner/timed_build.cpp)
-plesio_configure(plesio_runner)
+plesio_configure(plesio_runner PUBLIC_API)
 plesio_define_native(plesio_runner)
-plesio_host_sources(plesio_runner
+plesio_host_sources(plesio_runner PUBLIC_API
   SOURCES runner/arguments.cpp runner/frames.cpp runner/generate.cpp runner/plot.cpp
           runner/progress.cpp runner/report.cpp runner/rule_words.cpp
   LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)

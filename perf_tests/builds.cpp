@@ -8,46 +8,15 @@
 #endif
 
 #include "peak_memory.hpp"
-#include "search/rows.hpp"
 #include "suite.hpp"
 #include "support/names.hpp"
 #include "support/upload.hpp"
+#include "variant.hpp"
 
 namespace plesio::perf {
 namespace {
 
 using support::Order;
-
-/// A full CSR list of a periodic box, from double positions in spatial order, with the default
-/// kernels; or what `traits`, words between slashes, say instead.
-struct Variant {
-  std::string workload;
-  std::string traits;
-
-  [[nodiscard]] bool has(std::string const& trait) const {
-    return ('/' + traits + '/').find('/' + trait + '/') != std::string::npos;
-  }
-
-  /// The workload, and the traits that change the pairs of its full list.
-  [[nodiscard]] std::string system() const {
-    std::string name = workload;
-    for (std::string const trait : {"open", "float", "nearest", "stray", "gas"}) {
-      if (has(trait)) name += '/' + trait;
-    }
-    return name;
-  }
-
-  [[nodiscard]] Options options() const {
-    Options result;
-    result.half = has("half");
-    result.shifts = has("shifts");
-    result.sorted = has("sorted");
-    result.nearest = has("nearest") ? 12 : 0;
-    result.layout = has("padded") ? Layout::padded : Layout::csr;
-    result.kernels = has("portable") ? Kernels::portable : Kernels::automatic;
-    return result;
-  }
-};
 
 /// The time of a plain fill of `words` ints.
 double floor_seconds(std::int64_t words) {
@@ -105,18 +74,10 @@ EdgeViews<> edge_views(std::int64_t pairs) {
   return views;
 }
 
-/// What the list's layout needs for its pairs, without any room to spare.
-double list_bytes(NeighborList<> const& list) {
-  double const rows = list.size();
-  double const entry = detail::entry_bytes(list.options().shifts);
-  return list.options().layout == Layout::csr ? entry * static_cast<double>(list.pairs()) +
-                                                    rows * (sizeof(int) + sizeof(std::int64_t))
-                                              : rows * (entry * list.max_count() + sizeof(int));
-}
-
 void add_ratios(benchmark::State& state, Suite& suite, Variant const& variant, double seconds,
                 std::int64_t pairs) {
-  int const words = variant.has("edges") ? 5 : detail::entry_bytes(variant.has("shifts")) / 4;
+  int const words =
+      variant.has("edges") ? 5 : detail::search::entry_bytes(variant.has("shifts")) / 4;
   state.counters["pairs"] = static_cast<double>(pairs);
   state.counters["pairs_per_second"] = static_cast<double>(pairs) / seconds;
   state.counters["time_over_floor"] = seconds / floor_seconds(words * pairs);
@@ -165,6 +126,21 @@ double measure_graph([[maybe_unused]] benchmark::State& state, [[maybe_unused]] 
 #endif
 }
 
+/// The speed of a CPU drifts, so there each build takes turns with the plain one of `lj-32k`.
+/// The counter compares their times for each particle.
+template <class Work>
+double measure_against_liquid(benchmark::State& state, int particles, Work const& work) {
+  static auto const liquid = support::make_workload("lj-32k", Order::spatial);
+  auto const& frame = liquid.frames.front();
+  auto const x = io::positions_view(Space(), frame);
+  Builder builder{Space()};
+  NeighborList<> list;
+  double const seconds = Suite::measure_against(
+      state, [&] { builder.build(list, x, frame.box, liquid.cutoff); }, work, "time_over_liquid");
+  state.counters["time_over_liquid"].value *= static_cast<double>(x.extent(0)) / particles;
+  return seconds;
+}
+
 template <class Scalar>
 void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) {
   auto const& workload =
@@ -190,12 +166,20 @@ void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) 
              : builder.build(list, x, box, workload.cutoff);
       if (edges) write_edges(Space(), list, x, box, views);
     };
-    seconds = variant.has("graph") ? measure_graph(state, work)
-                                   : measure_queue(state, variant.has("queued") ? 20 : 1, work);
-    auto const profile = [&] { return builder.profile(list, x, box, workload.cutoff); };
-    for (auto const& phase : support::median_phases(on_gpu ? 5 : 1, profile)) {
-      state.counters[phase.name + "_ms"] = 1e3 * phase.seconds;
+    if (on_gpu) {
+      seconds = variant.has("graph") ? measure_graph(state, work)
+                                     : measure_queue(state, variant.has("queued") ? 20 : 1, work);
+    } else {
+      seconds = measure_against_liquid(state, system.size(), work);
     }
+    count_phases(state, [&] { return builder.profile(list, x, box, workload.cutoff); });
+    if (!edges) return;
+    double const writing = support::median_seconds(Suite::repeats, [&] {
+      write_edges(Space(), list, x, box, views);
+      detail::wait_for(Space());
+    });
+    state.counters["write_edges_ms"] = 1e3 * writing;
+    state.counters["write_edges_over_floor"] = writing / floor_seconds(5 * list.pairs());
   });
   if (!builder.finish(list)) throw std::runtime_error("the list outgrew its capacity");
   state.counters["particles"] = system.size();
@@ -219,6 +203,7 @@ std::vector<std::string> combinations(std::string const& common,
 
 std::vector<std::string> traits_to_run(std::string const& workload) {
   if (workload == "knot-1m") return {"csr", "csr/gas"};
+  if (workload == "gas-1m") return {"csr", "padded", "csr/half", "csr/portable"};
   // One build of these takes a CPU core many seconds.
   if (!on_gpu && (workload == "lj-16m" || workload == "water-500k")) return {"csr"};
 

@@ -23,6 +23,10 @@ struct LennardJones {
   KOKKOS_FUNCTION void add(int i, int j, Force& sum) const {
     Vector d{};
     for (int k = 0; k < 3; ++k) d[k] = x(j, k) - x(i, k);
+    add(d, sum);
+  }
+
+  KOKKOS_FUNCTION static void add(Vector const& d, Force& sum) {
     double const r2 = 1 / (d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
     double const r6 = r2 * r2 * r2;
     for (int k = 0; k < 3; ++k) sum.value[k] -= d[k] * r2 * r6 * (48 * r6 - 24);

@@ -4,6 +4,7 @@
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
+#include "md_systems.hpp"
 #include "suite.hpp"
 
 namespace {
@@ -41,17 +42,21 @@ int main(int argc, char** argv) {
 #endif
 
   perf::Suite suite;
+  // On a CPU, LAMMPS and the peers in Python have one core.
+  [[maybe_unused]] bool const one_core = detail::concurrency(exec) == 1;
+  for (auto const& name : perf::md_system_names()) {
+    if (name == "rhodo-512k" && !perf::on_gpu) continue;
+#ifdef PLESIO_LAMMPS
+    if (perf::on_gpu || one_core) perf::add_lammps_builds(suite, name);
+#endif
+    perf::add_md_lists(suite, name);
+  }
   for (auto const& workload : support::workload_names()) {
 #ifdef PLESIO_HAVE_CABANA
     if (perf::has_peers(workload)) perf::add_cabana_builds(suite, workload);
 #endif
 #ifdef PLESIO_HAVE_ARBORX
     if (perf::has_peers(workload) && perf::on_gpu) perf::add_arborx_builds(suite, workload);
-#endif
-    // On a CPU these peers have one core.
-    [[maybe_unused]] bool const one_core = detail::concurrency(exec) == 1;
-#ifdef PLESIO_LAMMPS
-    if (workload == "lj-1m" && one_core) perf::add_lammps_builds(suite, workload);
 #endif
 #ifdef PLESIO_PEERS_SCRIPT
     if (perf::on_gpu || one_core) perf::add_python_peers(suite, workload);
@@ -72,6 +77,15 @@ int main(int argc, char** argv) {
       std::cout << "The best of " << peer << " on " << list << ": " << best.setting << ", "
                 << 1e3 * best.seconds << " ms\n";
     }
+  }
+  if (count == 0 && perf::rhodo_path().empty() &&
+      benchmark::GetBenchmarkFilter().find("rhodo") != std::string::npos) {
+    std::cout << "skipped: set PLESIO_RHODO to the data file of LAMMPS's rhodopsin benchmark\n";
+    return 77;
+  }
+  if (count == 0 && !perf::on_gpu && benchmark::GetBenchmarkFilter() == "^rhodo-512k/") {
+    std::cout << "skipped: this workload is for a GPU\n";
+    return 77;
   }
   return count == 0 || suite.failed() ? 1 : 0;
 }

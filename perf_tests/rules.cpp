@@ -79,14 +79,10 @@ Rules water_rules(std::string const& which, double cutoff) {
 template <class Plain, class Work>
 void compare(benchmark::State& state, NeighborList<> const& list, Plain const& plain,
              Work const& work) {
-  double const plain_seconds = support::median_seconds(Suite::repeats, plain);
+  plain();
   auto const plain_pairs = static_cast<double>(list.pairs());
-  state.counters["time_over_plain"] = Suite::measure(state, work) / plain_seconds;
+  Suite::measure_against(state, plain, work);
   state.counters["pairs_over_plain"] = static_cast<double>(list.pairs()) / plain_pairs;
-}
-
-void count_phases(benchmark::State& state, std::vector<Phase> const& phases) {
-  for (auto const& phase : phases) state.counters[phase.name + "_ms"] = 1e3 * phase.seconds;
 }
 
 void water(benchmark::State& state, Suite& suite, std::string const& which, Options options) {
@@ -101,7 +97,7 @@ void water(benchmark::State& state, Suite& suite, std::string const& which, Opti
   compare(
       state, list, [&] { builder.build(list, particles, system.box, workload.cutoff); },
       [&] { builder.build(list, particles, system.box, rules); });
-  count_phases(state, builder.profile(list, particles, system.box, rules));
+  count_phases(state, [&] { return builder.profile(list, particles, system.box, rules); });
 }
 
 /// One particle in 2,000 is ten times as large as the rest. The plain build has all of them small.
@@ -124,7 +120,7 @@ void sizes(benchmark::State& state, Suite& suite, std::string const& name, bool 
   compare(
       state, list, [&] { builder.build(list, particles, system.box, cutoff); },
       [&] { builder.build(list, particles, system.box, rules); });
-  count_phases(state, builder.profile(list, particles, system.box, rules));
+  count_phases(state, [&] { return builder.profile(list, particles, system.box, rules); });
 }
 
 /// The particles within a cutoff of the box's faces are ghosts, in an open box.

@@ -57,6 +57,26 @@ class Suite {
     return seconds;
   }
 
+  /// The same in turns with a `baseline`, so that both meet the same clock speed and neighbors. The
+  /// `counter` gets the median of their ratios.
+  template <class Baseline, class Work>
+  static double measure_against(benchmark::State& state, Baseline const& baseline, Work const& work,
+                                char const* counter = "time_over_plain") {
+    std::vector<double> seconds(repeats);
+    std::vector<double> ratios(repeats);
+    for (int n = 0; n < repeats; ++n) {
+      // Each is timed after a run of its own, as in a simulation, unless that takes long.
+      bool const is_slow = n > 0 && seconds[0] > 0.2;
+      double const base =
+          is_slow ? support::seconds_of(baseline) : support::median_seconds(1, baseline);
+      seconds[n] = is_slow ? support::seconds_of(work) : support::median_seconds(1, work);
+      ratios[n] = seconds[n] / base;
+    }
+    state.counters[counter] = support::median(ratios);
+    charge(state, support::median(seconds));
+    return support::median(seconds);
+  }
+
   /// The same for one setting of a peer, which is recorded. If it is slow and far from the peer's
   /// best, it is timed only once.
   template <class Work>
@@ -120,6 +140,14 @@ class Suite {
   bool failed_ = false;
 };
 
+/// Adds the median time of each phase that `profile` returns.
+template <class Profile>
+void count_phases(benchmark::State& state, Profile const& profile) {
+  for (auto const& phase : support::median_phases(5, profile)) {
+    state.counters[phase.name + "_ms"] = 1e3 * phase.seconds;
+  }
+}
+
 /// The workloads on which peers run: Cabana needs a grid over the whole box, and has no
 /// periodicity. On a CPU, `water-500k` would take them too long.
 inline bool has_peers(std::string const& workload) {
@@ -129,6 +157,7 @@ inline bool has_peers(std::string const& workload) {
 void add_arborx_builds(Suite& suite, std::string const& workload);
 void add_cabana_builds(Suite& suite, std::string const& workload);
 void add_lammps_builds(Suite& suite, std::string const& workload);
+void add_md_lists(Suite& suite, std::string const& name);
 void add_md_run(Suite& suite, std::string const& workload);
 void add_plesio_builds(Suite& suite, std::string const& workload);
 void add_python_peers(Suite& suite, std::string const& workload);

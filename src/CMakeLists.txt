@@ -1,17 +1,23 @@
 add_library(plesio
-  features/batch.cpp features/builder.cpp features/cell_list.cpp features/edges.cpp engine/forecast.cpp
-  features/host_copy.cpp engine/make_steps.cpp engine/nearest.cpp features/skin.cpp
+  spaces/dispatch.cpp portable/backend.cpp portable/common_kernels.cpp
+  features/batch.cpp features/builder.cpp features/cell_list.cpp features/edges.cpp
+  features/host_copy.cpp features/host_list.cpp features/kernel_set.cpp features/skin.cpp
   features/special_bonds.cpp)
 plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
 plesio_host_sources(plesio
-  SOURCES features/bond_levels.cpp geometry/box.cpp rules/check_input.cpp rules/cutoffs.cpp
-          features/edge_columns.cpp base/free_memory.cpp geometry/geometry.cpp geometry/grid.cpp
-          geometry/lattice.cpp search/plan.cpp geometry/positions.cpp features/schedule.cpp)
+  SOURCES base/free_memory.cpp base/memory.cpp
+          geometry/box.cpp geometry/geometry.cpp geometry/grid.cpp geometry/lattice.cpp
+          geometry/positions.cpp rules/check_input.cpp rules/cutoffs.cpp
+          search/choose_kernels.cpp search/plan.cpp
+          engine/complete_list.cpp engine/engine.cpp engine/estimate.cpp engine/find_pairs.cpp
+          engine/input_error.cpp engine/ledger.cpp engine/list_memory.cpp engine/pipeline.cpp
+          engine/rule_tables.cpp engine/selector.cpp engine/totals.cpp engine/workspace.cpp
+          features/bond_levels.cpp features/edge_columns.cpp features/schedule.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 if(PLESIO_ENABLE_SIMD)
-  target_sources(plesio_host PRIVATE simd/cell_search.cpp)
+  target_sources(plesio_host PRIVATE simd/kernels.cpp)
   target_link_libraries(plesio_host PRIVATE hwy::hwy)
   target_link_libraries(plesio PRIVATE $<LINK_ONLY:hwy::hwy>)
 endif()
@@ -20,9 +26,10 @@ if(PLESIO_ENABLE_CUDA)
   add_library(plesio_cuda
     cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp
     cuda/toolkit/tuning.cu
-    cuda/all_pairs.cu cuda/binning.cu cuda/cell_search.cu cuda/expand_notes.cu
-    cuda/expand_words.cu cuda/ruled_search.cu cuda/steps.cu cuda/table.cu cuda/tally.cu
-    cuda/word_search.cu)
+    cuda/all_pairs.cu cuda/backend.cpp cuda/binning.cu cuda/expand.cu cuda/expand_shifts.cu
+    cuda/launcher.cpp cuda/print_kernels.cpp
+    cuda/scan_counts.cu cuda/search_scalar.cu cuda/search_tensor.cu cuda/sort_rows.cu
+    cuda/special_pairs.cu)
   plesio_publish(plesio_cuda cuda PlesioTargets)
   target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)
   if(Kokkos_ENABLE_CUDA)
@@ -48,13 +55,4 @@ if(PLESIO_ENABLE_MPI)
     SOURCES mpi/calls.cpp mpi/communicator.cpp mpi/decomposition.cpp mpi/ranks.cpp
     LIBRARIES MPI::MPI_CXX)
   target_link_libraries(plesio_mpi PUBLIC plesio MPI::MPI_CXX)
-endif()
-
-if(PLESIO_BUILD_EXAMPLES)
-  # What the runner, the tests and the perf suite share. It is not installed.
-  add_library(plesio_support STATIC support/brute_force.cpp)
-  plesio_configure(plesio_support)
-  plesio_host_sources(plesio_support
-    SOURCES support/reference.cpp support/system.cpp support/workloads.cpp)
-  target_link_libraries(plesio_support PUBLIC plesio_io)
 endif()

@@ -9,6 +9,7 @@ set(record_lammps "")
 if(PLESIO_LAMMPS_INCLUDE_DIR AND PLESIO_LAMMPS_LIBRARY)
   add_executable(plesio_record_lammps lammps/record.cpp)
   plesio_configure(plesio_record_lammps)
+  target_include_directories(plesio_record_lammps PRIVATE ../examples)
   target_include_directories(plesio_record_lammps SYSTEM PRIVATE ${PLESIO_LAMMPS_INCLUDE_DIR})
   target_link_libraries(plesio_record_lammps
     PRIVATE ${PLESIO_LAMMPS_LIBRARY} nlohmann_json::nlohmann_json)
@@ -19,7 +20,7 @@ function(plesio_test_suite target)
   plesio_configure(${target})
   foreach(part ${target} ${target}_host)
     if(TARGET ${part})
-      target_include_directories(${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+      target_include_directories(${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ../examples)
       target_compile_definitions(${part} PRIVATE
         PLESIO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
         PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
@@ -42,8 +43,9 @@ add_executable(plesio_tests
 plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp harness/random_case.cpp
-          core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/ghosts_test.cpp
-          core/memory_test.cpp core/nearest_test.cpp core/notes_test.cpp core/pairs_test.cpp
+          core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/choose_kernels_test.cpp
+          core/ghosts_test.cpp
+          core/memory_test.cpp core/masks_test.cpp core/nearest_test.cpp core/pairs_test.cpp
           core/property_test.cpp core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
           io/h5md_test.cpp io/lammps_files_test.cpp io/slice_test.cpp io/xyz_test.cpp
           lammps/lammps_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp

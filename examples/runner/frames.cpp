@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include <plesio/error.hpp>
+#include <plesio/limits.hpp>
 
-#include "base/message.hpp"
-#include "rules/attributes.hpp"
+#include "support/text.hpp"
 
 namespace plesio::runner {
 
@@ -23,7 +23,7 @@ void for_requested_frames(PairRequest const& request, Progress& progress,
                        try {
                          visit(frame, snapshot);
                        } catch (InvalidInput const& error) {
-                         throw InvalidInput(detail::message("frame ", frame, ": ", error.what()));
+                         throw InvalidInput(support::text_of("frame ", frame, ": ", error.what()));
                        }
                        progress.show(++frame, done);
                      });
@@ -40,13 +40,13 @@ support::System read_batch(PairRequest request, Progress& progress) {
 
 void check_has_types(io::Snapshot const& snapshot, char const* flag) {
   auto const& types = snapshot.types;
-  auto const usable = [](int type) { return type >= 0 && type < detail::max_types; };
+  auto const usable = [](int type) { return type >= 0 && type < max_types; };
   if (types.size() == snapshot.positions.size() &&
       std::all_of(types.begin(), types.end(), usable)) {
     return;
   }
-  throw InvalidInput(detail::message(flag, " needs types, numbered below ", detail::max_types,
-                                     ", which the file does not have"));
+  throw InvalidInput(support::text_of(flag, " needs types, numbered below ", max_types,
+                                      ", which the file does not have"));
 }
 
 Rules rules_for(PairRequest const& request, io::Snapshot const& snapshot) {

@@ -1,15 +1,10 @@
 #include <Kokkos_Core.hpp>
-#include <iomanip>
 #include <iostream>
-
-#include <plesio/detail/kokkos_bridge.hpp>
 
 #include "commands.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
 #include <plesio/cuda/tuning.hpp>
-
-#include "cuda/steps.hpp"
 #endif
 
 namespace plesio::runner {
@@ -22,20 +17,7 @@ void print_native(std::ostream& out) {
       << ", " << device.multiProcessorCount << " multiprocessors, "
       << (device.totalGlobalMem >> 20U) << " MiB\n";
 
-  auto const compiled = cuda::compiled_tuning();
-  out << "\nTuning table (* is in use, in code compiled for sm_" << compiled.architecture << ")\n";
-  for (auto const& row : cuda::detail::tuning_table) {
-    out << (row.architecture == compiled.tuning.architecture ? "* " : "  ") << row << '\n';
-  }
-
-  out << "\nOccupancy of the native kernels\n";
-  for (auto const& kernel : detail::report_kernels()) {
-    out << "  " << std::left << std::setw(26) << kernel.name << std::right << std::setw(4)
-        << kernel.block_size << " threads, " << std::setw(3) << kernel.attributes.numRegs
-        << " registers, " << std::setw(5) << kernel.attributes.sharedSizeBytes
-        << " shared bytes: " << cuda::occupancy(kernel.attributes, device, kernel.block_size)
-        << '\n';
-  }
+  cuda::print_kernels(out);
 }
 #else
 void print_native(std::ostream& out) {
@@ -49,7 +31,8 @@ void print_native(std::ostream& out) {
 void run(InfoRequest const& /*request*/) {
   std::cout << "Plesio " PLESIO_VERSION "\n\nKokkos\n";
   Kokkos::print_configuration(std::cout);
-  int const concurrency = detail::concurrency(Kokkos::DefaultExecutionSpace());
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in old Kokkos.
+  int const concurrency = Kokkos::DefaultExecutionSpace().concurrency();
   std::cout << "\nDevice\n  execution space " << Kokkos::DefaultExecutionSpace::name()
             << ", concurrency " << concurrency << '\n';
   print_native(std::cout);

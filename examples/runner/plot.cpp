@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/message.hpp"
+#include "support/text.hpp"
 
 namespace plesio::runner {
 namespace {
 
-using detail::message;
+using support::text_of;
 
 constexpr int left = 70;
 constexpr int right = 700;
@@ -42,11 +42,11 @@ double tick_step(double limit) {
 }
 
 std::string line(double x1, double y1, double x2, double y2) {
-  return message("<line x1='", x1, "' y1='", y1, "' x2='", x2, "' y2='", y2, "' stroke='#ddd'/>\n");
+  return text_of("<line x1='", x1, "' y1='", y1, "' x2='", x2, "' y2='", y2, "' stroke='#ddd'/>\n");
 }
 
 std::string text(double x, double y, char const* anchor, std::string const& words) {
-  return message("<text x='", x, "' y='", y, "' text-anchor='", anchor, "'>", words, "</text>\n");
+  return text_of("<text x='", x, "' y='", y, "' text-anchor='", anchor, "'>", words, "</text>\n");
 }
 
 }  // namespace
@@ -65,20 +65,20 @@ std::string to_svg(Plot const& plot) {
   for (int n = 0; n * tick_step(plot.x_limit) <= plot.x_limit * (1 + 1e-9); ++n) {
     double const x = n * tick_step(plot.x_limit);
     svg += line(across(x), top, across(x), bottom) +
-           text(across(x), bottom + 18, "middle", message(x));
+           text(across(x), bottom + 18, "middle", text_of(x));
   }
   for (int n = 0; n * tick_step(y_limit) <= y_limit; ++n) {
     double const y = n * tick_step(y_limit);
-    svg += line(left, down(y), right, down(y)) + text(left - 8, down(y) + 5, "end", message(y));
+    svg += line(left, down(y), right, down(y)) + text(left - 8, down(y) + 5, "end", text_of(y));
   }
   svg += text((left + right) / 2.0, bottom + 40, "middle", escaped(plot.x_label));
   svg += "<g transform='rotate(-90)'>" +
          text(-(top + bottom) / 2.0, 20, "middle", escaped(plot.y_label)) + "</g>\n";
-  svg += message("<path d='M", left, ' ', top, 'V', bottom, 'H', right,
+  svg += text_of("<path d='M", left, ' ', top, 'V', bottom, 'H', right,
                  "' fill='none' stroke='black'/>\n");
   svg += "<polyline fill='none' stroke='#1f5fa8' stroke-width='2' stroke-linejoin='round' points='";
   for (std::size_t n = 0; n < plot.x.size(); ++n) {
-    svg += message(across(plot.x[n]), ',', down(plot.y[n]), ' ');
+    svg += text_of(across(plot.x[n]), ',', down(plot.y[n]), ' ');
   }
   return svg + "'/>\n</svg>\n";
 }

@@ -6,7 +6,7 @@
 #include <iostream>
 #include <string>
 
-#include "base/message.hpp"
+#include "support/text.hpp"
 
 namespace plesio::runner {
 
@@ -18,7 +18,7 @@ void Progress::show(std::int64_t frames, double done) {
   int const percent = std::clamp(static_cast<int>(100 * done), 0, 100);
   std::string bar(percent * width / 100, '#');
   bar.resize(width, '.');
-  std::cerr << detail::message("\r[", bar, "] ", percent, "%, frames: ", frames);
+  std::cerr << support::text_of("\r[", bar, "] ", percent, "%, frames: ", frames);
   shown_ = true;
 }
 

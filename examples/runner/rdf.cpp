@@ -5,18 +5,19 @@
 #include <iostream>
 
 #include <plesio/io/particles_of.hpp>
+#include <plesio/io/text_file.hpp>
 #include <plesio/plesio.hpp>
 
-#include "base/message.hpp"
 #include "commands.hpp"
 #include "frames.hpp"
-#include "io/files.hpp"
 #include "plot.hpp"
+#include "support/text.hpp"
+#include "support/upload.hpp"
 
 namespace plesio::runner {
 namespace {
 
-using detail::message;
+using support::text_of;
 using Space = Kokkos::DefaultExecutionSpace;
 
 double volume_of(Box const& box) {
@@ -49,7 +50,7 @@ class Histogram {
     }
     builder_.build(list_, io::particles_of(Space(), snapshot), snapshot.box,
                    rules_for(request_, snapshot));
-    count(snapshot, detail::view_of(Space(), "plesio::types", types), pair[0], pair[1]);
+    count(snapshot, support::copy_to(Space(), "plesio::types", types), pair[0], pair[1]);
 
     // As in LAMMPS, a particle does not count towards the density around itself.
     auto const centers = static_cast<double>(std::count(types.begin(), types.end(), pair[0]));
@@ -77,7 +78,7 @@ class Histogram {
           double const bin = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]) / width;
           if (weight > 0 && bin < bins) Kokkos::atomic_add(&counts(static_cast<int>(bin)), weight);
         });
-    detail::wait_for(Space());
+    Space().fence();
   }
 
   /// The table, and the plot.
@@ -95,7 +96,7 @@ class Histogram {
       within += found;
       plot.x.push_back((n + 0.5) * width);
       plot.y.push_back(found / (ideal_ * shell));
-      table += message(plot.x.back(), ',', plot.y.back(), ',', within / centers_, '\n');
+      table += text_of(plot.x.back(), ',', plot.y.back(), ',', within / centers_, '\n');
     }
     return {table, to_svg(plot)};
   }
@@ -116,14 +117,6 @@ class Histogram {
   double ideal_ = 0;
   std::string unit_;
 };
-
-void write(std::string const& path, std::string const& contents) {
-  try {
-    detail::write_whole(path, contents);
-  } catch (Error const& error) {
-    throw Error(message("cannot write ", path, ": ", error.what()));
-  }
-}
 
 }  // namespace
 
@@ -146,8 +139,8 @@ void run(RdfRequest const& request) {
   });
   progress.erase();
   auto const [table, plot] = histogram.results();
-  write(request.output, table);
-  write(svg, plot);
+  io::write_text(request.output, table);
+  io::write_text(svg, plot);
   std::cout << "wrote " << request.output << " and " << svg << ": " << request.bins
             << " bins, from " << frames << (frames == 1 ? " frame\n" : " frames\n");
 }

@@ -39,6 +39,10 @@ void print_json(std::ostream& out, BuildRequest const& request, Report const& re
                                 {"backend", report.backend},
                                 {"kernels", name_of(report.options.kernels)},
                                 {"algorithm", name_of(report.options.algorithm)},
+                                {"filter", name_of(report.statistics.filter)},
+                                {"fill", name_of(report.statistics.fill)},
+                                {"mask_bytes", report.statistics.mask_bytes},
+                                {"workspace_bytes", report.statistics.workspace_bytes},
                                 {"repeats", request.repeat},
                                 {"build_seconds", report.build_seconds},
                                 {"phase_seconds", phases},
@@ -78,6 +82,8 @@ void print_text(std::ostream& out, BuildRequest const& request, Report const& re
                    << report.max_neighbors << '\n';
   row("back end") << report.backend << ", " << name_of(options.kernels) << " kernels, "
                   << name_of(options.algorithm) << '\n';
+  row("search") << "filter " << name_of(report.statistics.filter) << ", fill from "
+                << name_of(report.statistics.fill) << '\n';
   out << std::setprecision(3);
   if (report.ranks > 1) {
     row("ranks") << report.ranks << " (" << report.grid[0] << " by " << report.grid[1] << " by "

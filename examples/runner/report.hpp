@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <plesio/statistics.hpp>
+
 #include "arguments.hpp"
 
 namespace plesio::runner {
@@ -17,6 +19,8 @@ struct Report {
   std::string backend;
   /// The options that were really used.
   Options options;
+  /// On several ranks, those of rank 0.
+  Statistics statistics;
   int particles = 0;
   std::int64_t pairs = 0;
   /// Those of each system, in a batch.

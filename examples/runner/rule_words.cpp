@@ -1,17 +1,42 @@
 #include "rule_words.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <map>
+#include <optional>
 
-#include "io/text.hpp"
-#include "rules/attributes.hpp"
+#include <plesio/error.hpp>
+#include <plesio/limits.hpp>
+
+#include "support/text.hpp"
 
 namespace plesio::runner {
 namespace {
 
-using detail::excerpt;
+std::string excerpt(std::string_view word) { return support::text_of('\'', word, '\''); }
+
+/// The parts between commas and spaces.
+std::vector<std::string_view> split(std::string_view word) {
+  std::vector<std::string_view> parts;
+  while (!word.empty()) {
+    auto const length = std::min(word.find_first_of(", "), word.size());
+    if (length > 0) parts.push_back(word.substr(0, length));
+    word.remove_prefix(std::min(length + 1, word.size()));
+  }
+  return parts;
+}
+
+template <class Number>
+std::optional<Number> parse(std::string_view word) {
+  if (word.rfind('+', 0) == 0) word.remove_prefix(1);
+  Number value{};
+  auto const [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  return error == std::errc() && end == word.data() + word.size() ? std::optional(value)
+                                                                  : std::nullopt;
+}
 
 std::vector<std::string_view> items_of(std::string_view word) {
-  auto items = detail::split(word, ", ");
+  auto items = split(word);
   if (items.empty()) throw InvalidInput("a list of types is empty");
   return items;
 }
@@ -21,7 +46,7 @@ std::vector<std::string_view> items_of(std::string_view word) {
 // CLI11 would go through long double, whose second rounding can give another cutoff than the same
 // digits give in a program.
 double parse_cutoff(std::string_view word) {
-  auto const cutoff = detail::parse_real(word);
+  auto const cutoff = parse<double>(word);
   if (!cutoff) throw InvalidInput("cutoff " + excerpt(word) + " is not a number");
   return *cutoff;
 }
@@ -29,7 +54,7 @@ double parse_cutoff(std::string_view word) {
 std::array<Special, 3> parse_special(std::string_view word) {
   std::map<std::string_view, Special> const named{
       {"drop", Special::drop}, {"keep", Special::keep}, {"flag", Special::flag}};
-  auto const levels = detail::split(word, ", ");
+  auto const levels = split(word);
   std::array<Special, 3> special{};
   for (std::size_t n = 0; n < special.size(); ++n) {
     if (levels.size() != special.size() || named.count(levels[n]) == 0) {
@@ -45,10 +70,10 @@ std::array<Special, 3> parse_special(std::string_view word) {
 
 std::array<int, 2> parse_type_pair(std::string_view word) {
   auto const type = [&](std::string_view part) {
-    auto const value = detail::parse_integer(part).value_or(-1);
-    if (value >= 0 && value < detail::max_types) return static_cast<int>(value);
-    throw InvalidInput(detail::message(excerpt(word), " is not a pair of types below ",
-                                       detail::max_types, ", such as 1-2"));
+    auto const value = parse<int>(part).value_or(-1);
+    if (value >= 0 && value < max_types) return value;
+    throw InvalidInput(support::text_of(excerpt(word), " is not a pair of types below ", max_types,
+                                        ", such as 1-2"));
   };
   auto const dash = word.find('-');
   return {type(word.substr(0, dash)),

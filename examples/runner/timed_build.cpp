@@ -35,6 +35,7 @@ NeighborList<> build_and_time(System const& system, Rules const& rules, BuildReq
       report.phase_seconds.emplace_back(phase.name, phase.seconds);
     }
   });
+  report.statistics = builder.statistics();
   return list;
 }
 

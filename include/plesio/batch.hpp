@@ -82,8 +82,10 @@ struct Boxes {
   Systems systems;
 };
 
-template <class ExecutionSpace>
-using BoxOrBatch = typename Boxes<ExecutionSpace>::Argument;
-
 }  // namespace detail
+
+/// The type of a parameter that takes a `Box` or a `Batch`.
+template <class ExecutionSpace>
+using BoxOrBatch = typename detail::Boxes<ExecutionSpace>::Argument;
+
 }  // namespace plesio

@@ -2,24 +2,19 @@
 
 #include <Kokkos_Core.hpp>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include <plesio/batch.hpp>
 #include <plesio/box.hpp>
-#include <plesio/detail/marks.hpp>
+#include <plesio/detail/mark_pairs.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
 #include <plesio/particles.hpp>
+#include <plesio/phase.hpp>
 #include <plesio/rules.hpp>
+#include <plesio/statistics.hpp>
 
 namespace plesio {
-
-/// The time that one step of a build took.
-struct Phase {
-  std::string name;
-  double seconds = 0;
-};
 
 /// Builds neighbor lists on one execution-space instance, and keeps its workspace between builds.
 /// Use a builder from one host thread at a time, and destroy it before `Kokkos::finalize`.
@@ -29,7 +24,7 @@ struct Phase {
 /// a `Box` or a `Batch`.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class Builder {
-  using Boxes = detail::Boxes<ExecutionSpace>;
+  using Boxes = BoxOrBatch<ExecutionSpace>;
 
  public:
   using List = NeighborList<typename ExecutionSpace::memory_space>;
@@ -58,10 +53,9 @@ class Builder {
   template <class Input, class Predicate>
   void build(List& list, Input const& particles, Boxes const& box, Rules const& rules,
              Predicate const& keep) {
-    List const& all = build_unfiltered(erase(particles), box, rules);
-    detail::mark_pairs(exec(), start_selection(list, all),
-                       detail::ByPredicate<List, Predicate>{all, keep});
-    keep_marked(list, all);
+    auto const marks = start_filtered(list, erase(particles), box, rules);
+    detail::mark_pairs(exec(), marks, detail::ByPredicate<List, Predicate>{unfiltered(), keep});
+    end_filtered(list);
   }
 
   /// Gives each of `queries` a row of the `particles` near it. The two are separate sets: a query
@@ -100,8 +94,11 @@ class Builder {
   /// capture again. Throws `InvalidInput` if a bad particle set the flag.
   [[nodiscard]] bool finish(List& list);
 
+  /// What the last `build`, `query` or `profile` did. With a fixed capacity it waits.
+  [[nodiscard]] Statistics statistics() const;
+
  private:
-  class State;
+  struct Binding;
 
   template <class Input>
   static detail::Columns erase(Input const& particles) {
@@ -113,20 +110,20 @@ class Builder {
            Boxes const& boxes, Rules const& rules, std::vector<Phase>* phases);
   void run_prune(List& list, List const& longer, detail::Columns const& particles, Box const& box,
                  Rules const& rules);
-  List const& build_unfiltered(detail::Columns const& particles, Boxes const& boxes,
-                               Rules const& rules);
-  detail::Marks start_selection(List& list, List const& source);
-  void keep_marked(List& list, List const& source);
+  detail::KeepMask start_filtered(List& list, detail::Columns const& particles, Boxes const& boxes,
+                                  Rules const& rules);
+  [[nodiscard]] List const& unfiltered() const;
+  void end_filtered(List& list);
 
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Binding> binding_;
 };
 
 /// Builds one list with a temporary `Builder`. Keep a builder instead to rebuild every few steps.
 /// `Options::capacity` is ignored.
 template <class ExecutionSpace, class Input>
 [[nodiscard]] NeighborList<typename ExecutionSpace::memory_space> build(
-    ExecutionSpace const& exec, Input const& particles,
-    detail::BoxOrBatch<ExecutionSpace> const& box, Rules const& rules, Options options = {}) {
+    ExecutionSpace const& exec, Input const& particles, BoxOrBatch<ExecutionSpace> const& box,
+    Rules const& rules, Options options = {}) {
   options.capacity = 0;
   NeighborList<typename ExecutionSpace::memory_space> list;
   Builder<ExecutionSpace>(exec, options).build(list, particles, box, rules);

@@ -25,26 +25,30 @@ struct Edges {
   Kokkos::View<Scalar*, MemorySpace> distances;
 };
 
+/// The members of `EdgeViews`. Each takes a view of its `rank` to write to.
+template <class MemorySpace, int rank = 1>
+using IntegerOutput = detail::Field<MemorySpace, detail::Integers, rank, true>;
+template <class MemorySpace, int rank = 1>
+using RealOutput = detail::Field<MemorySpace, detail::Reals, rank, true>;
+
 /// The same five, in your own memory. Assign views to those that you want: of 32- or 64-bit values
 /// in any layout or stride, with at least `list.pairs()` rows.
 template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 struct EdgeViews {
-  detail::OutputField<MemorySpace, detail::Integers> i;
-  detail::OutputField<MemorySpace, detail::Integers> j;
-  detail::OutputField<MemorySpace, detail::Integers, 2> shifts;
-  detail::OutputField<MemorySpace, detail::Reals, 2> vectors;
-  detail::OutputField<MemorySpace, detail::Reals> distances;
+  IntegerOutput<MemorySpace> i;
+  IntegerOutput<MemorySpace> j;
+  IntegerOutput<MemorySpace, 2> shifts;
+  RealOutput<MemorySpace, 2> vectors;
+  RealOutput<MemorySpace> distances;
 };
 
 namespace detail {
 
-template <class ExecutionSpace>
-using ListOf = NeighborList<typename ExecutionSpace::memory_space>;
-
+/// The views must have room for so many `pairs`.
 template <class ExecutionSpace>
 void run_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
                EdgeSources const& sources,
-               EdgeViews<typename ExecutionSpace::memory_space> const& views);
+               EdgeViews<typename ExecutionSpace::memory_space> const& views, std::int64_t pairs);
 
 template <class Scalar, class ExecutionSpace>
 Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace const& exec,
@@ -67,8 +71,8 @@ EdgeSources edge_sources(Input const& particles, Boxes<ExecutionSpace> const& bo
 /// `D` and `d` need a list with shifts, unless it is of one open box.
 template <class Scalar = double, class ExecutionSpace, class Input>
 [[nodiscard]] Edges<Scalar, typename ExecutionSpace::memory_space> edges(
-    ExecutionSpace const& exec, detail::ListOf<ExecutionSpace> const& list, Input const& particles,
-    detail::BoxOrBatch<ExecutionSpace> const& box, std::string_view quantities = "ijSDd") {
+    ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list, Input const& particles,
+    BoxOrBatch<ExecutionSpace> const& box, std::string_view quantities = "ijSDd") {
   static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>,
                 "vectors and distances are float or double");
   return detail::make_edges<Scalar>(exec, list, detail::edge_sources(particles, box), quantities);
@@ -76,22 +80,23 @@ template <class Scalar = double, class ExecutionSpace, class Input>
 
 /// Writes them to the front of `views` instead, and leaves the rest as it is. For a CSR list that
 /// only queues a kernel, so the list may await `finish`. Throws `InvalidInput` if a view is too
-/// short, before it writes any.
+/// short, before it writes any. If a graph has rebuilt the list with more pairs than a view holds,
+/// nothing is written, the list's `overflow` flag is set, and `Builder::finish` throws.
 template <class ExecutionSpace, class Input>
-void write_edges(ExecutionSpace const& exec, detail::ListOf<ExecutionSpace> const& list,
-                 Input const& particles, detail::BoxOrBatch<ExecutionSpace> const& box,
+void write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
+                 Input const& particles, BoxOrBatch<ExecutionSpace> const& box,
                  EdgeViews<typename ExecutionSpace::memory_space> const& views) {
-  detail::run_edges(exec, list, detail::edge_sources(particles, box), views);
+  detail::run_edges(exec, list, detail::edge_sources(particles, box), views, list.pairs());
 }
 
 /// The same for the list of `Builder::query`, in which `i` is a query.
 template <class ExecutionSpace, class Queries, class Input>
-void write_edges(ExecutionSpace const& exec, detail::ListOf<ExecutionSpace> const& list,
+void write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
                  Queries const& queries, Input const& particles, Box const& box,
                  EdgeViews<typename ExecutionSpace::memory_space> const& views) {
   auto sources = detail::edge_sources<ExecutionSpace>(particles, box);
   sources.queries = detail::erase_particles<ExecutionSpace>(queries).positions;
-  detail::run_edges(exec, list, sources, views);
+  detail::run_edges(exec, list, sources, views, list.pairs());
 }
 
 }  // namespace plesio

@@ -20,10 +20,10 @@ class NeighborList {
 
   /// The number of rows: one for each owned particle or query, and for ghosts if that was asked
   /// for.
-  [[nodiscard]] KOKKOS_FUNCTION int size() const { return storage_.scope.rows; }
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return storage_.shape.rows; }
 
   /// The number of particles, ghosts included. Every neighbor's index is less.
-  [[nodiscard]] KOKKOS_FUNCTION int particles() const { return storage_.scope.particles; }
+  [[nodiscard]] KOKKOS_FUNCTION int particles() const { return storage_.shape.particles; }
 
   /// The number of entries in all rows. A full list has both (i, j) and (j, i). With a fixed
   /// capacity, this and `max_count` are upper bounds until `Builder::finish`.
@@ -48,10 +48,10 @@ class NeighborList {
   [[nodiscard]] KOKKOS_FUNCTION int special(int i, int k) const { return special_of(entry(i, k)); }
 
   /// The shift S of that neighbor j, which lies at `x[j] - x[i] + S·H` from i.
-  /// Only for lists built with `Options::shifts`.
+  /// A list built without `Options::shifts` does not know it, and gives zero.
   [[nodiscard]] KOKKOS_FUNCTION Shift shift(int i, int k) const {
     Shift result{};
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < 3 && options().shifts; ++axis) {
       result[axis] = is_csr() ? storage_.shifts(storage_.offsets(i) + k, axis)
                               : storage_.shift_table(i, k, axis);
     }
@@ -61,7 +61,7 @@ class NeighborList {
   /// All that the list knows about that neighbor.
   [[nodiscard]] KOKKOS_FUNCTION Neighbor operator()(int i, int k) const {
     int const value = entry(i, k);
-    return {index_of(value), special_of(value), options().shifts ? shift(i, k) : Shift{}, k};
+    return {index_of(value), special_of(value), shift(i, k), k};
   }
 
   /// The `size()` row lengths, and inner counts. The latter are empty unless the list is split.
@@ -115,5 +115,9 @@ class NeighborList {
 
   detail::ListStorage<MemorySpace> storage_;
 };
+
+/// The list that kernels on `ExecutionSpace` build.
+template <class ExecutionSpace>
+using ListOf = NeighborList<typename ExecutionSpace::memory_space>;
 
 }  // namespace plesio

@@ -9,6 +9,12 @@
 
 namespace plesio {
 
+/// The members of `Particles`. Each takes a view of its `rank`.
+template <class MemorySpace, int rank = 1>
+using IntegerField = detail::Field<MemorySpace, detail::Integers, rank>;
+template <class MemorySpace, int rank = 1>
+using RealField = detail::Field<MemorySpace, detail::Reals, rank>;
+
 /// Positions, and whatever else the `Rules` of a build ask about. Assign views to the members that
 /// you need: of 32- or 64-bit integers in any layout, with an entry per particle unless stated.
 /// They are read in place, and kept alive.
@@ -30,26 +36,26 @@ class Particles {
 
   /// Any number of indices. If given, all other rows stay empty, but their particles are still
   /// neighbors.
-  detail::Field<MemorySpace, detail::Integers> active;
+  IntegerField<MemorySpace> active;
 
   /// From 0 up to `Rules::types`.
-  detail::Field<MemorySpace, detail::Integers> types;
+  IntegerField<MemorySpace> types;
 
   /// A bit for each of up to 32 groups. Without this, every particle is in every group.
-  detail::Field<MemorySpace, detail::Integers> groups;
+  IntegerField<MemorySpace> groups;
 
   /// Shared by a particle and its ghosts. Without this, a particle's id is its index.
-  detail::Field<MemorySpace, detail::Integers> ids;
+  IntegerField<MemorySpace> ids;
 
-  detail::Field<MemorySpace, detail::Integers> molecules;
+  IntegerField<MemorySpace> molecules;
 
   /// Float or double, and not negative.
-  detail::Field<MemorySpace, detail::Reals> radii;
+  RealField<MemorySpace> radii;
 
   /// LAMMPS's `nspecial` and `special`, with a row for at least the owned particles: three
   /// cumulative counts, and the ids of the 1-2, 1-3 and 1-4 partners. See `find_special_bonds`.
-  detail::Field<MemorySpace, detail::Integers, 2> special_counts;
-  detail::Field<MemorySpace, detail::Integers, 2> special_partners;
+  IntegerField<MemorySpace, 2> special_counts;
+  IntegerField<MemorySpace, 2> special_partners;
 
  private:
   friend struct detail::Access;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -26,19 +27,23 @@ KOKKOS_FUNCTION decltype(auto) element(View const& view, std::int64_t i,
 
 /// Gathers `view` into `buffer`, or stores it back. It is no lambda because nvcc ties a lambda to
 /// one file, and a program crashes if several of its files instantiate the same one.
-template <class Permutation, class View, class Buffer>
+template <class Permutation, class View>
 struct Permute {
   Permutation permutation;
   View view;
-  Buffer buffer;
+  typename View::value_type* buffer;
   std::int64_t width;
   bool store;
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    // A GPU takes long over a division in 64 bits.
+    std::int64_t const i = (n | width) >> 32U == 0
+                               ? static_cast<std::uint32_t>(n) / static_cast<std::uint32_t>(width)
+                               : n / width;
     if (store) {
-      element(view, n / width, n % width) = buffer(n);
+      element(view, i, n - i * width) = buffer[n];
     } else {
-      buffer(n) = element(view, permutation(n / width), n % width);
+      buffer[n] = element(view, permutation(i), n - i * width);
     }
   }
 };
@@ -47,25 +52,30 @@ template <class View>
 void check_length(View const& view, std::size_t particles) {
   if (view.extent(0) == particles) return;
   throw InvalidInput("view \"" + view.label() + "\" has " + std::to_string(view.extent(0)) +
-                     " rows, but the cell list has " + std::to_string(particles) + " particles");
+                     " rows, but there are " + std::to_string(particles) + " particles");
 }
 
+template <class View>
+std::size_t bytes_of(View const& view) {
+  return view.size() * sizeof(typename View::value_type);
+}
+
+/// Only queues kernels. `buffer` has `bytes_of(view)`.
 template <class ExecutionSpace, class Permutation, class View>
-void permute_view(ExecutionSpace const& exec, Permutation const& permutation, View const& view) {
+void permute_view(ExecutionSpace const& exec, Permutation const& permutation, View const& view,
+                  void* buffer) {
   static_assert(rank_of<View> >= 1 && rank_of<View> <= 3, "permute takes views of rank 1 to 3");
   static_assert(Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible,
                 "permuted views must be in memory that the execution space can write");
   auto const size = static_cast<std::int64_t>(view.size());
   if (size == 0) return;
   std::int64_t const width = size / static_cast<std::int64_t>(view.extent(0));
-  using Buffer = Kokkos::View<typename View::value_type*, typename ExecutionSpace::memory_space>;
-  auto const buffer = allocate<Buffer>(exec, "plesio::permuted", size);
   for (bool const store : {false, true}) {
     Kokkos::parallel_for(
         "plesio::permute", range(exec, size),
-        Permute<Permutation, View, Buffer>{permutation, view, buffer, width, store});
+        Permute<Permutation, View>{permutation, view,
+                                   static_cast<typename View::value_type*>(buffer), width, store});
   }
-  wait_for(exec);
 }
 
 }  // namespace detail
@@ -79,7 +89,10 @@ void permute(ExecutionSpace const& exec, CellList<MemorySpace> const& cells,
              Views const&... views) {
   auto const permutation = cells.permutation();
   (detail::check_length(views, permutation.extent(0)), ...);
-  (detail::permute_view(exec, permutation, views), ...);
+  auto const buffer = detail::allocate<Kokkos::View<char*, typename ExecutionSpace::memory_space>>(
+      exec, "plesio::permuted", std::max({std::size_t{0}, detail::bytes_of(views)...}));
+  (detail::permute_view(exec, permutation, views, buffer.data()), ...);
+  detail::wait_for(exec);
 }
 
 }  // namespace plesio

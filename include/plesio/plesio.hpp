@@ -9,6 +9,7 @@
 #include <plesio/edges.hpp>
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
+#include <plesio/limits.hpp>
 #include <plesio/neighbor.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
@@ -16,6 +17,9 @@
 #include <plesio/permute.hpp>
 #include <plesio/rules.hpp>
 #include <plesio/skin.hpp>
+#include <plesio/spatial_sort.hpp>
 #include <plesio/special_bonds.hpp>
+#include <plesio/statistics.hpp>
 #include <plesio/traversal.hpp>
 #include <plesio/triple.hpp>
+#include <plesio/version.hpp>

@@ -37,13 +37,15 @@ struct WriteValue {
 
 /// The rows of `list` as a graph. It shares the memory of a CSR list, and lasts until the next
 /// rebuild. A list that is padded, has flags, or awaits `Builder::finish` is copied instead, which
-/// waits for `exec`. With shifts, a row may name a particle more than once.
+/// waits for `exec`, as does any list of fixed capacity. With shifts, a row may name a particle
+/// more than once. Throws `InvalidInput` if the list's overflow flag is set.
 template <class ExecutionSpace>
 [[nodiscard]] CrsGraph<ExecutionSpace> crs_graph(
     ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list) {
   auto const& storage = detail::Access::storage(list);
-  if (list.offsets().size() > 0 && !storage.scope.has_flags && !storage.pending) {
-    return {list.indices(), list.offsets()};
+  if (list.offsets().size() > 0 && !storage.shape.has_flags && !storage.pending) {
+    Kokkos::pair<std::int64_t, std::int64_t> const used(0, detail::current_pairs(exec, list));
+    return {Kokkos::subview(storage.indices, used), list.offsets()};
   }
   auto const copy = detail::compact(exec, list, detail::Entries::bare_indices);
   return {copy.indices, copy.offsets};

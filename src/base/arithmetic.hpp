@@ -10,6 +10,7 @@
 #include <plesio/box.hpp>
 
 namespace plesio::detail {
+inline namespace base {
 
 PLESIO_FUNCTION double add(double a, double b) {
 #ifdef __CUDA_ARCH__
@@ -80,4 +81,17 @@ PLESIO_FUNCTION constexpr T round_up(T value, T multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
+/// Divides by a positive `divisor`, and rounds towards minus infinity.
+PLESIO_FUNCTION constexpr int divide_down(int value, int divisor) {
+  return value >= 0 ? value / divisor : -1 - (-1 - value) / divisor;
+}
+
+/// Spreads the bits of an id over 32.
+PLESIO_FUNCTION std::uint32_t hash_of(std::int64_t value) {
+  std::uint64_t state = static_cast<std::uint64_t>(value) * 0x9E3779B97F4A7C15U;
+  state = (state ^ (state >> 32U)) * 0xD6E8FEB86659FD93U;
+  return static_cast<std::uint32_t>(state >> 32U);
+}
+
+}  // namespace base
 }  // namespace plesio::detail

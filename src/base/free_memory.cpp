@@ -10,6 +10,7 @@
 #include <sstream>
 
 namespace plesio::detail {
+inline namespace base {
 namespace {
 
 constexpr double kibibyte = 1024;
@@ -74,4 +75,5 @@ double free_host_bytes(std::string const& root) {
   return std::max(0.0, std::min({machine, addresses, room_in_own_groups(root)}));
 }
 
+}  // namespace base
 }  // namespace plesio::detail

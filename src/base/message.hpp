@@ -7,6 +7,7 @@
 #include <plesio/triple.hpp>
 
 namespace plesio::detail {
+inline namespace base {
 
 inline std::ostream& operator<<(std::ostream& out, Vector const& v) {
   return out << '(' << v[0] << ", " << v[1] << ", " << v[2] << ')';
@@ -34,4 +35,5 @@ std::string message(Parts const&... parts) {
   return out.str();
 }
 
+}  // namespace base
 }  // namespace plesio::detail

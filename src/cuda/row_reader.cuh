@@ -2,59 +2,55 @@
 
 // How each lane of a warp walks through the bits of a row of its own.
 
-#include "cuda/words.cuh"
+#include "cuda/ptx.cuh"
+#include "cuda/warp.cuh"
+#include "search/hit_masks.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::cuda {
 
-/// Each lane's words that are not empty, as a mask and a first point.
+/// Each lane's masks that are not empty, each with the first point of its block.
 struct Rings {
   static constexpr int size = 16;
-  uint2 words[size][compiled::build_block_size];
+  uint2 masks[size][compiled::build_block_size];
 };
 
-/// The points that one lane's row holds. Rows hold very different shares of a word, so each lane
+/// The points that one lane's row holds. Rows hold very different shares of a block, so each lane
 /// reads ahead at its own pace, into its ring.
 class RowReader {
  public:
   static constexpr int step = 8;
 
-  /// The row has `count` entries, and is read as if `skew` more, fewer than 32, came first.
-  __device__ RowReader(Job const& job, Rings& rings, RowNote const& note, int count, int skew)
+  /// The grid has so many `points`. The row has `count` entries, and is read as if `skew` more,
+  /// fewer than 32, came first.
+  __device__ RowReader(Rings& rings, search::RowMasks const& row, int points, int count, int skew)
       // The shuffle keeps the compiler from working the address out again for every entry.
-      : ring_(from_lane(static_cast<unsigned>(__cvta_generic_to_shared(rings.words)), 0)),
+      : ring_(from_lane(ptx::shared_address(rings.masks), 0)),
         head_(threadIdx.x * sizeof(uint2)),
         tail_(head_),
-        last_point_(job.own.positions.size - 1),
-        next_masks_(notes_of(job, note).middle + note.row),
-        next_firsts_(notes_of(job, note).middle - 1),
-        stride_(note.rows),
+        last_point_(points - 1),
+        next_masks_(reinterpret_cast<uint4 const*>(row.masks)),
+        next_firsts_(reinterpret_cast<uint4 const*>(row.firsts)),
         unread_(count),
         ready_(skew),
         mask_((1U << skew) - 1) {
-    if (count > 0) load_group();
+    if (count > 0) load_quad();
   }
 
   /// The next points, and any points beyond the row's end. All lanes call this together.
   __device__ void read(unsigned (&points)[step]) {
-    while (__any_sync(all_lanes, ready_ < step && unread_ > 0)) read_ahead();
+    while (any_lane(ready_ < step && unread_ > 0)) read_ahead();
 #pragma unroll
     for (unsigned& point : points) {
       pop_if_spent();
       unsigned const rest = mask_ & (mask_ - 1);
-      point = min(first_ + highest_bit(mask_ ^ rest), last_point_);
+      point = min(first_ + ptx::highest_bit(mask_ ^ rest), last_point_);
       mask_ = rest;
     }
     ready_ -= step;
   }
 
  private:
-  static constexpr unsigned pitch = sizeof(Rings::words[0]);
-
-  __device__ static unsigned highest_bit(unsigned bits) {
-    unsigned bit = 0;  // NOLINT(misc-const-correctness): it is written.
-    asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(bits));
-    return bit;
-  }
+  static constexpr unsigned pitch = sizeof(Rings::masks[0]);
 
   __device__ static unsigned after(unsigned place) { return (place + pitch) % sizeof(Rings); }
 
@@ -66,23 +62,23 @@ class RowReader {
         : "r"(ring_), "n"(pitch), "n"(sizeof(Rings) - 1));
   }
 
-  /// The place is free, so an empty word may be stored too.
+  /// The place is free, so an empty mask may be stored too.
   __device__ void push(unsigned mask, unsigned first) {
     asm volatile("st.shared.v2.u32 [%0], {%1, %2};" : : "r"(ring_ + tail_), "r"(mask), "r"(first));
     if (mask != 0) tail_ = after(tail_);
   }
 
-  /// Also asks for the group after it, which does no harm if there is none.
-  __device__ void load_group() {
+  /// Also asks for the sector after it, which does no harm if there is none.
+  __device__ void load_quad() {
     masks_ = __ldg(next_masks_);
     firsts_ = __ldg(next_firsts_);
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(next_masks_ + stride_));
+    ptx::prefetch(next_masks_ + 2);
   }
 
-  /// A lane that lacks entries for a step has fewer words than that, and so has room.
+  /// A lane that lacks entries for a step has fewer masks than that, and so has room.
   __device__ void read_ahead() {
-    static_assert(step + group_size < Rings::size);
-    constexpr unsigned room = (Rings::size - group_size) * pitch;
+    static_assert(step + search::quad_size < Rings::size);
+    constexpr unsigned room = (Rings::size - search::quad_size) * pitch;
     bool const has_room = (tail_ - head_) % sizeof(Rings) < room;
     if (unread_ <= 0 || !has_room) return;
     push(masks_.x, firsts_.x);
@@ -92,25 +88,24 @@ class RowReader {
     int const entries = __popc(masks_.x) + __popc(masks_.y) + __popc(masks_.z) + __popc(masks_.w);
     ready_ += entries;
     unread_ -= entries;
-    next_masks_ += stride_;
-    --next_firsts_;
-    if (unread_ > 0) load_group();
+    ++next_masks_;
+    ++next_firsts_;
+    if (unread_ > 0) load_quad();
   }
 
   unsigned ring_;
   unsigned head_;
   unsigned tail_;
   unsigned last_point_;
-  /// The next group, which is on its way to `masks_` and `firsts_`.
-  Quad const* next_masks_;
-  Quad const* next_firsts_;
-  Quad masks_{};
-  Quad firsts_{};
-  int stride_;
+  /// The next quad, which is on its way to `masks_` and `firsts_`.
+  uint4 const* next_masks_;
+  uint4 const* next_firsts_;
+  uint4 masks_{};
+  uint4 firsts_{};
   int unread_;  ///< The entries that have yet to come into the ring.
   int ready_;   ///< Those that are in it, or in `mask_`.
   unsigned mask_;
   unsigned first_ = 0;
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::cuda

@@ -1,7 +1,7 @@
 #pragma once
 
 // Device-wide exclusive scans within a cooperative kernel. Each block owns one chunk and sums it.
-// After a barrier it adds up the sums before its own, and scans from there. The number of cells is
+// After a barrier it adds up the sums before its own, and scans from there. The number of bins is
 // known on the device alone, so a library scan would have to cover the whole table or wait for the
 // host.
 
@@ -9,15 +9,15 @@
 
 #include <plesio/cuda/block_raking.cuh>
 
-#include "cuda/steps.hpp"
+#include "cuda/kernels.hpp"
 #include "cuda/warp.cuh"
 
-namespace plesio::detail {
+namespace plesio::detail::cuda {
 
 using compiled::bin_block_size;
 
 template <class T>
-using Raking = cuda::BlockRaking<T, bin_block_size>;
+using Raking = toolkit::BlockRaking<T, bin_block_size>;
 
 /// An odd number keeps threads on different banks.
 inline constexpr int scanned_per_thread = 7;
@@ -37,27 +37,24 @@ struct Chunk {
   std::int64_t end;
 };
 
-/// Stores the chunk's sum and returns it. `largest` gets the largest count that this thread saw.
-template <class Sum>
-__device__ Sum sum_chunk(int const* counts, int size, CudaScratch* scratch, int& largest) {
+/// The sum of `count(n)` over the chunk.
+template <class Sum, class Count>
+__device__ Sum sum_chunk(int size, Count const& count) {
   __shared__ typename Raking<Sum>::Storage storage;
   Chunk const chunk(size);
   Sum sum = 0;
 #pragma unroll scanned_per_thread
-  for (auto n = chunk.begin + threadIdx.x; n < chunk.end; n += bin_block_size) {
-    sum += counts[n];
-    largest = max(largest, counts[n]);
-  }
-  sum = Raking<Sum>(storage).sum(sum);
-  if (threadIdx.x == 0) scratch->block_sums[blockIdx.x] = sum;
-  return sum;
+  for (auto n = chunk.begin + threadIdx.x; n < chunk.end; n += bin_block_size) sum += count(n);
+  return Raking<Sum>(storage).sum(sum);
 }
 
-/// Writes the chunk's part of the `size + 1` starts. `starts` may be `counts` itself.
-template <class Sum>
-__device__ void scan_chunk(int const* counts, int size, CudaScratch const* scratch, Sum* starts) {
+/// Writes the chunk's part of the `size + 1` starts. They may take the place of the counts.
+template <class Sum, class Count>
+__device__ void scan_chunk(int size, Count const& count, search::KernelScratch const* scratch,
+                           Sum* starts) {
   __shared__ typename Raking<Sum>::Storage storage;
   Chunk const chunk(size);
+  if (size == 0 && blockIdx.x == 0 && threadIdx.x == 0) starts[0] = 0;
   if (chunk.begin >= chunk.end) return;
   Raking<Sum> raking(storage);
   Sum carry = 0;
@@ -75,7 +72,7 @@ __device__ void scan_chunk(int const* counts, int size, CudaScratch const* scrat
 #pragma unroll
     for (int k = 0; k < scanned_per_thread; ++k) {
       int const n = k * bin_block_size + static_cast<int>(threadIdx.x);
-      staged[n] = n < left ? counts[base + n] : 0;
+      staged[n] = n < left ? count(base + n) : 0;
     }
     __syncthreads();
     Sum sum = 0;
@@ -86,9 +83,9 @@ __device__ void scan_chunk(int const* counts, int size, CudaScratch const* scrat
     carry += total;
 #pragma unroll
     for (int k = 0; k < scanned_per_thread; ++k) {
-      Sum const count = own[k];
+      Sum const value = own[k];
       own[k] = start;
-      start += count;
+      start += value;
     }
     __syncthreads();
 #pragma unroll
@@ -100,4 +97,4 @@ __device__ void scan_chunk(int const* counts, int size, CudaScratch const* scrat
   if (chunk.end == size && threadIdx.x == 0) starts[size] = carry;
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::cuda

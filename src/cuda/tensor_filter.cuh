@@ -1,27 +1,16 @@
 #pragma once
 
 // The float filter on tensor cores. A number is split into two halves, which keeps 22 bits, so that
-// one product of 16 by 16 by 8 gives the excesses of 16 candidates and 8 rows. docs/exactness.md
-// bounds the error.
+// one product gives the excesses of 16 rows and 8 candidates. Cutoffs that vary take a second
+// product. docs/architecture.md draws the operands, and docs/exactness.md bounds the error.
 
 #include <cuda_fp16.h>
 
-#include "cuda/words.cuh"
-#include "geometry/cut_grid.hpp"
-#include "search/stencil.hpp"
+#include "cuda/filter.cuh"
+#include "cuda/ptx.cuh"
+#include "search/choose_kernels.hpp"
 
-namespace plesio::detail {
-
-/// Candidates are scaled by this, which keeps their low halves from underflow and their squared
-/// norms from overflow.
-inline constexpr float candidate_scale = 128;
-
-/// What rows are scaled by, given the `band` of the filter in float. It is a half, and makes every
-/// doubtful excess less than 2, which a float shows in its second bit.
-__device__ inline float row_scale(float band) {
-  float const wide = 1.04F * (band + 64 * static_cast<float>(float_roundoff));
-  return __half2float(__float2half_rz(2 / (candidate_scale * candidate_scale * wide)));
-}
+namespace plesio::detail::cuda {
 
 /// Two numbers as their nearest halves, and the halves nearest to the rest.
 struct SplitPair {
@@ -43,134 +32,158 @@ struct SplitPair {
   }
 };
 
-/// One group's candidates in shared memory. The padding puts the words on different banks.
-struct SplitGroup {
-  Quad candidates[group_size][warp_size + 2];
-
-  /// The coordinates include `candidate_scale`.
-  __device__ void put(int word, float x, float y, float z) {
-    SplitPair const xy(x, y);
-    SplitPair const zn(z, squared_norm({x, y, z, 0}));
-    candidates[word][lane_index()] = {xy.high, zn.high, xy.low, zn.low};
-  }
-};
-
-/// The word of a group, and the row in each octet, whose verdict the calling lane gets.
-__device__ inline int lane_word() { return lane_index() / 8; }
-__device__ inline int lane_row() { return lane_index() % 4 * 2 + lane_index() / 4 % 2; }
-
-/// What the filter found out about a group and an octet. All lanes must ask together.
-struct Verdict {
-  /// For two rows, the top two bits of the excess of every other candidate of the lane's word. Four
-  /// lanes on, the other candidates are found.
-  unsigned tops[2];
-
-  /// For `any_doubt`, which takes those of several octets joined by "and".
-  __device__ unsigned certain() const { return tops[0] & tops[1]; }
-
-  /// Whether any lane is in doubt about a candidate that is `present`.
-  __device__ static bool any_doubt(unsigned certain, unsigned present) {
-    return __any_sync(all_lanes, (~certain & even & present >> (has_odd() ? 1 : 0)) != 0);
-  }
-
-  __device__ unsigned hits() const { return trade(tops[0] >> 1, tops[1]); }
-  __device__ unsigned doubts() const { return ~trade(tops[0], tops[1] << 1); }
-
- private:
-  static constexpr unsigned even = 0x55555555;
-
-  __device__ static bool has_odd() { return (lane_index() & 4) != 0; }
-
-  /// From the even bits of one row and the odd bits of the other, all bits of the lane's own.
-  __device__ static unsigned trade(unsigned first, unsigned second) {
-    unsigned const own = choose(even, first, second);
-    unsigned const other = __shfl_xor_sync(all_lanes, own, 4);
-    return choose(has_odd() ? ~even : even, own, __funnelshift_l(other, other, has_odd() ? 31 : 1));
-  }
-
-  /// The bits of `set` where `mask` is set, and of `clear` elsewhere, in one instruction.
-  __device__ static unsigned choose(unsigned mask, unsigned set, unsigned clear) {
-    unsigned both = 0;  // NOLINT(misc-const-correctness): it is written.
-    asm("lop3.b32 %0, %1, %2, %3, 0xe4;" : "=r"(both) : "r"(set), "r"(clear), "r"(mask));
-    return both;
-  }
-};
-
-/// Eight rows as an operand.
-struct Octet {
-  unsigned high;
-  unsigned low;
-  float constants[4];
-
-  /// `own` is row `lane / 4`.
-  __device__ static Octet of(Grid const& grid, float scale, Point const& own) {
-    int const lane = lane_index();
-    bool const has_z = lane % 2 != 0;
-    float const factor = scale * candidate_scale;
-    Probe const probe = probe_of(grid, own);
-    SplitPair const pair((has_z ? probe.z : probe.x) * factor, has_z ? scale : probe.y * factor);
-    Octet octet{pair.high, pair.low, {}};
-    // Operands lie in consecutive registers. If the compiler knew that two are equal, it would keep
-    // one and copy it for every instruction, so they come from different lanes.
-#pragma unroll
-    for (int k = 0; k < 4; ++k) {
-      octet.constants[k] =
-          from_lane(probe.w * (factor * candidate_scale), lane % 4 * 8 + k % 2 * 4 + k / 2);
-    }
-    return octet;
-  }
-};
-
-/// The product of a group's candidates and some octets.
+template <Cutoffs cutoffs>
 class TensorFilter {
+  static constexpr int products = cutoffs == Cutoffs::same ? 1 : 2;
+
  public:
-  template <int count, int most>
-  __device__ static void filter(SplitGroup const& group, Octet const (&octets)[most],
-                                Verdict (&verdicts)[count]) {
+  static constexpr Filter name = Filter::tensor;
+
+  struct Storage {
+    /// Eight halves for each product and candidate.
+    uint4 candidates[products][quad_size][staged_block_size];
+  };
+
+  __device__ TensorFilter(Storage& storage, FilterSetup const& setup)
+      : storage_(storage),
+        scale_(scaled_size / setup.error.size),
+        radius_scale_(setup.geometry.floats.largest_cutoff * scale_) {
+    float const weight = weight_for(setup.error);
+    Point const p = scaled(setup.row);
+    float cutoff = cutoffs == Cutoffs::same ? setup.geometry.floats.cutoff * scale_ : 0;
+    if (cutoffs == Cutoffs::by_radius) cutoff = p.size;
+    float const constant = weight * (search::squared_norm(p.x, p.y, p.z) - cutoff * cutoff);
+    SplitPair const xy(-2 * weight * p.x, -2 * weight * p.y);
+    SplitPair const zn(-2 * weight * p.z, weight);
+    bool const has_z = lane_block() % 2 != 0;
+#pragma unroll
+    for (int k = 0; k < lane_rows; ++k) {
+      auto const of_row = [&](auto value) { return from_lane(value, lane_row(k)); };
+      auto const either = [&](unsigned first, unsigned second) {
+        first = of_row(first);
+        second = of_row(second);
+        return has_z ? second : first;
+      };
+      Rows& rows = rows_[k / 2];
+      rows.factors[0][k % 2] = either(xy.high, zn.high);
+      rows.factors[0][2 + k % 2] = either(xy.low, zn.low);
+      // An operand lies in consecutive registers. If the compiler knew that two of them are equal,
+      // it would keep one and copy it for every product.
+      rows.constants[k % 2 * 2] = of_row(constant);
+      rows.constants[k % 2 * 2 + 1] = of_row(constant);
+      if constexpr (products > 1) {
+        SplitPair const pair = cutoff_factors(setup, weight, of_row(p.size));
+        rows.factors[1][k % 2] = pair.high;
+        rows.factors[1][2 + k % 2] = pair.low;
+      }
+    }
+  }
+
+  __device__ void stage(int block, Point const& candidate, bool is_present) const {
+    Point p = scaled(candidate);
+    float norm = search::squared_norm(p.x, p.y, p.z);
+    bool const is_near = is_present && norm < far_norm;
+    if (!is_near) p = {};
+    if (cutoffs == Cutoffs::by_radius) norm -= p.size * p.size;
+    SplitPair const xy(p.x, p.y);
+    SplitPair const zn(p.z, is_near ? norm : far_norm);
+    storage_.candidates[0][block][lane_index()] = {xy.high, zn.high, xy.low, zn.low};
+    if constexpr (products > 1) storage_.candidates[1][block][lane_index()] = cutoff_column(p.size);
+  }
+
+  template <int count>
+  __device__ void test(Verdicts (&verdicts)[count]) const {
+    // The eight columns of a product are two candidates of each block. One load brings the columns
+    // of two products, each twice: for the rows' high halves, and for their low ones.
     int const lane = lane_index();
-    Quad const* const source = &group.candidates[lane % 8 / 2][lane / 8 % 2 * 2 + lane % 2];
 #pragma unroll
-    for (int first = warp_size - 4; first >= 0; first -= 4) {
-      unsigned candidates[4]{};
-      load(source + first, candidates);
+    for (int first = block_size - 4; first >= 0; first -= 4) {
+      unsigned columns[products][4]{};
 #pragma unroll
-      for (int o = 0; o < count; ++o) {
-        float excess[4]{};
-        multiply(candidates, octets[o], excess);
+      for (int n = 0; n < products; ++n) {
+        ptx::load_matrices(&storage_.candidates[n][lane % 8 / 2][first + lane / 16 * 2 + lane % 2],
+                           columns[n]);
+      }
 #pragma unroll
-        for (int k = 3; k >= 0; --k) {
-          unsigned& top = verdicts[o].tops[k % 2];
-          top = __funnelshift_l(__float_as_uint(excess[k]), top, 2);
+      for (int pair = 2; pair >= 0; pair -= 2) {
+#pragma unroll
+        for (int k = 0; k < count; k += 2) {
+          Rows const& rows = rows_[k / 2];
+          float excess[4]{rows.constants[0], rows.constants[1], rows.constants[2],
+                          rows.constants[3]};
+#pragma unroll
+          for (int n = 0; n < products; ++n) {
+            ptx::multiply_add(rows.factors[n], columns[n][pair], columns[n][pair + 1], excess);
+          }
+#pragma unroll
+          for (int n = 0; n < 4; ++n) verdicts[k + n / 2].add(n, excess[n]);
         }
       }
     }
   }
 
  private:
-  /// Loads 16 candidates, twice. Each lane names one.
-  __device__ static void load(Quad const* candidate, unsigned (&operand)[4]) {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(operand[0]), "=r"(operand[1]), "=r"(operand[2]), "=r"(operand[3])
-                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(candidate)))
-                 : "memory");
-#endif
+  /// Lengths are scaled so that the tile's size is this. It keeps their low halves from underflow,
+  /// and their squares from overflow.
+  static constexpr float scaled_size = 224;
+  /// A candidate with a greater squared norm is no neighbor. It gets this one, and no coordinates.
+  static constexpr float far_norm = 65504;
+  /// The entry for a candidate's own kind, as a float and as a half. The other kinds have zero.
+  static constexpr float kind_mark = 64;
+  static constexpr unsigned kind_mark_bits = 0x5400;
+
+  /// A lane's part of 16 rows.
+  struct Rows {
+    unsigned factors[products][4];
+    float constants[4];
+  };
+
+  /// What rows are multiplied by, so that the margin becomes 2. It is a half. Zero makes every
+  /// candidate borderline.
+  __device__ static float weight_for(search::ErrorBound const& error) {
+    float const margin = 1.04F * error.margin(80 * products) / (error.size * error.size);
+    if (error.near_edge || !(margin < 0.125F)) return 0;
+    return __half2float(__float2half_rz(2 / (scaled_size * scaled_size * margin)));
   }
 
-  /// The candidates' halves meet the rows' high halves, and again their low ones.
-  __device__ static void multiply(unsigned const (&candidates)[4], Octet const& octet,
-                                  float (&excess)[4]) {
-#if __CUDA_ARCH__ >= 800
-    float const(&constants)[4] = octet.constants;
-    asm volatile(
-        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-        "{%8, %9}, {%10, %11, %12, %13};"
-        : "=f"(excess[0]), "=f"(excess[1]), "=f"(excess[2]), "=f"(excess[3])
-        : "r"(candidates[0]), "r"(candidates[1]), "r"(candidates[2]), "r"(candidates[3]),
-          "r"(octet.high), "r"(octet.low), "f"(constants[0]), "f"(constants[1]), "f"(constants[2]),
-          "f"(constants[3]));
-#endif
+  [[nodiscard]] __device__ Point scaled(Point const& p) const {
+    return {p.x * scale_, p.y * scale_, p.z * scale_,
+            cutoffs == Cutoffs::by_radius ? p.size * radius_scale_ : p.size};
   }
+
+  /// A candidate's side of the second product: its radius in two halves, or a mark at its kind.
+  __device__ static uint4 cutoff_column(float size) {
+    if constexpr (cutoffs == Cutoffs::by_radius) {
+      SplitPair const radius(size, 0);
+      return {radius.high | radius.low << 16U, 0, 0, 0};
+    }
+    static_assert(search::tensor_kinds == 8);
+    auto const kind = static_cast<unsigned>(size);
+    unsigned const mark = kind_mark_bits << (kind % 2 * 16);
+    return {kind / 2 == 0 ? mark : 0, kind / 2 == 1 ? mark : 0, kind / 2 == 2 ? mark : 0,
+            kind / 2 == 3 ? mark : 0};
+  }
+
+  /// The calling lane's two of the eight factors by which a row multiplies that.
+  [[nodiscard]] __device__ SplitPair cutoff_factors(FilterSetup const& setup, float weight,
+                                                    float size) const {
+    if constexpr (cutoffs == Cutoffs::by_radius) return {-2 * weight * size, -2 * weight * size};
+    auto const factor = [&](int kind) {
+      if (kind >= setup.rules.kinds) return 0.0F;
+      float const squared =
+          search::squared_kind_cutoff(setup.rules, setup.geometry, static_cast<int>(size), kind);
+      // No pair lies further than the tile's size, and neither does the cutoff of a pair that this
+      // search is for.
+      constexpr float most = scaled_size * scaled_size;
+      return -weight / kind_mark * min(max(squared * scale_ * scale_, -most), most);
+    };
+    return {factor(2 * lane_block()), factor(2 * lane_block() + 1)};
+  }
+
+  Storage& storage_;
+  float scale_;
+  float radius_scale_;
+  Rows rows_[lane_rows / 2];
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::cuda

@@ -1,9 +1,11 @@
 #pragma once
 
+// What the lanes of a warp do together. All 32 must make these calls.
+
 #include "base/arithmetic.hpp"
 #include "cuda/compiled.cuh"
 
-namespace plesio::detail {
+namespace plesio::detail::cuda {
 
 using compiled::warp_size;
 
@@ -11,18 +13,18 @@ inline constexpr unsigned all_lanes = ~0U;
 
 __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
 
-/// How many lanes before `lane` have their bit set in `ballot`.
-__device__ inline int bits_below(unsigned ballot, int lane) {
-  return __popc(ballot & ((1U << lane) - 1));
+/// How many lanes before the calling one have their bit set in `lanes`.
+__device__ inline int lanes_before(unsigned lanes) {
+  return __popc(lanes & ((1U << lane_index()) - 1));
 }
-
-/// A bit for each of the first `count` places, of which there may be more than 32.
-__device__ inline unsigned first_bits(unsigned count) { return __funnelshift_lc(~0U, 0, count); }
 
 template <class T>
 __device__ T from_lane(T value, int lane) {
   return __shfl_sync(all_lanes, value, lane);
 }
+
+__device__ inline unsigned ballot(bool vote) { return __ballot_sync(all_lanes, vote ? 1 : 0); }
+__device__ inline bool any_lane(bool vote) { return __any_sync(all_lanes, vote ? 1 : 0) != 0; }
 
 /// The calling warp's number in its block. The shuffle shows the compiler that all lanes agree, so
 /// it drops its guards against divergence.
@@ -51,33 +53,11 @@ __device__ T warp_reduce(T value, Operation operation) {
   return value;
 }
 
-struct Least {
-  template <class T>
-  __device__ T operator()(T a, T b) const {
-    return min(a, b);
-  }
-};
-
-struct Greatest {
-  template <class T>
-  __device__ T operator()(T a, T b) const {
-    return max(a, b);
-  }
-};
-
 __device__ inline int warp_sum(int value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_add_sync(all_lanes, value);
 #else
   return warp_reduce(value, [](int a, int b) { return a + b; });
-#endif
-}
-
-__device__ inline int warp_least(int value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_min_sync(all_lanes, value);
-#else
-  return warp_reduce(value, Least{});
 #endif
 }
 
@@ -87,6 +67,48 @@ __device__ inline unsigned warp_or(unsigned value) {
 #else
   return warp_reduce(value, [](unsigned a, unsigned b) { return a | b; });
 #endif
+}
+
+__device__ inline int warp_max(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(all_lanes, value);
+#else
+  return warp_reduce(value, [](int a, int b) { return max(a, b); });
+#endif
+}
+
+__device__ inline int warp_min(int value) { return ~warp_max(~value); }
+
+/// Floats compare as their bits do, once a negative one has all but its sign flipped.
+__device__ inline float warp_max(float value) {
+  auto const flip = [](int bits) { return bits ^ ((bits >> 31) & 0x7FFFFFFF); };
+  return __int_as_float(flip(warp_max(flip(__float_as_int(value)))));
+}
+
+__device__ inline float warp_min(float value) { return -warp_max(-value); }
+
+/// The sum of the calling lane's value and those before it.
+__device__ inline int warp_inclusive_sum(int value) {
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    int const before = __shfl_up_sync(all_lanes, value, distance);
+    if (lane_index() >= distance) value += before;
+  }
+  return value;
+}
+
+/// Bit `b` of lane `a` becomes bit `a` of lane `b`.
+__device__ inline unsigned transpose_bits(unsigned bits) {
+  unsigned low = 0x0000FFFF;
+#pragma unroll
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+    bool const is_upper = (lane_index() & distance) != 0;
+    unsigned const other = __shfl_xor_sync(all_lanes, bits, distance);
+    unsigned const kept = is_upper ? ~low : low;
+    bits = (bits & kept) | (__funnelshift_l(other, other, is_upper ? -distance : distance) & ~kept);
+    low ^= low << (distance / 2);
+  }
+  return bits;
 }
 
 /// Stores what no kernel reads again soon. Clang lacks the hint for that.
@@ -99,4 +121,4 @@ __device__ __forceinline__ void store_streaming(T* place, T value) {
 #endif
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::cuda

@@ -1,22 +1,21 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <chrono>
 #include <vector>
 
-#include <plesio/builder.hpp>
+#include <plesio/phase.hpp>
 
-namespace plesio::detail {
+#include "base/context.hpp"
+
+namespace plesio::detail::engine {
 
 /// Charges the time since its last lap to a named phase. Without `phases` it does nothing.
-template <class ExecutionSpace>
 class PhaseClock {
   using Clock = std::chrono::steady_clock;
 
  public:
-  PhaseClock(ExecutionSpace const& exec, std::vector<Phase>* phases)
-      : exec_(exec), phases_(phases) {
+  PhaseClock(Stream const& stream, std::vector<Phase>* phases) : stream_(stream), phases_(phases) {
     if (phases_ != nullptr) last_ = finish();
   }
 
@@ -32,22 +31,13 @@ class PhaseClock {
 
  private:
   [[nodiscard]] Clock::time_point finish() const {
-    wait_for(exec_);
+    stream_.wait();
     return Clock::now();
   }
 
-  ExecutionSpace const& exec_;
+  Stream const& stream_;
   std::vector<Phase>* phases_;
   Clock::time_point last_;
 };
 
-/// Shows a scope to Kokkos's profiling tools.
-class Region {
- public:
-  explicit Region(char const* name) { Kokkos::Profiling::pushRegion(name); }
-  Region(Region const&) = delete;
-  Region& operator=(Region const&) = delete;
-  ~Region() { Kokkos::Profiling::popRegion(); }
-};
-
-}  // namespace plesio::detail
+}  // namespace plesio::detail::engine

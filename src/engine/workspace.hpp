@@ -1,58 +1,64 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
+// Where the arrays of one build lie. They are all in one buffer.
 
-#include <plesio/options.hpp>
+#include <array>
+#include <vector>
 
-#include "kokkos/views.hpp"
-#include "search/cell_grid.hpp"
+#include "base/memory.hpp"
+#include "search/binning.hpp"
+#include "search/choose_kernels.hpp"
+#include "search/plan.hpp"
+#include "search/search_args.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::engine {
 
-/// Owns the arrays that sort one set of particles into cells: 76 bytes a particle.
-template <class ExecutionSpace>
-class Workspace {
- public:
-  /// Points `side.bins` at room for its particles.
-  void provide_bins(ExecutionSpace const& exec, Side& side) {
-    int const size = side.positions.size;
-    int const slots = slot_capacity(size);
-    side.bins = {slots,
-                 reserve(exec, cells_, "plesio::cells", size),
-                 reserve(exec, wraps_, "plesio::wraps", size),
-                 reserve(exec, slots_, "plesio::slots", size),
-                 reserve(exec, ranks_, "plesio::ranks", size),
-                 reserve(exec, starts_, "plesio::starts", slots + 1),
-                 reserve(exec, owners_, "plesio::owners", slots),
-                 reserve(exec, members_, "plesio::members", round_up(size, 4)),
-                 nullptr};
-  }
+/// One build as the host has planned it.
+struct Request {
+  search::Input const& input;
+  /// Its algorithm and kernels are never `automatic`.
+  Options options;
+  rules::PairRules rules;
+  search::Plan plan;
+  search::KernelChoice choice;
 
-  /// Points `side.points` and `side.tiles` at room for its particles.
-  void provide_points(ExecutionSpace const& exec, Side& side) {
-    side.points = reserve(exec, points_, "plesio::points", side.positions.size + spare_points);
-    side.tiles = reserve(exec, tiles_, "plesio::tiles", side.positions.size);
-  }
-
-  Geometry* provide_geometries(ExecutionSpace const& exec, int systems) {
-    return reserve(exec, geometries_, "plesio::geometries", systems);
-  }
-  [[nodiscard]] Geometry const* geometries() const { return geometries_.data(); }
-
- private:
-  template <class T>
-  using Array = Kokkos::View<T*, typename ExecutionSpace::memory_space>;
-
-  Array<Cell> cells_;
-  Array<Shift> wraps_;
-  Array<int> slots_;
-  Array<int> ranks_;
-  Array<int> starts_;
-  Array<int> owners_;
-  Array<int> members_;
-  Array<Point> points_;
-  Array<Tile> tiles_;
-  Array<Geometry> geometries_;
+  [[nodiscard]] bool is_binned() const { return options.algorithm == Algorithm::binned; }
 };
 
-}  // namespace plesio::detail
+struct GridArrays {
+  /// All but the report.
+  search::BinArgs binning;
+  geometry::Geometry* geometries;
+  /// Set if `BinInput::has_range`.
+  search::CellRange range;
+};
+
+struct SearchArrays {
+  search::RowAddress* directory;
+  /// The row lengths after this search. Null for the last, whose lengths are the list's.
+  int* ends;
+};
+
+struct Workspace {
+  /// Of the particles, and of the queries.
+  std::array<rules::Attributes*, 2> attributes{};
+  search::IdTable ids{};
+  /// As many as the plan has.
+  std::vector<GridArrays> grids;
+  std::vector<SearchArrays> searches;
+};
+
+Workspace lay_out_workspace(ArrayLayout& layout, Request const& request);
+
+/// Grids are sorted one after another, and so share this.
+search::BinScratch lay_out_scratch(ArrayLayout& layout, int particles);
+
+/// The arrays that a sort to `input.depth` always needs.
+search::BinArgs lay_out_grid(ArrayLayout& layout, search::BinInput const& input,
+                             search::BinScratch const& scratch);
+
+/// The cells of the whole box, if it is periodic and small enough for the finest bins. Measuring
+/// which of them hold particles would then gain nothing. Otherwise the range is empty.
+search::CellRange known_range(geometry::Grid const& grid, search::BinLimits const& limits);
+
+}  // namespace plesio::detail::engine

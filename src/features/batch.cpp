@@ -1,16 +1,12 @@
-#include "engine/batch.hpp"
-
 #include <Kokkos_Core.hpp>
 
 #include <plesio/batch.hpp>
 #include <plesio/detail/view_of.hpp>
+#include <plesio/limits.hpp>
 
 #include "base/message.hpp"
-#include "geometry/plan_geometry.hpp"
-#include "kokkos/on_device.hpp"
-#include "kokkos/spaces.hpp"
-#include "kokkos/views.hpp"
-#include "search/bin_table.hpp"
+#include "spaces/spaces.hpp"
+#include "spaces/views.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -46,20 +42,6 @@ struct FindSystem {
   }
 };
 
-struct PlanSystem {
-  Systems systems;
-  Reach reach;
-  Geometry* geometries;
-  Status* status;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    int const system = static_cast<int>(n);
-    geometries[n] = plan_geometry(systems.boxes[n], systems.size_of(system), reach);
-    if (geometries[n].usable) return;
-    Kokkos::atomic_fetch_min(status->offenders + static_cast<int>(Fault::box), system);
-  }
-};
-
 }  // namespace
 
 template <class ExecutionSpace>
@@ -73,7 +55,7 @@ BatchStorage<typename ExecutionSpace::memory_space> make_batch(ExecutionSpace co
   auto const starts = starts_of(sizes);
   BatchStorage<typename ExecutionSpace::memory_space> batch{
       view_of(exec, "plesio::system_starts", starts), view_of(exec, "plesio::boxes", boxes), {}};
-  reallocate(exec, batch.system_of, "plesio::system_of", starts.back());
+  spaces::reallocate(exec, batch.system_of, "plesio::system_of", starts.back());
   Kokkos::parallel_for(
       "plesio::find_systems", range(exec, starts.back()),
       FindSystem{batch.starts.data(), static_cast<int>(sizes.size()), batch.system_of.data()});
@@ -81,30 +63,9 @@ BatchStorage<typename ExecutionSpace::memory_space> make_batch(ExecutionSpace co
   return batch;
 }
 
-template <class ExecutionSpace>
-void plan_systems(ExecutionSpace const& exec, Systems const& systems, Reach const& reach,
-                  Geometry* geometries, Status* status) {
-  Kokkos::parallel_for("plesio::plan_systems", range(exec, systems.count),
-                       PlanSystem{systems, reach, geometries, status});
-}
-
-template <class ExecutionSpace>
-Geometry checked_geometry(ExecutionSpace const& exec, Systems const& systems, int system,
-                          Reach const& reach) {
-  int const* const start = systems.starts + system;
-  try {
-    return checked_geometry(read_back(exec, systems.boxes + system),
-                            read_back(exec, start + 1) - read_back(exec, start), reach);
-  } catch (InvalidInput const& error) {
-    throw InvalidInput(message("system ", system, ": ", error.what()));
-  }
-}
-
 #define PLESIO_INSTANTIATE(Space)                                                              \
   template BatchStorage<Space::memory_space> make_batch(Space const&, std::vector<int> const&, \
-                                                        std::vector<Box> const&);              \
-  template void plan_systems(Space const&, Systems const&, Reach const&, Geometry*, Status*);  \
-  template Geometry checked_geometry(Space const&, Systems const&, int, Reach const&);
+                                                        std::vector<Box> const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 
 }  // namespace plesio::detail

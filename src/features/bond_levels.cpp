@@ -8,7 +8,7 @@
 
 #include "base/message.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::features {
 namespace {
 
 using Ids = std::vector<std::int64_t>;
@@ -59,4 +59,4 @@ BondLevels bond_levels(Ids const& ids, std::vector<std::array<std::int64_t, 2>> 
   return levels;
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::features

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace plesio::detail {
+namespace plesio::detail::features {
 
 /// The special partners of some particles, row after row.
 struct BondLevels {
@@ -17,4 +17,4 @@ struct BondLevels {
 BondLevels bond_levels(std::vector<std::int64_t> const& ids,
                        std::vector<std::array<std::int64_t, 2>> const& bonds);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::features

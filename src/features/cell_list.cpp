@@ -1,114 +1,70 @@
 #include <Kokkos_Core.hpp>
 
 #include <plesio/cell_list.hpp>
+#include <plesio/spatial_sort.hpp>
 
-#include "engine/make_steps.hpp"
-#include "engine/phase_clock.hpp"
-#include "engine/workspace.hpp"
-#include "kokkos/spaces.hpp"
-#include "portable/sort_segments.hpp"
+#include "features/cell_sorter.hpp"
+#include "spaces/region.hpp"
+#include "spaces/spaces.hpp"
 
-namespace plesio::detail {
-namespace {
+namespace plesio {
 
-/// Orders slots by their cells' coordinates.
-struct ByCell {
-  Bins bins;
+template <class ExecutionSpace>
+detail::CellStorage<typename ExecutionSpace::memory_space> detail::bin(ExecutionSpace const& exec,
+                                                                       Positions const& positions,
+                                                                       Box const& box,
+                                                                       double cell_size,
+                                                                       Kernels kernels) {
+  spaces::Region const region("plesio::bin");
+  features::CellSorter<ExecutionSpace> sorter(exec, kernels);
+  sorter.sort(positions, box, cell_size, nullptr);
+  return sorter.cells();
+}
 
-  KOKKOS_FUNCTION bool operator()(int a, int b) const {
-    return cell_precedes(bins.cells[bins.owners[a]], bins.cells[bins.owners[b]]);
-  }
+template <class ExecutionSpace>
+struct SpatialSort<ExecutionSpace>::Workspace {
+  Workspace(ExecutionSpace const& instance, Kernels kernels) : sorter(instance, kernels) {}
+
+  detail::features::CellSorter<ExecutionSpace> sorter;
+  detail::Buffer permuted{"plesio::permuted"};
 };
 
-/// Writes the occupied slots to `slots` in the order of their cells, and returns how many there
-/// are.
 template <class ExecutionSpace>
-int list_occupied_slots(ExecutionSpace const& exec, Bins const& bins, CellTable const& table,
-                        int* slots) {
-  int count = 0;
-  Kokkos::parallel_scan(
-      "plesio::cell_list::occupied", range(exec, table.size()),
-      KOKKOS_LAMBDA(int slot, int& next, bool final) {
-        if (bins.starts[slot] == bins.starts[slot + 1]) return;
-        if (final) slots[next] = slot;
-        ++next;
-      },
-      count);
-  if (table.hashed()) {
-    sort_segments("plesio::cell_list::order", exec, 1, count,
-                  SortInts<ByCell>{{slots, count, {bins}}, nullptr});
-  }
-  return count;
-}
-
-/// Moves the members of `slots` into `cells`, which has room for them.
-template <class ExecutionSpace, class Storage>
-void copy_cells(ExecutionSpace const& exec, Bins const& bins, int const* slots,
-                Storage const& cells) {
-  int const count = cells.coordinates.extent_int(0);
-  int const size = cells.permutation.extent_int(0);
-  int* const new_starts = bins.owners;  // The table has been read for the last time.
-  Kokkos::parallel_scan(
-      "plesio::cell_list::offsets", range(exec, count + 1),
-      KOKKOS_LAMBDA(int cell, int& sum, bool final) {
-        if (final) cells.offsets(cell) = sum;
-        if (cell == count) return;
-        int const slot = slots[cell];
-        if (final) {
-          cells.coordinates(cell) = bins.cells[bins.members[bins.starts[slot]]];
-          new_starts[slot] = sum;
-        }
-        sum += bins.starts[slot + 1] - bins.starts[slot];
-      });
-  Kokkos::parallel_for(
-      "plesio::cell_list::members", range(exec, size),
-      KOKKOS_LAMBDA(int i) { cells.permutation(new_starts[bins.slots[i]] + bins.ranks[i]) = i; });
-  sort_segments("plesio::cell_list::members", exec, count, size / max(count, 1),
-                SortInts<ByIndex>{{cells.permutation.data(), size, {}}, cells.offsets.data()});
-}
-
-}  // namespace
+SpatialSort<ExecutionSpace>::SpatialSort(ExecutionSpace const& exec, Kernels kernels)
+    : exec_(exec), workspace_(std::make_unique<Workspace>(exec, kernels)) {}
 
 template <class ExecutionSpace>
-CellStorage<typename ExecutionSpace::memory_space> bin(ExecutionSpace const& exec,
-                                                       Positions const& positions, Box const& box,
-                                                       double cell_size, Kernels kernels) {
-  Region const region("plesio::bin");
-  Job job{};
-  job.own.positions = job.other.positions = positions;
-  job.grid = binning_grid(box, cell_size);
-  auto const steps = make_steps(exec, kernels);
+SpatialSort<ExecutionSpace>::SpatialSort(SpatialSort&& other) noexcept = default;
 
-  Workspace<ExecutionSpace> workspace;
-  Kokkos::View<int*, typename ExecutionSpace::memory_space> slots;
-  Kokkos::View<Status, typename ExecutionSpace::memory_space> on_device;
-  int count = 0;
-  if (positions.size > 0) {
-    reallocate(exec, on_device, "plesio::status");
-    job.status = on_device.data();
-    job.own.census = job.status->sets;
-    workspace.provide_bins(exec, job.own);
-    steps->bin(job, Depth::group);
-    Status const status = steps->status(job);
-    Finding const finding = StatusUse{false, 1, 0}.find_fault(status);
-    if (finding.fault >= 0) refuse(exec, job, finding);
-    count = list_occupied_slots(exec, job.own.bins, {status.sets[0].survey, job.own.bins},
-                                reserve(exec, slots, "plesio::occupied_slots", positions.size));
+template <class ExecutionSpace>
+auto SpatialSort<ExecutionSpace>::operator=(SpatialSort&& other) noexcept -> SpatialSort& = default;
+
+template <class ExecutionSpace>
+SpatialSort<ExecutionSpace>::~SpatialSort() = default;
+
+template <class ExecutionSpace>
+void* SpatialSort<ExecutionSpace>::find_order(detail::Positions const& positions, Box const& box,
+                                              double cell_size, std::size_t buffer_bytes) {
+  detail::spaces::Region const region("plesio::spatial_sort");
+  size_ = 0;
+  auto& sorter = workspace_->sorter;
+  int* const order = detail::spaces::reserve(exec_, order_, "plesio::permutation", positions.size);
+  if (!sorter.sort(positions, box, cell_size, order)) {
+    Kokkos::pair<int, int> const front(0, positions.size);
+    auto const cells = sorter.cells();
+    Kokkos::deep_copy(exec_, Kokkos::subview(order_, front), cells.permutation);
+    detail::wait_for(exec_);
   }
-
-  CellStorage<typename ExecutionSpace::memory_space> cells;
-  cells.divisions = job.grid.divisions;
-  reallocate(exec, cells.offsets, "plesio::cell_offsets", count + 1);
-  reallocate(exec, cells.coordinates, "plesio::cell_coordinates", count);
-  reallocate(exec, cells.permutation, "plesio::permutation", positions.size);
-  copy_cells(exec, job.own.bins, slots.data(), cells);
-  wait_for(exec);
-  return cells;
+  void* const buffer = workspace_->permuted.template reserve<char>(
+      detail::spaces::SpaceAllocator(exec_), static_cast<std::int64_t>(buffer_bytes));
+  size_ = positions.size;
+  return buffer;
 }
 
-#define PLESIO_INSTANTIATE(Space)                                                           \
-  template CellStorage<Space::memory_space> bin(Space const&, Positions const&, Box const&, \
-                                                double, Kernels);
+#define PLESIO_INSTANTIATE(Space)                                           \
+  template detail::CellStorage<Space::memory_space> detail::bin(            \
+      Space const&, detail::Positions const&, Box const&, double, Kernels); \
+  template class SpatialSort<Space>;
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 
-}  // namespace plesio::detail
+}  // namespace plesio

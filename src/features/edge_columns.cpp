@@ -2,10 +2,11 @@
 
 #include <plesio/error.hpp>
 
+#include "base/arithmetic.hpp"
 #include "base/message.hpp"
 #include "rules/check_input.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::features {
 namespace {
 
 template <class Column>
@@ -21,37 +22,37 @@ void check_view(char const* name, Column const& column, std::int64_t pairs, int 
   }
 }
 
-void check_sources(EdgeSources const& sources, Scope const& scope) {
-  if (sources.particles.size != scope.particles) {
-    throw InvalidInput(message("the list is of ", scope.particles, " particles, but there are ",
+void check_sources(EdgeSources const& sources, ListShape const& shape) {
+  if (sources.particles.size != shape.particles) {
+    throw InvalidInput(message("the list is of ", shape.particles, " particles, but there are ",
                                sources.particles.size, " positions"));
   }
-  if (sources.systems.given() != scope.is_batch) {
-    throw InvalidInput(scope.is_batch ? "the list is of a batch, so its edges need that batch"
+  if (sources.systems.given() != shape.is_batch) {
+    throw InvalidInput(shape.is_batch ? "the list is of a batch, so its edges need that batch"
                                       : "the list is of one box, so its edges need that box");
   }
-  if (scope.is_batch) check_batch_size(sources.systems, scope.particles);
+  if (shape.is_batch) rules::check_batch_size(sources.systems, shape.particles);
   auto const rows = sources.queries.value_or(sources.particles).size;
-  if (rows < scope.rows) {
+  if (rows < shape.rows) {
     throw InvalidInput(
-        message("the list has ", scope.rows, " rows, but there are positions for ", rows));
+        message("the list has ", shape.rows, " rows, but there are positions for ", rows));
   }
 }
 
 }  // namespace
 
-void check_edges(EdgeColumns const& columns, EdgeSources const& sources, Scope const& scope,
+void check_edges(EdgeColumns const& columns, EdgeSources const& sources, ListShape const& shape,
                  bool shifts, std::int64_t pairs) {
-  if (columns.measures() && scope.has_queries && !sources.queries) {
+  if (columns.measures() && shape.has_queries && !sources.queries) {
     throw InvalidInput("the vectors and distances of queries need them: pass them to write_edges");
   }
   if (columns.measures() || columns.shifts.given()) {
-    if (!shifts && (scope.is_batch || periodic_vectors(sources.box) != Triple<Vector>{})) {
+    if (!shifts && (shape.is_batch || periodic_vectors(sources.box) != Triple<Vector>{})) {
       throw InvalidInput(
           "shifts, vectors and distances in a periodic box or a batch need a list with shifts");
     }
   }
-  if (columns.measures()) check_sources(sources, scope);
+  if (columns.measures()) check_sources(sources, shape);
   check_view("i", columns.i, pairs);
   check_view("j", columns.j, pairs);
   check_view("shifts", columns.shifts, pairs, 3);
@@ -59,4 +60,4 @@ void check_edges(EdgeColumns const& columns, EdgeSources const& sources, Scope c
   check_view("distances", columns.distances, pairs);
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::features

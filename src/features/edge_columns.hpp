@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 #include <plesio/detail/columns.hpp>
 #include <plesio/detail/edge_sources.hpp>
-#include <plesio/detail/scope.hpp>
+#include <plesio/detail/list_state.hpp>
 
-namespace plesio::detail {
+namespace plesio::detail::features {
 
 /// `EdgeViews` without its types.
 struct EdgeColumns {
@@ -19,10 +20,19 @@ struct EdgeColumns {
   [[nodiscard]] PLESIO_FUNCTION bool measures() const {
     return vectors.given() || distances.given();
   }
+
+  /// The edges that the shortest of them holds.
+  [[nodiscard]] std::int64_t room() const {
+    std::int64_t least = INT64_MAX;
+    for (auto const rows : {i.rows, j.rows, shifts.rows, vectors.rows, distances.rows}) {
+      if (rows >= 0 && rows < least) least = rows;
+    }
+    return least;
+  }
 };
 
-/// Throws `InvalidInput` unless `columns` can be filled from `sources` and a list of `scope`.
-void check_edges(EdgeColumns const& columns, EdgeSources const& sources, Scope const& scope,
+/// Throws `InvalidInput` unless `columns` can be filled from `sources` and a list of `shape`.
+void check_edges(EdgeColumns const& columns, EdgeSources const& sources, ListShape const& shape,
                  bool shifts, std::int64_t pairs);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::features

@@ -4,56 +4,88 @@
 #include <plesio/detail/compact.hpp>
 #include <plesio/edges.hpp>
 
-#include "engine/list_room.hpp"
-#include "engine/phase_clock.hpp"
 #include "features/edge_columns.hpp"
-#include "geometry/separations.hpp"
-#include "kokkos/spaces.hpp"
+#include "features/list_views.hpp"
+#include "geometry/geometry.hpp"
+#include "portable/outcome.hpp"
+#include "spaces/dispatch.hpp"
+#include "spaces/region.hpp"
+#include "spaces/spaces.hpp"
 
 namespace plesio::detail {
 namespace {
 
+using features::EdgeColumns;
+
 /// `lanes` threads share a row of a CSR list.
 template <int lanes>
 struct WriteEdges {
-  Rows rows;
-  Separations separations;
+  search::Rows rows;
+  Positions i_positions;
+  Positions j_positions;
+  Triple<Vector> box_vectors;
+  Systems systems;
   EdgeColumns columns;
+  /// Set if a graph may have made the list longer than the `room` in the columns.
+  Outcome* outcome;
+  int* overflow;
+  std::int64_t room;
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    auto const i = static_cast<int>(thread / lanes);
-    std::int64_t const first = rows.offsets[i] + thread % lanes;
-    std::int64_t const end = rows.offsets[i + 1];
-    if (!columns.measures()) {
-      for (auto n = first; n < end; n += lanes) write_pair(n, i, rows.indices[n], rows.shift(n));
+    if (outcome != nullptr && rows.offsets[rows.size] > room) {
+      if (thread == 0) portable::record_failure(*outcome, *overflow, 0, {rules::InputError::edges});
       return;
     }
-    Separations::Row const vector_to(separations, i);
-    for (auto n = first; n < end; n += lanes) {
-      int const entry = rows.indices[n];
-      Shift const shift = rows.shift(n);
-      Vector const d = vector_to(entry, shift);
-      write_pair(n, i, entry, shift);
+    auto const i = static_cast<int>(thread / lanes);
+    auto const lane = static_cast<int>(thread % lanes);
+    std::int64_t const first = rows.offsets[i];
+    std::int64_t const count = rows.offsets[i + 1] - first;
+    for (std::int64_t n = first + lane; n < first + count; n += lanes) {
+      if (columns.i.given()) columns.i.store(n, 0, i);
+      if (columns.j.given()) columns.j.store(n, 0, index_of(rows.indices[n]));
+    }
+    if (columns.shifts.given()) {
+      for_components(first, count, lane, [&](std::int64_t n, int axis) {
+        columns.shifts.store(n, axis, rows.shifts != nullptr ? rows.shifts[3 * n + axis] : 0);
+      });
+    }
+    if (columns.measures()) measure(i, first, count, lane);
+  }
+
+  /// Consecutive lanes take consecutive components, so that a GPU's stores are coalesced.
+  template <class Visit>
+  KOKKOS_FUNCTION static void for_components(std::int64_t first, std::int64_t count, int lane,
+                                             Visit const& visit) {
+    for (std::int64_t base = first; base < first + count; base += lanes) {
+      for (int component = lane; component < 3 * lanes; component += lanes) {
+        if (base + component / 3 < first + count) visit(base + component / 3, component % 3);
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void measure(int i, std::int64_t first, std::int64_t count, int lane) const {
+    Triple<Vector> const vectors =
+        systems.given() ? periodic_vectors(systems.boxes[systems.system_of[i]]) : box_vectors;
+    Vector const xi = i_positions(i);
+    for (std::int64_t n = first + lane; n < first + count; n += lanes) {
+      Vector const d = geometry::displacement(vectors, xi, j_positions(index_of(rows.indices[n])),
+                                              rows.shift(n));
       for (int k = 0; k < 3 && columns.vectors.given(); ++k) columns.vectors.store(n, k, d[k]);
       if (columns.distances.given()) columns.distances.store(n, 0, std::sqrt(dot(d, d)));
     }
   }
-
-  KOKKOS_FUNCTION void write_pair(std::int64_t n, int i, int entry, Shift const& shift) const {
-    if (columns.i.given()) columns.i.store(n, 0, i);
-    if (columns.j.given()) columns.j.store(n, 0, index_of(entry));
-    for (int a = 0; a < 3 && columns.shifts.given(); ++a) columns.shifts.store(n, a, shift[a]);
-  }
 };
 
 template <class ExecutionSpace>
-void write_rows(ExecutionSpace const& exec, Rows const& rows, EdgeSources const& sources,
-                EdgeColumns const& columns) {
+void write_rows(ExecutionSpace const& exec, engine::ListSnapshot const& list,
+                EdgeSources const& sources, EdgeColumns const& columns) {
   constexpr int lanes = runs_on_host<ExecutionSpace> ? 1 : 16;
-  Separations const separations{sources.queries.value_or(sources.particles), sources.particles,
-                                sources.box, sources.systems};
-  Kokkos::parallel_for("plesio::edges", range(exec, std::int64_t{rows.size} * lanes),
-                       WriteEdges<lanes>{rows, separations, columns});
+  spaces::for_each(
+      "plesio::edges", exec, std::int64_t{list.state.shape.rows} * lanes,
+      WriteEdges<lanes>{list.rows(), sources.queries.value_or(sources.particles), sources.particles,
+                        periodic_vectors(sources.box), sources.systems, columns,
+                        list.has_fixed_capacity() ? list.outcome() : nullptr,
+                        list.ints(engine::ListArray::overflow), columns.room()});
 }
 
 }  // namespace
@@ -61,18 +93,19 @@ void write_rows(ExecutionSpace const& exec, Rows const& rows, EdgeSources const&
 template <class ExecutionSpace>
 void run_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
                EdgeSources const& sources,
-               EdgeViews<typename ExecutionSpace::memory_space> const& views) {
-  Region const region("plesio::edges");
+               EdgeViews<typename ExecutionSpace::memory_space> const& views, std::int64_t pairs) {
+  spaces::Region const region("plesio::edges");
   EdgeColumns const columns{views.i.column(), views.j.column(), views.shifts.column(),
                             views.vectors.column(), views.distances.column()};
   auto const& storage = Access::storage(list);
-  check_edges(columns, sources, storage.scope, list.options().shifts, list.pairs());
+  check_edges(columns, sources, storage.shape, list.options().shifts, pairs);
   if (list.options().layout == Layout::csr) {
-    write_rows(exec, rows_of(storage), sources, columns);
+    write_rows(exec, features::snapshot_of(storage), sources, columns);
     return;
   }
   auto const copy = compact(exec, list, Entries::whole);
-  write_rows(exec, rows_of(copy), sources, columns);
+  check_edges(columns, sources, storage.shape, list.options().shifts, copy.totals.pairs);
+  write_rows(exec, features::snapshot_of(copy), sources, columns);
   wait_for(exec);
 }
 
@@ -91,10 +124,11 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
   }
   Edges<Scalar, typename ExecutionSpace::memory_space> arrays;
   EdgeViews<typename ExecutionSpace::memory_space> views;
+  std::int64_t const pairs = current_pairs(exec, list);
   double bytes = 0;
   auto const provide = [&](char letter, auto& array, auto& view, char const* label) {
     if (quantities.find(letter) == std::string_view::npos) return;
-    reallocate(exec, array, label, list.pairs());
+    spaces::reallocate(exec, array, label, pairs);
     view = array;
     bytes += static_cast<double>(array.size() * sizeof *array.data());
   };
@@ -104,8 +138,9 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
   provide('D', arrays.vectors, views.vectors, "plesio::edges::vectors");
   provide('d', arrays.distances, views.distances, "plesio::edges::distances");
   // A device has already taken them from its free memory. The host will once they are filled.
-  if (runs_on_host<ExecutionSpace>) check_bytes(exec, "this set of edge arrays", bytes);
-  run_edges(exec, list, sources, views);
+  if (runs_on_host<ExecutionSpace>)
+    check_bytes(spaces::SpaceAllocator(exec), "this set of edge arrays", bytes);
+  run_edges(exec, list, sources, views, pairs);
   wait_for(exec);
   return arrays;
 }
@@ -115,7 +150,7 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
       Space const&, ListOf<Space> const&, EdgeSources const&, std::string_view);
 #define PLESIO_INSTANTIATE(Space)                                                 \
   template void run_edges(Space const&, ListOf<Space> const&, EdgeSources const&, \
-                          EdgeViews<Space::memory_space> const&);                 \
+                          EdgeViews<Space::memory_space> const&, std::int64_t);   \
   PLESIO_INSTANTIATE_SCALAR(Space, float) PLESIO_INSTANTIATE_SCALAR(Space, double)
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 

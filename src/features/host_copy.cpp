@@ -3,10 +3,10 @@
 #include <plesio/detail/compact.hpp>
 #include <plesio/host_copy.hpp>
 
-#include "engine/completion.hpp"
-#include "engine/list_room.hpp"
-#include "kokkos/spaces.hpp"
+#include "engine/totals.hpp"
+#include "features/list_views.hpp"
 #include "portable/rows.hpp"
+#include "spaces/spaces.hpp"
 
 namespace plesio {
 namespace detail {
@@ -14,8 +14,8 @@ namespace detail {
 namespace {
 
 struct CopyRow {
-  Rows source;
-  Rows rows;
+  search::Rows source;
+  search::Rows rows;
   Entries entries;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
@@ -31,28 +31,39 @@ struct CopyRow {
 }  // namespace
 
 template <class ExecutionSpace>
+std::int64_t current_pairs(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list) {
+  return engine::current_totals(spaces::SpaceStream<ExecutionSpace>(exec),
+                                features::snapshot_of(Access::storage(list)))
+      .pairs;
+}
+
+template <class ExecutionSpace>
 ListStorage<typename ExecutionSpace::memory_space> compact(
     ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list,
     Entries entries) {
   auto const& source = Access::storage(list);
   ListStorage<typename ExecutionSpace::memory_space> copy;
-  copy.scope = source.scope;
-  copy.totals = source.totals;
+  copy.shape = source.shape;
   copy.options = source.options;
   copy.options.layout = Layout::csr;
   copy.options.capacity = 0;
   copy.options.shifts = source.options.shifts && entries == Entries::whole;
-  if (source.options.capacity > 0) {
-    copy.totals = read_back(exec, source.outcome.data()).totals;
-    note_row_lists(copy, Totals(copy.totals));
-  }
-  reallocate(exec, copy.counts, "plesio::counts", list.size());
-  reallocate(exec, copy.offsets, "plesio::offsets", list.size() + 1);
-  reallocate(exec, copy.indices, "plesio::indices", copy.totals.pairs);
-  if (copy.options.shifts) reallocate(exec, copy.shifts, "plesio::shifts", copy.totals.pairs);
-  write_offsets(exec, {source.counts.data(), copy.offsets.data(), list.size()});
-  Kokkos::parallel_for("plesio::compact", range(exec, list.size()),
-                       CopyRow{rows_of(source), rows_of(copy), entries});
+  Context const context = spaces::context_of(exec);
+  copy.totals = engine::current_totals(*context.stream, features::snapshot_of(source));
+  spaces::reallocate(exec, copy.counts, "plesio::counts", list.size());
+  spaces::reallocate(exec, copy.offsets, "plesio::offsets", list.size() + 1);
+  spaces::reallocate(exec, copy.indices, "plesio::indices", copy.totals.pairs);
+  if (copy.options.shifts)
+    spaces::reallocate(exec, copy.shifts, "plesio::shifts", copy.totals.pairs);
+  Buffer scratch("plesio::scan");
+  search::Rows const from = features::snapshot_of(source).rows();
+  search::Rows const to = features::snapshot_of(copy).rows();
+  search::Rows counted = to;
+  counted.counts = from.counts;
+  portable::scan_counts<ExecutionSpace>(
+      {*context.stream, scratch.reserve<search::KernelScratch>(*context.allocator, 1)}, counted,
+      nullptr);
+  spaces::for_each("plesio::compact", exec, list.size(), CopyRow{from, to, entries});
   wait_for(exec);
   return copy;
 }
@@ -93,10 +104,10 @@ NeighborList<Kokkos::HostSpace> host_copy(
   detail::copy_to_host(exec, host.inner_counts, source.inner_counts);
   detail::copy_to_host(exec, host.border_rows, source.border_rows);
   detail::copy_to_host(exec, host.active_rows, source.active_rows);
-  host.scope = compacted.scope;
+  host.shape = compacted.shape;
   host.totals = compacted.totals;
   host.options = compacted.options;
-  if (host.scope.has_active) {
+  if (host.shape.has_active) {
     // A prune of the copy takes the number of active rows from here.
     host.outcome = decltype(host.outcome)("plesio::outcome");
     host.outcome().totals = host.totals;
@@ -105,10 +116,11 @@ NeighborList<Kokkos::HostSpace> host_copy(
   return result;
 }
 
-#define PLESIO_INSTANTIATE(Space)                                               \
-  template detail::ListStorage<Space::memory_space> detail::compact(            \
-      Space const&, NeighborList<Space::memory_space> const&, detail::Entries); \
-  template NeighborList<Kokkos::HostSpace> host_copy(Space const&,              \
+#define PLESIO_INSTANTIATE(Space)                                                  \
+  template std::int64_t detail::current_pairs(Space const&, ListOf<Space> const&); \
+  template detail::ListStorage<Space::memory_space> detail::compact(               \
+      Space const&, NeighborList<Space::memory_space> const&, detail::Entries);    \
+  template NeighborList<Kokkos::HostSpace> host_copy(Space const&,                 \
                                                      NeighborList<Space::memory_space> const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 

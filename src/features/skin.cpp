@@ -6,9 +6,9 @@
 
 #include "base/message.hpp"
 #include "geometry/lattice.hpp"
-#include "kokkos/on_device.hpp"
-#include "kokkos/spaces.hpp"
-#include "kokkos/views.hpp"
+#include "spaces/dispatch.hpp"
+#include "spaces/spaces.hpp"
+#include "spaces/views.hpp"
 
 namespace plesio {
 namespace detail {
@@ -23,36 +23,51 @@ struct SavePosition {
   }
 };
 
-struct MeasureDrift {
-  using value_type = Drift;
+KOKKOS_INLINE_FUNCTION void clear(Drift& drift) {
+  for (double& value : drift.largest) value = -HUGE_VAL;
+}
 
+/// Each team merges its share into `total`. A graph could not safely capture a Kokkos reduction.
+template <class ExecutionSpace>
+struct MeasureDrift {
   Positions positions;
   Vector const* saved;
   Triple<Vector> duals;
+  Drift* total;
 
-  KOKKOS_FUNCTION static void init(Drift& drift) {
-    for (double& value : drift.largest) value = -HUGE_VAL;
-  }
-  KOKKOS_FUNCTION static void join(PLESIO_JOINED Drift& drift, PLESIO_JOINED Drift const& more) {
+  KOKKOS_FUNCTION void operator()(
+      typename Kokkos::TeamPolicy<ExecutionSpace>::member_type const& team) const {
+    Drift drift{};
+    clear(drift);
+    int const length = divide_up(positions.size, team.league_size());
+    int const end = min(positions.size, (team.league_rank() + 1) * length);
+    for (int i = team.league_rank() * length + team.team_rank(); i < end; i += team.team_size()) {
+      include(i, drift);
+    }
     for (int n = 0; n < 7; ++n) {
-      drift.largest[n] = max<double>(drift.largest[n], more.largest[n]);
+      team.team_reduce(Kokkos::Max<double>(drift.largest[n]));
+      if (team.team_rank() == 0) spaces::Atomics::max(total->largest + n, drift.largest[n]);
     }
   }
-  KOKKOS_FUNCTION void operator()(std::int64_t i, Drift& drift) const {
-    Vector const x = positions(static_cast<int>(i));
+
+  KOKKOS_FUNCTION void include(int i, Drift& drift) const {
+    auto const raise = [&](int n, double value) {
+      drift.largest[n] = max(drift.largest[n], value);
+    };
+    Vector const x = positions(i);
     Vector const d{x[0] - saved[i][0], x[1] - saved[i][1], x[2] - saved[i][2]};
-    Drift own{{dot(d, d) >= 0 ? dot(d, d) : HUGE_VAL}};
+    raise(0, dot(d, d) >= 0 ? dot(d, d) : HUGE_VAL);
     for (int a = 0; a < 3; ++a) {
-      own.largest[1 + a] = dot(x, duals[a]);
-      own.largest[4 + a] = -own.largest[1 + a];
+      raise(1 + a, dot(x, duals[a]));
+      raise(4 + a, -dot(x, duals[a]));
     }
-    join(drift, own);
   }
 };
 
 /// A pair's distance has changed by at most its two displacements and the change of its S·H.
 struct DecideRebuild {
-  Drift const* drift;
+  /// Left cleared, for the next check.
+  Drift* drift;
   int* due;
   /// Whether the particles can be compared with the saved ones, and how many they are.
   bool comparable;
@@ -63,10 +78,11 @@ struct DecideRebuild {
   Vector reach;
 
   KOKKOS_FUNCTION void operator()(std::int64_t /*unused*/) const {
-    if (!comparable || size == 0) {
-      *due = comparable ? 0 : 1;
-      return;
-    }
+    *due = static_cast<int>(!comparable || (size > 0 && has_drifted()));
+    clear(*drift);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool has_drifted() const {
     // Shifts are at most 1, unless particles are far outside the box or the cutoff is longer than
     // it.
     Vector shifts{};
@@ -81,7 +97,7 @@ struct DecideRebuild {
       Vector const moved = combine(signs, changes);
       stretch = max(stretch, std::sqrt(dot(moved, moved)));
     }
-    *due = 2 * std::sqrt(drift->largest[0]) + stretch <= skin ? 0 : 1;
+    return !(2 * std::sqrt(drift->largest[0]) + stretch <= skin);
   }
 };
 
@@ -95,14 +111,17 @@ Skin<ExecutionSpace>::Skin(ExecutionSpace const& exec, double cutoff, double ski
     throw InvalidInput(detail::message("the cutoff and the skin must be finite and not negative, ",
                                        "but are ", cutoff, " and ", skin));
   }
-  detail::reallocate(exec, drift_, "plesio::drift");
-  detail::reallocate(exec, due_, "plesio::rebuild_due");
+  detail::spaces::reallocate(exec, drift_, "plesio::drift");
+  detail::spaces::reallocate(exec, due_, "plesio::rebuild_due");
+  detail::spaces::for_each("plesio::skin::decide", exec, 1,
+                           detail::DecideRebuild{drift_.data(), due_.data(), false, 0, 0, {}, {}});
 }
 
 template <class ExecutionSpace>
 void Skin<ExecutionSpace>::save(detail::Positions const& positions, Box const& box) {
   size_ = -1;
-  auto* const saved = detail::reserve(exec_, saved_, "plesio::saved_positions", positions.size);
+  auto* const saved =
+      detail::spaces::reserve(exec_, saved_, "plesio::saved_positions", positions.size);
   Kokkos::parallel_for("plesio::skin::save", detail::range(exec_, positions.size),
                        detail::SavePosition{positions, saved});
   size_ = positions.size;
@@ -111,25 +130,29 @@ void Skin<ExecutionSpace>::save(detail::Positions const& positions, Box const& b
 
 template <class ExecutionSpace>
 void Skin<ExecutionSpace>::compare(detail::Positions const& positions, Box const& box) {
-  auto const duals = detail::given_lattice(box).duals;
+  auto const duals = detail::geometry::given_lattice(box).duals;
   detail::DecideRebuild decide{
       drift_.data(), due_.data(), positions.size == size_, size_, skin_, {}, {}};
   for (int a = 0; a < 3; ++a) {
     decide.comparable = decide.comparable && box.is_periodic(a) == box_.is_periodic(a);
     if (!box.is_periodic(a)) continue;
-    decide.reach[a] = cutoff_ * detail::length(duals[a]);
+    decide.reach[a] = cutoff_ * detail::geometry::length(duals[a]);
     for (int k = 0; k < 3; ++k) decide.changes[a][k] = box.vector(a)[k] - box_.vector(a)[k];
   }
   if (decide.comparable) {
-    Kokkos::parallel_reduce("plesio::skin::measure", detail::range(exec_, size_),
-                            detail::MeasureDrift{positions, saved_.data(), duals}, drift_);
+    constexpr bool on_host = detail::runs_on_host<ExecutionSpace>;
+    int const teams = on_host ? detail::concurrency(exec_) : detail::min(size_ / 1024 + 1, 256);
+    detail::spaces::for_teams(
+        "plesio::skin::measure",
+        Kokkos::TeamPolicy<ExecutionSpace>(exec_, teams, on_host ? 1 : 512),
+        detail::MeasureDrift<ExecutionSpace>{positions, saved_.data(), duals, drift_.data()});
   }
   Kokkos::parallel_for("plesio::skin::decide", detail::range(exec_, 1), decide);
 }
 
 template <class ExecutionSpace>
 bool Skin<ExecutionSpace>::read_answer() const {
-  return detail::read_back(exec_, due_.data()) != 0;
+  return detail::spaces::read_back(exec_, due_.data()) != 0;
 }
 
 #define PLESIO_INSTANTIATE(Space) template class Skin<Space>;

@@ -4,8 +4,8 @@
 #include <plesio/special_bonds.hpp>
 
 #include "features/bond_levels.hpp"
-#include "kokkos/spaces.hpp"
-#include "kokkos/views.hpp"
+#include "spaces/spaces.hpp"
+#include "spaces/views.hpp"
 
 namespace plesio {
 
@@ -13,13 +13,13 @@ template <class ExecutionSpace>
 SpecialBonds<typename ExecutionSpace::memory_space> find_special_bonds(
     ExecutionSpace const& exec, std::vector<std::int64_t> const& ids,
     std::vector<Bond> const& bonds) {
-  auto const levels = detail::bond_levels(ids, bonds);
+  auto const levels = detail::features::bond_levels(ids, bonds);
   int width = 0;
   for (auto const& counts : levels.counts) width = std::max(width, counts.back());
 
   SpecialBonds<typename ExecutionSpace::memory_space> special;
-  detail::reallocate(exec, special.counts, "plesio::special_counts", ids.size());
-  detail::reallocate(exec, special.partners, "plesio::special_partners", ids.size(), width);
+  detail::spaces::reallocate(exec, special.counts, "plesio::special_counts", ids.size());
+  detail::spaces::reallocate(exec, special.partners, "plesio::special_partners", ids.size(), width);
   auto const counts = Kokkos::create_mirror_view(special.counts);
   auto const partners = Kokkos::create_mirror_view(special.partners);
   auto next = levels.partners.begin();

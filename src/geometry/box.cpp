@@ -9,6 +9,8 @@
 namespace plesio {
 namespace {
 
+namespace geometry = detail::geometry;
+
 /// Vectors that are dependent but for the rounding of their digits stay well below this.
 constexpr double least_orthogonality = 1e-12;
 
@@ -24,9 +26,10 @@ void check_vector(Box const& box, int axis) {
     throw InvalidInput(detail::message("the periodic box is singular: vector ", name,
                                        " is zero; give it a length or make the axis open"));
   }
-  if (length < detail::smallest_length || length > detail::largest_length) {
+  if (length < geometry::smallest_length || length > geometry::largest_length) {
     throw InvalidInput(detail::message("box vector ", name, " has length ", length, ", outside ",
-                                       detail::smallest_length, " to ", detail::largest_length));
+                                       geometry::smallest_length, " to ",
+                                       geometry::largest_length));
   }
 }
 
@@ -35,14 +38,14 @@ void check_vector(Box const& box, int axis) {
 Box::Box(Vector const& a, Vector const& b, Vector const& c, Triple<bool> const& periodic)
     : vectors_{a, b, c}, periodic_(periodic) {
   for (int axis = 0; axis < 3; ++axis) check_vector(*this, axis);
-  if (detail::orthogonality(*this) < least_orthogonality) {
+  if (geometry::orthogonality(*this) < least_orthogonality) {
     throw InvalidInput(detail::message("the periodic box is singular: the periodic ones among ", a,
                                        ", ", b, " and ", c, " are linearly dependent"));
   }
 }
 
 bool Box::needs_shifts(double cutoff) const {
-  return detail::needs_shifts(detail::reduced_lattice(*this), cutoff);
+  return geometry::needs_shifts(geometry::reduced_lattice(*this), cutoff);
 }
 
 }  // namespace plesio

@@ -4,9 +4,8 @@
 
 #include "base/message.hpp"
 #include "geometry/plan_geometry.hpp"
-#include "search/rows.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::geometry {
 namespace {
 
 /// How many images of a particle lie within `cutoff` of a point in their own space, on average.
@@ -25,23 +24,23 @@ double mean_images(Lattice const& lattice, double cutoff) {
 
 }  // namespace
 
-Geometry checked_geometry(Box const& box, int particles, Reach const& reach) {
-  check_length("cutoff", reach.cutoff);
-  Geometry const geometry = plan_geometry(box, particles, reach);
+Geometry checked_geometry(Box const& box, int particles, Search const& search) {
+  check_length("cutoff", search.cutoff);
+  Geometry const geometry = plan_geometry(box, particles, search);
   if (geometry.usable) return geometry;
 
   Lattice const lattice = reduced_lattice(box);
-  if (is_countable(geometry.grid, lattice, reach.cutoff, particles)) {
+  if (is_countable(geometry.grid, lattice, search.cutoff, particles)) {
     throw InvalidInput(
-        message("cutoff ", reach.largest_cutoff, " is at least half the box's shortest period (",
+        message("cutoff ", search.largest_cutoff, " is at least half the box's shortest period (",
                 shortest_period(lattice), "), so a pair can have two images: ask for shifts"));
   }
-  double const images = mean_images(lattice, reach.cutoff);
+  double const images = mean_images(lattice, search.cutoff);
   throw InvalidInput(message(
-      "cutoff ", reach.cutoff, " reaches about ", Rough{images}, " periodic images of each of ",
+      "cutoff ", search.cutoff, " reaches about ", Rough{images}, " periodic images of each of ",
       particles, " particles, more than a row can hold, and a full list would need up to ",
-      Rough{images * particles * particles * entry_bytes(true)},
+      Rough{images * particles * particles * (sizeof(int) + sizeof(Shift))},
       " bytes: check the cutoff and its unit"));
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::geometry

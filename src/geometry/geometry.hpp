@@ -2,34 +2,100 @@
 
 // All that a search needs to know about one box.
 
-#include "geometry/grid.hpp"
-#include "rules/attributes.hpp"
+#include <plesio/detail/systems.hpp>
 
-namespace plesio::detail {
+#include "geometry/grid.hpp"
+
+namespace plesio::detail::geometry {
+
+inline constexpr float float_roundoff = 0x1p-24F;
+
+/// The grid as the float filter sees it. Lengths are in `unit`s, which keeps them within the range
+/// of a float for any box.
+struct FloatGrid {
+  /// The cutoff plus the distance from the center of a pencil to its corner.
+  double unit;
+  /// `Grid::edges` and `Grid::to_cells` in that unit.
+  Triple<Vector> edges;
+  Triple<Triple<float>> to_cells;
+  /// `Grid::span`, with a margin for the rounding of floats.
+  Triple<float> span;
+  /// The cutoff of this search, and the largest of the build.
+  float cutoff;
+  float largest_cutoff;
+  /// The most by which storing two particles as floats can change their distance.
+  float error;
+};
+
+/// An image of a special partner is far if it is more than a half length away along one of the unit
+/// `axes`, which are zero on open axes.
+struct FarImages {
+  /// Whether the cutoff is long enough to meet a far image.
+  bool any;
+  Triple<Vector> axes;
+  Vector half_lengths;
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_far(Vector const& d) const {
+    bool far = false;
+    for (int a = 0; a < 3 && any; ++a) far |= std::fabs(dot(d, axes[a])) > half_lengths[a];
+    return far;
+  }
+};
 
 struct Geometry {
   Grid grid;
+  /// Where the grid's cell (0, 0, 0) begins. A kernel sets it, since it depends on the positions.
+  Vector origin;
+  /// False if the box does not suit the cutoff, and then its particles are left out.
+  bool usable;
+  FloatGrid floats;
   /// The box's vectors, zero on open axes.
   Triple<Vector> vectors;
   FarImages far;
-  /// See `ExtraRules::reach_unit`.
-  float reach_unit;
-  /// False if the box does not suit the cutoff, and then its particles are left out.
-  bool usable;
+
+  [[nodiscard]] PLESIO_FUNCTION Place locate(Vector const& position) const {
+    return usable ? geometry::locate(grid, origin, position) : Place{};
+  }
+};
+
+/// The geometry of each system, in the memory of the kernels. One box is system 0.
+struct Geometries {
+  Geometry const* all;
+  /// Per particle of a batch, and otherwise null.
+  int const* systems;
+
+  [[nodiscard]] PLESIO_FUNCTION int system_of(int i) const {
+    return systems != nullptr ? systems[i] : 0;
+  }
+  [[nodiscard]] PLESIO_FUNCTION Geometry const& of(int i) const { return all[system_of(i)]; }
 };
 
 /// What decides a geometry, besides the box.
-struct Reach {
+struct Search {
   /// The cutoff of this search, and the largest of the build.
   double cutoff;
   double largest_cutoff;
-  bool cutoffs_vary;
   bool shifts;
   /// Whether any rule is about special partners.
   bool special;
 };
 
 /// The geometry of `box` with so many `particles`. Throws `InvalidInput` if it is not usable.
-Geometry checked_geometry(Box const& box, int particles, Reach const& reach);
+Geometry checked_geometry(Box const& box, int particles, Search const& search);
 
-}  // namespace plesio::detail
+/// The vector from `xi` to the image of `xj` with `shift`, rounded as docs/geometry.md defines it.
+/// `vectors` are the box's, and zero on open axes.
+PLESIO_FUNCTION Vector displacement(Triple<Vector> const& vectors, Vector const& xi,
+                                    Vector const& xj, Shift const& shift) {
+  Vector d = combine(shift, vectors);
+  for (int k = 0; k < 3; ++k) d[k] = add(add(xj[k], -xi[k]), d[k]);
+  return d;
+}
+
+/// The first non-zero component of `shift`, or 0.
+PLESIO_FUNCTION int direction(Shift const& shift) {
+  if (shift[0] != 0) return shift[0];
+  return shift[1] != 0 ? shift[1] : shift[2];
+}
+
+}  // namespace plesio::detail::geometry

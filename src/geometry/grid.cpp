@@ -7,7 +7,7 @@
 #include "base/message.hpp"
 #include "geometry/cut_grid.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::geometry {
 
 void check_length(char const* name, double value) {
   if (!(value > 0) || !std::isfinite(value)) {
@@ -25,4 +25,4 @@ Grid binning_grid(Box const& box, double cell_size) {
   return cut(lattice, cell_size, coordinate_range(box, lattice, cell_size));
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::geometry

@@ -5,7 +5,7 @@
 
 #include "base/arithmetic.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::geometry {
 
 using Cell = Triple<int>;
 
@@ -13,6 +13,8 @@ using Cell = Triple<int>;
 struct Grid {
   /// Row a, dotted with a position, is the position's coordinate along axis a, in cells.
   Triple<Vector> to_cells;
+  /// Row a is a cell's edge along axis a.
+  Triple<Vector> edges;
   /// The cells per period, or 0 on an open axis.
   Triple<int> divisions;
   Vector periods_per_cell;
@@ -25,31 +27,36 @@ struct Grid {
   /// `range`: that moves particles closer together, and so loses no pair.
   Triple<bool> clampable;
 
+  /// The most by which rounding in double can make a distance in the grid differ from the one that
+  /// the definition of a neighbor computes.
+  double tolerance;
   /// The cutoff plus the tolerance along each axis, in cells, and rounded up to whole cells.
   Vector span;
-  Triple<int> reach;
-
-  /// The float filter works in units of the longest distance within a stencil. These are a cell's
-  /// edges, the squared cutoff, and the most by which a filtered squared distance can be wrong.
-  Triple<Vector> edges;
-  float cutoff_squared;
-  float band;
-  /// That longest distance.
-  double unit;
+  Triple<int> stencil_radius;
 };
 
-/// The stencil of every grid whose cells are as wide as the cutoff.
-inline constexpr int usual_stencil = 27;
+/// A pencil is a line of up to 2 to this power cells along the first axis.
+inline constexpr int pencil_bits = 6;
+inline constexpr int pencil_cells = 1 << pencil_bits;
 
-PLESIO_FUNCTION int stencil_size(Grid const& grid) {
-  return (2 * grid.reach[0] + 1) * (2 * grid.reach[1] + 1) * (2 * grid.reach[2] + 1);
+/// How many cells a grid's longest pencil has.
+PLESIO_FUNCTION int pencil_length(Grid const& grid) {
+  return grid.divisions[0] > 0 ? min(grid.divisions[0], +pencil_cells) : pencil_cells;
+}
+
+/// The cells that can hold neighbors of the particles in one cell.
+PLESIO_FUNCTION double stencil_size(Grid const& grid) {
+  double cells = 1;
+  for (int const radius : grid.stencil_radius.values) cells *= 2.0 * radius + 1;
+  return cells;
 }
 
 /// The most images of one particle that a stencil meets.
 PLESIO_FUNCTION double most_images(Grid const& grid) {
   double images = 1;
   for (int a = 0; a < 3; ++a) {
-    if (grid.divisions[a] > 0) images *= std::ceil((2.0 * grid.reach[a] + 1) / grid.divisions[a]);
+    if (grid.divisions[a] > 0)
+      images *= std::ceil((2.0 * grid.stencil_radius[a] + 1) / grid.divisions[a]);
   }
   return images;
 }
@@ -57,15 +64,15 @@ PLESIO_FUNCTION double most_images(Grid const& grid) {
 /// Throws `InvalidInput`, with `name`, unless `value` is a length that grids can work with.
 void check_length(char const* name, double value);
 
-/// The grid of a `CellList`: cells along the box's own vectors. It cannot be searched.
+/// The grid of a `CellList`: cells along the box's own vectors. It has no stencil.
 Grid binning_grid(Box const& box, double cell_size);
 
 /// Where a particle falls in a grid.
 struct Place {
   Cell cell;
   /// The shift that takes the particle's image inside the box to the particle.
-  Shift wraps;
-  /// The position relative to the cell's center, in cells.
+  Shift image_flags;
+  /// The position relative to the cell's lowest corner, in cells: from 0 to 1.
   Vector within;
   /// False if the position is not finite or out of range, and then all else is zero.
   bool valid;
@@ -92,7 +99,7 @@ PLESIO_FUNCTION Shift wrap(Grid const& grid, Cell& cell) {
   for (int a = 0; a < 3; ++a) {
     int const n = grid.divisions[a];
     if (is_inside(grid, a, cell[a])) continue;
-    periods[a] = cell[a] >= 0 ? cell[a] / n : -1 - (-1 - cell[a]) / n;
+    periods[a] = divide_down(cell[a], n);
     cell[a] -= periods[a] * n;
   }
   return to_box_shift(grid, periods);
@@ -135,12 +142,12 @@ PLESIO_FUNCTION Place locate(Grid const& grid, Vector const& origin, Vector cons
   for (int a = 0; a < 3; ++a) {
     double const coordinate = dot(x, grid.to_cells[a]);
     place.cell[a] = floor_to_int(coordinate);
-    place.within[a] = (coordinate - place.cell[a]) - 0.5;
+    place.within[a] = coordinate - place.cell[a];
     outside |= !is_inside(grid, a, place.cell[a]);
   }
-  if (outside) place.wraps = wrap(grid, place.cell);
+  if (outside) place.image_flags = wrap(grid, place.cell);
   place.valid = true;
   return place;
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::geometry

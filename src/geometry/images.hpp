@@ -1,8 +1,10 @@
 #pragma once
 
-#include "rules/pair_test.hpp"
+// The periodic images of one particle that may be near another, found without cells.
 
-namespace plesio::detail {
+#include "geometry/grid.hpp"
+
+namespace plesio::detail::geometry {
 
 /// The periods along the grid's axes by which `xj` may come within the grid's cutoff of `xi`; false
 /// if there are none. `first` and `last` must start at zero.
@@ -35,21 +37,4 @@ PLESIO_FUNCTION void for_each_near_image(Grid const& grid, Vector const& xi, Vec
   }
 }
 
-/// Calls `visit(entry, shift)` for each image of `j` that row `i` holds: the all-pairs search of
-/// one pair.
-template <bool ruled, class Visit>
-PLESIO_FUNCTION void for_each_image(Job const& job, int i, Vector const& xi, int j, Visit visit) {
-  if (!is_binned(job.other.bins, j)) return;
-  Vector const xj = job.other.positions(j);
-  for_each_near_image(job.grid, xi, xj, [&](Shift const& shift) {
-    if constexpr (ruled) {
-      int const entry = judge(job, i, j, 0, HUGE_VALF, [&] { return shift; });
-      if (entry != no_neighbor) visit(entry, shift);
-    } else if (row_holds(job.rules.half, i, j, direction(shift)) &&
-               within_cutoff(job.rules, xi, xj, shift)) {
-      visit(j, shift);
-    }
-  });
-}
-
-}  // namespace plesio::detail
+}  // namespace plesio::detail::geometry

@@ -4,7 +4,7 @@
 
 #include "geometry/reduction.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::geometry {
 
 Lattice given_lattice(Box const& box) { return make_lattice(box, unit_shifts()); }
 
@@ -30,4 +30,4 @@ double orthogonality(Box const& box) {
   return product;
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::geometry

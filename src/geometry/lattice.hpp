@@ -6,7 +6,7 @@
 
 #include "base/arithmetic.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::geometry {
 
 /// Lengths are limited so that products of three of them stay finite and normal.
 inline constexpr double smallest_length = 1e-75;
@@ -126,4 +126,4 @@ Lattice reduced_lattice(Box const& box);
 /// 1 for an orthogonal box and 0 for a singular one.
 double orthogonality(Box const& box);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::geometry

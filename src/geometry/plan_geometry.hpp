@@ -4,7 +4,7 @@
 #include "geometry/geometry.hpp"
 #include "geometry/reduction.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::geometry {
 
 /// LAMMPS measures a far image along x, y and z of a box whose a lies along x and whose b lies in
 /// the xy plane. These are the same axes for a box in any orientation.
@@ -28,16 +28,47 @@ PLESIO_FUNCTION FarImages far_images(Box const& box, double cutoff) {
   return far;
 }
 
-PLESIO_FUNCTION Geometry plan_geometry(Box const& box, int particles, Reach const& reach) {
+/// The distance from the center of the longest pencil to its farthest corner.
+PLESIO_FUNCTION double pencil_radius(Grid const& grid) {
+  double longest = 0;
+  for (int signs = 0; signs < 4; ++signs) {
+    Triple<int> const corner{pencil_length(grid), signs < 2 ? 1 : -1, signs % 2 == 0 ? 1 : -1};
+    longest = max(longest, length(combine(corner, grid.edges)) / 2);
+  }
+  return longest;
+}
+
+/// docs/exactness.md derives the margins.
+PLESIO_FUNCTION FloatGrid float_grid(Grid const& grid, Search const& search) {
+  FloatGrid floats{};
+  floats.unit = pencil_radius(grid) + search.cutoff;
+  for (int a = 0; a < 3; ++a) {
+    for (int k = 0; k < 3; ++k) {
+      floats.edges[a][k] = grid.edges[a][k] / floats.unit;
+      floats.to_cells[a][k] = static_cast<float>(grid.to_cells[a][k] * floats.unit);
+    }
+    double const rounding = 16 * float_roundoff * floats.unit * length(grid.to_cells[a]);
+    floats.span[a] = static_cast<float>(grid.span[a] + rounding);
+  }
+  floats.cutoff = static_cast<float>(search.cutoff / floats.unit);
+  floats.largest_cutoff = static_cast<float>(search.largest_cutoff / floats.unit);
+  floats.error = static_cast<float>(grid.tolerance / floats.unit + 3 * float_roundoff);
+  return floats;
+}
+
+/// The geometry of `box` with so many `particles`, as yet without its origin.
+PLESIO_FUNCTION Geometry plan_geometry(Box const& box, int particles, Search const& search) {
   Reduction const reduction(box);
   if (reduction.too_skewed()) return {};
   Lattice const lattice = make_lattice(box, reduction.shifts());
-  Grid const grid = search_grid(box, lattice, reach.cutoff, reach.cutoffs_vary);
-  return {grid, periodic_vectors(box),
-          reach.special ? far_images(box, reach.largest_cutoff) : FarImages{},
-          static_cast<float>(reach.largest_cutoff / grid.unit),
-          is_countable(grid, lattice, reach.cutoff, particles) &&
-              (reach.shifts || !needs_shifts(lattice, reach.largest_cutoff))};
+  Geometry geometry{};
+  geometry.grid = search_grid(box, lattice, search.cutoff);
+  geometry.floats = float_grid(geometry.grid, search);
+  geometry.vectors = periodic_vectors(box);
+  if (search.special) geometry.far = far_images(box, search.largest_cutoff);
+  geometry.usable = is_countable(geometry.grid, lattice, search.cutoff, particles) &&
+                    (search.shifts || !needs_shifts(lattice, search.largest_cutoff));
+  return geometry;
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::geometry

@@ -1,8 +1,8 @@
 #include <plesio/detail/positions.hpp>
 #include <plesio/error.hpp>
+#include <plesio/limits.hpp>
 
 #include "base/message.hpp"
-#include "search/bin_table.hpp"
 
 namespace plesio::detail {
 

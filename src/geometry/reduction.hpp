@@ -2,7 +2,7 @@
 
 #include "geometry/lattice.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::geometry {
 
 /// Greedy lattice reduction: a vector is replaced whenever adding multiples of the others shortens
 /// it.
@@ -60,4 +60,4 @@ class Reduction {
   bool too_skewed_ = false;
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::geometry

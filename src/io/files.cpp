@@ -9,10 +9,11 @@
 #include <system_error>
 
 #include <plesio/error.hpp>
+#include <plesio/io/text_file.hpp>
 
 #include "base/message.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -86,4 +87,12 @@ void write_whole(std::string const& path, std::string_view bytes) {
   }
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io
+
+void plesio::io::write_text(std::string const& path, std::string_view text) {
+  try {
+    detail::io::write_whole(path, text);
+  } catch (Error const& error) {
+    throw Error(detail::message("cannot write ", path, ": ", error.what()));
+  }
+}

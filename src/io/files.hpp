@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 
 /// Checks that `path` is a readable file with something in it, and calls `reader`. Puts the path in
 /// front of any `InvalidInput`.
@@ -14,4 +14,4 @@ void read_named(std::string const& path, std::function<void()> const& reader);
 /// on disk. On any failure it removes the file and throws `Error` with the cause.
 void write_whole(std::string const& path, std::string_view bytes);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

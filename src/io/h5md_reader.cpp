@@ -8,11 +8,11 @@
 #include <optional>
 
 #include <plesio/error.hpp>
+#include <plesio/limits.hpp>
 
 #include "base/message.hpp"
-#include "search/bin_table.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 namespace {
 
 using hdf5::Node;
@@ -84,7 +84,7 @@ Node choose_group(Node const& particles, std::string const& wanted) {
 
 class FrameReader {
  public:
-  FrameReader(Node const& root, io::Selection const& selection, io::Slice const& slice)
+  FrameReader(Node const& root, Selection const& selection, Slice const& slice)
       : group_(choose_group(root.child("particles"), selection.group)),
         position_(group_, "position"),
         frame_(selection.frame) {
@@ -102,10 +102,10 @@ class FrameReader {
     rows_ = rows_in(slice, shape[0]);
   }
 
-  [[nodiscard]] io::Snapshot snapshot() const {
+  [[nodiscard]] Snapshot snapshot() const {
     auto const unit = position_.data().string("unit");
     Box const box = read_box(unit);
-    io::Snapshot snapshot{read_positions(), box, unit, read_types()};
+    Snapshot snapshot{read_positions(), box, unit, read_types()};
     drop_absent(snapshot);
     return snapshot;
   }
@@ -147,7 +147,7 @@ class FrameReader {
 
   /// Frames of different sizes share one array. H5MD marks an unused row with the fill value of
   /// `id`, and ZnH5MD with NaN in both the position and the species. Any other NaN is an error.
-  void drop_absent(io::Snapshot& snapshot) const {
+  void drop_absent(Snapshot& snapshot) const {
     auto& positions = snapshot.positions;
     auto& types = snapshot.types;
     bool const any_nan = std::any_of(positions.begin(), positions.end(),
@@ -233,7 +233,7 @@ class FrameReader {
 
 }  // namespace
 
-io::Snapshot read_h5md(Node const& root, io::Selection const& selection, io::Slice const& slice) {
+Snapshot read_h5md(Node const& root, Selection const& selection, Slice const& slice) {
   return FrameReader(root, selection, slice).snapshot();
 }
 
@@ -241,4 +241,4 @@ std::int64_t count_h5md_frames(Node const& root, std::string const& group) {
   return static_cast<std::int64_t>(FrameReader(root, {0, group}, {}).frames());
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

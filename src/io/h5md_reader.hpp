@@ -9,10 +9,13 @@
 
 #include "io/hdf5.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 
-io::Snapshot read_h5md(hdf5::Node const& root, io::Selection const& selection,
-                       io::Slice const& slice);
+using plesio::io::Selection;
+using plesio::io::Slice;
+using plesio::io::Snapshot;
+
+Snapshot read_h5md(hdf5::Node const& root, Selection const& selection, Slice const& slice);
 std::int64_t count_h5md_frames(hdf5::Node const& root, std::string const& group);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

@@ -11,7 +11,7 @@
 namespace plesio::io {
 namespace {
 
-using detail::hdf5::Node;
+using detail::io::hdf5::Node;
 
 void check_alike(std::vector<Snapshot> const& frames) {
   if (frames.empty()) throw InvalidInput("an H5MD file needs at least one frame");
@@ -114,7 +114,7 @@ class TrajectoryWriter {
 
 void write_h5md(std::string const& path, std::vector<Snapshot> const& frames) {
   check_alike(frames);
-  detail::hdf5::write_file(path, [&](Node const& root) {
+  detail::io::hdf5::write_file(path, [&](Node const& root) {
     write_header(root);
     TrajectoryWriter const writer(root, frames);
     writer.write_positions();

@@ -10,7 +10,7 @@
 #include "io/files.hpp"
 #include "io/hdf5_storage.hpp"
 
-namespace plesio::detail::hdf5 {
+namespace plesio::detail::io::hdf5 {
 namespace {
 
 /// Keeps HDF5 from printing its errors, and then gives the application its own setting back.
@@ -326,4 +326,4 @@ void write_file(std::string const& path, std::function<void(Node const&)> const&
   }
 }
 
-}  // namespace plesio::detail::hdf5
+}  // namespace plesio::detail::io::hdf5

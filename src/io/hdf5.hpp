@@ -14,7 +14,7 @@
 
 #include "io/slice.hpp"
 
-namespace plesio::detail::hdf5 {
+namespace plesio::detail::io::hdf5 {
 
 using Shape = std::vector<hsize_t>;
 
@@ -130,4 +130,4 @@ void read_file(std::string const& path, std::function<void(Node const&)> const& 
 /// Throws `Error`, naming `path`, if anything fails.
 void write_file(std::string const& path, std::function<void(Node const&)> const& writer);
 
-}  // namespace plesio::detail::hdf5
+}  // namespace plesio::detail::io::hdf5

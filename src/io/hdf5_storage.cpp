@@ -1,6 +1,6 @@
 #include "io/hdf5_storage.hpp"
 
-namespace plesio::detail::hdf5 {
+namespace plesio::detail::io::hdf5 {
 namespace {
 
 constexpr char const* failure = "cannot read how a dataset is stored";
@@ -60,4 +60,4 @@ bool is_stored(Handle const& dataset, Shape const& shape, std::optional<hsize_t>
   return H5Dget_storage_size(dataset.id()) > 0 && volume(shape) <= static_cast<double>(file_bytes);
 }
 
-}  // namespace plesio::detail::hdf5
+}  // namespace plesio::detail::io::hdf5

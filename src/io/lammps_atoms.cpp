@@ -5,9 +5,9 @@
 
 #include "io/text.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 
-void sort_by_id(io::Snapshot& snapshot, std::vector<std::int64_t> const& line_numbers) {
+void sort_by_id(Snapshot& snapshot, std::vector<std::int64_t> const& line_numbers) {
   auto const& ids = snapshot.ids;
   std::vector<std::size_t> order(ids.size());
   std::iota(order.begin(), order.end(), 0);
@@ -27,4 +27,4 @@ void sort_by_id(io::Snapshot& snapshot, std::vector<std::int64_t> const& line_nu
               ", here and on line ", line_numbers[order[first]]);
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

@@ -6,7 +6,7 @@
 #include "io/text.hpp"
 #include "io/text_frames.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 namespace {
 
 using Words = std::vector<std::string_view>;
@@ -40,7 +40,7 @@ class DataReader final : public TextFrames {
 
   bool has_frame() override { return !done_; }
 
-  io::Snapshot read() override {
+  Snapshot read() override {
     lines_.advance();  // The title.
     next_line();
     for (; is_entry(); next_line()) parse_header_line();
@@ -279,7 +279,7 @@ class DataReader final : public TextFrames {
   std::map<std::string, std::vector<double>> header_;
   std::map<std::string, int> labels_;
   std::map<int, double> masses_;
-  io::Snapshot snapshot_;
+  Snapshot snapshot_;
   bool done_ = false;
 };
 
@@ -289,4 +289,4 @@ std::unique_ptr<TextFrames> open_lammps_data(std::istream& in) {
   return std::make_unique<DataReader>(in);
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

@@ -6,7 +6,7 @@
 #include "io/text.hpp"
 #include "io/text_frames.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 namespace {
 
 using Words = std::vector<std::string_view>;
@@ -32,8 +32,8 @@ class DumpReader final : public TextFrames {
 
   bool has_frame() override { return !item_.empty(); }
 
-  io::Snapshot read() override {
-    io::Snapshot snapshot;
+  Snapshot read() override {
+    Snapshot snapshot;
     std::int64_t const count = read_header(snapshot);
     Columns const columns = parse_columns();
     std::vector<std::int64_t> line_numbers;
@@ -49,7 +49,7 @@ class DumpReader final : public TextFrames {
   }
 
   void skip() override {
-    io::Snapshot unused;
+    Snapshot unused;
     std::int64_t const count = read_header(unused);
     for (std::int64_t i = 0; i < count; ++i) advance_to_atom(i, count);
     next_item();
@@ -77,7 +77,7 @@ class DumpReader final : public TextFrames {
   }
 
   /// Reads up to the line that names the columns, and returns the number of atoms.
-  std::int64_t read_header(io::Snapshot& snapshot) {
+  std::int64_t read_header(Snapshot& snapshot) {
     std::optional<std::int64_t> count;
     bool has_box = false;
     for (; !item_.empty() && item_[0] != "atoms"; next_item()) {
@@ -174,7 +174,7 @@ class DumpReader final : public TextFrames {
     }
   }
 
-  void parse_atom(Columns const& columns, io::Snapshot& snapshot) const {
+  void parse_atom(Columns const& columns, Snapshot& snapshot) const {
     auto const words = words_before_comment(lines_.line());
     if (words.size() != columns.count) {
       lines_.refuse("expected ", columns.count, " columns, but found ", words.size());
@@ -212,4 +212,4 @@ std::unique_ptr<TextFrames> open_lammps_dump(std::istream& in) {
   return std::make_unique<DumpReader>(in);
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

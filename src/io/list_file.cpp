@@ -7,19 +7,19 @@
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
 #include <plesio/io/list_file.hpp>
+#include <plesio/limits.hpp>
 
 #include "base/message.hpp"
 #include "io/files.hpp"
 #include "io/hdf5.hpp"
-#include "kokkos/views.hpp"
-#include "search/bin_table.hpp"
+#include "spaces/views.hpp"
 
 namespace plesio::io {
 namespace {
 
 using detail::message;
-using detail::hdf5::Node;
-using detail::hdf5::Shape;
+using detail::io::hdf5::Node;
+using detail::io::hdf5::Shape;
 using Storage = detail::ListStorage<Kokkos::HostSpace>;
 
 constexpr char const* format_name = "plesio-neighbor-list";
@@ -47,7 +47,7 @@ void write_boxes(Node const& group, std::vector<Box> const& boxes, Shape const& 
 void check_batch(ListFile const& contents) {
   auto const& sizes = contents.sizes;
   if (sizes.empty() && contents.boxes.empty() &&
-      !detail::Access::storage(contents.list).scope.is_batch)
+      !detail::Access::storage(contents.list).shape.is_batch)
     return;
   auto const particles = std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0});
   if (sizes.size() != contents.boxes.size() || particles != contents.list.particles() ||
@@ -63,8 +63,8 @@ Node dataset(Node const& group, std::string const& name, Shape const& expected) 
   Node node = group.child(name);
   if (node.shape() != expected) {
     throw InvalidInput(message(node.path(), " has the wrong shape ",
-                               detail::hdf5::to_string(node.shape()), ": expected ",
-                               detail::hdf5::to_string(expected)));
+                               detail::io::hdf5::to_string(node.shape()), ": expected ",
+                               detail::io::hdf5::to_string(expected)));
   }
   node.check_stored();
   return node;
@@ -73,8 +73,8 @@ Node dataset(Node const& group, std::string const& name, Shape const& expected) 
 template <class View>
 void read_view(Node const& root, std::string const& name, Shape const& shape, View& view) {
   Node const node = dataset(root, name, shape);
-  detail::reallocate(Kokkos::DefaultHostExecutionSpace(), view, ("plesio::" + name).c_str(),
-                     shape.front());
+  detail::spaces::reallocate(Kokkos::DefaultHostExecutionSpace(), view, ("plesio::" + name).c_str(),
+                             shape.front());
   node.read(view.data());
 }
 
@@ -99,7 +99,7 @@ void read_batch(Node const& group, ListFile& contents) {
   contents.boxes = read_boxes(group, count);
   contents.sizes.resize(count.front());
   dataset(group, "sizes", count).read(contents.sizes.data());
-  detail::Access::storage(contents.list).scope.is_batch = true;
+  detail::Access::storage(contents.list).shape.is_batch = true;
   check_batch(contents);
 }
 
@@ -119,22 +119,22 @@ int check_format(Node const& root) {
 /// Reads the offsets, and derives the counts and totals from them.
 void read_rows(Node const& root, Storage& list) {
   Shape const shape = root.child("offsets").shape();
-  if (shape.size() != 1 || shape[0] < 1 || shape[0] > detail::max_particles + 1) {
-    throw InvalidInput("/offsets has the wrong shape " + detail::hdf5::to_string(shape));
+  if (shape.size() != 1 || shape[0] < 1 || shape[0] > max_particles + 1) {
+    throw InvalidInput("/offsets has the wrong shape " + detail::io::hdf5::to_string(shape));
   }
   read_view(root, "offsets", shape, list.offsets);
   if (list.offsets(0) != 0) throw InvalidInput("/offsets does not start at 0");
-  list.scope.rows = list.scope.particles = list.scope.owned = static_cast<int>(shape[0] - 1);
-  detail::reallocate(Kokkos::DefaultHostExecutionSpace(), list.counts, "plesio::counts",
-                     list.scope.rows);
-  for (int i = 0; i < list.scope.rows; ++i) {
+  list.shape.rows = list.shape.particles = list.shape.owned = static_cast<int>(shape[0] - 1);
+  detail::spaces::reallocate(Kokkos::DefaultHostExecutionSpace(), list.counts, "plesio::counts",
+                             list.shape.rows);
+  for (int i = 0; i < list.shape.rows; ++i) {
     if (list.offsets(i + 1) < list.offsets(i) || list.offsets(i + 1) - list.offsets(i) > INT_MAX) {
       throw InvalidInput(message("/offsets gives row ", i, " an impossible length"));
     }
     list.counts(i) = static_cast<int>(list.offsets(i + 1) - list.offsets(i));
     list.totals.max_count = std::max(list.totals.max_count, list.counts(i));
   }
-  list.totals.pairs = list.offsets(list.scope.rows);
+  list.totals.pairs = list.offsets(list.shape.rows);
 }
 
 int read_count(Node const& root, char const* name, int most) {
@@ -154,12 +154,12 @@ void read_special(Node const& root, Storage& list) {
     if (level > 3) throw InvalidInput(message("/special has ", level, " at entry ", n));
     list.indices(n) = static_cast<int>(static_cast<unsigned>(list.indices(n)) | level << 30U);
   }
-  list.scope.has_flags = true;
+  list.shape.has_flags = true;
 }
 
 void write_entries(Node const& root, NeighborList<Kokkos::HostSpace> const& list) {
   auto const entries = list.indices();
-  if (!detail::Access::storage(list).scope.has_flags) {
+  if (!detail::Access::storage(list).shape.has_flags) {
     root.add_dataset("indices", {entries.size()}, entries.data());
     return;
   }
@@ -177,9 +177,9 @@ void read_entries(Node const& root, Storage& list) {
   auto const pairs = static_cast<hsize_t>(list.totals.pairs);
   read_view(root, "indices", {pairs}, list.indices);
   for (std::int64_t n = 0; n < list.totals.pairs; ++n) {
-    if (list.indices(n) < 0 || list.indices(n) >= list.scope.particles) {
+    if (list.indices(n) < 0 || list.indices(n) >= list.shape.particles) {
       throw InvalidInput(message("/indices has ", list.indices(n), " at entry ", n,
-                                 ", but there are ", list.scope.particles, " particles"));
+                                 ", but there are ", list.shape.particles, " particles"));
     }
   }
   if (root.has("special")) read_special(root, list);
@@ -196,7 +196,7 @@ void write_list(std::string const& path, ListFile const& contents) {
                         ? contents.list
                         : host_copy(Kokkos::DefaultHostExecutionSpace(), contents.list);
   auto const pairs = static_cast<hsize_t>(list.pairs());
-  detail::hdf5::write_file(path, [&](Node const& root) {
+  detail::io::hdf5::write_file(path, [&](Node const& root) {
     root.set_strings("format", {format_name});
     root.set_number("format_version", format_version);
     root.set_number("cutoff", contents.cutoff);
@@ -232,14 +232,13 @@ ListFile read_list(std::string const& path) {
     list.options.shifts = root.has("shifts");
     read_rows(root, list);
     if (version > 1) {
-      list.scope.particles = list.scope.owned =
-          read_count(root, "particles", detail::max_particles);
+      list.shape.particles = list.shape.owned = read_count(root, "particles", max_particles);
     }
     if (version > 2) list.options.nearest = read_count(root, "nearest", INT_MAX);
     if (root.has("batch")) read_batch(root.child("batch"), contents);
     read_entries(root, list);
   };
-  detail::read_named(path, [&] { detail::hdf5::read_file(path, read); });
+  detail::io::read_named(path, [&] { detail::io::hdf5::read_file(path, read); });
   return contents;
 }
 

@@ -4,7 +4,9 @@
 
 #include <plesio/io/snapshot.hpp>
 
-namespace plesio::detail {
+namespace plesio::detail::io {
+
+using plesio::io::Slice;
 
 struct RowRange {
   std::uint64_t first;
@@ -12,9 +14,9 @@ struct RowRange {
 };
 
 /// The rows of `slice` among so many.
-inline RowRange rows_in(io::Slice const& slice, std::uint64_t rows) {
+inline RowRange rows_in(Slice const& slice, std::uint64_t rows) {
   auto const start = [&](std::uint64_t part) { return rows * part / slice.parts; };
   return {start(slice.part), start(slice.part + 1) - start(slice.part)};
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

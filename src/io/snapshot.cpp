@@ -19,7 +19,7 @@ using detail::message;
 bool is_hdf5(std::string const& path) {
   auto const extension = std::filesystem::path(path).extension();
   return extension == ".h5" || extension == ".h5md" || extension == ".hdf5" ||
-         detail::hdf5::is_hdf5(path);
+         detail::io::hdf5::is_hdf5(path);
 }
 
 void check_slice(Slice const& slice) {
@@ -29,7 +29,7 @@ void check_slice(Slice const& slice) {
 }
 
 Snapshot slice_of(Snapshot frame, Slice const& slice) {
-  auto const rows = detail::rows_in(slice, frame.positions.size());
+  auto const rows = detail::io::rows_in(slice, frame.positions.size());
   auto const keep = [&](auto& values) {
     if (values.empty()) return;
     values.resize(rows.first + rows.count);
@@ -50,7 +50,7 @@ class TextFile {
   TextFile(std::string const& path, std::string const& group)
       : in_(path, std::ios::binary), size_(static_cast<double>(std::filesystem::file_size(path))) {
     if (!group.empty()) throw InvalidInput("a group was selected, but only H5MD files have groups");
-    frames_ = detail::open_text(in_);
+    frames_ = detail::io::open_text(in_);
   }
 
   Snapshot read(std::int64_t frame) {
@@ -71,7 +71,7 @@ class TextFile {
  private:
   std::ifstream in_;
   double size_;
-  std::unique_ptr<detail::TextFrames> frames_;
+  std::unique_ptr<detail::io::TextFrames> frames_;
 };
 
 }  // namespace
@@ -88,11 +88,12 @@ void for_each_frame(std::string const& path, std::string const& group,
 Snapshot read_slice(std::string const& path, Slice const& slice, Selection const& selection) {
   check_slice(slice);
   Snapshot snapshot;
-  detail::read_named(path, [&] {
+  detail::io::read_named(path, [&] {
     if (selection.frame < 0) throw InvalidInput(message("frame ", selection.frame, " is negative"));
     if (is_hdf5(path)) {
-      detail::hdf5::read_file(
-          path, [&](auto const& root) { snapshot = detail::read_h5md(root, selection, slice); });
+      detail::io::hdf5::read_file(path, [&](auto const& root) {
+        snapshot = detail::io::read_h5md(root, selection, slice);
+      });
     } else {
       snapshot = slice_of(TextFile(path, selection.group).read(selection.frame), slice);
     }
@@ -103,15 +104,15 @@ Snapshot read_slice(std::string const& path, Slice const& slice, Selection const
 void for_each_slice(std::string const& path, Slice const& slice, std::string const& group,
                     std::function<void(Snapshot const&, double)> const& visit) {
   check_slice(slice);
-  detail::read_named(path, [&] {
+  detail::io::read_named(path, [&] {
     if (!is_hdf5(path)) {
       TextFile(path, group).for_each(slice, visit);
       return;
     }
-    detail::hdf5::read_file(path, [&](auto const& root) {
-      auto const frames = detail::count_h5md_frames(root, group);
+    detail::io::hdf5::read_file(path, [&](auto const& root) {
+      auto const frames = detail::io::count_h5md_frames(root, group);
       for (std::int64_t n = 0; n < frames; ++n) {
-        visit(detail::read_h5md(root, {n, group}, slice),
+        visit(detail::io::read_h5md(root, {n, group}, slice),
               static_cast<double>(n + 1) / static_cast<double>(frames));
       }
     });

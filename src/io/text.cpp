@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 namespace {
 
 template <class Number>
@@ -114,4 +114,4 @@ std::optional<std::int64_t> parse_integer(std::string_view word) {
   return parse<std::int64_t>(word);
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

@@ -14,7 +14,7 @@
 
 #include "base/message.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 
 template <class... Parts>
 [[noreturn]] void refuse_line(std::int64_t number, Parts const&... parts) {
@@ -72,4 +72,4 @@ std::string excerpt(std::string_view text);
 std::optional<double> parse_real(std::string_view word);
 std::optional<std::int64_t> parse_integer(std::string_view word);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

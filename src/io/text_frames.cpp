@@ -4,7 +4,7 @@
 
 #include "io/text.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 namespace {
 
 using Opener = std::unique_ptr<TextFrames> (*)(std::istream&);
@@ -37,4 +37,4 @@ std::unique_ptr<TextFrames> open_text(std::istream& in) {
   return open(in);
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

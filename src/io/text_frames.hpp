@@ -7,7 +7,9 @@
 
 #include <plesio/io/snapshot.hpp>
 
-namespace plesio::detail {
+namespace plesio::detail::io {
+
+using plesio::io::Snapshot;
 
 /// The frames of a text file, one after the other.
 class TextFrames {
@@ -20,7 +22,7 @@ class TextFrames {
   virtual bool has_frame() = 0;
 
   // Each of these moves past a frame.
-  virtual io::Snapshot read() = 0;
+  virtual Snapshot read() = 0;
   virtual void skip() { read(); }
 };
 
@@ -31,4 +33,4 @@ std::unique_ptr<TextFrames> open_lammps_dump(std::istream& in);
 /// Calls the one of these that suits the contents of `in`.
 std::unique_ptr<TextFrames> open_text(std::istream& in);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

@@ -5,7 +5,7 @@
 #include "io/text.hpp"
 #include "io/text_frames.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
@@ -91,7 +91,7 @@ class XyzReader final : public TextFrames {
     count_ = read_count();
   }
 
-  io::Snapshot read() override {
+  Snapshot read() override {
     auto snapshot = read_frame(start_frame());
     // A count that is too small would lose particles silently, but shows in the next line.
     count_ = read_count();
@@ -120,12 +120,12 @@ class XyzReader final : public TextFrames {
     }
   }
 
-  io::Snapshot read_frame(std::int64_t count) {
+  Snapshot read_frame(std::int64_t count) {
     auto const keys = parse_keys(lines_.line());
     auto const properties = keys.find("properties");
     Columns const columns =
         properties == keys.end() ? Columns{} : parse_columns(properties->second);
-    io::Snapshot snapshot{{}, parse_box(keys), {}};
+    Snapshot snapshot{{}, parse_box(keys), {}};
     std::vector<std::string> species;
     // The vector grows with the lines that are really there, whatever the count claims.
     for (std::int64_t i = 0; i < count; ++i) {
@@ -222,4 +222,4 @@ class XyzReader final : public TextFrames {
 
 std::unique_ptr<TextFrames> open_xyz(std::istream& in) { return std::make_unique<XyzReader>(in); }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io

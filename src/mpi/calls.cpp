@@ -12,12 +12,12 @@
 
 #include "base/message.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::mpi {
 namespace {
 
-std::string words_for(Vector const& v) {
-  return '(' + detail::words_for(v[0]) + ", " + detail::words_for(v[1]) + ", " +
-         detail::words_for(v[2]) + ')';
+std::string signature_of(Vector const& v) {
+  return '(' + mpi::signature_of(v[0]) + ", " + mpi::signature_of(v[1]) + ", " +
+         mpi::signature_of(v[2]) + ')';
 }
 
 #ifdef OMPI_HAVE_MPI_EXT_CUDA
@@ -45,15 +45,15 @@ bool is_switched_off(char const* name) {
 
 }  // namespace
 
-void check_fields(std::vector<Cargo> const& cargo, std::int64_t rows) {
-  for (std::size_t n = 0; n < cargo.size(); ++n) {
-    FieldRows const& field = cargo[n].field;
+void check_fields(std::vector<FieldRef> const& fields, std::int64_t rows) {
+  for (std::size_t n = 0; n < fields.size(); ++n) {
+    FieldRows const& field = fields[n].field;
     if (field.rows < rows) {
       throw InvalidInput(
           message("field ", n, " has ", field.rows, " rows, but there are ", rows, " particles"));
     }
     for (std::size_t other = 0; other < n && field.rows * field.row_bytes() > 0; ++other) {
-      if (cargo[other].field.data != field.data) continue;
+      if (fields[other].field.data != field.data) continue;
       throw InvalidInput(message("fields ", other, " and ", n, " are the same view"));
     }
   }
@@ -64,10 +64,10 @@ Positions positions_in(FieldRows const& x, int rows) {
   return {x.data, x.strides[0], x.strides[1], rows, x.number == Number::float64};
 }
 
-std::string words_for(std::vector<Cargo> const& cargo) {
+std::string signature_of(std::vector<FieldRef> const& fields) {
   constexpr std::array names{" bytes", " float", " double", " int32", " int64"};
   std::string words = "fields of [";
-  for (auto const& [field, owner, replace] : cargo) {
+  for (auto const& [field, owner, replace] : fields) {
     if (words.back() != '[') words += ", ";
     words += std::to_string(field.row_bytes() /
                             (field.number == Number::none ? 1 : field.element_bytes));
@@ -76,19 +76,19 @@ std::string words_for(std::vector<Cargo> const& cargo) {
   return words + ']';
 }
 
-std::string words_for(Box const& box, Vector const& origin) {
+std::string signature_of(Box const& box, Vector const& origin) {
   std::string words = "the box";
   for (int a = 0; a < 3; ++a)
-    words += ' ' + (box.is_periodic(a) ? words_for(box.vector(a)) : "open");
-  return words + " at " + words_for(origin);
+    words += ' ' + (box.is_periodic(a) ? signature_of(box.vector(a)) : "open");
+  return words + " at " + signature_of(origin);
 }
 
-std::string words_for(mpi::DomainOptions const& options) {
+std::string signature_of(plesio::mpi::DomainOptions const& options) {
   return message("a grid of ", options.grid[0], " by ", options.grid[1], " by ", options.grid[2],
-                 options.ghosts == mpi::Ghosts::images ? ", with images" : ", with copies");
+                 options.ghosts == plesio::mpi::Ghosts::images ? ", with images" : ", with copies");
 }
 
-std::string words_for(double number) {
+std::string signature_of(double number) {
   std::array<char, 32> digits{};
   // Adding zero makes the two zeros one.
   return {digits.data(), std::to_chars(digits.data(), &digits.back(), number + 0.0).ptr};
@@ -104,4 +104,4 @@ bool mpi_takes_cuda_memory() {
 #endif
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::mpi

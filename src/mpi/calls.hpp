@@ -10,21 +10,21 @@
 #include <plesio/mpi/detail/field_rows.hpp>
 #include <plesio/mpi/options.hpp>
 
-namespace plesio::detail {
+namespace plesio::detail::mpi {
 
 /// Throws `InvalidInput` if a field has fewer than so many `rows`, or is there twice.
-void check_fields(std::vector<Cargo> const& cargo, std::int64_t rows);
+void check_fields(std::vector<FieldRef> const& fields, std::int64_t rows);
 
 /// The first `rows` of `x`. Throws `InvalidInput` unless it has three columns.
 Positions positions_in(FieldRows const& x, int rows);
 
-std::string words_for(std::vector<Cargo> const& cargo);
-std::string words_for(Box const& box, Vector const& origin);
-std::string words_for(mpi::DomainOptions const& options);
+std::string signature_of(std::vector<FieldRef> const& fields);
+std::string signature_of(Box const& box, Vector const& origin);
+std::string signature_of(plesio::mpi::DomainOptions const& options);
 /// With all its digits.
-std::string words_for(double number);
+std::string signature_of(double number);
 
 /// Whether MPI says that it takes pointers to CUDA memory.
 bool mpi_takes_cuda_memory();
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::mpi

@@ -4,7 +4,7 @@
 
 namespace plesio::mpi {
 
-Communicator::Communicator(MPI_Comm comm) : storage_(std::make_shared<detail::Ranks>(comm)) {}
+Communicator::Communicator(MPI_Comm comm) : storage_(std::make_shared<detail::mpi::Ranks>(comm)) {}
 
 int Communicator::rank() const { return storage_->rank(); }
 int Communicator::size() const { return storage_->size(); }

@@ -7,7 +7,7 @@
 
 #include "base/message.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::mpi {
 namespace {
 
 constexpr double most_targets = 1e6;
@@ -35,25 +35,26 @@ std::vector<Triple<int>> grids_like(Triple<int> const& wanted, int ranks) {
 double cut_area(Decomposition const& d, Triple<int> const& grid) {
   double area = 0;
   for (int a = 0; a < 3; ++a) {
-    double const width = d.periodic[a] ? 1 / length(d.duals[a]) : d.range.high[a] - d.range.low[a];
-    area += (grid[a] - 1) / max(width, smallest_length);
+    double const width =
+        d.periodic[a] ? 1 / geometry::length(d.duals[a]) : d.range.high[a] - d.range.low[a];
+    area += (grid[a] - 1) / max(width, geometry::smallest_length);
   }
   return area;
 }
 
 /// How far `reach` goes in places, with room for the rounding of places, ghosts and distances.
 Vector margins(Decomposition const& d, std::vector<Extent> const& extents, double reach) {
-  double scale = length(d.origin);
+  double scale = geometry::length(d.origin);
   double skew = 1;
   for (int a = 0; a < 3; ++a) {
-    scale += length(d.vectors[a]);
-    skew = max(skew, length(d.vectors[a]) * length(d.duals[a]));
+    scale += geometry::length(d.vectors[a]);
+    skew = max(skew, geometry::length(d.vectors[a]) * geometry::length(d.duals[a]));
   }
   double magnitude = 0;
   for (auto const& extent : extents) magnitude = max(magnitude, extent.magnitude);
   double const distance = reach + 256 * DBL_EPSILON * skew * skew * (scale + magnitude + reach);
-  return {distance * length(d.duals[0]), distance * length(d.duals[1]),
-          distance * length(d.duals[2])};
+  return {distance * geometry::length(d.duals[0]), distance * geometry::length(d.duals[1]),
+          distance * geometry::length(d.duals[2])};
 }
 
 /// The shifts that take a part of `own` into `wanted`, in `Bounds` of whole numbers.
@@ -111,7 +112,7 @@ Decomposition whole_box(Box const& box, Vector const& origin, int ranks) {
   if (!std::isfinite(origin[0] + origin[1] + origin[2])) {
     throw InvalidInput(message("the origin ", origin, " is not finite"));
   }
-  Lattice const lattice = given_lattice(box);
+  geometry::Lattice const lattice = geometry::given_lattice(box);
   return {periodic_vectors(box), lattice.duals, lattice.periodic, origin, {1, 1, 1}, {}, {},
           0x1p30 / ranks};
 }
@@ -165,8 +166,8 @@ std::vector<int> ranks_in(Decomposition const& decomposition, Window const& wind
 
 std::vector<Target> ghost_targets(Decomposition const& decomposition,
                                   std::vector<Extent> const& extents, int rank, double reach,
-                                  mpi::Ghosts ghosts) {
-  bool const copies = ghosts == mpi::Ghosts::copies;
+                                  plesio::mpi::Ghosts ghosts) {
+  bool const copies = ghosts == plesio::mpi::Ghosts::copies;
   Bounds const& own = extents[rank].places;
   Vector const margin = margins(decomposition, extents, reach);
   std::vector<Target> targets;
@@ -213,4 +214,4 @@ Bounds interior(Bounds places, std::vector<Target> const& targets) {
   return places;
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::mpi

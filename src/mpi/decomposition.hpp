@@ -9,7 +9,7 @@
 
 #include "geometry/lattice.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::mpi {
 
 /// A box in *places*: coordinates along the box vectors from the origin, in box lengths on a
 /// periodic axis and in units of length on an open one.
@@ -122,9 +122,9 @@ std::vector<int> ranks_in(Decomposition const& decomposition, Window const& wind
 /// rising order. Throws `InvalidInput` if `reach` spans too many images.
 std::vector<Target> ghost_targets(Decomposition const& decomposition,
                                   std::vector<Extent> const& extents, int rank, double reach,
-                                  mpi::Ghosts ghosts);
+                                  plesio::mpi::Ghosts ghosts);
 
 /// A large part of `places` that has none of any target.
 Bounds interior(Bounds places, std::vector<Target> const& targets);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::mpi

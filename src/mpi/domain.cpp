@@ -4,15 +4,16 @@
 
 #include <plesio/mpi/domain.hpp>
 
-#include "engine/phase_clock.hpp"
-#include "kokkos/spaces.hpp"
 #include "mpi/calls.hpp"
-#include "mpi/courier.hpp"
+#include "mpi/comm_buffers.hpp"
+#include "spaces/region.hpp"
+#include "spaces/spaces.hpp"
 
 namespace plesio::mpi {
 namespace {
 
 using namespace detail;
+using namespace detail::mpi;
 
 template <class ExecutionSpace>
 bool needs_host_buffers(Transport wanted) {
@@ -27,8 +28,8 @@ bool needs_host_buffers(Transport wanted) {
 
 template <class ExecutionSpace>
 class Domain<ExecutionSpace>::State {
-  using Fields = std::vector<detail::Cargo>;
-  using Launcher = detail::FieldLauncher<ExecutionSpace>;
+  using Fields = std::vector<detail::FieldRef>;
+  using Launcher = FieldLauncher<ExecutionSpace>;
 
  public:
   enum class Direction : std::uint8_t { forward, reverse };
@@ -38,7 +39,7 @@ class Domain<ExecutionSpace>::State {
       : exec(instance),
         box(whole),
         options(wanted),
-        courier(instance, needs_host_buffers<ExecutionSpace>(wanted.transport)),
+        buffers(instance, needs_host_buffers<ExecutionSpace>(wanted.transport)),
         ranks_(Access::storage(communicator)),
         router_(instance),
         extents_(ranks_->size()),
@@ -47,8 +48,8 @@ class Domain<ExecutionSpace>::State {
       check_grid(options.grid, ranks_->size());
       whole_box(box, options.origin, ranks_->size());
     });
-    ranks_->agree("a new Domain of " + words_for(options) + " in " +
-                  words_for(box, options.origin));
+    ranks_->agree("a new Domain of " + signature_of(options) + " in " +
+                  signature_of(box, options.origin));
   }
   State(State const&) = delete;
   State& operator=(State const&) = delete;
@@ -59,20 +60,21 @@ class Domain<ExecutionSpace>::State {
     wait_for(exec);
   }
 
-  void migrate(int count, Fields cargo) {
-    Region const region("plesio::mpi::migrate");
+  void migrate(int count, Fields fields) {
+    spaces::Region const region("plesio::mpi::migrate");
     Decomposition decomposition{};
     Positions x;
     Extent extent{};
     ranks_->guard([&] {
       drop_ghosts("migrate");
       if (count < 0) throw InvalidInput(message(count, " particles are owned"));
-      check_fields(cargo, count);
-      x = positions_in(cargo.front().field, count);
+      check_fields(fields, count);
+      x = positions_in(fields.front().field, count);
       decomposition = decompose();
       extent = router_.measure(x, decomposition, true);
     });
-    ranks_->agree("migrate of " + words_for(cargo) + " in " + words_for(box, options.origin));
+    ranks_->agree("migrate of " + signature_of(fields) + " in " +
+                  signature_of(box, options.origin));
     ranks_->gather(extent, extents_);
 
     ranks_->guard([&] {
@@ -83,23 +85,23 @@ class Domain<ExecutionSpace>::State {
       router_.to_owners(x, decomposition, extent.places, ranks_->rank(), counts_);
     });
     swap_counts();
-    send("migrate", cargo, [&] {
-      grow(cargo, count, in_.rows());
-      pack(cargo, false);
+    send("migrate", fields, [&] {
+      grow(fields, count, in_.rows());
+      pack(fields, false);
     });
     ranks_->finish();
     owned = static_cast<int>(in_.rows());
-    unpack(cargo, 0, owned);
+    unpack(fields, 0, owned);
     if (options.ghosts == Ghosts::images) {
       Launcher{exec, "plesio::mpi::wrap", owned}.template by_real<WrapPositions>(
-          cargo.front().field, decomposition);
+          fields.front().field, decomposition);
     }
     has_migrated_ = true;
     if (!decomposition.range.is_empty()) options.grid = decomposition.grid;
   }
 
-  void find_ghosts(double reach, Fields cargo) {
-    Region const region("plesio::mpi::find_ghosts");
+  void find_ghosts(double reach, Fields fields) {
+    spaces::Region const region("plesio::mpi::find_ghosts");
     bool const copies = options.ghosts == Ghosts::copies;
     Decomposition decomposition{};
     Positions x;
@@ -107,16 +109,16 @@ class Domain<ExecutionSpace>::State {
     ranks_->guard([&] {
       drop_ghosts("find_ghosts");
       if (!has_migrated_) throw InvalidInput("find_ghosts needs a migrate before it");
-      if (!(reach >= 0) || reach > largest_length) {
+      if (!(reach >= 0) || reach > geometry::largest_length) {
         throw InvalidInput(message("the reach must be finite and not negative, but is ", reach));
       }
-      check_fields(cargo, owned);
-      x = positions_in(cargo.front().field, owned);
+      check_fields(fields, owned);
+      x = positions_in(fields.front().field, owned);
       decomposition = decompose();
       extent = router_.measure(x, decomposition, copies);
     });
-    ranks_->agree("find_ghosts within " + words_for(reach) + " of " + words_for(cargo) + " in " +
-                  words_for(box, options.origin));
+    ranks_->agree("find_ghosts within " + signature_of(reach) + " of " + signature_of(fields) +
+                  " in " + signature_of(box, options.origin));
     ranks_->gather(extent, extents_);
 
     ranks_->guard([&] {
@@ -125,35 +127,35 @@ class Domain<ExecutionSpace>::State {
       router_.to_neighbors(x, decomposition, extent.places, targets, copies, counts_);
     });
     swap_counts();
-    auto const vote = send("find_ghosts", cargo, [&] {
-      grow(cargo, owned, owned + in_.rows());
-      pack(cargo, true);
+    auto const check = send("find_ghosts", fields, [&] {
+      grow(fields, owned, owned + in_.rows());
+      pack(fields, true);
     });
     ranks_->finish();
     ghosts = static_cast<int>(in_.rows());
-    ghosts_found_ = vote;
-    unpack(cargo, owned, ghosts);
+    ghosts_found_ = check;
+    unpack(fields, owned, ghosts);
   }
 
-  void begin(Direction direction, bool has_positions, Fields cargo) {
-    Region const region("plesio::mpi::begin");
+  void begin(Direction direction, bool has_positions, Fields fields) {
+    spaces::Region const region("plesio::mpi::begin");
     bool const forward = direction == Direction::forward;
     std::string const call = forward ? "begin_forward" : "begin_reverse";
     auto const subject = (has_positions || !forward ? call : call + "_fields") +
                          " for the ghosts of call " + std::to_string(ghosts_found_);
-    auto const vote = send(subject, cargo, [&] {
+    auto const check = send(subject, fields, [&] {
       check_idle(call);
       if (ghosts_found_ == 0)
         throw InvalidInput(call + " needs a find_ghosts since the last migrate");
-      check_fields(cargo, owned + ghosts);
-      if (has_positions) positions_in(cargo.front().field, owned);
-      forward ? pack(cargo, has_positions) : pack_ghosts(cargo);
+      check_fields(fields, owned + ghosts);
+      if (has_positions) positions_in(fields.front().field, owned);
+      forward ? pack(fields, has_positions) : pack_ghosts(fields);
     });
-    under_way_ = Exchange{direction, vote, std::move(cargo)};
+    under_way_ = Exchange{direction, check, std::move(fields)};
   }
 
   void end(Direction direction) {
-    Region const region("plesio::mpi::end");
+    spaces::Region const region("plesio::mpi::end");
     ranks_->finish();
     ranks_->guard([&] {
       if (is_busy() && under_way_->direction == direction) return;
@@ -161,26 +163,26 @@ class Domain<ExecutionSpace>::State {
                                                          : "end_reverse needs a begin_reverse");
     });
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the guard has checked it.
-    Fields const cargo = std::exchange(under_way_, std::nullopt)->cargo;
-    direction == Direction::forward ? unpack(cargo, owned, ghosts) : add_up(cargo);
+    Fields const fields = std::exchange(under_way_, std::nullopt)->fields;
+    direction == Direction::forward ? unpack(fields, owned, ghosts) : add_up(fields);
   }
 
   ExecutionSpace exec;
   Box box;
   DomainOptions options;
-  Courier<ExecutionSpace> courier;
+  CommBuffers<ExecutionSpace> buffers;
   int owned = 0;
   int ghosts = 0;
 
  private:
   struct Exchange {
     Direction direction;
-    std::int64_t vote;
-    Fields cargo;
+    std::int64_t check;
+    Fields fields;
   };
 
   /// An error ends the exchange that was under way.
-  [[nodiscard]] bool is_busy() const { return under_way_ && ranks_->stands(under_way_->vote); }
+  [[nodiscard]] bool is_busy() const { return under_way_ && ranks_->stands(under_way_->check); }
 
   void check_idle(std::string const& call) const {
     if (is_busy())
@@ -208,16 +210,17 @@ class Domain<ExecutionSpace>::State {
   }
 
   /// Makes each field at least `needed` long, and keeps its first `kept` rows.
-  void grow(Fields& cargo, int kept, std::int64_t needed) const {
+  void grow(Fields& fields, int kept, std::int64_t needed) const {
     if (needed > max_particles) {
       throw InvalidInput(
           message("this rank would hold ", needed, " particles, but can hold ", max_particles));
     }
-    for (auto& old : cargo) {
+    for (auto& old : fields) {
       if (old.field.rows >= needed) continue;
       std::int64_t const rows = with_headroom(needed);
-      check_bytes(exec, "a field", static_cast<double>(rows * old.field.row_bytes()));
-      Cargo longer = old.replace(rows);
+      check_bytes(spaces::SpaceAllocator(exec), "a field",
+                  static_cast<double>(rows * old.field.row_bytes()));
+      FieldRef longer = old.replace(rows);
       Launcher{exec, "plesio::mpi::grow", min<std::int64_t>(old.field.rows, kept)}
           .template by_word<CopyRows>(old.field, longer.field);
       wait_for(exec);
@@ -227,64 +230,65 @@ class Domain<ExecutionSpace>::State {
 
   /// Calls `use(field, offset)` with the word at which each field starts in a row. Returns the end.
   template <class Use>
-  static std::int64_t for_fields(Fields const& cargo, Use const& use) {
+  static std::int64_t for_fields(Fields const& fields, Use const& use) {
     std::int64_t offset = 0;
-    for (auto const& part : cargo) {
+    for (auto const& part : fields) {
       use(part.field, offset);
       offset += words_in_row(part.field);
     }
     return offset;
   }
 
-  void prepare(Manifest const& out, Manifest const& in, Fields const& cargo) {
-    courier.prepare(out, in, for_fields(cargo, [](FieldRows const&, std::int64_t) {}));
+  void prepare(RowCounts const& out, RowCounts const& in, Fields const& fields) {
+    buffers.prepare(out, in, for_fields(fields, [](FieldRows const&, std::int64_t) {}));
   }
 
-  /// Packs a row for each ticket. With `as_ghosts`, the first field is the positions of ghosts.
-  void pack(Fields const& cargo, bool as_ghosts) {
-    prepare(out_, in_, cargo);
+  /// Packs a row for each send entry. With `as_ghosts`, the first field is the positions of ghosts.
+  void pack(Fields const& fields, bool as_ghosts) {
+    prepare(out_, in_, fields);
     Launcher const launch{exec, "plesio::mpi::pack", out_.rows()};
-    for_fields(cargo, [&](FieldRows const& field, std::int64_t offset) {
+    for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
       if (as_ghosts && offset == 0 && options.ghosts == Ghosts::images) {
-        launch.template by_real<PackImages>(field, courier.outgoing(offset), router_.tickets(),
+        launch.template by_real<PackImages>(field, buffers.outgoing(offset), router_.send_list(),
                                             router_.targets(), periodic_vectors(box));
       } else {
-        launch.template by_word<Pack>(field, courier.outgoing(offset), router_.tickets(), 0);
+        launch.template by_word<Pack>(field, buffers.outgoing(offset), router_.send_list(), 0);
       }
     });
   }
 
-  void pack_ghosts(Fields const& cargo) {
-    prepare(in_, out_, cargo);
-    for_fields(cargo, [&](FieldRows const& field, std::int64_t offset) {
+  void pack_ghosts(Fields const& fields) {
+    prepare(in_, out_, fields);
+    for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
       Launcher{exec, "plesio::mpi::pack", ghosts}.template by_word<Pack>(
-          field, courier.outgoing(offset), nullptr, owned);
+          field, buffers.outgoing(offset), nullptr, owned);
     });
   }
 
   /// Runs `fill`, which packs, and then posts the buffers.
   template <class Fill>
-  std::int64_t send(std::string const& call, Fields const& cargo, Fill const& fill) {
+  std::int64_t send(std::string const& call, Fields const& fields, Fill const& fill) {
     ranks_->guard([&] {
       fill();
-      courier.release();
+      buffers.release();
     });
-    return ranks_->start(call + " with " + words_for(cargo), courier.sends(), courier.receives());
+    return ranks_->start(call + " with " + signature_of(fields), buffers.sends(),
+                         buffers.receives());
   }
 
-  void unpack(Fields const& cargo, int first, int rows) const {
-    courier.accept();
-    for_fields(cargo, [&](FieldRows const& field, std::int64_t offset) {
+  void unpack(Fields const& fields, int first, int rows) const {
+    buffers.accept();
+    for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
       Launcher{exec, "plesio::mpi::unpack", rows}.template by_word<Unpack>(
-          field, courier.incoming(offset), first);
+          field, buffers.incoming(offset), first);
     });
   }
 
-  void add_up(Fields const& cargo) const {
-    courier.accept();
-    for_fields(cargo, [&](FieldRows const& field, std::int64_t offset) {
+  void add_up(Fields const& fields) const {
+    buffers.accept();
+    for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
       Launcher{exec, "plesio::mpi::add", out_.rows()}.template by_number<AddUp>(
-          field, courier.incoming(offset), router_.tickets());
+          field, buffers.incoming(offset), router_.send_list());
     });
   }
 
@@ -292,11 +296,11 @@ class Domain<ExecutionSpace>::State {
   Router<ExecutionSpace> router_;
   std::vector<Extent> extents_;
   std::vector<int> counts_;
-  /// The rows that the tickets send, and those that arrive.
-  Manifest out_;
-  Manifest in_;
+  /// The rows that the send list sends, and those that arrive.
+  RowCounts out_;
+  RowCounts in_;
   bool has_migrated_ = false;
-  /// The vote at which the ghosts were found, which tells one domain's from another's; or 0.
+  /// The check at which the ghosts were found, which tells one domain's from another's; or 0.
   std::int64_t ghosts_found_ = 0;
   std::optional<Exchange> under_way_;
 };
@@ -320,23 +324,23 @@ void Domain<ExecutionSpace>::set_box(Box const& box, Vector const& origin) {
 }
 
 template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_migrate(int owned, std::vector<Cargo> cargo) {
-  state_->migrate(owned, std::move(cargo));
+void Domain<ExecutionSpace>::run_migrate(int owned, std::vector<FieldRef> fields) {
+  state_->migrate(owned, std::move(fields));
 }
 
 template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_find_ghosts(double reach, std::vector<Cargo> cargo) {
-  state_->find_ghosts(reach, std::move(cargo));
+void Domain<ExecutionSpace>::run_find_ghosts(double reach, std::vector<FieldRef> fields) {
+  state_->find_ghosts(reach, std::move(fields));
 }
 
 template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_forward(bool has_positions, std::vector<Cargo> cargo) {
-  state_->begin(State::Direction::forward, has_positions, std::move(cargo));
+void Domain<ExecutionSpace>::run_forward(bool has_positions, std::vector<FieldRef> fields) {
+  state_->begin(State::Direction::forward, has_positions, std::move(fields));
 }
 
 template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_reverse(std::vector<Cargo> cargo) {
-  state_->begin(State::Direction::reverse, false, std::move(cargo));
+void Domain<ExecutionSpace>::run_reverse(std::vector<FieldRef> fields) {
+  state_->begin(State::Direction::reverse, false, std::move(fields));
 }
 
 template <class ExecutionSpace>
@@ -366,7 +370,7 @@ Triple<int> Domain<ExecutionSpace>::grid() const {
 
 template <class ExecutionSpace>
 Transport Domain<ExecutionSpace>::transport() const {
-  return state_->courier.through_host() ? Transport::host : Transport::direct;
+  return state_->buffers.through_host() ? Transport::host : Transport::direct;
 }
 
 template <class ExecutionSpace>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The kernels between the caller's fields and buffers. A buffer has a row for each ticket, in which
-// the fields follow each other, each on a multiple of 8 bytes.
+// The kernels between the caller's fields and buffers. A buffer has a row for each send entry, in
+// which the fields follow each other, each on a multiple of 8 bytes.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 #include "mpi/router.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::mpi {
 
 inline std::int64_t words_in_row(FieldRows const& field) {
   return divide_up<std::int64_t>(field.row_bytes(), 8);
@@ -52,17 +52,17 @@ KOKKOS_FUNCTION Vector position_in(FieldRows const& x, std::int64_t i) {
   return {row[0], row[x.strides[1]], row[2 * x.strides[1]]};
 }
 
-/// Packs the rows that `tickets` name, or without them those from `first` on.
+/// Packs the rows that `send_list` names, or without it those from `first` on.
 template <class Word>
 struct Pack {
   FieldRows field;
   BufferColumn buffer;
-  Ticket const* tickets;
+  SendEntry const* send_list;
   std::int64_t first;
 
   KOKKOS_FUNCTION void operator()(std::int64_t slot) const {
     auto* const row = buffer.row<Word>(slot);
-    for_values<Word>(field, tickets != nullptr ? tickets[slot].particle : first + slot,
+    for_values<Word>(field, send_list != nullptr ? send_list[slot].particle : first + slot,
                      [&](std::int64_t n, Word const& word) { row[n] = word; });
   }
 };
@@ -72,13 +72,13 @@ template <class T>
 struct PackImages {
   FieldRows x;
   BufferColumn buffer;
-  Ticket const* tickets;
+  SendEntry const* send_list;
   Target const* targets;
   Triple<Vector> vectors;
 
   KOKKOS_FUNCTION void operator()(std::int64_t slot) const {
-    Vector const position = position_in<T>(x, tickets[slot].particle);
-    Vector const move = combine(targets[tickets[slot].target].shift, vectors);
+    Vector const position = position_in<T>(x, send_list[slot].particle);
+    Vector const move = combine(targets[send_list[slot].target].shift, vectors);
     auto* const row = buffer.row<T>(slot);
     for (int k = 0; k < 3; ++k) row[k] = static_cast<T>(add(position[k], move[k]));
   }
@@ -97,18 +97,19 @@ struct Unpack {
   }
 };
 
-/// Adds a buffer to the rows that `tickets` name.
+/// Adds a buffer to the rows that `send_list` names.
 template <class T>
 struct AddUp {
   FieldRows field;
   BufferColumn buffer;
-  Ticket const* tickets;
+  SendEntry const* send_list;
 
   KOKKOS_FUNCTION void operator()(std::int64_t first) const {
-    if (!tickets[first].is_first) return;
-    for (std::int64_t slot = first; slot >= 0; slot = tickets[slot].next) {
+    if (!send_list[first].is_first) return;
+    for (std::int64_t slot = first; slot >= 0; slot = send_list[slot].next) {
       auto const* const row = buffer.row<T>(slot);
-      for_values<T>(field, tickets[slot].particle, [&](std::int64_t n, T& sum) { sum += row[n]; });
+      for_values<T>(field, send_list[slot].particle,
+                    [&](std::int64_t n, T& sum) { sum += row[n]; });
     }
   }
 };
@@ -191,4 +192,4 @@ struct FieldLauncher {
   }
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::mpi

@@ -7,7 +7,7 @@
 
 #include "base/message.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::mpi {
 namespace {
 
 /// FNV-1a, which unlike `std::hash` is the same in every program.
@@ -41,18 +41,18 @@ Ranks::~Ranks() {
   if (mpi_is_running()) MPI_Comm_free(&comm_);
 }
 
-std::optional<Ranks::Say> Ranks::attempt(std::function<void()> const& work) {
+std::optional<Ranks::CallStatus> Ranks::attempt(std::function<void()> const& work) {
   try {
     work();
     return std::nullopt;
   } catch (InvalidInput const& error) {
-    return Say{Say::Kind::invalid_input, error.what()};
+    return CallStatus{CallStatus::Kind::invalid_input, error.what()};
   } catch (std::bad_alloc const&) {
-    return Say{Say::Kind::error, "out of memory"};
+    return CallStatus{CallStatus::Kind::error, "out of memory"};
   } catch (std::exception const& error) {
-    return Say{Say::Kind::error, error.what()};
+    return CallStatus{CallStatus::Kind::error, error.what()};
   } catch (...) {
-    return Say{Say::Kind::error, "an exception that is no std::exception"};
+    return CallStatus{CallStatus::Kind::error, "an exception that is no std::exception"};
   }
 }
 
@@ -63,7 +63,7 @@ void Ranks::together(std::function<void()> const& work) {
   --depth_;
   settle();
   if (unreported_) failure = std::exchange(unreported_, std::nullopt);
-  cast(failure.value_or(Say{Say::Kind::call, "the end of together"}), depth_);
+  post_check(failure.value_or(CallStatus{CallStatus::Kind::call, "the end of together"}), depth_);
   finish();
 }
 
@@ -71,21 +71,21 @@ void Ranks::guard(std::function<void()> const& work) {
   auto const failure = attempt(work);
   if (!failure) return;
   finish();
-  cast(*failure, depth_);
+  post_check(*failure, depth_);
   finish();
 }
 
 bool Ranks::agree(std::string const& call, bool flag) {
   finish();
-  cast({Say::Kind::call, call}, depth_, flag);
+  post_check({CallStatus::Kind::call, call}, depth_, flag);
   finish();
-  return ballot_[flagged] != 0;
+  return merged_[flagged] != 0;
 }
 
-std::int64_t Ranks::start(std::string const& call, std::vector<Parcel> const& sends,
-                          std::vector<Parcel> const& receives) {
+std::int64_t Ranks::start(std::string const& call, std::vector<Message> const& sends,
+                          std::vector<Message> const& receives) {
   finish();
-  // A parcel of another call finds no receive, and so cannot overrun one.
+  // A posted of another call finds no receive, and so cannot overrun one.
   auto const tag = static_cast<int>(hash_words(call) % 32768);
   receives_ = receives.size();
   for (auto const& [peer, words, count] : receives) {
@@ -96,55 +96,55 @@ std::int64_t Ranks::start(std::string const& call, std::vector<Parcel> const& se
     MPI_Isend(words, count, MPI_UINT64_T, peer, tag, comm_, &requests_.emplace_back());
     peers_.push_back(peer);
   }
-  cast({Say::Kind::call, call}, depth_);
-  return votes_;
+  post_check({CallStatus::Kind::call, call}, depth_);
+  return checks_;
 }
 
 void Ranks::finish() {
   settle();
   auto const failure = std::exchange(unreported_, std::nullopt);
   if (!failure) return;
-  if (failure->kind == Say::Kind::invalid_input) throw InvalidInput(failure->words);
+  if (failure->kind == CallStatus::Kind::invalid_input) throw InvalidInput(failure->words);
   throw Error(failure->words);
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): without memory for this, ending the job beats a hang.
 void Ranks::settle() noexcept {
-  while (vote_ != MPI_REQUEST_NULL) {
-    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): an earlier `cast` has started it.
-    MPI_Wait(&vote_, MPI_STATUS_IGNORE);
-    bool const failed = ballot_[failed_from_end] > 0 || ballot_[hash] != ~ballot_[not_hash];
-    if (failed) recall_parcels();
+  while (check_ != MPI_REQUEST_NULL) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): an earlier `post_check` has started it.
+    MPI_Wait(&check_, MPI_STATUS_IGNORE);
+    bool const failed = merged_[failed_from_end] > 0 || merged_[hash] != ~merged_[not_hash];
+    if (failed) cancel_messages();
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     requests_.clear();
     peers_.clear();
     receives_ = 0;
     if (!failed) return;
-    Say const failure = verdict();
+    CallStatus const failure = first_failure();
     if (!unreported_) unreported_ = failure;
-    last_failed_ = votes_;
-    if (ballot_[depth] > vote_depth_) cast(*unreported_, vote_depth_, true);
+    last_failed_ = checks_;
+    if (merged_[depth] > check_depth_) post_check(*unreported_, check_depth_, true);
   }
 }
 
-void Ranks::cast(Say const& say, int level, bool flag) {
-  say_ = say;
-  vote_depth_ = level;
-  bool const failed = say.kind != Say::Kind::call;
+void Ranks::post_check(CallStatus const& status, int level, bool flag) {
+  status_ = status;
+  check_depth_ = level;
+  bool const failed = status.kind != CallStatus::Kind::call;
   // A repeated error outranks what the others have made of it on their way out.
-  ballot_[failed_from_end] = failed ? (flag ? 2 : 1) * size_ - rank_ : 0;
-  ballot_[succeeded] = failed ? 0 : 1;
+  merged_[failed_from_end] = failed ? (flag ? 2 : 1) * size_ - rank_ : 0;
+  merged_[succeeded] = failed ? 0 : 1;
   // The same call at another depth is another call.
-  ballot_[hash] = hash_words(say.words) ^ (failed ? 0 : level);
-  ballot_[not_hash] = ~ballot_[hash];
-  ballot_[depth] = level;
-  ballot_[flagged] = flag ? 1 : 0;
-  MPI_Iallreduce(MPI_IN_PLACE, ballot_.data(), fields, MPI_INT64_T, MPI_MAX, comm_, &vote_);
-  ++votes_;
+  merged_[hash] = hash_words(status.words) ^ (failed ? 0 : level);
+  merged_[not_hash] = ~merged_[hash];
+  merged_[depth] = level;
+  merged_[flagged] = flag ? 1 : 0;
+  MPI_Iallreduce(MPI_IN_PLACE, merged_.data(), fields, MPI_INT64_T, MPI_MAX, comm_, &check_);
+  ++checks_;
 }
 
 /// A send cannot be cancelled, so its receiver takes it in and throws it away.
-void Ranks::recall_parcels() {
+void Ranks::cancel_messages() {
   std::vector<int> arrived(size_);
   for (std::size_t n = 0; n < receives_; ++n) {
     MPI_Status status;
@@ -168,33 +168,33 @@ void Ranks::recall_parcels() {
   }
 }
 
-Ranks::Say Ranks::hear(int speaker) const {
-  std::array<int, 2> head{static_cast<int>(say_.kind), static_cast<int>(say_.words.size())};
-  MPI_Bcast(head.data(), 2, MPI_INT, speaker, comm_);
-  Say heard{static_cast<Say::Kind>(head[0]), say_.words};
+Ranks::CallStatus Ranks::status_of(int rank) const {
+  std::array<int, 2> head{static_cast<int>(status_.kind), static_cast<int>(status_.words.size())};
+  MPI_Bcast(head.data(), 2, MPI_INT, rank, comm_);
+  CallStatus heard{static_cast<CallStatus::Kind>(head[0]), status_.words};
   heard.words.resize(head[1]);
-  MPI_Bcast(heard.words.data(), head[1], MPI_CHAR, speaker, comm_);
+  MPI_Bcast(heard.words.data(), head[1], MPI_CHAR, rank, comm_);
   return heard;
 }
 
-Ranks::Say Ranks::verdict() const {
-  if (ballot_[failed_from_end] == 0) {
-    auto const first = hear(0).words;
-    int other = say_.words == first ? size_ - 1 : rank_;
+Ranks::CallStatus Ranks::first_failure() const {
+  if (merged_[failed_from_end] == 0) {
+    auto const first = status_of(0).words;
+    int other = status_.words == first ? size_ - 1 : rank_;
     MPI_Allreduce(MPI_IN_PLACE, &other, 1, MPI_INT, MPI_MIN, comm_);
-    auto const second = hear(other).words;
-    return {Say::Kind::invalid_input,
+    auto const second = status_of(other).words;
+    return {CallStatus::Kind::invalid_input,
             first == second ? "the ranks disagree: only some call " + first + " inside together"
                             : message("the ranks disagree: rank 0 is at ", first, ", but rank ",
                                       other, " at ", second)};
   }
-  int const culprit = (2 * size_ - static_cast<int>(ballot_[failed_from_end])) % size_;
-  Say failure = hear(culprit);
-  bool const everywhere = ballot_[succeeded] == 0 && ballot_[hash] == ~ballot_[not_hash];
+  int const culprit = (2 * size_ - static_cast<int>(merged_[failed_from_end])) % size_;
+  CallStatus failure = status_of(culprit);
+  bool const everywhere = merged_[succeeded] == 0 && merged_[hash] == ~merged_[not_hash];
   if (!everywhere && failure.words.rfind("rank ", 0) != 0) {
     failure.words = message("rank ", culprit, ": ", failure.words);
   }
   return failure;
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::mpi

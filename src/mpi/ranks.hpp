@@ -1,9 +1,9 @@
 #pragma once
 
-// Keeps the ranks in step, errors included. Each collective call starts with a *vote*: one
-// nonblocking reduction that says who has failed, and what each rank is calling. All votes look
+// Keeps the ranks in step, errors included. Each collective call starts with a *check*: one
+// nonblocking reduction that says who has failed, and what each rank is calling. All checks look
 // alike, so a rank that has thrown meets the others in whichever call they make next. If they are
-// deeper inside `together` than it is, it keeps voting until they have come out.
+// deeper inside `together` than it is, it keeps checking until they have come out.
 
 #include <mpi.h>
 
@@ -14,10 +14,10 @@
 #include <string>
 #include <vector>
 
-namespace plesio::detail {
+namespace plesio::detail::mpi {
 
 /// A buffer of 8-byte words, to or from another rank.
-struct Parcel {
+struct Message {
   int rank;
   std::uint64_t* words;
   int count;
@@ -36,30 +36,30 @@ class Ranks {
   /// See `Communicator::together`.
   void together(std::function<void()> const& work);
 
-  /// Runs `work`, which casts no vote. If it throws, so do the others from their next vote.
+  /// Runs `work`, which posts no check. If it throws, so do the others from their next check.
   void guard(std::function<void()> const& work);
 
-  /// Votes and waits. `call` describes what must be the same on all ranks. Returns whether any
+  /// Checks and waits. `call` describes what must be the same on all ranks. Returns whether any
   /// rank's `flag` is set.
   bool agree(std::string const& call, bool flag = false);
 
-  /// Posts the parcels and a vote, without waiting for either. Returns a number for `finish`.
-  std::int64_t start(std::string const& call, std::vector<Parcel> const& sends,
-                     std::vector<Parcel> const& receives);
+  /// Posts the messages and a check, without waiting for either. Returns a number for `finish`.
+  std::int64_t start(std::string const& call, std::vector<Message> const& sends,
+                     std::vector<Message> const& receives);
 
-  /// Waits until those parcels have left and arrived, or throws if the vote has failed.
+  /// Waits until those messages have left and arrived, or throws if the check has failed.
   void finish();
 
   /// The same, but it keeps an error for the next call.
   void settle() noexcept;
 
-  /// Whether no vote has failed since `start` returned `vote`.
-  [[nodiscard]] bool stands(std::int64_t vote) const { return vote > last_failed_; }
+  /// Whether no check has failed since `start` returned `check`.
+  [[nodiscard]] bool stands(std::int64_t check) const { return check > last_failed_; }
 
-  /// How many votes there have been, which is the same on all ranks.
-  [[nodiscard]] std::int64_t votes() const { return votes_; }
+  /// How many checks there have been, which is the same on all ranks.
+  [[nodiscard]] std::int64_t checks() const { return checks_; }
 
-  // The rest must follow a vote, with nothing in between that can throw.
+  // The rest must follow a check, with nothing in between that can throw.
 
   /// Fills `all`, which has an entry for each rank.
   template <class T>
@@ -76,34 +76,34 @@ class Ranks {
   /// Each field merges by maximum.
   enum Field : std::uint8_t { failed_from_end, succeeded, hash, not_hash, depth, flagged, fields };
 
-  /// What a rank says in a vote: its call, or why it has failed.
-  struct Say {
+  /// What a rank says in a check: its call, or why it has failed.
+  struct CallStatus {
     enum class Kind : std::uint8_t { call, error, invalid_input };
 
     Kind kind = Kind::call;
     std::string words;
   };
 
-  static std::optional<Say> attempt(std::function<void()> const& work);
+  static std::optional<CallStatus> attempt(std::function<void()> const& work);
   /// With a failure, `flag` says that the ranks have heard of it before.
-  void cast(Say const& say, int level, bool flag = false);
-  void recall_parcels();
-  [[nodiscard]] Say hear(int speaker) const;
-  [[nodiscard]] Say verdict() const;
+  void post_check(CallStatus const& status, int level, bool flag = false);
+  void cancel_messages();
+  [[nodiscard]] CallStatus status_of(int rank) const;
+  [[nodiscard]] CallStatus first_failure() const;
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
 
-  std::int64_t votes_ = 0;
+  std::int64_t checks_ = 0;
   std::int64_t last_failed_ = 0;
-  MPI_Request vote_ = MPI_REQUEST_NULL;
-  std::array<std::int64_t, fields> ballot_{};
-  Say say_;
-  std::optional<Say> unreported_;
-  /// How many calls of `together` are open now, and were at the last vote.
+  MPI_Request check_ = MPI_REQUEST_NULL;
+  std::array<std::int64_t, fields> merged_{};
+  CallStatus status_;
+  std::optional<CallStatus> unreported_;
+  /// How many calls of `together` are open now, and were at the last check.
   int depth_ = 0;
-  int vote_depth_ = 0;
+  int check_depth_ = 0;
 
   /// The receives, and then the sends.
   std::vector<MPI_Request> requests_;
@@ -111,4 +111,4 @@ class Ranks {
   std::size_t receives_ = 0;
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::mpi

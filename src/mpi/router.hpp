@@ -8,26 +8,26 @@
 
 #include <plesio/detail/positions.hpp>
 #include <plesio/detail/view_of.hpp>
+#include <plesio/limits.hpp>
 
-#include "kokkos/on_device.hpp"
-#include "kokkos/views.hpp"
 #include "mpi/decomposition.hpp"
-#include "search/bin_table.hpp"
+#include "spaces/dispatch.hpp"
+#include "spaces/views.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::mpi {
 
 /// One row of a send buffer.
-struct Ticket {
+struct SendEntry {
   int particle;
   int target;
-  /// The particle's next ticket, or -1, so that one thread can add up all of its ghosts.
+  /// The particle's next send entry, or -1, so that one thread can add up all of its ghosts.
   int next;
   bool is_first;
 };
 
 /// An `Extent` whose fields all merge by maximum.
 struct Extremes {
-  enum : std::uint8_t { high = 0, negated_low = 3, magnitude = 6, negated_offender = 7, size = 8 };
+  enum : std::uint8_t { high = 0, negated_low = 3, magnitude = 6, negated_bad_index = 7, size = 8 };
 
   double largest[size];
 };
@@ -53,9 +53,10 @@ struct MeasureExtent {
     Vector const x = positions(static_cast<int>(i));
     Vector place = decomposition.place(x);
     for (int a = 0; a < 3; ++a) {
-      double const limit = decomposition.periodic[a] ? decomposition.farthest : largest_length;
+      double const limit =
+          decomposition.periodic[a] ? decomposition.farthest : geometry::largest_length;
       if (std::fabs(place[a]) < limit) continue;
-      raise(Extremes::negated_offender, -static_cast<double>(i));
+      raise(Extremes::negated_bad_index, -static_cast<double>(i));
       return;
     }
     if (folds) place = decomposition.fold(place);
@@ -111,14 +112,14 @@ struct ToNeighbors {
 };
 
 /// A pass of a stable counting sort by target. A thread takes a chunk of particles, and has its own
-/// column of `cursors`, so that the order needs no atomics. Without `tickets` it only counts.
+/// column of `cursors`, so that the order needs no atomics. Without `send_list` it only counts.
 template <class Route>
 struct SortChunk {
   Route route;
   int length;
   std::int64_t chunks;
   std::int64_t* cursors;
-  Ticket* tickets;
+  SendEntry* send_list;
 
   KOKKOS_FUNCTION void operator()(std::int64_t chunk) const {
     auto const end = min<std::int64_t>((chunk + 1) * length, route.positions.size);
@@ -126,9 +127,9 @@ struct SortChunk {
       int previous = -1;
       route(i, [&](int target) {
         auto const slot = static_cast<int>(cursors[target * chunks + chunk]++);
-        if (tickets == nullptr) return;
-        tickets[slot] = {i, target, -1, previous < 0};
-        if (previous >= 0) tickets[previous].next = slot;
+        if (send_list == nullptr) return;
+        send_list[slot] = {i, target, -1, previous < 0};
+        if (previous >= 0) send_list[previous].next = slot;
         previous = slot;
       });
     }
@@ -161,14 +162,11 @@ class Router {
     Extremes all{};
     MeasureExtent::init(all);
     if (positions.size > 0) {
-      Extremes* const result = reserve(exec_, extremes_, "plesio::mpi::extent", 1);
-      Kokkos::parallel_reduce("plesio::mpi::measure", range(exec_, positions.size),
-                              MeasureExtent{positions, decomposition, folds},
-                              result_at<ExecutionSpace>(result));
-      all = read_back(exec_, result);
+      all = spaces::reduce("plesio::mpi::measure", exec_, positions.size,
+                           MeasureExtent{positions, decomposition, folds});
     }
-    if (double const offender = -all.largest[Extremes::negated_offender]; offender < HUGE_VAL) {
-      throw InvalidInput(message("the position of particle ", static_cast<int>(offender),
+    if (double const bad_index = -all.largest[Extremes::negated_bad_index]; bad_index < HUGE_VAL) {
+      throw InvalidInput(message("the position of particle ", static_cast<int>(bad_index),
                                  " is not finite, or lies too far outside the box"));
     }
     Extent extent{{}, all.largest[Extremes::magnitude]};
@@ -179,8 +177,8 @@ class Router {
     return extent;
   }
 
-  /// Makes a ticket for each particle, and sets the `counts` for each rank. The tickets of `rank`
-  /// come first, and the others in rising order.
+  /// Makes a send entry for each particle, and sets the `counts` for each rank. The entries of
+  /// `rank` come first, and the others in rising order.
   void to_owners(Positions const& positions, Decomposition const& decomposition,
                  Bounds const& folded, int rank, std::vector<int>& counts) {
     Window const window = window_around(decomposition, folded);
@@ -195,7 +193,7 @@ class Router {
          counts);
   }
 
-  /// The same with a ticket for each ghost, in the order of `targets`.
+  /// The same with a send entry for each ghost, in the order of `targets`.
   void to_neighbors(Positions const& positions, Decomposition const& decomposition,
                     Bounds const& places, std::vector<Target> const& targets, bool copies,
                     std::vector<int>& counts) {
@@ -206,7 +204,7 @@ class Router {
          ranks, counts);
   }
 
-  [[nodiscard]] Ticket const* tickets() const { return tickets_.data(); }
+  [[nodiscard]] SendEntry const* send_list() const { return send_list_.data(); }
   /// Those of the last `to_neighbors`.
   [[nodiscard]] Target const* targets() const { return targets_.data(); }
 
@@ -218,7 +216,7 @@ class Router {
   template <class T>
   T const* upload(Array<T>& view, std::vector<T> const& values) {
     auto const size = static_cast<std::int64_t>(values.size());
-    reserve(exec_, view, "plesio::mpi::targets", round_up<std::int64_t>(size, 32));
+    spaces::reserve(exec_, view, "plesio::mpi::targets", round_up<std::int64_t>(size, 32));
     copy_from_host(exec_, Kokkos::subview(view, Range(0, size)), values);
     return view.data();
   }
@@ -234,14 +232,17 @@ class Router {
     auto const chunks = divide_up<std::int64_t>(route.positions.size, length);
     std::int64_t const size = targets * chunks + 1;
     auto* const cursors =
-        reserve(exec_, cursors_, "plesio::mpi::cursors", route.positions.size + length);
-    auto* const starts =
-        reserve(exec_, starts_, "plesio::mpi::starts", round_up<std::int64_t>(targets + 1, 32));
+        spaces::reserve(exec_, cursors_, "plesio::mpi::cursors", route.positions.size + length);
+    auto* const starts = spaces::reserve(exec_, starts_, "plesio::mpi::starts",
+                                         round_up<std::int64_t>(targets + 1, 32));
     Kokkos::deep_copy(exec_, Kokkos::subview(cursors_, Range(0, size)), 0);
     Kokkos::parallel_for("plesio::mpi::count", range(exec_, chunks),
                          SortChunk<Route>{route, length, chunks, cursors, nullptr});
-    Kokkos::parallel_scan("plesio::mpi::scan", range(exec_, size),
-                          ScanCursors{chunks, cursors, starts});
+    {
+      std::scoped_lock const lock(spaces::scratch_mutex());
+      Kokkos::parallel_scan("plesio::mpi::scan", range(exec_, size),
+                            ScanCursors{chunks, cursors, starts});
+    }
 
     std::vector<std::int64_t> first(targets + 1);
     Kokkos::deep_copy(exec_,
@@ -253,18 +254,18 @@ class Router {
                                  max_particles, ": check the reach and its unit"));
     }
     for (int t = 0; t < targets; ++t) counts[ranks[t]] += static_cast<int>(first[t + 1] - first[t]);
-    auto* const tickets = reserve(exec_, tickets_, "plesio::mpi::tickets", first.back());
+    auto* const send_list =
+        spaces::reserve(exec_, send_list_, "plesio::mpi::send_list", first.back());
     Kokkos::parallel_for("plesio::mpi::route", range(exec_, chunks),
-                         SortChunk<Route>{route, length, chunks, cursors, tickets});
+                         SortChunk<Route>{route, length, chunks, cursors, send_list});
   }
 
   ExecutionSpace exec_;
-  Array<Extremes> extremes_;
   Array<int> window_targets_;
   Array<Target> targets_;
   Array<std::int64_t> cursors_;
   Array<std::int64_t> starts_;
-  Array<Ticket> tickets_;
+  Array<SendEntry> send_list_;
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::mpi

@@ -1,33 +1,33 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 
-#include <plesio/detail/kokkos_bridge.hpp>
+#include "search/all_pairs.hpp"
 
-#include "geometry/images.hpp"
-#include "search/backend.hpp"
+namespace plesio::detail::portable {
 
-namespace plesio::detail {
+/// The portable all-pairs search: a thread per row. With a `report` it fills, and otherwise counts.
+struct SearchAllPairs {
+  search::AllPairs pairs;
+  search::Rows rows;
+  search::Report* report;
 
-/// The portable all-pairs search: a thread per row, all in double.
-template <bool ruled, class ExecutionSpace>
-void search_all_pairs(ExecutionSpace const& exec, Job const& job, Pass pass) {
-  Kokkos::parallel_for(
-      pass == Pass::count ? "plesio::all_pairs::count" : "plesio::all_pairs::fill",
-      range(exec, job.rows.size), KOKKOS_LAMBDA(int i) {
-        if (!may_run(job, pass) || !job.has_row(i) || !is_binned(job.own.bins, i)) return;
-        Vector const xi = job.own.positions(i);
-        int found = 0;
-        for (int j = job.halves_by_index() ? i : 0; j < job.other.positions.size; ++j) {
-          for_each_image<ruled>(job, i, xi, j, [&](int entry, Shift const& shift) {
-            if (pass == Pass::fill && job.rows.has_column(found)) {
-              job.rows.store(job.rows.at(i, found), entry, shift);
-            }
-            ++found;
-          });
-        }
-        job.rows.counts[i] = found;
+  KOKKOS_FUNCTION PLESIO_FLATTEN void operator()(std::int64_t n) const {
+    auto const i = static_cast<int>(n);
+    if (report != nullptr && !rows.holds(report->found)) return;
+    if (report != nullptr && i == 0) report->fill = Fill::search;
+    if (!pairs.has_row(i)) return;
+    Vector const xi = pairs.test.i_set.positions(i);
+    int found = 0;
+    for (int j = pairs.begin(i); j < pairs.end(); ++j) {
+      pairs.for_each_entry(i, xi, j, [&](int entry, Shift const& shift) {
+        if (report != nullptr) rows.store(rows.at(i, found), entry, shift);
+        ++found;
       });
-}
+    }
+    rows.counts[i] = found;
+  }
+};
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::portable

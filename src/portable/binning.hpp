@@ -1,118 +1,222 @@
 #pragma once
 
-// Portable kernels that sort particles into cells. They keep every count on the device, so that the
-// host need not wait between them.
+// The counting sort of search/binning.hpp in Kokkos kernels. Every size stays on the device, so
+// that the host need not wait between them.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/kokkos_bridge.hpp>
+#include "base/plain_atomics.hpp"
+#include "portable/scan.hpp"
+#include "search/binning.hpp"
+#include "search/sorting.hpp"
 
-#include "kokkos/on_device.hpp"
-#include "portable/sort_segments.hpp"
-#include "search/cell_grid.hpp"
+namespace plesio::detail::portable {
 
-namespace plesio::detail {
+/// With `serial`, one thread runs each kernel in order.
+template <class ExecutionSpace, bool serial>
+class Binner {
+  using Atomics = std::conditional_t<serial, PlainAtomics, spaces::Atomics>;
+  using Steps = search::Binning<Atomics>;
+  using Team = typename Kokkos::TeamPolicy<ExecutionSpace>::member_type;
+  static constexpr bool on_host = runs_on_host<ExecutionSpace>;
 
-struct Locate {
-  using value_type = Survey;
+ public:
+  Binner(search::Queue const& queue, search::BinArgs const& args)
+      : queue_(queue), exec_(spaces::exec_of<ExecutionSpace>(queue.stream)), steps_{args} {}
 
-  Job job;
-
-  KOKKOS_FUNCTION static void init(Survey& survey) { survey.clear(); }
-  KOKKOS_FUNCTION static void join(PLESIO_JOINED Survey& survey, PLESIO_JOINED Survey const& more) {
-    for (int n = 0; n < Survey::field_count; ++n) {
-      survey.fields[n] = min<int>(survey.fields[n], more.fields[n]);
+  void run() const {
+    int const size = steps_.size();
+    if (steps_.input.depth == search::Depth::check) return launch<Step::check>("check", size);
+    if (!steps_.input.has_range) {
+      int const teams = on_host ? concurrency(exec_) : min(size / 1024 + 1, 1024);
+      spaces::for_teams("plesio::bin::measure",
+                        Kokkos::TeamPolicy<ExecutionSpace>(exec_, teams, on_host ? 1 : 256),
+                        Measure{steps_});
     }
-  }
-  KOKKOS_FUNCTION void operator()(std::int64_t i, Survey& survey) const {
-    if (i == 0) {
-      job.status->totals = {};
-      job.own.census->crowding = 0;
-    }
-    if (i < job.rows.size) job.rows.counts[i] = 0;
-    if (i >= job.own.positions.size) return;
-    job.own.bins.wraps[i] = locate_particle(job, static_cast<int>(i), survey).wraps;
-  }
-};
+    launch<Step::choose_table>("choose_table", 1);
+    if (steps_.grid.key_particles != nullptr && (!on_host || table().hashed)) hash_pencils();
 
-struct TakeIfFree {
-  KOKKOS_FUNCTION int operator()(int* owner, int particle) const {
-    return Kokkos::atomic_compare_exchange(owner, int{no_owner}, particle);
+    int const bins = on_host ? table().bins : steps_.input.limits.bins();
+    launch<Step::clear_bin>("clear", bins + 1);
+    launch<Step::count>("count", size);
+    Scan<ExecutionSpace, BinCounts>(queue_, bins, {steps_.grid}).run("plesio::bin::scan", queue_);
+    launch<Step::scatter>("scatter", size);
+    if (on_host && !serial) launch<Step::order_bin>("order", bins);
+    launch<Step::pack>("pack", size);
+    if (steps_.input.depth != search::Depth::pack) return;
+    launch<Step::cut_tiles>("tiles", on_host ? Steps::pencils(table()) : min(size, 1 << 16));
+    if (steps_.grid.highest_indices == nullptr) return;
+    launch<Step::find_highest>("highest", divide_up(size, +search::block_size));
   }
+
+  enum class Step : std::uint8_t {
+    check,
+    choose_table,
+    clear_slot,
+    claim,
+    clear_bin,
+    count,
+    scatter,
+    order_bin,
+    pack,
+    cut_tiles,
+    find_highest,
+  };
+
+  /// One step for one of `size` particles, bins or slots.
+  template <Step step>
+  struct Kernel {
+    Steps steps;
+    int size;
+
+    KOKKOS_FUNCTION PLESIO_FLATTEN void operator()(std::int64_t item) const {
+      auto const n = static_cast<int>(item);
+      search::WritableGrid const& grid = steps.grid;
+      search::BinTable const& table = grid.stats->table;
+      if constexpr (step == Step::check) {
+        steps.check(n);
+      } else if constexpr (step == Step::choose_table) {
+        grid.stats->table = search::BinTable::choose(grid.stats->range, steps.input.limits);
+      } else if constexpr (step == Step::clear_slot) {
+        if (table.hashed && n <= table.slots) steps.clear_slot(table, n);
+      } else if constexpr (step == Step::claim) {
+        if (table.hashed) steps.claim(table, n);
+      } else if constexpr (step == Step::clear_bin) {
+        grid.starts[n] = 0;
+      } else if constexpr (step == Step::count) {
+        int const bin = steps.scratch.bins[n] = steps.bin_of(table, n);
+        steps.scratch.ranks[n] = steps.count_in(bin);
+      } else if constexpr (step == Step::scatter) {
+        int const bin = steps.scratch.bins[n];
+        steps.scatter(n, bin, grid.starts[max(bin, 0)], steps.scratch.ranks[n]);
+      } else if constexpr (step == Step::order_bin) {
+        search::heap_sort(search::IntSegment<search::ByIndex>{
+            steps.scratch.members + grid.starts[n], grid.starts[n + 1] - grid.starts[n], {}});
+      } else if constexpr (step == Step::pack) {
+        pack(n);
+      } else if constexpr (step == Step::cut_tiles) {
+        cut_tiles(n);
+      } else {
+        find_highest(n);
+      }
+    }
+
+    /// The host has ordered its bins already, in less than quadratic time.
+    [[nodiscard]] KOKKOS_FUNCTION bool is_deferred() const {
+      return !on_host && steps.is_deferred();
+    }
+
+    KOKKOS_FUNCTION void pack(int member) const {
+      if (member == 0 && is_deferred()) steps.report->deferred = true;
+      if (member >= steps.grid.stats->points || is_deferred()) return;
+      int const i = steps.scratch.members[member];
+      int point = member;
+      if constexpr (!on_host) {
+        int const* const start = steps.grid.starts + steps.scratch.bins[i];
+        point = steps.rank_by_index(i, {start[0], start[1]}).point;
+      }
+      steps.pack(i, point, steps.grid.positions(i));
+    }
+
+    KOKKOS_FUNCTION void cut_tiles(int first) const {
+      if (is_deferred()) return;
+      search::BinTable const& table = steps.grid.stats->table;
+      for (int n = first, end = Steps::pencils(table); n < end; n += size) {
+        steps.cut_tiles(table, n, search::tile_size);
+      }
+    }
+
+    KOKKOS_FUNCTION void find_highest(int block) const {
+      int const end = min((block + 1) * search::block_size, steps.grid.stats->points);
+      int highest = 0;
+      for (int p = block * search::block_size; p < end && !is_deferred(); ++p) {
+        highest = max(highest, steps.grid.indices[p]);
+      }
+      steps.grid.highest_indices[block] = highest;
+    }
+  };
+
+  struct Measure {
+    Steps steps;
+
+    KOKKOS_FUNCTION PLESIO_FLATTEN void operator()(Team const& team) const {
+      int const length = divide_up(steps.size(), team.league_size());
+      int const begin = team.league_rank() * length;
+      search::CellRange range{};
+      for (int i = begin + team.team_rank(), end = min(begin + length, steps.size()); i < end;
+           i += team.team_size()) {
+        steps.measure(i, range);
+      }
+      for (int n = 0; n < search::CellRange::field_count; ++n) {
+        team.team_reduce(Kokkos::Max<int>(range.fields[n]));
+        if (team.team_rank() == 0)
+          Atomics::max(steps.grid.stats->range.fields + n, range.fields[n]);
+      }
+    }
+  };
+
+  /// Turns each pencil's number of particles into its first bin.
+  struct PencilCounts {
+    search::WritableGrid grid;
+
+    [[nodiscard]] KOKKOS_FUNCTION int size() const { return grid.stats->table.slots; }
+    [[nodiscard]] KOKKOS_FUNCTION int value(std::int64_t slot) const {
+      return min(grid.first_bins[slot], grid.stats->table.pencil_bins);
+    }
+    KOKKOS_FUNCTION void store(std::int64_t slot, std::int64_t sum) const {
+      grid.first_bins[slot] = static_cast<int>(sum);
+      if (slot == size() && grid.stats->table.hashed)
+        grid.stats->table.bins = static_cast<int>(sum);
+    }
+  };
+
+  /// Turns each bin's number of particles into its first point.
+  struct BinCounts {
+    search::WritableGrid grid;
+
+    [[nodiscard]] KOKKOS_FUNCTION int size() const { return grid.stats->table.bins; }
+    [[nodiscard]] KOKKOS_FUNCTION int value(std::int64_t bin) const { return grid.starts[bin]; }
+    KOKKOS_FUNCTION void store(std::int64_t bin, std::int64_t sum) const {
+      grid.starts[bin] = static_cast<int>(sum);
+      if (bin == size()) grid.stats->points = static_cast<int>(sum);
+    }
+  };
+
+ private:
+  /// Only the host may look.
+  [[nodiscard]] search::BinTable const& table() const {
+    wait_for(exec_);
+    return steps_.grid.stats->table;
+  }
+
+  template <Step step>
+  void launch(char const* name, int size) const {
+    spaces::for_each((std::string("plesio::bin::") + name).c_str(), exec_, size,
+                     Kernel<step>{steps_, size});
+  }
+
+  void hash_pencils() const {
+    int const slots = steps_.input.limits.slots();
+    launch<Step::clear_slot>("clear_slots", slots + 1);
+    launch<Step::claim>("claim", steps_.size());
+    Scan<ExecutionSpace, PencilCounts>(queue_, slots, {steps_.grid})
+        .run("plesio::bin::scan_pencils", queue_);
+  }
+
+  search::Queue const& queue_;
+  ExecutionSpace const& exec_;
+  Steps steps_;
 };
 
 template <class ExecutionSpace>
-void counting_sort(ExecutionSpace const& exec, Job const& job) {
-  Side const side = job.own;
-  Bins const bins = side.bins;
-  int const size = side.positions.size;
-  int const slots = runs_on_host<ExecutionSpace> ? side.table().size() : bins.capacity;
-  Kokkos::parallel_for(
-      "plesio::bin::clear", range(exec, slots + 1), KOKKOS_LAMBDA(std::int64_t slot) {
-        bins.starts[slot] = 0;
-        if (slot < slots) bins.owners[slot] = no_owner;
-      });
-  Kokkos::parallel_for(
-      "plesio::bin::count", range(exec, size), KOKKOS_LAMBDA(int i) {
-        int const slot = side.table().claim(bins, i, bins.cells[i], TakeIfFree{});
-        bins.slots[i] = slot;
-        if (slot >= 0) bins.ranks[i] = Kokkos::atomic_fetch_add(bins.starts + slot, 1);
-      });
-  Kokkos::parallel_scan(
-      "plesio::bin::scan", range(exec, slots + 1),
-      KOKKOS_LAMBDA(std::int64_t slot, int& sum, bool final) {
-        int const count = bins.starts[slot];
-        if (final) bins.starts[slot] = sum;
-        sum += count;
-      });
-  Kokkos::parallel_for(
-      "plesio::bin::scatter", range(exec, size), KOKKOS_LAMBDA(int i) {
-        int const slot = bins.slots[i];
-        if (slot < 0) return;
-        bins.members[bins.starts[slot] + bins.ranks[i]] = i;
-        double const tests = crowding_by(job, i, slot, bins.ranks[i]);
-        if (tests > 0) Kokkos::atomic_add(&job.own.census->crowding, tests);
-      });
-}
-
-/// Atomics leave each cell's members in an order that varies from run to run; this settles it.
-struct OrderMembers {
-  Job job;
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(Team const& team) const {
-    if (job.is_held_back()) return;
-    Side const& side = job.own;
-    int const slots = side.table().size();
-    int const* const starts = side.bins.starts;
-    for (int slot = team.league_rank(); slot < slots; slot += team.league_size()) {
-      team_sort(team, IntSegment<ByIndex>{
-                          side.bins.members + starts[slot], starts[slot + 1] - starts[slot], {}});
+void bin(search::Queue const& queue, search::BinArgs const& args) {
+  if constexpr (runs_on_host<ExecutionSpace>) {
+    if (concurrency(spaces::exec_of<ExecutionSpace>(queue.stream)) == 1) {
+      return Binner<ExecutionSpace, true>(queue, args).run();
     }
   }
-};
-
-/// Orders the members, and writes their points and tiles.
-template <class ExecutionSpace>
-void pack_points(ExecutionSpace const& exec, Job const& job) {
-  int const size = job.own.positions.size;
-  int const teams =
-      league_size<ExecutionSpace>(job.own.bins.capacity, [&] { return job.own.table().size(); });
-  sort_segments("plesio::bin::order", exec, teams, tile_size, OrderMembers{job});
-  Kokkos::parallel_scan(
-      "plesio::pack", range(exec, size + 1), KOKKOS_LAMBDA(int p, int& next, bool final) {
-        Side const& side = job.own;
-        if (final && p == size) side.census->tiles = next;
-        if (p >= side.bins.starts[side.table().size()]) return;
-        int const i = side.bins.members[p];
-        int const slot = side.bins.slots[i];
-        Tile const tile = tile_at(p, side.bins.starts[slot], side.bins.starts[slot + 1]);
-        if (final) side.points[p] = point_of(job, i);
-        if (tile.size == 0) return;
-        if (final) side.tiles[next] = tile;
-        ++next;
-      });
+  Binner<ExecutionSpace, false>(queue, args).run();
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::portable

@@ -5,25 +5,21 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/marks.hpp>
-#include <plesio/detail/row_walk.hpp>
+#include <plesio/detail/bits.hpp>
 
-#include "portable/rows.hpp"
+#include "search/common_kernels.hpp"
+#include "spaces/dispatch.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::portable {
 
-struct Selection {
+using search::no_neighbor;
+using search::Rows;
+
+struct Selection : search::Selection {
   /// Entries are moved this many at a time, so that their loads are in flight together.
   static constexpr int batch = 4;
 
-  Rows source;
-  Marks marks;
-  Rows rows;
-  RowTotals const* totals;
-
-  [[nodiscard]] KOKKOS_FUNCTION bool fits() const {
-    return rows.holds(totals->pairs, totals->max_count);
-  }
+  [[nodiscard]] KOKKOS_FUNCTION bool fits() const { return rows.holds(*totals); }
 
   /// The shift at `from`, or none if that is negative.
   KOKKOS_FUNCTION void copy_shift(std::int64_t from, std::int64_t to) const {
@@ -33,7 +29,7 @@ struct Selection {
 
 /// Goes by the source's columns, which suits CSR rows on a GPU.
 struct CopyInLanes {
-  static constexpr int lanes = Marks::word_size / Selection::batch;
+  static constexpr int lanes = KeepMask::word_size / Selection::batch;
 
   Selection selection;
 
@@ -49,12 +45,12 @@ struct CopyInLanes {
     std::int64_t const stride = source.column_stride;
     std::int64_t from = source.at(i, lane);
     std::int64_t to = selection.rows.at(i, 0);
-    for (int first = 0, count = source.counts[i]; first < count; first += Marks::word_size) {
-      std::uint32_t const word = selection.marks.word(i, first);
+    for (int first = 0, count = source.counts[i]; first < count; first += KeepMask::word_size) {
+      std::uint32_t const word = selection.kept.word(i, first);
       int entries[Selection::batch];
       for (unsigned n = 0; n < Selection::batch; ++n) {
-        bool const kept = (word >> (lane + n * lanes) & 1U) != 0;
-        entries[n] = kept ? source.indices[from + stride * n * lanes] : no_neighbor;
+        bool const is_kept = (word >> (lane + n * lanes) & 1U) != 0;
+        entries[n] = is_kept ? source.indices[from + stride * n * lanes] : no_neighbor;
       }
       for (unsigned n = 0; n < Selection::batch; ++n) {
         if (entries[n] == no_neighbor) continue;
@@ -62,7 +58,7 @@ struct CopyInLanes {
         selection.rows.indices[place] = entries[n];
         if (source.shifts != nullptr) selection.copy_shift(from + stride * n * lanes, place);
       }
-      from += Marks::word_size * stride;
+      from += KeepMask::word_size * stride;
       to += count_bits(word);
     }
   }
@@ -80,9 +76,9 @@ struct CopyContiguous {
     bool const shifts = rows.shifts != nullptr;
     std::int64_t const start = rows.at(i, 0);
     std::int64_t to = start;
-    for (int first = 0; first < length; first += Marks::word_size) {
+    for (int first = 0; first < length; first += KeepMask::word_size) {
       std::int64_t const from = source.at(i, first);
-      std::uint32_t word = selection.marks.word(static_cast<int>(i), first);
+      std::uint32_t word = selection.kept.word(static_cast<int>(i), first);
       for (; word != 0; word &= word - 1, ++to) {
         rows.indices[to] = source.indices[from + lowest_bit(word)];
         if (shifts) selection.copy_shift(from + lowest_bit(word), to);
@@ -105,13 +101,13 @@ struct CopyByColumn {
     std::int64_t const start = count > 0 ? source.at(i, 0) : 0;
     std::int64_t to = rows.at(i, 0);
     std::uint32_t word = 0;
-    int first = -Marks::word_size;
+    int first = -KeepMask::word_size;
     for (int k = 0; k < width; k += Selection::batch) {
       std::int64_t from[Selection::batch];
       int entries[Selection::batch];
       for (int n = 0; n < Selection::batch; ++n) {
         while (word == 0 && k + n < count) {
-          word = selection.marks.word(static_cast<int>(i), first += Marks::word_size);
+          word = selection.kept.word(static_cast<int>(i), first += KeepMask::word_size);
         }
         from[n] = word != 0 ? start + (first + lowest_bit(word)) * source.column_stride : -1;
         word &= word - 1;
@@ -119,7 +115,7 @@ struct CopyByColumn {
       for (int n = 0; n < Selection::batch; ++n) {
         entries[n] = from[n] >= 0 ? source.indices[from[n]] : no_neighbor;
       }
-      for (int n = 0; n < Selection::batch; ++n, to += rows.column_stride) {
+      for (int n = 0; n < Selection::batch && k + n < width; ++n, to += rows.column_stride) {
         rows.indices[to] = entries[n];
         if (rows.shifts != nullptr) selection.copy_shift(from[n], to);
       }
@@ -131,15 +127,14 @@ template <class ExecutionSpace>
 void copy_marked(ExecutionSpace const& exec, Selection const& selection) {
   constexpr char const* label = "plesio::select";
   Rows const& rows = selection.rows;
-  auto const all_rows = range(exec, rows.padded() ? rows.table_rows : rows.size);
+  auto const all_rows = rows.padded() ? rows.table_rows : rows.size;
   if constexpr (runs_on_host<ExecutionSpace>) {
-    Kokkos::parallel_for(label, all_rows, CopyContiguous{selection});
+    spaces::for_each(label, exec, all_rows, CopyContiguous{selection});
   } else if (rows.padded()) {
-    static_assert(table_block % Selection::batch == 0);
-    Kokkos::parallel_for(label, all_rows, CopyByColumn{selection});
+    spaces::for_each(label, exec, all_rows, CopyByColumn{selection});
   } else {
-    for_rows_in_lanes(label, exec, rows.size, CopyInLanes::lanes, CopyInLanes{selection});
+    spaces::for_rows(label, exec, rows.size, CopyInLanes::lanes, CopyInLanes{selection});
   }
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::portable

@@ -5,22 +5,20 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/row_walk.hpp>
+#include "search/common_kernels.hpp"
+#include "search/sorting.hpp"
 
-#include "portable/rows.hpp"
-#include "rules/attributes.hpp"
-
-namespace plesio::detail {
+namespace plesio::detail::portable {
 
 /// Leaves a row that is already divided, such as a sorted one, as it is.
 struct SplitRow {
-  Rows rows;
+  search::Rows rows;
   int owned;
   int* inner_counts;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
-    RowSegment const row{rows, rows.at(i, 0), rows.counts[i]};
+    search::RowSegment const row(rows, i);
     auto const is_owned = [&](int k) { return index_of(rows.indices[row.at(k)]) < owned; };
     int inner = 0;
     Kokkos::parallel_reduce(
@@ -37,38 +35,26 @@ struct SplitRow {
   }
 };
 
-template <class ExecutionSpace>
-void split_rows(ExecutionSpace const& exec, SplitRow const& split) {
-  // A column-major table suits a thread per row.
-  for_rows_in_lanes("plesio::split", exec, split.rows.size, split.rows.padded() ? 1 : 8, split);
-}
+/// The series whose scan lists rows.
+struct ListedRows {
+  search::RowListing list;
 
-/// Lists the active rows if it has `facts`, and otherwise the border rows. -1 fills the rest.
-struct ListRows {
-  using value_type = int;
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return list.size; }
 
-  Facts const* facts;
-  int const* counts;
-  int const* inner_counts;
-  int size;
-  int* listed;
-  int* total;
+  [[nodiscard]] KOKKOS_FUNCTION int value(std::int64_t i) const {
+    return static_cast<int>(list.attributes != nullptr ? list.attributes[i].key.active
+                                                       : list.inner_counts[i] < list.counts[i]);
+  }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, int& next, bool final) const {
-    if (i == size) {
-      if (final) *total = next;
-    } else if (facts != nullptr ? facts[i].active : inner_counts[i] < counts[i]) {
-      if (final) listed[next] = static_cast<int>(i);
-      ++next;
-    } else if (final) {
-      listed[size - 1 - (i - next)] = -1;
+  KOKKOS_FUNCTION void store(std::int64_t i, std::int64_t before) const {
+    if (i == list.size) {
+      *list.total = static_cast<int>(before);
+    } else if (value(i) != 0) {
+      list.listed[before] = static_cast<int>(i);
+    } else {
+      list.listed[list.size - 1 - (i - before)] = -1;
     }
   }
 };
 
-template <class ExecutionSpace>
-void list_rows(ExecutionSpace const& exec, ListRows const& list) {
-  Kokkos::parallel_scan("plesio::list_rows", range(exec, list.size + 1), list);
-}
-
-}  // namespace plesio::detail
+}  // namespace plesio::detail::portable

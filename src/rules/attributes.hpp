@@ -1,65 +1,55 @@
 #pragma once
 
-// `Rules` and `Particles` as kernels see them, for builds that have more than one plain cutoff.
+// `Rules` and `Particles` as kernels see them.
 
 #include <cstdint>
 
-#include <plesio/triple.hpp>
+#include <plesio/detail/columns.hpp>
 
-namespace plesio::detail {
+namespace plesio::detail::rules {
 
-/// Keeps a type within 16 bits, and a place in the table of type pairs within an int.
-inline constexpr int max_types = 32768;
+/// Particles are sorted by size into at most this many classes, each with a grid of its own.
+inline constexpr int max_size_classes = 4;
 
-/// All that the rules ask about one particle, in one memory sector.
-struct alignas(16) Facts {
-  std::int64_t id;
+/// The size class of a particle with a bad type or radius, which no grid takes.
+inline constexpr std::uint8_t no_size_class = 255;
+
+/// What the exclusions ask about one particle.
+struct alignas(16) ExclusionKey {
   std::int64_t molecule;
   std::uint32_t groups;
-  /// The groups that it makes no pair with.
-  std::uint32_t shunned;
-  /// Its radius as a reach: see `ExtraRules`.
-  float reach;
-  std::uint16_t type;
+  /// Types that all rules treat alike have one kind.
+  std::uint16_t kind;
   std::uint8_t size_class;
   bool active;
 };
 
-/// The size class of a particle with a fault, which no set takes.
-inline constexpr std::uint8_t no_class = 255;
-
-/// What the native search reads of every candidate.
-struct alignas(16) Keys {
-  /// What its cutoffs depend on: its type, or the bits of its reach.
-  int kind;
-  std::uint32_t groups;
-  std::uint32_t id_hash;
-  std::uint32_t molecule_hash;
+/// All that the rules ask about one particle, in one memory sector.
+struct alignas(16) Attributes {
+  ExclusionKey key;
+  std::int64_t id;
+  /// The groups that it makes no pair with.
+  std::uint32_t excluded_groups;
+  /// Its radius plus half the skin, as a fraction of the build's largest cutoff.
+  float relative_radius;
 };
 
-PLESIO_FUNCTION std::uint32_t hash_of(std::int64_t value) {
-  std::uint64_t state = static_cast<std::uint64_t>(value) * 0x9E3779B97F4A7C15U;
-  state = (state ^ (state >> 32U)) * 0xD6E8FEB86659FD93U;
-  return static_cast<std::uint32_t>(state >> 32U);
-}
-
-/// An image of a special partner is far if it is more than a half length away along one of the unit
-/// `axes`, which are zero on open axes.
-struct FarImages {
-  /// Whether the cutoff is long enough to meet one.
-  bool any;
-  Triple<Vector> axes;
-  Vector half_lengths;
+/// The particles that have rows, or those that rows hold. Only queries make the two differ.
+struct ParticleSet {
+  Positions positions;
+  /// Null unless `PairRules::needs_attributes`.
+  Attributes const* attributes;
+  Reals radii;
+  Integers special_counts;
+  Integers special_partners;
 };
 
-struct ExtraRules {
-  /// If false, the build is plain and nothing else here is used.
-  bool any;
-
+struct PairRules {
+  bool half;
   bool strict;
-  /// Whether the rows belong to another set of particles, so that no pair is a particle with
-  /// itself.
+  /// Whether the rows belong to queries, so that no pair is a particle with itself.
   bool queries;
+  /// Whether a half list shares out its pairs with ghosts.
   bool newton;
   bool has_active;
   /// The index of the first ghost.
@@ -68,28 +58,37 @@ struct ExtraRules {
   /// The one cutoff, or with `radii` the skin.
   double cutoff;
   bool radii;
-  /// The side of the two tables, or 0. They hold 0 and minus infinity for types that make no pair.
-  int types;
-  double const* type_cutoffs;
+  /// The side of the two tables; 0 if no rule is about types.
+  int kinds;
+  /// Each pair of kinds' cutoff, or 0 if they make no pair. With `radii`, only the 0 counts.
+  double const* kind_cutoffs;
+  /// The same as fractions of the largest cutoff, and negative for no pair.
+  float const* relative_cutoffs;
 
-  /// A reach is a cutoff or a part of one, as a fraction of the build's largest, for the float
-  /// filter. `reach_unit` turns it into the units of the search's grid.
-  float const* type_reaches;
-  float skin_reach;
-  float reach_unit;
-
+  bool excludes_groups;
   std::uint32_t intra;
   std::uint32_t inter;
 
   /// Bit n stands for level n of special partners.
   unsigned dropped_levels;
   unsigned flagged_levels;
-  FarImages far;
 
-  [[nodiscard]] PLESIO_FUNCTION bool cutoffs_vary() const { return radii || types > 0; }
+  [[nodiscard]] PLESIO_FUNCTION bool cutoffs_vary() const { return radii || kinds > 1; }
   [[nodiscard]] PLESIO_FUNCTION unsigned special_levels() const {
     return dropped_levels | flagged_levels;
   }
+
+  /// Whether each row holds no lower index than its own.
+  [[nodiscard]] PLESIO_FUNCTION bool halves_by_index() const { return half && !has_active; }
+
+  /// Whether a search must look at each candidate's `ExclusionKey`.
+  [[nodiscard]] PLESIO_FUNCTION bool has_exclusions() const {
+    return excludes_groups || (intra | inter) != 0 || (radii && kinds > 0) || (half && has_active);
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION bool needs_attributes() const {
+    return newton || has_active || radii || kinds > 0 || has_exclusions() || special_levels() != 0;
+  }
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::rules

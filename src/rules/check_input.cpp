@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include <plesio/error.hpp>
+#include <plesio/limits.hpp>
 
 #include "base/message.hpp"
-#include "rules/attributes.hpp"
-#include "search/bin_table.hpp"
+#include "geometry/grid.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::rules {
 namespace {
 
 /// A length that may be zero.
@@ -17,7 +17,7 @@ void check_part(char const* name, double value) {
   if (value < 0 || !std::isfinite(value)) {
     throw InvalidInput(message(name, " must be finite and not negative, but is ", value));
   }
-  if (value > 0) check_length(name, value);
+  if (value > 0) geometry::check_length(name, value);
 }
 
 void check_type(Rules const& rules, int type) {
@@ -80,7 +80,7 @@ void check_rules(Rules const& rules) {
   if (rules.add_radii || !rules.type_cutoffs.empty()) {
     check_part("cutoff", rules.cutoff);
   } else {
-    check_length("cutoff", rules.cutoff);
+    geometry::check_length("cutoff", rules.cutoff);
   }
   if (rules.types < 0 || rules.types > max_types) {
     throw InvalidInput(message("there are ", rules.types, " types, outside 0 to ", max_types));
@@ -123,39 +123,41 @@ void check_batch_size(Systems const& systems, int positions) {
                              positions, " positions"));
 }
 
-void check_prune(Scope const& scope, Columns const& particles, int const* counts,
-                 int const* longer_counts) {
-  if (scope.has_queries) throw InvalidInput("a list of queries cannot be pruned");
-  if (scope.is_batch) throw InvalidInput("the list of a batch cannot be pruned");
-  if (scope.particles != particles.positions.size) {
-    throw InvalidInput(message("the list to prune is of ", scope.particles,
+void check_prune(ListShape const& shape, Columns const& particles) {
+  if (shape.has_queries) throw InvalidInput("a list of queries cannot be pruned");
+  if (shape.is_batch) throw InvalidInput("the list of a batch cannot be pruned");
+  if (shape.particles != particles.positions.size) {
+    throw InvalidInput(message("the list to prune is of ", shape.particles,
                                " particles, but there are ", particles.positions.size));
-  }
-  if (counts != nullptr && counts == longer_counts) {
-    throw InvalidInput("a list cannot be pruned into itself: the next prune needs the longer one");
   }
 }
 
-void refuse(Finding const& finding) {
-  char const* const noun = finding.fault < fault_kinds ? "particle " : "query ";
-  int const i = finding.offender;
-  switch (static_cast<Fault>(finding.fault % fault_kinds)) {
-    case Fault::position:
+void throw_input_error(FirstError const& found) {
+  char const* const noun = found.is_query ? "query " : "particle ";
+  int const i = found.index;
+  switch (found.error) {
+    case InputError::position:
       throw InvalidInput(message("the position of ", noun, i,
                                  " is NaN, infinite or too far out to be wrapped exactly"));
-    case Fault::type:
+    case InputError::type:
       throw InvalidInput(message("the type of ", noun, i, " is outside 0 to Rules::types - 1"));
-    case Fault::active:
+    case InputError::active:
       throw InvalidInput(message("entry ", i, " of Particles::active is the index of no particle"));
-    case Fault::special:
+    case InputError::special:
       throw InvalidInput(message("the special counts of ", noun, i,
                                  " must be cumulative, and fit a row of special_partners"));
-    case Fault::box:
+    case InputError::box:
       throw InvalidInput(message("the box of system ", i, " is too small or too skewed for the ",
                                  "cutoff: ask for shifts, or check the cutoff and its unit"));
+    case InputError::edges:
+      throw InvalidInput(
+          "write_edges wrote nothing, because a graph had rebuilt the list with more pairs than "
+          "the EdgeViews have room for: size them for the list's capacity");
+    case InputError::outgrown:
+      throw InvalidInput(message("the radius of ", noun, i, " changed during the build"));
     default:
       throw InvalidInput(message("the radius of ", noun, i, " is negative, NaN or infinite"));
   }
 }
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::rules

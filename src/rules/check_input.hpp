@@ -3,14 +3,14 @@
 // What the host can check before a build starts. Each function throws `InvalidInput`.
 
 #include <plesio/detail/columns.hpp>
-#include <plesio/detail/scope.hpp>
+#include <plesio/detail/list_state.hpp>
 #include <plesio/detail/systems.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 
-#include "search/report.hpp"
+#include "rules/input_errors.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::rules {
 
 void check_options(Options const& options);
 void check_rules(Rules const& rules);
@@ -21,12 +21,10 @@ void check_columns(Columns const& columns, Rules const& rules, Options const& op
 
 void check_batch_size(Systems const& systems, int positions);
 
-/// Checks that a list of `scope` can be pruned with `particles` into another. Their counts tell the
-/// two lists apart.
-void check_prune(Scope const& scope, Columns const& particles, int const* counts,
-                 int const* longer_counts);
+/// Checks that a list of `shape` can be pruned with `particles`.
+void check_prune(ListShape const& shape, Columns const& particles);
 
 /// Reports what a kernel found.
-[[noreturn]] void refuse(Finding const& finding);
+[[noreturn]] void throw_input_error(FirstError const& found);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::rules

@@ -2,96 +2,133 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <utility>
 
-#include "search/report.hpp"
+#include <plesio/error.hpp>
 
-namespace plesio::detail {
+#include "base/free_memory.hpp"
+#include "base/message.hpp"
+#include "rules/attributes.hpp"
+
+namespace plesio::detail::rules {
 namespace {
 
-bool same_tables(Rules const& a, Rules const& b) {
-  auto const same = [](TypeCutoff const& x, TypeCutoff const& y) {
-    return x.a == y.a && x.b == y.b && x.cutoff == y.cutoff;
+/// All that tells one type from another.
+struct TypeRow {
+  /// Its cutoff with itself, before any exclusion.
+  double size;
+  /// The types with which its cutoff is not the usual one.
+  std::map<int, double> exceptions;
+
+  bool operator<(TypeRow const& other) const {
+    return std::tie(size, exceptions) < std::tie(other.size, other.exceptions);
+  }
+};
+
+std::vector<TypeRow> type_rows(Rules const& rules, double usual) {
+  std::vector<TypeRow> rows(rules.types, {usual, {}});
+  auto const set = [&](int a, int b, double cutoff) {
+    for (auto const& [type, other] : {std::pair(a, b), std::pair(b, a)}) {
+      rows[type].exceptions[other] = cutoff;
+      if (cutoff == usual) rows[type].exceptions.erase(other);
+    }
   };
-  return a.cutoff == b.cutoff && a.add_radii == b.add_radii && a.types == b.types &&
-         a.excluded_types == b.excluded_types &&
-         std::equal(a.type_cutoffs.begin(), a.type_cutoffs.end(), b.type_cutoffs.begin(),
-                    b.type_cutoffs.end(), same);
+  for (auto const& [a, b, cutoff] : rules.type_cutoffs) {
+    set(a, b, cutoff);
+    if (a == b) rows[a].size = cutoff;
+  }
+  for (auto const& [a, b] : rules.excluded_types) set(a, b, 0);
+  return rows;
+}
+
+void check_table_fits(std::size_t kinds) {
+  // The host's table, the kernels' copy of it, and two copies in float.
+  constexpr double bytes_per_pair = 2 * (sizeof(double) + sizeof(float));
+  constexpr std::size_t few = 1024;
+  double const bytes = bytes_per_pair * static_cast<double>(kinds * kinds);
+  if (kinds <= few || bytes <= free_host_bytes()) return;
+  throw Error(message("out of memory: the rules treat ", kinds, " types differently, and their ",
+                      "table needs ", Rough{bytes}, " bytes"));
 }
 
 }  // namespace
 
-bool Cutoffs::update(Rules const& rules) {
-  if (same_tables(rules, rules_)) return false;
-  rules_ = rules;
-  type_cutoffs_.clear();
-  type_classes_.clear();
-  if (!rules.type_cutoffs.empty() || !rules.excluded_types.empty()) fill_table();
-  return true;
-}
-
-void Cutoffs::fill_table() {
-  std::size_t const types = rules_.types;
-  auto const set = [&](int a, int b, double cutoff) {
-    type_cutoffs_[a * types + b] = type_cutoffs_[b * types + a] = cutoff;
-  };
+TypeKinds::TypeKinds(Rules const& rules) : rules_(rules) {
+  if (rules.type_cutoffs.empty() && rules.excluded_types.empty()) return;
   // With radii the table only says which types make pairs.
-  type_cutoffs_.assign(types * types, rules_.add_radii ? 1 : rules_.cutoff);
-  for (auto const& [a, b, cutoff] : rules_.type_cutoffs) set(a, b, cutoff);
-  classify_types();
-  for (auto const& [a, b] : rules_.excluded_types) set(a, b, 0);
-
-  int const count = 1 + *std::max_element(type_classes_.begin(), type_classes_.end());
-  class_cutoffs_.assign(count, std::vector<double>(count));
-  for (std::size_t n = 0; n < type_cutoffs_.size(); ++n) {
-    double& most = class_cutoffs_[type_classes_[n / types]][type_classes_[n % types]];
-    most = std::max(most, type_cutoffs_[n]);
+  double const usual = rules.add_radii ? 1 : rules.cutoff;
+  std::map<TypeRow, int> known;
+  for (auto& row : type_rows(rules, usual)) {
+    kinds_.push_back(known.emplace(std::move(row), known.size()).first->second);
   }
+
+  std::size_t const count = known.size();
+  check_table_fits(count);
+  cutoffs_.assign(count * count, usual);
+  std::vector<double> sizes(count);
+  for (auto const& [row, kind] : known) {
+    sizes[kind] = row.size;
+    for (auto const& [type, cutoff] : row.exceptions)
+      cutoffs_[kind * count + kinds_[type]] = cutoff;
+  }
+  classify(sizes);
 }
 
-/// A type's size is its cutoff with itself. One without any joins the smallest.
-void Cutoffs::classify_types() {
-  std::size_t const types = rules_.types;
-  auto const size = [&](std::size_t type) { return type_cutoffs_[type * types + type]; };
-  type_classes_.assign(types, 0);
-  double bound = HUGE_VAL;
-  for (int next = 0; next < max_classes; ++next) {
+bool TypeKinds::stands_for(Rules const& rules) const {
+  if (rules.type_cutoffs.empty() && rules.excluded_types.empty()) return size() == 0;
+  auto const same = [](TypeCutoff const& x, TypeCutoff const& y) {
+    return x.a == y.a && x.b == y.b && x.cutoff == y.cutoff;
+  };
+  return rules.cutoff == rules_.cutoff && rules.add_radii == rules_.add_radii &&
+         rules.types == rules_.types && rules.excluded_types == rules_.excluded_types &&
+         std::equal(rules.type_cutoffs.begin(), rules.type_cutoffs.end(),
+                    rules_.type_cutoffs.begin(), rules_.type_cutoffs.end(), same);
+}
+
+/// A kind without a cutoff with itself joins the smallest class.
+void TypeKinds::classify(std::vector<double> const& sizes) {
+  std::size_t const count = sizes.size();
+  size_classes_.assign(count, 0);
+  int classes = 0;
+  for (double bound = HUGE_VAL; classes < max_size_classes; ++classes) {
     double largest = 0;
-    for (std::size_t type = 0; type < types; ++type) {
-      if (size(type) < bound) largest = std::max(largest, size(type));
+    for (double const size : sizes) largest = size < bound ? std::max(largest, size) : largest;
+    if (largest == 0) break;
+    for (std::size_t kind = 0; kind < count; ++kind) {
+      if (sizes[kind] < bound) size_classes_[kind] = classes;
     }
-    if (largest == 0) return;
-    for (std::size_t type = 0; type < types; ++type) {
-      if (size(type) < bound) type_classes_[type] = next;
-    }
-    bound = class_span * largest;
+    bound = size_class_span * largest;
+  }
+  classes = std::max(classes, 1);
+  class_cutoffs_.assign(classes, std::vector<double>(classes));
+  for (std::size_t n = 0; n < cutoffs_.size(); ++n) {
+    double& most = class_cutoffs_[size_classes_[n / count]][size_classes_[n % count]];
+    most = std::max(most, cutoffs_[n]);
   }
 }
 
-int Cutoffs::classes() const {
-  if (rules_.add_radii) return static_cast<int>(radii_.size());
-  return types() > 0 ? static_cast<int>(class_cutoffs_.size()) : 1;
+SizeClasses::SizeClasses(Rules const& rules, TypeKinds const& kinds,
+                         std::vector<double> const& radii) {
+  if (!rules.add_radii) {
+    cutoffs_ = kinds.size() > 0 ? kinds.class_cutoffs() : decltype(cutoffs_){{rules.cutoff}};
+    return;
+  }
+  for (double const a : radii) {
+    auto& row = cutoffs_.emplace_back();
+    for (double const b : radii) row.push_back((a + b) + rules.cutoff);
+  }
 }
 
-double Cutoffs::between(int a, int first, int last) const {
-  if (rules_.add_radii) return (radii_[a] + radii_[first]) + rules_.cutoff;
-  if (types() == 0) return rules_.cutoff;
-  auto const row = class_cutoffs_[a].begin();
+double SizeClasses::between(int a, int first, int last) const {
+  auto const row = cutoffs_[a].begin();
   return *std::max_element(row + first, row + last + 1);
 }
 
-double Cutoffs::largest() const {
+double SizeClasses::largest_cutoff() const {
   double most = 0;
-  for (int a = 0; a < classes(); ++a) most = std::max(most, between(a, 0, classes() - 1));
+  for (int a = 0; a < size(); ++a) most = std::max(most, between(a, 0, size() - 1));
   return most;
 }
 
-std::vector<float> Cutoffs::type_reaches() const {
-  double const unit = rules_.add_radii ? 1 : largest();
-  std::vector<float> reaches(type_cutoffs_.size());
-  std::transform(type_cutoffs_.begin(), type_cutoffs_.end(), reaches.begin(), [&](double cutoff) {
-    return cutoff > 0 ? static_cast<float>(cutoff / unit) : -HUGE_VALF;
-  });
-  return reaches;
-}
-
-}  // namespace plesio::detail
+}  // namespace plesio::detail::rules

@@ -1,57 +1,32 @@
 #pragma once
 
-// What makes a pair under extra rules.
+// The definition of a pair, in double and under all rules. The all-pairs search uses nothing else,
+// and a binned search asks it about every candidate that its filter leaves borderline.
 
-#include "search/cell_grid.hpp"
+#include <plesio/neighbor.hpp>
 
-namespace plesio::detail {
+#include "geometry/geometry.hpp"
+#include "rules/attributes.hpp"
 
-/// How far the square of a pair's `reach` is below the grid's squared cutoff: what it adds to the
-/// filter's excess. Infinite for types that make no pair.
-PLESIO_FUNCTION float shortfall(Job const& job, float reach) {
-  float const cutoff = reach * job.extra.reach_unit;
-  return job.grid.cutoff_squared - cutoff * std::fabs(cutoff);
+namespace plesio::detail::rules {
+
+/// What stands for a pair that a row does not hold, and pads a table.
+inline constexpr int no_neighbor = -1;
+
+PLESIO_FUNCTION int entry_of(int j, unsigned special_level) {
+  return static_cast<int>(static_cast<unsigned>(j) | special_level << 30U);
 }
 
-PLESIO_FUNCTION float shortfall(Job const& job, Facts const& a, Facts const& b) {
-  ExtraRules const& extra = job.extra;
-  if (extra.radii) return shortfall(job, a.reach + b.reach + extra.skin_reach);
-  return extra.types > 0 ? shortfall(job, extra.type_reaches[a.type * extra.types + b.type]) : 0;
+/// Whether a particle's row holds its own image with `shift`.
+PLESIO_FUNCTION bool holds_own_image(bool half, Shift const& shift) {
+  return half ? geometry::direction(shift) > 0 : geometry::direction(shift) != 0;
 }
 
-/// The definition of a neighbor, for a pair's own `cutoff`.
-PLESIO_FUNCTION bool within(ExtraRules const& extra, double cutoff, Vector const& d) {
-  double const limit = multiply(cutoff, cutoff);
-  double const squared = dot(d, d);
-  return (cutoff > 0) & (extra.strict ? squared < limit : squared <= limit);
-}
-
-PLESIO_FUNCTION double cutoff_of(Job const& job, int i, Facts const& a, int j, Facts const& b) {
-  ExtraRules const& extra = job.extra;
-  if (extra.radii) return add(add(job.own.radii(i), job.other.radii(j)), extra.cutoff);
-  return extra.types > 0 ? extra.type_cutoffs[a.type * extra.types + b.type] : extra.cutoff;
-}
-
-/// Whether Newton's third law makes the pair of an owned particle and `j` the job of one side.
-PLESIO_FUNCTION bool is_shared(ExtraRules const& extra, int j, Facts const& b) {
-  return extra.newton && j >= extra.owned && b.active;
-}
-
-/// The rules that need no geometry, but for special partners. A particle passes with its own
-/// images.
-PLESIO_FUNCTION bool admits(Job const& job, int i, Facts const& a, int j, Facts const& b) {
-  ExtraRules const& extra = job.extra;
-  if ((a.shunned & b.groups) != 0) return false;
-  if ((a.groups & b.groups & (a.molecule == b.molecule ? extra.intra : extra.inter)) != 0) {
-    return false;
-  }
-  if (extra.radii && extra.types > 0 && extra.type_cutoffs[a.type * extra.types + b.type] == 0) {
-    return false;
-  }
-  if (!job.rules.half || !b.active) return true;
-  if (!is_shared(extra, j, b)) return j >= i;
-  // Ids, unlike coordinates, are the same on both sides. Their parity shares the work out evenly.
-  return a.id == b.id || (a.id > b.id) == ((a.id & 1) != (b.id & 1));
+/// Whether Newton's third law gives a pair to the side that owns `id`, rather than to the side that
+/// owns `ghost_id`. Ids, unlike coordinates, are the same on both sides, and their parity shares
+/// the work out evenly.
+PLESIO_FUNCTION bool owns_shared_pair(std::int64_t id, std::int64_t ghost_id) {
+  return (id > ghost_id) == ((id & 1) != (ghost_id & 1));
 }
 
 /// Picks one of a period `d` and its opposite: by z, then y, then x. A component that could be the
@@ -62,53 +37,128 @@ PLESIO_FUNCTION bool points_forward(Vector const& d) {
   return std::fabs(d[1]) > threshold ? d[1] > 0 : d[0] > 0;
 }
 
-/// The partners of `i` at levels up to `level`, from 1 to 3. Bad counts are reported elsewhere.
-PLESIO_FUNCTION int special_count(Side const& side, int i, int level) {
-  if (i >= side.special_counts.rows) return 0;
-  return min(static_cast<int>(side.special_counts(i, level - 1)), side.special_partners.columns);
-}
-
-/// The level at which `id` is a partner of `i`, or 0.
-PLESIO_FUNCTION unsigned special_level(Side const& side, int i, std::int64_t id) {
-  // Without an early exit, a GPU has all of these loads in flight together.
-  Triple<int> const counts{special_count(side, i, 1), special_count(side, i, 2),
-                           special_count(side, i, 3)};
-  int place = counts[2];
-  for (int n = counts[2] - 1; n >= 0; --n) place = side.special_partners(i, n) == id ? n : place;
-  if (place == counts[2]) return 0;
-  return 1 + static_cast<unsigned>(place >= counts[0]) + static_cast<unsigned>(place >= counts[1]);
-}
-
-PLESIO_FUNCTION bool is_far_image(FarImages const& images, Vector const& d) {
-  bool far = false;
-  for (int a = 0; a < 3; ++a) far |= std::fabs(dot(d, images.axes[a])) > images.half_lengths[a];
-  return far;
-}
-
-/// Row `i`'s entry for one image of `j`, or `no_neighbor`. `excess` is the float filter's at the
-/// grid's cutoff, and is wrong by at most `band`. `shift()` gives the pair's shift.
-template <class GetShift>
-PLESIO_FUNCTION int judge(Job const& job, int i, int j, float excess, float band, GetShift shift) {
-  ExtraRules const& extra = job.extra;
-  Facts const a = job.own.facts[i];
-  Facts const b = job.other.facts[j];
-  excess += shortfall(job, a, b);
-  if (excess > band || !admits(job, i, a, j, b)) return no_neighbor;
-  if (j == i && !extra.queries && !row_holds(job.rules.half, i, j, direction(shift()))) {
-    return no_neighbor;
+/// The special partners of one particle.
+class Partners {
+ public:
+  /// Counts that are wrong are reported elsewhere, and must only not lead out of the view.
+  PLESIO_FUNCTION Partners(ParticleSet const& set, int i) : ids_(set.special_partners), i_(i) {
+    for (int level = 0; level < 3 && i < set.special_counts.rows; ++level) {
+      counts_[level] =
+          static_cast<int>(min<std::int64_t>(set.special_counts(i, level), ids_.columns));
+    }
   }
 
-  unsigned level = extra.special_levels() != 0 ? special_level(job.own, i, b.id) : 0;
-  if ((extra.special_levels() >> level & 1U) == 0) level = 0;
-  bool const own_ghost = a.id == b.id && is_shared(extra, j, b);
-  if (excess >= -band || own_ghost || (level != 0 && extra.far.any)) {
-    Vector const d = displacement(job.rules, job.own.positions(i), job.other.positions(j), shift());
-    if (!within(extra, cutoff_of(job, i, a, j, b), d)) return no_neighbor;
-    if (own_ghost && !points_forward(d)) return no_neighbor;
-    if (extra.far.any && is_far_image(extra.far, d)) level = 0;
+  [[nodiscard]] PLESIO_FUNCTION int size() const { return counts_[2]; }
+  [[nodiscard]] PLESIO_FUNCTION std::int64_t id(int n) const { return ids_(i_, n); }
+  [[nodiscard]] PLESIO_FUNCTION unsigned level(int n) const {
+    return 1 + static_cast<unsigned>(n >= counts_[0]) + static_cast<unsigned>(n >= counts_[1]);
   }
-  if ((extra.dropped_levels >> level & 1U) != 0) return no_neighbor;
-  return static_cast<int>(static_cast<unsigned>(j) | level << 30U);
-}
 
-}  // namespace plesio::detail
+  /// The first place among the first `count` at which `partner` stands, or `count`.
+  [[nodiscard]] PLESIO_FUNCTION int find(std::int64_t partner, int count) const {
+    // Without an early exit, a GPU has all of these loads in flight together.
+    int place = count;
+    for (int n = count - 1; n >= 0; --n) place = id(n) == partner ? n : place;
+    return place;
+  }
+
+ private:
+  Integers const& ids_;
+  int i_;
+  Triple<int> counts_{};
+};
+
+/// Decides whether row `i` of one set holds an image of particle `j` of the other.
+struct PairTest {
+  PairRules rules;
+  ParticleSet i_set;
+  ParticleSet j_set;
+  /// How many of `i_set` have rows. Inactive ones among them keep theirs empty.
+  int rows;
+
+  [[nodiscard]] PLESIO_FUNCTION bool has_row(int i) const {
+    return i < rows && (!rules.has_active || i_set.attributes[i].key.active);
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION Vector displacement(geometry::Geometry const& geometry, int i,
+                                                    int j, Shift const& shift) const {
+    return geometry::displacement(geometry.vectors, i_set.positions(i), j_set.positions(j), shift);
+  }
+
+  /// Whether `d` is within the cutoff of `i` and `j`.
+  [[nodiscard]] PLESIO_FUNCTION bool is_near(int i, int j, Vector const& d) const {
+    double cutoff = rules.cutoff;
+    if (rules.radii) {
+      cutoff = add(add(i_set.radii(i), j_set.radii(j)), rules.cutoff);
+    } else if (rules.kinds > 0) {
+      cutoff = kind_cutoff(i_set.attributes[i].key.kind, j_set.attributes[j].key.kind);
+    }
+    double const limit = multiply(cutoff, cutoff);
+    double const squared = dot(d, d);
+    return (cutoff > 0) & (rules.strict ? squared < limit : squared <= limit);
+  }
+
+  /// Applies every rule but those for special partners. `d` is the pair's displacement.
+  [[nodiscard]] PLESIO_FUNCTION bool is_pair(int i, int j, Shift const& shift,
+                                             Vector const& d) const {
+    if (!is_near(i, j, d)) return false;
+    if (j == i && !rules.queries && !holds_own_image(rules.half, shift)) return false;
+    if (i_set.attributes == nullptr) return !rules.half || j >= i;
+    Verdict const verdict = admits(i, j);
+    return verdict == Verdict::by_direction ? points_forward(d) : verdict == Verdict::yes;
+  }
+
+  enum class Verdict : std::uint8_t {
+    no,
+    yes,
+    /// Under Newton's third law, `j` is a ghost of `i` itself.
+    by_direction,
+  };
+
+  /// Applies the rules that need no geometry: the exclusions, and which row of a half list holds
+  /// the pair. Both sets must have attributes.
+  [[nodiscard]] PLESIO_FUNCTION Verdict admits(int i, int j) const {
+    Attributes const a = i_set.attributes[i];
+    Attributes const b = j_set.attributes[j];
+    if (is_excluded(a, b.key)) return Verdict::no;
+    if (!rules.half || !b.key.active) return Verdict::yes;
+    bool const shared = rules.newton && j >= rules.owned;
+    if (shared && a.id == b.id) return Verdict::by_direction;
+    return (shared ? owns_shared_pair(a.id, b.id) : j >= i) ? Verdict::yes : Verdict::no;
+  }
+
+  /// The entry of a pair that has passed `is_pair`: `j` with its flag, or `no_neighbor` if it is a
+  /// special partner that is dropped.
+  [[nodiscard]] PLESIO_FUNCTION int special_entry(geometry::Geometry const& geometry, int i, int j,
+                                                  Shift const& shift) const {
+    if (rules.special_levels() == 0) return j;
+    Partners const partners(i_set, i);
+    int const place = partners.find(j_set.attributes[j].id, partners.size());
+    if (place >= partners.size()) return j;
+    unsigned const level = partners.level(place);
+    if ((rules.special_levels() >> level & 1U) == 0) return j;
+    if (geometry.far.any && geometry.far.is_far(displacement(geometry, i, j, shift))) return j;
+    return (rules.dropped_levels >> level & 1U) != 0 ? no_neighbor : entry_of(j, level);
+  }
+
+  /// Row `i`'s entry for one image of `j`, or `no_neighbor`.
+  [[nodiscard]] PLESIO_FUNCTION int entry(geometry::Geometry const& geometry, int i, int j,
+                                          Shift const& shift) const {
+    return is_pair(i, j, shift, displacement(geometry, i, j, shift))
+               ? special_entry(geometry, i, j, shift)
+               : no_neighbor;
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION double kind_cutoff(int a, int b) const {
+    return rules.kind_cutoffs[a * rules.kinds + b];
+  }
+
+ private:
+  [[nodiscard]] PLESIO_FUNCTION bool is_excluded(Attributes const& a, ExclusionKey const& b) const {
+    std::uint32_t const forbidden = a.key.molecule == b.molecule ? rules.intra : rules.inter;
+    return ((a.excluded_groups | (a.key.groups & forbidden)) & b.groups) != 0 ||
+           (rules.radii && rules.kinds > 0 && kind_cutoff(a.key.kind, b.kind) == 0);
+  }
+};
+
+}  // namespace plesio::detail::rules

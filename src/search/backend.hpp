@@ -2,61 +2,77 @@
 
 #include <cstdint>
 
-#include <plesio/options.hpp>
+#include <plesio/detail/list_state.hpp>
 
-#include "search/cell_grid.hpp"
+#include "base/context.hpp"
+#include "base/memory.hpp"
+#include "search/all_pairs.hpp"
+#include "search/binning.hpp"
+#include "search/choose_kernels.hpp"
+#include "search/search_args.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::search {
 
-enum class Pass : std::uint8_t {
-  count,  ///< Write each row's length.
-  fill,   ///< Write each row's length, and as many of its entries as fit.
+/// Memory in which the blocks of one kernel leave values for each other. The kernels of one stream
+/// take turns with it.
+struct KernelScratch {
+  static constexpr int max_blocks = 1024;
+
+  std::int64_t block_sums[max_blocks];
 };
 
-/// How far binning goes. Each includes the ones before.
-enum class Depth : std::uint8_t {
-  locate,  ///< Check each position, and find its cell. Clear the totals and the counts.
-  group,   ///< Group particles by cell, in no particular order within a cell.
-  pack,    ///< Order each cell by index, and write the points and tiles.
+/// Where a back end's kernels go.
+struct Queue {
+  Stream const& stream;
+  KernelScratch* scratch;
 };
 
-/// False for a search that is held back, and for a fill that the count has shown not to fit.
-PLESIO_FUNCTION bool may_run(Job const& job, Pass pass) {
-  return !job.is_held_back() &&
-         (pass == Pass::count || job.rows.can_fill(job.status->totals.pairs));
-}
-
-/// The steps of a build, as one family of kernels carries them out. They may run asynchronously,
-/// in the order of the calls. They leave out a particle whose position is invalid.
-class Steps {
+/// The steps of a build that one kernel family has its own kernels for. They may run
+/// asynchronously, in the order of the calls. They leave out a particle whose position is bad.
+class Backend {
  public:
-  Steps() = default;
-  Steps(Steps const&) = delete;
-  Steps& operator=(Steps const&) = delete;
-  virtual ~Steps() = default;
+  Backend() = default;
+  Backend(Backend const&) = delete;
+  Backend& operator=(Backend const&) = delete;
+  virtual ~Backend() = default;
 
-  /// Sorts `own` into its cells.
-  virtual void bin(Job const& job, Depth depth) = 0;
+  [[nodiscard]] virtual DeviceTraits traits() const = 0;
 
-  /// Finds the pairs. A binned search needs `Depth::pack`.
-  virtual void search(Job const& job, Algorithm algorithm, Pass pass) = 0;
+  /// Sorts one set of particles into its grid.
+  virtual void bin(Queue const& queue, BinArgs const& args) = 0;
 
-  /// Whether a binned count takes notes. If they fit, `expand_notes` fills, and neither the fill's
-  /// searches nor `finish_table` do anything. If not, it is the other way round.
-  [[nodiscard]] virtual bool takes_notes(Job const& /*job*/) const { return false; }
-  virtual void expand_notes(Job const& /*job*/) {}
+  /// Turns the grids into hit masks, and does with those what `pass` says. Hits add to the counts.
+  virtual void search(Queue const& queue, SearchArgs const& args, Filter filter, Pass pass,
+                      SearchOutput const& output) = 0;
 
-  /// Adds up the row lengths, and writes the offsets of a CSR list.
-  virtual void tally(Job const& job) = 0;
+  /// Fills the search's part of the rows from its saved masks, if all fit. The first search of a
+  /// build also pads a table.
+  virtual void expand(Queue const& queue, SearchArgs const& args, SearchOutput const& output) = 0;
 
-  /// Brings a filled padded table into its final form.
-  virtual void finish_table(Job const& job) = 0;
+  /// The two passes of the all-pairs search. The fill does nothing unless the rows fit.
+  virtual void count_all_pairs(Queue const& queue, AllPairs const& args, Rows const& rows) = 0;
+  virtual void fill_all_pairs(Queue const& queue, AllPairs const& args, Rows const& rows,
+                              Report* report) = 0;
 
-  /// Waits for the steps so far.
-  virtual Status status(Job const& job) = 0;
+  /// Adds the row lengths to `totals`, which start at zero, and writes the offsets of a CSR list.
+  virtual void scan_counts(Queue const& queue, Rows const& rows, ListTotals* totals) = 0;
 
-  /// The most particles for which all pairs is the faster algorithm.
-  [[nodiscard]] virtual int all_pairs_limit() const = 0;
+  /// Orders each row by index and shift. `totals` may be upper bounds.
+  virtual void sort_rows(Queue const& queue, Rows const& rows, Totals const& totals) = 0;
+
+  /// The memory for hit masks, which is kept from one build to the next.
+  [[nodiscard]] Buffer& mask_cache() { return mask_cache_; }
+
+  /// That memory, in the layout that this family's kernels work with.
+  [[nodiscard]] MaskStore mask_store(RowAddress* directory, bool has_images) const {
+    // A `RowAddress` counts quads in 32 bits.
+    auto const quads = min<std::uint64_t>(mask_cache_.bytes() / quad_bytes, UINT32_MAX);
+    return {static_cast<Mask*>(mask_cache_.data()), quads, directory, has_images,
+            traits().family == Family::cuda};
+  }
+
+ private:
+  Buffer mask_cache_{"plesio::hit_masks"};
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::search

@@ -5,14 +5,15 @@
 #include <vector>
 
 #include <plesio/detail/columns.hpp>
-#include <plesio/detail/scope.hpp>
+#include <plesio/detail/list_state.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 
+#include "geometry/geometry.hpp"
+#include "rules/attributes.hpp"
 #include "rules/cutoffs.hpp"
-#include "search/cell_grid.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::search {
 
 /// The arguments of a build.
 struct Input {
@@ -25,56 +26,52 @@ struct Input {
   Rules const& rules;
 
   /// Those that have rows.
-  [[nodiscard]] Columns const& own() const { return queries != nullptr ? *queries : particles; }
-
-  /// Whether any pair can have a shift.
-  [[nodiscard]] bool is_periodic() const {
-    return systems.given() || periodic_vectors(box) != Triple<Vector>{};
+  [[nodiscard]] Columns const& i_columns() const {
+    return queries != nullptr ? *queries : particles;
   }
 
   [[nodiscard]] int rows(Options const& options) const {
-    return options.ghost_rows ? own().positions.size : own().owned;
+    return options.ghost_rows ? i_columns().positions.size : i_columns().owned;
   }
 };
 
-/// Particles that are sorted into one grid.
-struct PlannedSet {
+/// The particles or the queries of some size classes, which are sorted into one grid.
+struct PlannedGrid {
   bool queries;
   int first_class;
   int last_class;
-  Reach reach;
+  geometry::Search search;
   /// In a batch, each system has its own.
-  Geometry geometry;
+  geometry::Geometry geometry;
 };
 
-/// One set's rows, extended by another set's particles. The two have the same grid.
+/// The rows of one grid, extended by the particles of another with the same geometry.
 struct PlannedSearch {
-  int own;
-  int other;
+  int i_grid;
+  int j_grid;
 };
 
 struct Plan {
-  std::vector<PlannedSet> sets;
+  std::vector<PlannedGrid> grids;
   std::vector<PlannedSearch> searches;
 
-  /// The set with the largest cutoff. There must be one.
-  [[nodiscard]] std::size_t widest_set() const;
+  /// The grid with the largest cutoff. There must be one.
+  [[nodiscard]] std::size_t widest_grid() const;
 };
 
 /// Throws `InvalidInput` if the arguments do not suit each other or `options`.
 void check_input(Input const& input, Options const& options);
 
-/// Everything but the addresses of the tables, and what a `Geometry` has.
-ExtraRules extra_rules(Input const& input, Options const& options, Cutoffs const& cutoffs);
+/// Everything but the addresses of the tables, which have a side of `kinds`.
+rules::PairRules pair_rules(Input const& input, Options const& options, int kinds);
 
-Scope scope_of(Input const& input, Options const& options, ExtraRules const& extra);
+ListShape shape_of(Input const& input, Options const& options, rules::PairRules const& rules);
 
 /// Those of `rules` that are about distances.
-Rules cutoffs_of(Rules const& rules);
+Rules distance_rules(Rules const& rules);
 
 /// Each size class is searched in cells of its own cutoff, and against all smaller classes in cells
-/// of the cutoff between them. All pairs needs one search. Throws what `checked_geometry`
-/// throws.
-void plan_searches(Plan& plan, Input const& input, Cutoffs const& cutoffs, Options const& options);
+/// of the cutoff between them. All pairs needs one search. Throws what `checked_geometry` throws.
+Plan plan_searches(Input const& input, rules::SizeClasses const& classes, Options const& options);
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::search

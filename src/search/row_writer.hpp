@@ -1,33 +1,22 @@
 #pragma once
 
-#include "rules/pair_test.hpp"
-#include "search/backend.hpp"
-#include "search/stencil.hpp"
+#include "search/search_args.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::search {
 
-/// Extends row `i` from `found` by the copy of `j` in `image`, if `judge` lets it, and returns the
-/// row's new length.
-PLESIO_FUNCTION int append_if_judged(Job const& job, Pass pass, int i, int found, int j,
-                                     Shift const& image, float excess, float band) {
-  auto const shift = [&] { return pair_shift(job, i, j, image); };
-  int const entry = judge(job, i, j, excess, band, shift);
-  if (entry == no_neighbor) return found;
-  if (pass == Pass::fill && job.rows.has_column(found)) {
-    job.rows.store(job.rows.at(i, found), entry, job.rules.shifts ? shift() : Shift{});
+/// Writes the `hits` of one block into row `i` from `column` on, and returns the next column. It is
+/// the slow way, for a search whose masks had no memory, and gives the same rows as the fast one.
+PLESIO_FUNCTION int write_hits(SearchArgs const& args, Rows const& rows, int i, int column,
+                               Block const& block, Mask hits) {
+  Geometry const& geometry = args.i_grid.geometries.of(i);
+  bool const needs_shift = rows.shifts != nullptr || geometry.far.any;
+  for (; hits != 0; hits &= hits - 1) {
+    int const j = args.j_grid.indices[block.first + lowest_bit(hits)];
+    Shift const shift = needs_shift ? args.pair_shift(i, j, block.image) : Shift{};
+    int const entry = args.test.special_entry(geometry, i, j, shift);
+    if (entry != no_neighbor) rows.store(rows.at(i, column++), entry, shift);
   }
-  return found + 1;
+  return column;
 }
 
-/// The same for a plain build. The float filter may be `certain` that `j` is near.
-PLESIO_FUNCTION int append_if_near(Job const& job, Pass pass, int i, int found, int j,
-                                   Shift const& image, bool certain) {
-  Shift const shift = pair_shift(job, i, j, image);
-  if (!is_plain_pair(job, i, j, shift, certain)) return found;
-  if (pass == Pass::fill && job.rows.has_column(found)) {
-    job.rows.store(job.rows.at(i, found), j, shift);
-  }
-  return found + 1;
-}
-
-}  // namespace plesio::detail
+}  // namespace plesio::detail::search

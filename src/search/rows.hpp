@@ -4,17 +4,19 @@
 
 #include <plesio/triple.hpp>
 
-namespace plesio::detail {
+#include "rules/pair_test.hpp"
+#include "search/report.hpp"
 
-/// A column-major table has a multiple of this many rows and columns: one cache line of indices.
+namespace plesio::detail::search {
+
+using rules::no_neighbor;
+
+/// A column-major table has a multiple of this many rows: one cache line of indices.
 inline constexpr int table_block = 32;
-
-/// The value of a padded table's unused entries.
-inline constexpr int no_neighbor = -1;
 
 constexpr int entry_bytes(bool shifts) { return shifts ? 16 : 4; }
 
-/// Where kernels write a list, in either layout.
+/// Where a list's entries are, in either layout.
 struct Rows {
   int size;
   int* counts;
@@ -25,6 +27,7 @@ struct Rows {
   /// CSR: the entries that fit in all. Padded: the entries that fit in a row.
   std::int64_t capacity;
 
+  /// The rows of a table that a build must write, if only with padding.
   std::int64_t table_rows;
   std::int64_t row_stride;
   std::int64_t column_stride;
@@ -38,19 +41,12 @@ struct Rows {
     return padded() ? i * row_stride + k * column_stride : offsets[i] + k;
   }
 
-  /// Whether a fill may start. A padded one always may, and drops what does not fit a row.
-  [[nodiscard]] PLESIO_FUNCTION bool can_fill(std::int64_t pairs) const {
-    return padded() || pairs <= capacity;
+  [[nodiscard]] PLESIO_FUNCTION bool holds(ListTotals const& totals) const {
+    return (padded() ? totals.max_count : totals.pairs) <= capacity;
   }
 
-  [[nodiscard]] PLESIO_FUNCTION bool holds(std::int64_t pairs, int max_count) const {
-    return (padded() ? max_count : pairs) <= capacity;
-  }
-
-  [[nodiscard]] PLESIO_FUNCTION bool has_column(int k) const { return k < capacity; }
-
-  PLESIO_FUNCTION void store(std::int64_t place, int j, Shift const& shift) const {
-    indices[place] = j;
+  PLESIO_FUNCTION void store(std::int64_t place, int entry, Shift const& shift) const {
+    indices[place] = entry;
     if (shifts == nullptr) return;
     for (int a = 0; a < 3; ++a) shift_component(place, a) = shift[a];
   }
@@ -60,10 +56,26 @@ struct Rows {
     return {shift_component(place, 0), shift_component(place, 1), shift_component(place, 2)};
   }
 
+  /// Pads a table's row `i` from `column` on.
+  PLESIO_FUNCTION void pad(std::int64_t i, int column) const {
+    for (; column < capacity; ++column) store(at(i, column), no_neighbor, {});
+  }
+
  private:
   [[nodiscard]] PLESIO_FUNCTION int& shift_component(std::int64_t place, int axis) const {
     return shifts[place * shift_entry_stride + axis * shift_axis_stride];
   }
 };
 
-}  // namespace plesio::detail
+/// The columns of each row that one search fills. Each search of a build goes on from the last.
+struct RowPart {
+  /// Null for the first search.
+  int const* begins;
+  int const* ends;
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_first() const { return begins == nullptr; }
+  [[nodiscard]] PLESIO_FUNCTION int begin(int i) const { return is_first() ? 0 : begins[i]; }
+  [[nodiscard]] PLESIO_FUNCTION int size(int i) const { return ends[i] - begin(i); }
+};
+
+}  // namespace plesio::detail::search

@@ -2,11 +2,16 @@
 
 // Estimates a list's length from random pairs, at a cost that does not depend on that length.
 
+#include <climits>
 #include <cstdint>
 
-#include "geometry/images.hpp"
+#include <plesio/detail/systems.hpp>
 
-namespace plesio::detail {
+#include "geometry/images.hpp"
+#include "rules/pair_test.hpp"
+#include "search/rows.hpp"
+
+namespace plesio::detail::search {
 
 /// What some random pairs say about all.
 struct Sample {
@@ -28,27 +33,28 @@ class Sampler {
   static constexpr int group_size = 32;
   static constexpr int any_row = -1;
 
-  /// `job` has the geometry of the largest cutoff. With a `row`, all pairs are drawn from that.
-  Sampler(Job const& job, int shared_groups, int row)
-      : job_(job),
+  /// `geometries` are those of the largest cutoff. With a `row`, all pairs are drawn from that.
+  Sampler(rules::PairTest const& test, geometry::Geometry const* geometries, Systems const& systems,
+          int shared_groups, int row)
+      : test_(test),
+        geometries_(geometries),
+        systems_(systems),
         shared_groups_(shared_groups),
-        own_groups_(row == any_row && job.systems.given() ? job.systems.count : 0),
+        own_groups_(row == any_row && systems.given() ? systems.count : 0),
         row_(row) {}
 
   [[nodiscard]] int groups() const { return own_groups_ + shared_groups_; }
 
   PLESIO_FUNCTION void draw_group(std::int64_t group, Sample& sample) const {
-    Job job = job_;
-    Range rows{0, job.rows.size};
-    Range columns{0, job.other.positions.size};
+    Range rows{0, test_.rows};
+    Range columns{0, test_.j_set.positions.size};
     double groups = shared_groups_;
-    if (job.systems.given()) {
-      int const system = system_of_group(group);
-      if (!job.geometries[system].usable) return;
-      job.focus(system);
-      rows = columns = {job.systems.starts[system], job.systems.size_of(system)};
-      if (row_ == any_row)
+    int const system = systems_.given() ? system_of_group(group) : 0;
+    if (systems_.given()) {
+      rows = columns = {systems_.starts[system], systems_.size_of(system)};
+      if (row_ == any_row) {
         groups = 1 + groups_before(rows.first + rows.size) - groups_before(rows.first);
+      }
     }
     if (row_ != any_row) rows = {row_, 1};
     double const weight = static_cast<double>(rows.size) * columns.size / (groups * group_size);
@@ -56,7 +62,7 @@ class Sampler {
     for (int n = 0; n < group_size && weight > 0; ++n) {
       int const i = rows.first + draws.below(rows.size);
       int const j = columns.first + draws.below(columns.size);
-      double const entries = weight * draw_image(job, i, j, draws);
+      double const entries = weight * draw_image(geometries_[system], i, j, draws);
       if (entries == 0) continue;
       sample.entries += entries;
       sample.variance += entries * entries;
@@ -78,48 +84,52 @@ class Sampler {
   };
 
   [[nodiscard]] PLESIO_FUNCTION int system_of_group(std::int64_t group) const {
-    Systems const& systems = job_.systems;
-    if (row_ != any_row) return systems.system_of[row_];
+    if (row_ != any_row) return systems_.system_of[row_];
     if (group < own_groups_) return static_cast<int>(group);
-    return systems.system_of[(group - own_groups_) * systems.particles / shared_groups_];
+    return systems_.system_of[(group - own_groups_) * systems_.particles / shared_groups_];
   }
 
   [[nodiscard]] PLESIO_FUNCTION int groups_before(int particle) const {
     return static_cast<int>(
-        divide_up<std::int64_t>(std::int64_t{particle} * shared_groups_, job_.systems.particles));
+        divide_up<std::int64_t>(std::int64_t{particle} * shared_groups_, systems_.particles));
   }
 
   /// Bad particles are reported by the build.
-  PLESIO_FUNCTION static bool is_sound(Job const& job, Side const& side, int i) {
-    return (side.facts == nullptr || side.facts[i].size_class != no_class) &&
-           locate(job.grid, job.origin(job.grid, job.system), side.positions(i)).valid;
+  PLESIO_FUNCTION static bool is_sound(geometry::Geometry const& geometry,
+                                       rules::ParticleSet const& set, int i) {
+    return (set.attributes == nullptr ||
+            set.attributes[i].key.size_class != rules::no_size_class) &&
+           geometry.locate(set.positions(i)).valid;
   }
 
   /// Tests one of the images of `j` that may be near `i`. If row `i` holds it, returns how many
   /// there were to choose from, and otherwise 0.
-  PLESIO_FUNCTION static double draw_image(Job const& job, int i, int j, Draws& draws) {
-    if (!job.has_row(i) || !is_sound(job, job.own, i) || !is_sound(job, job.other, j)) return 0;
+  PLESIO_FUNCTION double draw_image(geometry::Geometry const& geometry, int i, int j,
+                                    Draws& draws) const {
     Triple<int> first{};
     Triple<int> last{};
-    if (!near_periods(job.grid, job.own.positions(i), job.other.positions(j), first, last))
+    if (!test_.has_row(i) || !is_sound(geometry, test_.i_set, i) ||
+        !is_sound(geometry, test_.j_set, j) ||
+        !near_periods(geometry.grid, test_.i_set.positions(i), test_.j_set.positions(j), first,
+                      last)) {
       return 0;
+    }
     double images = 1;
     for (int a = 0; a < 3; ++a) {
       int const choices = last[a] - first[a] + 1;
       images *= choices;
       first[a] += draws.below(choices);
     }
-    Shift const shift = to_box_shift(job.grid, first);
-    bool const held = job.extra.any
-                          ? judge(job, i, j, 0, HUGE_VALF, [&] { return shift; }) != no_neighbor
-                          : is_plain_pair(job, i, j, shift, false);
-    return held ? images : 0;
+    return test_.entry(geometry, i, j, to_box_shift(geometry.grid, first)) != no_neighbor ? images
+                                                                                          : 0;
   }
 
-  Job job_;
+  rules::PairTest test_;
+  geometry::Geometry const* geometries_;
+  Systems systems_;
   int shared_groups_;
   int own_groups_;
   int row_;
 };
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::search

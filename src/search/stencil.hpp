@@ -1,153 +1,187 @@
 #pragma once
 
-// The steps of a binned search that all back ends share: walking the cells around a tile, culling
-// their points, and filtering the rest in float.
+// Where the candidates of one tile are, and how far the float filter can be trusted about them.
+// Every kernel family walks the same stencil, so all give a row's entries in the same order.
+
+#include <cmath>
 
 #include "search/cell_grid.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::search {
 
-/// The entry of the home cell itself.
-PLESIO_FUNCTION int stencil_center(Grid const& grid) { return stencil_size(grid) / 2; }
+using Floats3 = Triple<float>;
 
-/// The cells from home to stencil entry `entry`, x fastest.
-PLESIO_FUNCTION Cell stencil_step(Grid const& grid, int entry) {
-  int const nx = 2 * grid.reach[0] + 1;
-  int const ny = 2 * grid.reach[1] + 1;
-  return {entry % nx - grid.reach[0], entry / nx % ny - grid.reach[1],
-          entry / nx / ny - grid.reach[2]};
+PLESIO_FUNCTION float squared_norm(float x, float y, float z) { return x * x + y * y + z * z; }
+
+/// How far a point is from the center of its pencil along `axis`, in cells.
+PLESIO_FUNCTION float in_cells(Geometry const& geometry, Point const& point, int axis) {
+  Floats3 const& dual = geometry.floats.to_cells[axis];
+  return point.x * dual[0] + point.y * dual[1] + point.z * dual[2];
 }
 
-/// The same in the usual stencil.
-PLESIO_FUNCTION Cell usual_step(int entry) {
-  auto const n = static_cast<unsigned>(entry);
-  return {static_cast<int>(n % 3) - 1, static_cast<int>(n / 3 % 3) - 1,
-          static_cast<int>(n / 9) - 1};
-}
+/// The least and the greatest `in_cells` of a tile's rows.
+struct TileBounds {
+  Floats3 low;
+  Floats3 high;
 
-/// Whether a grid reaches one cell along each axis.
-PLESIO_FUNCTION bool has_usual_stencil(Grid const& grid) { return grid.reach == Cell{1, 1, 1}; }
-
-/// The points of one cell of a stencil.
-struct Run {
-  int begin;
-  int end;
-  /// The periodic image in which the stencil meets the cell.
-  Shift image;
+  /// The middle, as a point. The filter measures from there.
+  [[nodiscard]] PLESIO_FUNCTION Floats3 center(Geometry const& geometry) const {
+    Vector const v = combine(Floats3{low[0] + high[0], low[1] + high[1], low[2] + high[2]},
+                             geometry.floats.edges);
+    return {static_cast<float>(v[0] / 2), static_cast<float>(v[1] / 2),
+            static_cast<float>(v[2] / 2)};
+  }
 };
 
-PLESIO_FUNCTION Run stencil_run(Job const& job, CellTable const& table, Cell const& home,
-                                Cell const& step) {
-  Cell cell{home[0] + step[0], home[1] + step[1], home[2] + step[2]};
-  Shift const image = wrap(job.grid, cell);
-  int const slot = table.find(job.other.bins, cell, job.system);
-  if (slot < 0) return {0, 0, image};
-  return {job.other.bins.starts[slot], job.other.bins.starts[slot + 1], image};
-}
+/// The float filter computes a pair's *excess*: its squared distance minus its squared cutoff. This
+/// bounds the error of that for one tile. docs/exactness.md derives the numbers.
+struct ErrorBound {
+  /// The largest distance from the tile's center to a row, plus that to a neighbor.
+  float size;
+  /// The error that comes from storing positions as floats.
+  float position_error;
+  /// Set near the edge of the grid's range. Particles beyond it were clamped, so a distance in the
+  /// filter may be too short by any amount.
+  bool near_edge;
 
-/// The shift of the pair of `i` and the copy of `j` in `image`, for the positions as given.
-PLESIO_FUNCTION Shift pair_shift(Job const& job, int i, int j, Shift const& image) {
-  Shift shift{};
-  for (int a = 0; a < 3; ++a)
-    shift[a] = image[a] + (job.own.bins.wraps[i][a] - job.other.bins.wraps[j][a]);
-  return shift;
-}
+  ErrorBound() = default;
 
-/// `point`, seen from a cell that lies `-offset` from its own.
-PLESIO_FUNCTION Point moved(Point const& point, Point const& offset) {
-  return {point.x + offset.x, point.y + offset.y, point.z + offset.z, point.index};
-}
+  /// No row is further than the root of `squared_radius` from the center. `position` is any row's.
+  PLESIO_FUNCTION ErrorBound(Geometry const& geometry, float squared_radius, Vector const& position)
+      : size(1.001F * (2 * std::sqrt(squared_radius) + geometry.floats.cutoff) +
+             2 * geometry.floats.error),
+        position_error(geometry.floats.error *
+                       (2.001F * geometry.floats.cutoff + geometry.floats.error)),
+        near_edge(false) {
+    for (int k = 0; k < 3; ++k) {
+      near_edge |= std::fabs(position[k] - geometry.origin[k]) >=
+                   geometry.grid.range - 3 * geometry.floats.unit;
+    }
+  }
 
-/// The bounding box of a tile's points, and their lowest index.
-class TileBounds {
+  /// A candidate whose excess is within this margin of zero is *borderline*, for a filter whose
+  /// arithmetic is wrong by so many `roundings` of a number of the tile's size.
+  [[nodiscard]] PLESIO_FUNCTION float margin(int roundings) const {
+    return static_cast<float>(roundings) * geometry::float_roundoff * size * size + position_error;
+  }
+
+  /// The margin for plain float arithmetic. Near the edge it makes every candidate borderline.
+  [[nodiscard]] PLESIO_FUNCTION float float_margin(bool cutoffs_vary) const {
+    return near_edge ? 1e20F : margin(cutoffs_vary ? 40 : 20);
+  }
+};
+
+/// The candidates that one pencil has for a tile.
+struct Run {
+  PointRange points;
+  /// What takes those points to the tile's center.
+  Floats3 offset;
+  /// The periodic image in which the stencil meets the pencil.
+  Shift image;
+
+  [[nodiscard]] PLESIO_FUNCTION int blocks() const {
+    return static_cast<int>(divide_up<unsigned>(points.end - points.begin, block_size));
+  }
+};
+
+/// The pencils that come within the cutoff of a tile, and the slices of them that do.
+class Stencil {
  public:
-  PLESIO_FUNCTION TileBounds(Point const& low, Point const& high)
-      : center_{(low.x + high.x) / 2, (low.y + high.y) / 2, (low.z + high.z) / 2, low.index},
-        half_sides_{(high.x - low.x) / 2, (high.y - low.y) / 2, (high.z - low.z) / 2, 0} {}
+  Stencil() = default;
 
-  /// False if `candidate` is certain to be in none of the tile's rows.
-  [[nodiscard]] PLESIO_FUNCTION bool admits(Grid const& grid, bool half,
-                                            Point const& candidate) const {
-    float const x = gap(candidate.x - center_.x, half_sides_.x);
-    float const y = gap(candidate.y - center_.y, half_sides_.y);
-    float const z = gap(candidate.z - center_.z, half_sides_.z);
-    return (x * x + y * y + z * z <= limit(grid)) & (!half | (candidate.index >= center_.index));
+  /// `cell` is that of any of the tile's particles. With `CellGrid::highest_indices`, runs leave
+  /// out leading points whose indices are all below `lowest_index`.
+  PLESIO_FUNCTION Stencil(Geometry const& geometry, int system, Cell const& cell,
+                          TileBounds const& bounds, Floats3 const& center, int lowest_index)
+      : home_{cell[0] & -geometry::pencil_cells, cell[1], cell[2]},
+        center_(center),
+        system_(system),
+        lowest_index_(lowest_index) {
+    geometry::Grid const& grid = geometry.grid;
+    for (int a = 0; a < 3; ++a) {
+      int const cells = a == 0 ? geometry::pencil_length(grid) : 1;
+      int const steps = a == 0 ? slices_per_cell : 1;
+      auto const step_at = [&](float from_center) {
+        float const step =
+            (from_center + 0.5F * static_cast<float>(cells)) * static_cast<float>(steps);
+        int const radius = grid.stencil_radius[a];
+        int const rounded = floor_to_int(min(max(step, -0x1p30F), 0x1p30F));
+        return min(max(rounded, -radius * steps), (cells + radius) * steps - 1);
+      };
+      first_[a] = step_at(bounds.low[a] - geometry.floats.span[a]);
+      extents_[a] = step_at(bounds.high[a] + geometry.floats.span[a]) - first_[a] + 1;
+    }
+    first_slice_ = first_[0];
+    last_slice_ = first_[0] + extents_[0] - 1;
+    first_[0] = pencil_number(grid, home_[0] + (first_slice_ >> slice_bits));
+    extents_[0] = pencil_number(grid, home_[0] + (last_slice_ >> slice_bits)) - first_[0] + 1;
   }
 
-  /// One band is for the points' errors, and one for the rounding of their squared gaps.
-  PLESIO_FUNCTION static float limit(Grid const& grid) {
-    return grid.cutoff_squared + 2 * grid.band;
+  /// How many pencils there are along each axis, and in all.
+  [[nodiscard]] PLESIO_FUNCTION Triple<int> const& extents() const { return extents_; }
+  [[nodiscard]] PLESIO_FUNCTION int size() const { return extents_[0] * extents_[1] * extents_[2]; }
+
+  /// The run of pencil `n`, counted with the first axis fastest.
+  [[nodiscard]] PLESIO_FUNCTION Run run(CellGrid const& grid, int n) const {
+    unsigned const line = static_cast<unsigned>(n) / extents_[0];
+    unsigned const layer = line / extents_[1];
+    return run(grid,
+               Triple<int>{static_cast<int>(n - line * extents_[0]),
+                           static_cast<int>(line - layer * extents_[1]), static_cast<int>(layer)});
   }
-  [[nodiscard]] PLESIO_FUNCTION Point const& center() const { return center_; }
-  [[nodiscard]] PLESIO_FUNCTION Point const& half_sides() const { return half_sides_; }
+
+  [[nodiscard]] PLESIO_FUNCTION Run run(CellGrid const& grid, Triple<int> const& n) const {
+    Geometry const& geometry = grid.geometries.all[system_];
+    Cell const step{pencil_start(geometry.grid, first_[0] + n[0]) - home_[0], first_[1] + n[1],
+                    first_[2] + n[2]};
+    Cell pencil{home_[0] + step[0], home_[1] + step[1], home_[2] + step[2]};
+    Run run{};
+    run.image = geometry::wrap(geometry.grid, pencil);
+    int const before = step[0] * slices_per_cell;
+    int const slices = geometry::pencil_length(geometry.grid) * slices_per_cell;
+    run.points = grid.points_in(grid.stats->table, pencil, system_, max(first_slice_ - before, 0),
+                                min(last_slice_ - before, slices - 1));
+    int& begin = run.points.begin;
+    while (grid.highest_indices != nullptr && begin < run.points.end &&
+           grid.highest_indices[begin / block_size] < lowest_index_) {
+      begin = min((begin | (block_size - 1)) + 1, run.points.end);
+    }
+    Vector const offset = combine(step, geometry.floats.edges);
+    for (int k = 0; k < 3; ++k) run.offset[k] = static_cast<float>(offset[k] - center_[k]);
+    return run;
+  }
 
  private:
-  /// How far `offset` lies outside [-half_side, half_side].
-  PLESIO_FUNCTION static float gap(float offset, float half_side) {
-#ifdef __CUDA_ARCH__
-    return __saturatef(fabsf(offset) - half_side);  // Free, and no filter distance exceeds 1.
-#else
-    float const outside = std::fabs(offset) - half_side;
-    return (outside + std::fabs(outside)) / 2;  // A maximum would compile to a branch.
-#endif
+  // Along a periodic first axis, the pencils of all images are numbered in one sequence. The last
+  // pencil of each period may be short.
+
+  PLESIO_FUNCTION static int pencil_number(geometry::Grid const& grid, int cell) {
+    int const period = grid.divisions[0];
+    if (geometry::is_inside(grid, 0, cell)) return cell >> geometry::pencil_bits;
+    int const periods = divide_down(cell, period);
+    return periods * divide_up(period, +geometry::pencil_cells) +
+           ((cell - periods * period) >> geometry::pencil_bits);
   }
 
-  Point center_;
-  Point half_sides_;
+  PLESIO_FUNCTION static int pencil_start(geometry::Grid const& grid, int number) {
+    int const period = grid.divisions[0];
+    if (period == 0) return number * geometry::pencil_cells;
+    if (period <= geometry::pencil_cells) return number * period;
+    int const per_period = divide_up(period, +geometry::pencil_cells);
+    int const periods = divide_down(number, per_period);
+    return periods * period + (number - periods * per_period) * geometry::pencil_cells;
+  }
+
+  Cell home_;
+  Floats3 center_;
+  int system_;
+  int lowest_index_;
+  /// The number of the first pencil along the first axis, and its steps from home along the others.
+  Triple<int> first_;
+  Triple<int> extents_;
+  /// Counted from the start of the home pencil.
+  int first_slice_;
+  int last_slice_;
 };
 
-/// `tile` without the particles at its end that have no rows.
-PLESIO_FUNCTION Tile with_rows(Job const& job, Tile tile) {
-  while (tile.size > 0 && !job.has_row(job.own.points[tile.first + tile.size - 1].index)) {
-    --tile.size;
-  }
-  return tile;
-}
-
-PLESIO_FUNCTION TileBounds bounds_of(Job const& job, Tile const& tile) {
-  Point low = job.own.points[tile.first];
-  Point high = low;
-  for (int n = 1; n < tile.size; ++n) {
-    Point const p = job.own.points[tile.first + n];
-    low = {min(low.x, p.x), min(low.y, p.y), min(low.z, p.z), low.index};
-    high = {max(high.x, p.x), max(high.y, p.y), max(high.z, p.z), p.index};
-  }
-  return {low, high};
-}
-
-PLESIO_FUNCTION float squared_norm(Point const& p) { return p.x * p.x + p.y * p.y + p.z * p.z; }
-
-/// Padding among staged candidates, which no band reaches.
-PLESIO_FUNCTION Point far_point() { return {1e15F, 0, 0, 0}; }
-
-/// For the tile of particle `i`: candidates whose `excess` is within this of zero must be settled
-/// by `within_cutoff`. Near a clamped particle, float distances can be too short by any amount, so
-/// that is all of them.
-PLESIO_FUNCTION float doubt_band(Job const& job, int i) {
-  Grid const& grid = job.grid;
-  if (!job.own.census->survey.clamped() && !job.other.census->survey.clamped()) return grid.band;
-  Vector const x = job.own.positions(i);
-  Vector const origin = job.origin(grid, job.system);
-  double farthest = 0;
-  for (int k = 0; k < 3; ++k) farthest = max(farthest, std::fabs(x[k] - origin[k]));
-  return farthest < grid.range - 2 * grid.unit ? grid.band : 2.0F;
-}
-
-/// One particle's side of the float filter.
-struct alignas(16) Probe {
-  float x;
-  float y;
-  float z;
-  float w;
-
-  /// The squared distance to a candidate minus the squared cutoff, in four operations.
-  [[nodiscard]] PLESIO_FUNCTION float excess(float cx, float cy, float cz, float norm) const {
-    return x * cx + (y * cy + (z * cz + (w + norm)));
-  }
-};
-
-PLESIO_FUNCTION Probe probe_of(Grid const& grid, Point const& p) {
-  return {-2 * p.x, -2 * p.y, -2 * p.z, squared_norm(p) - grid.cutoff_squared};
-}
-
-}  // namespace plesio::detail
+}  // namespace plesio::detail::search

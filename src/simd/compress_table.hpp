@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace plesio::detail {
+namespace plesio::detail::simd {
 
 /// For each mask of 8 lanes, the lanes that it has, in rising order.
 struct CompressTable {
@@ -22,4 +22,4 @@ struct CompressTable {
 
 inline constexpr CompressTable compress_table;
 
-}  // namespace plesio::detail
+}  // namespace plesio::detail::simd

@@ -43,23 +43,24 @@ TEST(Box, NeedsShiftsFromHalfItsShortestPeriod) {
 TEST(Lattice, FindsAPeriodThatNoTwoVectorsGive) {
   // Three vectors at nearly 120 degrees: only their sum is short.
   Box const box({2, 0, 0.1}, {-1, std::sqrt(3.0), 0.1}, {-1, -std::sqrt(3.0), 0.1});
-  EXPECT_NEAR(detail::shortest_period(detail::reduced_lattice(box)), 0.3, 1e-12);
+  EXPECT_NEAR(detail::geometry::shortest_period(detail::geometry::reduced_lattice(box)), 0.3,
+              1e-12);
 }
 
 TEST(Grid, OfASkewedBoxIsThatOfItsReducedBox) {
   Box const box({10, 0, 0}, {700, 20, 0}, {-300, 4000, 30});
-  auto const grid = detail::search_grid(box, detail::reduced_lattice(box), 2.4, false);
+  auto const grid = detail::geometry::search_grid(box, detail::geometry::reduced_lattice(box), 2.4);
   EXPECT_EQ(grid.divisions, (Triple<int>{4, 8, 12}));
-  EXPECT_EQ(grid.reach, (Triple<int>{1, 1, 1}));
+  EXPECT_EQ(grid.stencil_radius, (Triple<int>{1, 1, 1}));
 }
 
 TEST(Grid, FollowsASystemThatIsFarFromZeroButNotOneParticle) {
-  auto const grid = detail::search_grid({}, detail::reduced_lattice({}), 1, false);
+  auto const grid = detail::geometry::search_grid({}, detail::geometry::reduced_lattice({}), 1);
   Vector const x[] = {{1e12, 1e30, 1}, {1e12 + 1, 2, 2}, {0, 3, 3}};
-  Vector const origin = detail::origin_for(grid, {x, 3, 1, 3, true}, 0, 3);
+  Vector const origin = detail::geometry::origin_for(grid, {x, 3, 1, 3, true}, 0, 3);
   EXPECT_EQ(origin, (Vector{1e12, 0, 0}));
-  EXPECT_FALSE(detail::locate(grid, origin, x[1]).clamped);
-  EXPECT_TRUE(detail::locate(grid, origin, x[2]).clamped);
+  EXPECT_FALSE(detail::geometry::locate(grid, origin, x[1]).clamped);
+  EXPECT_TRUE(detail::geometry::locate(grid, origin, x[2]).clamped);
 }
 
 }  // namespace

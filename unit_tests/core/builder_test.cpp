@@ -10,7 +10,7 @@
 #include "harness/each_kernels.hpp"
 #include "harness/errors.hpp"
 #include "harness/systems.hpp"
-#include "kokkos/views.hpp"
+#include "spaces/views.hpp"
 #include "support/brute_force.hpp"
 #include "support/workloads.hpp"
 
@@ -136,8 +136,8 @@ TEST(Builder, RefusesNativeKernelsThatItLacks) {
 TEST(Builder, SaysHowManyBytesItCouldNotGet) {
   Kokkos::View<int* [3], Kokkos::HostSpace> view;
   auto const grow = [&] {
-    detail::reallocate(Kokkos::DefaultHostExecutionSpace(), view, "plesio::shifts",
-                       100'000'000'000'000'000);
+    detail::spaces::reallocate(Kokkos::DefaultHostExecutionSpace(), view, "plesio::shifts",
+                               100'000'000'000'000'000);
   };
   EXPECT_TRUE(refuses<Error>(grow, "plesio::shifts needs 1.2e+18 bytes"));
 }

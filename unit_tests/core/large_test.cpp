@@ -9,7 +9,7 @@
 
 #include "harness/each_kernels.hpp"
 #include "harness/systems.hpp"
-#include "kokkos/views.hpp"
+#include "spaces/views.hpp"
 
 namespace plesio::test {
 namespace {
@@ -85,7 +85,7 @@ TEST_P(LargeCrystal, MayHaveMorePairsThanAnIntCounts) {
   if (!on_gpu() && std::getenv("PLESIO_CASES") == nullptr) {
     GTEST_SKIP() << "takes a CPU minutes: set PLESIO_CASES to ask for the long tests";
   }
-  if (detail::free_bytes(Space()) < 14e9) GTEST_SKIP() << "needs 14 GB of free memory";
+  if (detail::spaces::free_bytes(Space()) < 14e9) GTEST_SKIP() << "needs 14 GB of free memory";
   for (auto const layout : {Layout::csr, Layout::padded}) {
     std::int64_t pairs = 0;
     EXPECT_EQ(wrong_rows(128, 6.5, options(layout), false, pairs), 0);

@@ -28,7 +28,7 @@ TEST(RandomCases, HavePairsAndTiesAndBatches) {
   int with_pairs = 0;
   int with_ties = 0;
   int batches = 0;
-  for (int seed = 0; seed < 300; ++seed) {
+  for (int seed = 0; seed < 299; ++seed) {
     auto const request = random_case(seed).request;
     Options strict;
     strict.strict = true;
@@ -41,6 +41,7 @@ TEST(RandomCases, HavePairsAndTiesAndBatches) {
   EXPECT_GT(with_pairs, 200);
   EXPECT_GT(with_ties, 50);
   EXPECT_GT(batches, 50);
+  EXPECT_EQ(random_case(299).request.system.size(), large_case);
 }
 
 }  // namespace

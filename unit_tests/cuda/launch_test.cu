@@ -9,7 +9,7 @@
 #include "cuda/device_array.hpp"
 #include "cuda/devices.hpp"
 #include "cuda/foreign_kernel.hpp"
-#include "cuda/steps.hpp"
+#include "cuda/kernels.hpp"
 #include "harness/errors.hpp"
 
 namespace plesio::test {
@@ -120,12 +120,15 @@ TEST_F(Gpu, ReportsTheTuningThatItWasCompiledWith) {
 
 TEST_F(Gpu, HasRoomForEveryNativeKernel) {
   auto const device = cuda::current_device();
-  auto const reports = detail::report_kernels();
-  ASSERT_FALSE(reports.empty());
-  for (auto const& kernel : reports) {
-    EXPECT_GT(cuda::occupancy(kernel.attributes, device, kernel.block_size).blocks, 0)
-        << kernel.name;
-  }
+  auto const tuning = cuda::compiled_tuning().tuning;
+  int kernels = 0;
+  detail::cuda::kernels::for_each([&](auto const& kernel) {
+    auto const used = cuda::attributes(kernel.function);
+    EXPECT_GT(cuda::occupancy(used, device, tuning.*kernel.info.block_size).blocks, 0)
+        << kernel.info.name;
+    ++kernels;
+  });
+  EXPECT_GT(kernels, 0);
 }
 
 TEST_F(Gpu, NamesItselfWhenABinaryHasNoCodeForIt) {

@@ -19,8 +19,17 @@ inline constexpr bool has_simd_kernels = true;
 inline constexpr bool has_simd_kernels = false;
 #endif
 
-inline bool on_gpu() { return std::string(Space::name()) == "Cuda"; }
-inline bool has_native_kernels() { return on_gpu() || has_simd_kernels; }
+template <class ExecutionSpace = Space>
+constexpr bool on_gpu() {
+  return !Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible;
+}
+
+/// GPUs other than CUDA's have only the portable kernels.
+template <class ExecutionSpace = Space>
+bool has_native_kernels() {
+  return on_gpu<ExecutionSpace>() ? std::string(ExecutionSpace::name()) == "Cuda"
+                                  : has_simd_kernels;
+}
 
 template <class View>
 auto on_host(View const& view) {

@@ -86,6 +86,28 @@ void expect_split(Built const& built, int owned) {
   EXPECT_EQ(built.border_rows, border_rows);
 }
 
+/// The kernels report what they did, so this fails if a slower path took their place.
+void expect_fast_path(Path const& path, Request const& request, Options const& options,
+                      Built const& built) {
+  if (built.pairs == 0) return;
+  Statistics const& ran = built.statistics;
+  EXPECT_EQ(ran.kernels, path.kernels);
+  if (path.algorithm == Algorithm::all_pairs && !request.system.is_batch()) {
+    EXPECT_EQ(ran.filter, Filter::none);
+    return;
+  }
+  if (options.capacity == 0) {
+    EXPECT_EQ(ran.fill, Fill::masks);
+  }
+  if (path.kernels == Kernels::portable) {
+    EXPECT_EQ(ran.filter, Filter::scalar);
+  } else if (!path.on_gpu) {
+    EXPECT_EQ(ran.filter, Filter::simd);
+  } else if (request.rules.types <= 8 && has_tensor_cores()) {
+    EXPECT_EQ(ran.filter, Filter::tensor);
+  }
+}
+
 }  // namespace
 
 Rebuild EveryPath::builder(Options options) {
@@ -112,10 +134,7 @@ std::int64_t EveryPath::expect_exact(Request const& request, Options options) {
                                   << request.as_float);
   auto const rebuild = builder(options);
   auto const built = rebuild(request);
-  // Only a second build finds room for the notes that native kernels take.
-  if (!options.shifts && GetParam().name == "Cuda_native_binned") {
-    EXPECT_TRUE(rebuild(request).rows == built.rows) << "a second build differs";
-  }
+  expect_fast_path(GetParam(), request, options, built);
   auto const expected = expected_rows(as_built(request), options);
   EXPECT_TRUE(built.fitted);
   EXPECT_EQ(support::first_difference(built.rows, expected).value_or(""), "");

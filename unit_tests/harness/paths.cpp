@@ -5,8 +5,12 @@
 
 #include <plesio/plesio.hpp>
 
+#ifdef PLESIO_NATIVE_CUDA
+#include <plesio/cuda/tuning.hpp>
+#endif
+
 #include "harness/each_kernels.hpp"
-#include "kokkos/spaces.hpp"
+#include "spaces/spaces.hpp"
 #include "support/names.hpp"
 #include "support/upload.hpp"
 
@@ -89,6 +93,7 @@ class Client {
     }
     // Views must outlive the work that is queued on them.
     detail::wait_for(Exec());
+    Statistics const statistics = builder_.statistics();
     if (request.pruned) {
       System moved = request.system;
       moved.positions = request.moved;
@@ -97,6 +102,7 @@ class Client {
       static_cast<void>(builder_.finish(longer_));
     }
     Built built = read(builder_.finish(list_));
+    built.statistics = statistics;
     if (request.edges) built.edges = read_edges(request, particles);
     return built;
   }
@@ -133,6 +139,7 @@ class Client {
                 vector_of(host.border_rows()),
                 vector_of(host.active_rows()),
                 fitted,
+                {},
                 {}};
     auto const plain = list_.options().layout == Layout::csr ? rows_from_csr_views(list_)
                                                              : rows_from_table_views(list_);
@@ -153,26 +160,38 @@ Rebuild make_builder(Options const& options) {
   return [=](Request const& request) { return (*client)(request); };
 }
 
-void add_paths(std::vector<Path>& paths, std::string const& space,
+void add_paths(std::vector<Path>& paths, std::string const& space, bool is_gpu, bool has_native,
                std::function<Rebuild(Options const&)> const& make) {
   for (auto const kernels : {Kernels::portable, Kernels::native}) {
     auto const name = space + '_' + support::name_of(kernels);
-    bool const simd = kernels == Kernels::native && space != "Cuda";
-    paths.push_back(
-        {name + "_binned", kernels, Algorithm::binned, simd && !has_simd_kernels ? nullptr : make});
+    bool const native = kernels == Kernels::native;
+    auto const make_here = native && !has_native ? nullptr : make;
+    paths.push_back({name + "_binned", kernels, Algorithm::binned, is_gpu, make_here});
     // The host has the portable all-pairs search alone.
-    if (!simd) paths.push_back({name + "_all_pairs", kernels, Algorithm::all_pairs, make});
+    if (native && !is_gpu) continue;
+    paths.push_back({name + "_all_pairs", kernels, Algorithm::all_pairs, is_gpu, make_here});
   }
 }
 
 }  // namespace
 
+bool has_tensor_cores() {
+#ifdef PLESIO_NATIVE_CUDA
+  static bool const has = cuda::compiled_tuning().architecture >= 80;
+  return has;
+#else
+  return false;
+#endif
+}
+
 std::vector<Path> all_paths() {
   std::vector<Path> paths;
-#define PLESIO_ADD_PATHS(Space) add_paths(paths, Space::name(), make_builder<Space>);
+#define PLESIO_ADD_PATHS(Space)                                                 \
+  add_paths(paths, Space::name(), on_gpu<Space>(), has_native_kernels<Space>(), \
+            make_builder<Space>);
   PLESIO_FOR_EACH_SPACE(PLESIO_ADD_PATHS)
 #ifndef KOKKOS_ENABLE_CUDA
-  add_paths(paths, "Cuda", nullptr);
+  add_paths(paths, "Cuda", true, true, nullptr);
 #endif
   return paths;
 }

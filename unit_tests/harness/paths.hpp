@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include <plesio/statistics.hpp>
+
 #include "support/reference.hpp"
 
 namespace plesio::test {
@@ -55,6 +57,7 @@ struct Built {
   /// What `Builder::finish` returned.
   bool fitted = true;
   std::vector<Edge> edges;
+  Statistics statistics;
 };
 
 /// Builds with one builder into one list, call after call, and fails the test if the list's plain
@@ -65,11 +68,15 @@ struct Path {
   std::string name;
   Kernels kernels;
   Algorithm algorithm;
+  bool on_gpu;
   /// Empty if this build lacks the execution space or the kernels.
   std::function<Rebuild(Options const&)> make_builder;
 };
 
 inline std::ostream& operator<<(std::ostream& out, Path const& path) { return out << path.name; }
+
+/// Whether the native kernels run on a GPU, and were compiled for one with tensor cores.
+bool has_tensor_cores();
 
 /// Every path, also those that cannot run here.
 std::vector<Path> all_paths();

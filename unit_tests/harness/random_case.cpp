@@ -16,15 +16,16 @@ using Matrix = Triple<Vector>;
 /// many distances equal it: exactly if the step is a power of two, and otherwise but for rounding.
 class Drawing {
  public:
-  explicit Drawing(std::uint64_t seed)
+  Drawing(std::uint64_t seed, bool large)
       : random_(seed),
+        large_(large),
         on_lattice_(one_in(2)),
         step_(any_of({1.0, 1.0, 0.25, 0.1, 0.7, 1e-10, 3e5})),
         cutoff_(on_lattice_ ? any_of({1, 2, 3, 3, 5}) : std::exp(random_.real(-1, 1.7))) {}
 
   Case draw() {
-    int const systems = one_in(4) ? random_.integer(1, 6) : 0;
-    bool const ruled = one_in(4);
+    int const systems = !large_ && one_in(4) ? random_.integer(1, 6) : 0;
+    bool const ruled = one_in(large_ ? 2 : 4);
     System all = systems > 0 ? System() : system(ruled);
     for (int n = 0; n < systems; ++n) all.join(system(ruled));
     Case drawn{{all, cutoff_ * step_}, options()};
@@ -54,7 +55,7 @@ class Drawing {
   Matrix turn() {
     std::vector<Vector> axes{{1, 0, 0}, {0, one_in(2) ? 1.0 : -1.0, 0}, {0, 0, 1}};
     random_.shuffle(axes);
-    detail::Span span;
+    detail::geometry::Span span;
     bool const freely = one_in(2);
     for (auto& axis : axes) {
       if (freely)
@@ -69,6 +70,8 @@ class Drawing {
     for (int a = 0; a < 3; ++a) {
       double const most = cutoff_ * any_of({0.6, 3, 3, 6, 6, 6, one_in(4) ? 1e6 : 12});
       cell[a][a] = std::max(length(most / 3, most), on_lattice_ ? 1.0 : 0.0);
+      // Some 5 to 300 neighbors each, and at times more than one pencil along an axis.
+      if (large_) cell[a][a] = cutoff_ * length(6, a == 0 && one_in(3) ? 140 : 24);
     }
     for (int n = 0; n < 3 && !one_in(3); ++n) {
       int const along = n / 2;
@@ -85,15 +88,16 @@ class Drawing {
       int const a = random_.integer(0, 2);
       int const b = (a + random_.integer(1, 2)) % 3;
       // Brute force tries every image in a block around the skewed cell.
-      if (!periodic[b] || detail::length(cell[b]) > 8 * detail::length(cell[a])) continue;
-      cell[a] = detail::plus_multiple(cell[a], random_.integer(-4, 4), cell[b]);
+      if (!periodic[b] || detail::geometry::length(cell[b]) > 8 * detail::geometry::length(cell[a]))
+        continue;
+      cell[a] = detail::geometry::plus_multiple(cell[a], random_.integer(-4, 4), cell[b]);
     }
   }
 
   std::vector<Vector> positions(Matrix const& cell, int count) {
     bool const on_faces = one_in(5);
-    bool const planar = one_in(6);
-    double const spread = cutoff_ * any_of({0.5, 2, 4});
+    bool const planar = !large_ && one_in(6);
+    double const spread = cutoff_ * (large_ ? 5 : any_of({0.5, 2, 4}));
     std::vector<Vector> clumps;
     if (one_in(2)) clumps = {vector(spread), vector(!skewed_ && one_in(2) ? 1e6 : 10 * spread)};
     std::vector<Vector> all;
@@ -103,7 +107,7 @@ class Drawing {
         f = on_faces && one_in(2) ? any_of({0, 1, 0.25, -1e-17, 1 - 0x1p-53}) : random_.real(0, 1);
       }
       Vector x = clumps.empty() ? combine(fractions, cell)
-                                : detail::plus_multiple(clumps[i % 2], 1, vector(spread));
+                                : detail::geometry::plus_multiple(clumps[i % 2], 1, vector(spread));
       for (double& c : x.values) c = on_lattice_ && !on_faces ? std::round(c) : c;
       if (planar) x[2] = 0;
       all.push_back(i > 0 && one_in(20) ? all[random_.integer(0, i - 1)] : x);
@@ -118,26 +122,28 @@ class Drawing {
     for (auto& x : all) {
       Vector whole{};
       for (int a = 0; a < 3; ++a) {
-        if (detail::length(periods[a]) < 1000) whole[a] = random_.integer(-most, most);
+        if (detail::geometry::length(periods[a]) < 1000) whole[a] = random_.integer(-most, most);
       }
-      x = detail::plus_multiple(detail::plus_multiple(x, 1, combine(whole, periods)), offset,
-                                {1, -1, 1});
+      x = detail::geometry::plus_multiple(
+          detail::geometry::plus_multiple(x, 1, combine(whole, periods)), offset, {1, -1, 1});
     }
     if (periods != Matrix{} || all.size() < 2 || !one_in(3)) return;
     all[0][0] = any_of({1e9, -1e13, 1e25, 0x1p28 * cutoff_});
-    if (one_in(2)) all[1] = detail::plus_multiple(all[0], 1, vector(cutoff_));
+    if (one_in(2)) all[1] = detail::geometry::plus_multiple(all[0], 1, vector(cutoff_));
   }
 
   System system(bool ruled) {
     Triple<bool> periodic{};
     bool const any = !one_in(8);
     for (bool& flag : periodic.values) flag = any && !one_in(4);
-    skewed_ = one_in(3);
+    skewed_ = !large_ && one_in(3);
     Matrix cell = compact_cell();
     double images = 1;
     for (int a = 0; a < 3; ++a) images *= periodic[a] ? 1 + 2 * cutoff_ / cell[a][a] : 1;
     int const count =
-        random_.integer(0, static_cast<int>(any_of({4, 40, 120, 250}) / std::sqrt(images)) + 1);
+        large_ ? large_case
+               : random_.integer(
+                     0, static_cast<int>(any_of({4, 40, 120, 250}) / std::sqrt(images)) + 1);
 
     System drawn = ruled ? molecules(triclinic(), count, random_.integer(1, 1 << 30)) : System();
     drawn.positions = positions(cell, count);
@@ -150,7 +156,7 @@ class Drawing {
 
     Matrix const axes = one_in(2) ? turn() : Matrix{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     auto const place = [&](Vector const& x) {
-      return detail::plus_multiple({}, step_, combine(x, axes));
+      return detail::geometry::plus_multiple({}, step_, combine(x, axes));
     };
     for (auto& x : drawn.positions) x = place(x);
     for (double& radius : drawn.radii) radius *= step_ * cutoff_ * any_of({0.5, 0.1});
@@ -183,6 +189,7 @@ class Drawing {
   }
 
   support::Random random_;
+  bool large_;
   bool on_lattice_;
   double step_;
   double cutoff_;
@@ -192,6 +199,6 @@ class Drawing {
 
 }  // namespace
 
-Case random_case(std::uint64_t seed) { return Drawing(seed).draw(); }
+Case random_case(std::uint64_t seed) { return Drawing(seed, seed % 500 == 299).draw(); }
 
 }  // namespace plesio::test

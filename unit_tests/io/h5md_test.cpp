@@ -11,8 +11,8 @@
 namespace plesio::test {
 namespace {
 
-using detail::hdf5::Node;
-using detail::hdf5::Shape;
+using detail::io::hdf5::Node;
+using detail::io::hdf5::Shape;
 
 void add_values(Node const& parent, std::string const& name, Shape const& shape,
                 std::vector<double> values = {}) {
@@ -35,7 +35,7 @@ Node add_periodic_box(Node const& group) {
 /// Reads a file whose one particle group `fill` writes.
 io::Snapshot read(std::function<void(Node const&)> const& fill, int frame = 0) {
   Folder const folder;
-  detail::hdf5::write_file(folder.path("in"), [&](Node const& root) {
+  detail::io::hdf5::write_file(folder.path("in"), [&](Node const& root) {
     fill(root.add_group("particles").add_group("all"));
   });
   return io::read_snapshot(folder.path("in"), {frame, {}});
@@ -64,10 +64,10 @@ TEST(H5md, TellsThreeFramesOfEdgesFromOneMatrix) {
 /// Reads `frame` of two frames of gzipped floats in chunks of 4 particles, of which only the first
 /// frame and 4 particles of the second were written, as far as they are among the first 8.
 io::Snapshot read_chunked(hsize_t particles, int frame, float const* fill = nullptr) {
-  using detail::hdf5::Handle;
+  using detail::io::hdf5::Handle;
   Folder const folder;
   auto const path = folder.path("in");
-  detail::hdf5::write_file(path, [](Node const& root) {
+  detail::io::hdf5::write_file(path, [](Node const& root) {
     Node const group = root.add_group("particles").add_group("all");
     add_box(group, {"none", "none", "none"});
     static_cast<void>(group.add_group("position"));
@@ -173,7 +173,7 @@ TEST(H5md, NamesWhatIsWrongWithTheBox) {
 TEST(H5md, AsksWhichOfSeveralGroupsToRead) {
   Folder const folder;
   auto const path = folder.path("two.h5");
-  detail::hdf5::write_file(path, [](Node const& root) {
+  detail::io::hdf5::write_file(path, [](Node const& root) {
     Node const particles = root.add_group("particles");
     for (std::string const name : {"ions", "water"}) {
       Node const group = particles.add_group(name);
@@ -196,7 +196,7 @@ TEST(H5md, RefusesAFileThatIsCutOffAnywhere) {
 }
 
 TEST(H5md, NamesACompressionThatItCannotUndo) {
-  using detail::hdf5::Handle;
+  using detail::io::hdf5::Handle;
   Folder const folder;
   auto const path = folder.file("packed.h5md", contents_of(data_file("mdanalysis_no_box.h5md")));
   {
@@ -241,7 +241,7 @@ TEST(Output, KeepsTheOldFileIfWritingFails) {
     add_values(root, "twice", {100});
   };
   EXPECT_TRUE(
-      refuses<Error>([&] { detail::hdf5::write_file(path, fail); }, "cannot write " + path));
+      refuses<Error>([&] { detail::io::hdf5::write_file(path, fail); }, "cannot write " + path));
   EXPECT_EQ(contents_of(path), "old");
   EXPECT_EQ(folder.size(), 1);
 }

@@ -14,7 +14,7 @@
 namespace plesio::test {
 namespace {
 
-using detail::hdf5::Handle;
+using detail::io::hdf5::Handle;
 using Host = Kokkos::DefaultHostExecutionSpace;
 
 TEST(ListFile, ReadsBackWhatItWrites) {

@@ -96,7 +96,7 @@ Report build_frame(mpi::Communicator const& ranks, BuildRequest const& request, 
   ranks.any();  // Nothing is written or reported unless every rank has passed.
   report.verified = request.verify;
   if (request.output.empty()) return report;
-  auto const whole = gather_list(ranks, host, part, report);
+  auto const whole = gather_list(ranks, host, part, request.rules, report);
   if (ranks.rank() == 0) io::write_list(request.output, {whole, slice.box, reach, slice.unit});
   return report;
 }

@@ -7,7 +7,7 @@
 
 #include <plesio/mpi/domain.hpp>
 
-#include "base/message.hpp"
+#include "support/text.hpp"
 
 namespace plesio::runner {
 namespace {
@@ -37,7 +37,8 @@ std::pair<Positions, Records> to_fields(io::Snapshot const& slice, int first) {
     for (int k = 0; k < 3; ++k) {
       x(i, k) = slice.positions[i][k];
       if (std::isfinite(x(i, k))) continue;
-      throw InvalidInput(detail::message("the position of particle ", first + i, " is not finite"));
+      throw InvalidInput(
+          support::text_of("the position of particle ", first + i, " is not finite"));
     }
   }
   return {x, records};

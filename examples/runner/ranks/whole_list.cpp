@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "kokkos/views.hpp"
+#include <plesio/host_copy.hpp>
 
 namespace plesio::runner {
 namespace {
-
-using Storage = detail::ListStorage<Kokkos::HostSpace>;
 
 /// Calls `visit(row, index in the frame)` for each row that this rank owns.
 template <class Visit>
@@ -31,22 +29,24 @@ std::vector<int> encode(HostList const& list, SubDomain const& part) {
   return words;
 }
 
-void decode(std::vector<int> const& words, Storage& whole) {
-  std::size_t const width = whole.options.shifts ? 4 : 1;
+CsrArrays decode(std::vector<int> const& words, Report const& totals, bool shifts) {
+  CsrArrays whole{decltype(whole.offsets)("offsets", totals.particles + 1),
+                  decltype(whole.indices)("indices", totals.pairs),
+                  decltype(whole.shifts)("shifts", shifts ? totals.pairs : 0)};
+  std::size_t const width = shifts ? 4 : 1;
   auto const for_rows = [&](auto const& visit) {
     for (std::size_t n = 0; n < words.size(); n += 2 + width * words[n + 1]) visit(&words[n]);
   };
-  for_rows([&](int const* row) { whole.counts(row[0]) = row[1]; });
-  whole.offsets(0) = 0;
-  for (int i = 0; i < whole.scope.rows; ++i)
-    whole.offsets(i + 1) = whole.offsets(i) + whole.counts(i);
+  for_rows([&](int const* row) { whole.offsets(row[0] + 1) = row[1]; });
+  for (int i = 0; i < totals.particles; ++i) whole.offsets(i + 1) += whole.offsets(i);
   for_rows([&](int const* row) {
     int const* word = row + 2;
     for (auto n = whole.offsets(row[0]); n < whole.offsets(row[0] + 1); ++n) {
       whole.indices(n) = *word++;
-      for (int a = 0; a < 3 && whole.options.shifts; ++a) whole.shifts(n, a) = *word++;
+      for (int a = 0; a < 3 && shifts; ++a) whole.shifts(n, a) = *word++;
     }
   });
+  return whole;
 }
 
 /// Appends the `words` of all other ranks to those of rank 0.
@@ -57,10 +57,7 @@ void gather_words(mpi::Communicator const& ranks, std::vector<int>& words) {
   MPI_Gather(&own, 1, MPI_INT64_T, sizes.data(), 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
   std::int64_t total = 0;
   for (auto const size : sizes) total += size;
-  if (ranks.rank() == 0) {
-    detail::check_bytes(Kokkos::DefaultHostExecutionSpace(), "the whole list", 4.0 * total);
-    words.resize(total);
-  }
+  if (ranks.rank() == 0) words.resize(total);
   ranks.any();
 
   constexpr std::int64_t piece = 1 << 28;
@@ -90,26 +87,13 @@ std::vector<support::Row> rows_in_frame(HostList const& list, SubDomain const& p
 }
 
 HostList gather_list(mpi::Communicator const& ranks, HostList const& list, SubDomain const& part,
-                     Report const& totals) {
-  bool const has_flags = ranks.any(detail::Access::storage(list).scope.has_flags);
+                     Rules const& rules, Report const& totals) {
   auto words = encode(list, part);
   gather_words(ranks, words);
-  HostList result;
-  if (ranks.rank() > 0) return result;
-
-  Kokkos::DefaultHostExecutionSpace const host;
-  Storage& whole = detail::Access::storage(result);
-  whole.options = list.options();
-  whole.scope.rows = whole.scope.particles = whole.scope.owned = totals.particles;
-  whole.scope.has_flags = has_flags;
-  whole.totals.pairs = totals.pairs;
-  whole.totals.max_count = totals.max_neighbors;
-  detail::reallocate(host, whole.counts, "plesio::counts", totals.particles);
-  detail::reallocate(host, whole.offsets, "plesio::offsets", totals.particles + 1);
-  detail::reallocate(host, whole.indices, "plesio::indices", totals.pairs);
-  if (whole.options.shifts) detail::reallocate(host, whole.shifts, "plesio::shifts", totals.pairs);
-  decode(words, whole);
-  return result;
+  if (ranks.rank() > 0) return {};
+  CsrArrays whole = decode(words, totals, list.options().shifts);
+  whole.has_flags = std::count(rules.special.begin(), rules.special.end(), Special::flag) > 0;
+  return host_list(whole, list.options());
 }
 
 }  // namespace plesio::runner

@@ -18,6 +18,6 @@ std::vector<support::Row> rows_in_frame(HostList const& list, SubDomain const& p
 
 /// Collective. Joins the ranks' lists into the frame's, on rank 0.
 HostList gather_list(mpi::Communicator const& ranks, HostList const& list, SubDomain const& part,
-                     Report const& totals);
+                     Rules const& rules, Report const& totals);
 
 }  // namespace plesio::runner

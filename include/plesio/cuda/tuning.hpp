@@ -126,4 +126,7 @@ struct CompiledTuning {
 
 std::ostream& operator<<(std::ostream& out, Tuning const& tuning);
 
+/// Prints the tuning table, and each native kernel's occupancy on the current device.
+void print_kernels(std::ostream& out);
+
 }  // namespace plesio::cuda

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <cstdint>
+
+#include <plesio/detail/host_device.hpp>
 
 namespace plesio::detail {
 
-KOKKOS_INLINE_FUNCTION int count_bits(std::uint32_t mask) {
+PLESIO_FUNCTION int count_bits(std::uint32_t mask) {
 #ifdef __CUDA_ARCH__
   return __popc(mask);
 #else
@@ -13,7 +14,7 @@ KOKKOS_INLINE_FUNCTION int count_bits(std::uint32_t mask) {
 #endif
 }
 
-KOKKOS_INLINE_FUNCTION int lowest_bit(std::uint32_t mask) {
+PLESIO_FUNCTION int lowest_bit(std::uint32_t mask) {
 #ifdef __CUDA_ARCH__
   return __ffs(static_cast<int>(mask)) - 1;
 #else
@@ -31,7 +32,7 @@ class BitTable {
 
   /// Bit `k` if `condition` holds.
   template <bool on_host>
-  [[nodiscard]] KOKKOS_FUNCTION std::uint32_t bit_if(bool condition, int k) const {
+  [[nodiscard]] PLESIO_FUNCTION std::uint32_t bit_if(bool condition, int k) const {
     return (on_host ? values_[k] : 1U << k) & -static_cast<std::uint32_t>(condition);
   }
 

@@ -26,7 +26,7 @@ struct Column {
     return is_wide ? static_cast<Wide const*>(data)[n] : static_cast<Narrow const*>(data)[n];
   }
 
-  /// For the column of an `OutputField`.
+  /// For the column of a view that may be written.
   template <class Value>
   PLESIO_FUNCTION void store(std::int64_t i, int k, Value value) const {
     std::int64_t const n = i * row_stride + k * column_stride;

@@ -47,7 +47,4 @@ class Field {
   std::shared_ptr<void const> owner_;
 };
 
-template <class MemorySpace, class Erased, int rank = 1>
-using OutputField = Field<MemorySpace, Erased, rank, true>;
-
 }  // namespace plesio::detail

@@ -8,9 +8,9 @@
 #define PLESIO_FUNCTION inline
 #endif
 
-/// The same for a hot function, into which GCC would not inline everything by itself.
+/// Marks a hot function into which GCC would not inline everything by itself.
 #if defined(__GNUC__) && !defined(__CUDA_ARCH__)
-#define PLESIO_FLATTENED __attribute__((flatten)) PLESIO_FUNCTION
+#define PLESIO_FLATTEN __attribute__((flatten))
 #else
-#define PLESIO_FLATTENED PLESIO_FUNCTION
+#define PLESIO_FLATTEN
 #endif

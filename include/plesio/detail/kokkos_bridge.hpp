@@ -22,6 +22,9 @@ template <class ExecutionSpace>
 inline constexpr bool runs_on_host =
     std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace>;
 
+/// Whether a host instance lets only one thread at a time run a kernel on it.
+inline constexpr bool host_instances_lock_themselves = KOKKOS_VERSION >= 40400;
+
 /// How many threads `exec` runs at once.
 template <class ExecutionSpace>
 int concurrency(ExecutionSpace const& exec) {

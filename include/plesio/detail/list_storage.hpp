@@ -4,33 +4,14 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <plesio/detail/scope.hpp>
-#include <plesio/options.hpp>
+#include <plesio/detail/list_state.hpp>
 
 namespace plesio::detail {
-
-/// What the host must read back to know a list.
-struct Totals {
-  std::int64_t pairs = 0;
-  int max_count = 0;
-  int active_rows = 0;
-  int border_rows = 0;
-};
-
-/// The totals on the device, and what has gone wrong in builds that the host did not wait for.
-struct Outcome {
-  Totals totals;
-  /// The capacity that would have been enough.
-  int needed = 0;
-  /// One more than the first `Fault`, and the particle that had it.
-  int fault = 0;
-  int offender = 0;
-};
 
 /// The data behind a `NeighborList`. Views may be larger than the list, so that a rebuild with a
 /// few more particles or pairs fits.
 template <class MemorySpace>
-struct ListStorage {
+struct ListStorage : ListState {
   using TableLayout = std::conditional_t<std::is_same_v<MemorySpace, Kokkos::HostSpace>,
                                          Kokkos::LayoutRight, Kokkos::LayoutLeft>;
 
@@ -49,12 +30,6 @@ struct ListStorage {
 
   Kokkos::View<Outcome, MemorySpace> outcome;
   Kokkos::View<int, MemorySpace> overflow;
-
-  Scope scope;
-  Totals totals;
-  /// Whether `totals` are only upper bounds, because the host has not waited for the build.
-  bool pending = false;
-  Options options;
 };
 
 /// The library's way into its own handles.

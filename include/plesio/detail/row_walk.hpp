@@ -28,7 +28,7 @@ class RowWalk {
     auto const& storage = Access::storage(list);
     if (wanted.part == Part::border) {
       use_rows(storage.border_rows.data(), storage.totals.border_rows);
-    } else if (storage.scope.has_active) {
+    } else if (storage.shape.has_active) {
       use_rows(storage.active_rows.data(), storage.totals.active_rows);
     }
     int const device_threads = runs_on_host<ExecutionSpace> ? 0 : concurrency(exec);
@@ -61,8 +61,7 @@ class RowWalk {
       int const entry = next;
       bool const more = last - k >= workers;
       if (more) next = *(place += step);
-      visit(Neighbor{index_of(entry), special_of(entry),
-                     list.options().shifts ? list.shift(i, k) : Shift{}, k});
+      visit(Neighbor{index_of(entry), special_of(entry), list.shift(i, k), k});
       if (!more) return;
     }
   }

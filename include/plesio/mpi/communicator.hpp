@@ -8,7 +8,9 @@
 namespace plesio {
 namespace detail {
 struct Access;
+namespace mpi {
 class Ranks;
+}  // namespace mpi
 }  // namespace detail
 
 namespace mpi {
@@ -40,7 +42,7 @@ class Communicator {
  private:
   friend struct detail::Access;
 
-  std::shared_ptr<detail::Ranks> storage_;
+  std::shared_ptr<detail::mpi::Ranks> storage_;
 };
 
 }  // namespace mpi

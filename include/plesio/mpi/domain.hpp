@@ -120,12 +120,12 @@ class Domain {
   class State;
 
   template <class View>
-  static detail::Cargo erase(View const& field) {
+  static detail::FieldRef erase(View const& field) {
     return detail::erase_field<ExecutionSpace>(field);
   }
 
   template <class Positions, class... Fields>
-  std::vector<detail::Cargo> growing(Positions& x, Fields&... fields) const {
+  std::vector<detail::FieldRef> growing(Positions& x, Fields&... fields) const {
     detail::check_position_type<Positions>();
     return {detail::erase_growing_field(exec(), x), detail::erase_growing_field(exec(), fields)...};
   }
@@ -145,10 +145,10 @@ class Domain {
 
   static void check_rows(std::size_t rows, int needed);
   [[nodiscard]] ExecutionSpace const& exec() const;
-  void run_migrate(int owned, std::vector<detail::Cargo> cargo);
-  void run_find_ghosts(double reach, std::vector<detail::Cargo> cargo);
-  void run_forward(bool has_positions, std::vector<detail::Cargo> cargo);
-  void run_reverse(std::vector<detail::Cargo> cargo);
+  void run_migrate(int owned, std::vector<detail::FieldRef> fields);
+  void run_find_ghosts(double reach, std::vector<detail::FieldRef> fields);
+  void run_forward(bool has_positions, std::vector<detail::FieldRef> fields);
+  void run_reverse(std::vector<detail::FieldRef> fields);
 
   std::unique_ptr<State> state_;
 };

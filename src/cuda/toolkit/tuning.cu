@@ -12,7 +12,7 @@ namespace {
 __device__ CompiledTuning reported;
 
 __global__ void report_tuning() {
-  namespace compiled = plesio::detail::compiled;
+  namespace compiled = plesio::detail::cuda::compiled;
   constexpr Tuning row = compiled::row;
   reported = {compiled::architecture, row};
 }

@@ -12,7 +12,7 @@
 namespace plesio::detail {
 
 template <class ExecutionSpace, class View>
-Cargo erase_field(View const& view) {
+FieldRef erase_field(View const& view) {
   static_assert(Kokkos::is_view<View>::value, "a field must be a Kokkos::View");
   using T = typename View::value_type;
   static_assert(rank_of<View> >= 1 && rank_of<View> <= 3, "a field is a view of rank 1 to 3");
@@ -34,15 +34,15 @@ Cargo erase_field(View const& view) {
 }
 
 template <class ExecutionSpace, class View>
-Cargo erase_growing_field(ExecutionSpace const& exec, View& view) {
+FieldRef erase_growing_field(ExecutionSpace const& exec, View& view) {
   using Layout = typename View::array_layout;
   constexpr auto dynamic = static_cast<int>(View::traits::rank_dynamic);
   static_assert(
       !std::is_const_v<View> && dynamic > 0 && !std::is_same_v<Layout, Kokkos::LayoutStride>,
       "a field that may grow must be an assignable view with a run-time length, in "
       "LayoutLeft or LayoutRight");
-  Cargo cargo = erase_field<ExecutionSpace>(view);
-  cargo.replace = [&exec, &view](std::int64_t length) {
+  FieldRef fields = erase_field<ExecutionSpace>(view);
+  fields.replace = [&exec, &view](std::int64_t length) {
     auto const rows = static_cast<std::size_t>(length);
     std::string const label = view.label().empty() ? "plesio::field" : view.label();
     if constexpr (dynamic == 1) {
@@ -54,7 +54,7 @@ Cargo erase_growing_field(ExecutionSpace const& exec, View& view) {
     }
     return erase_field<ExecutionSpace>(view);
   };
-  return cargo;
+  return fields;
 }
 
 template <class View>

@@ -36,12 +36,12 @@ struct FieldRows {
 };
 
 /// A field that travels with the particles.
-struct Cargo {
+struct FieldRef {
   FieldRows field;
   /// Keeps the memory alive.
   std::shared_ptr<void const> owner;
   /// Replaces the caller's view by an uninitialized one of so many rows. Only for calls that grow.
-  std::function<Cargo(std::int64_t)> replace;
+  std::function<FieldRef(std::int64_t)> replace;
 };
 
 }  // namespace plesio::detail

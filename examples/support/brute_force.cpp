@@ -1,0 +1,170 @@
+#include "support/brute_force.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/io/positions_view.hpp>
+
+#include "support/text.hpp"
+
+namespace plesio::support {
+namespace {
+
+/// A product that cannot be fused into a following sum, whatever the compiler's settings.
+KOKKOS_INLINE_FUNCTION double rounded_product(double a, double b) {
+#ifdef __CUDA_ARCH__
+  return __dmul_rn(a, b);  // Device code would fuse even through a volatile.
+#else
+  double const volatile product = a * b;
+  return product;
+#endif
+}
+
+/// Tries every image of every particle that the box's geometry does not rule out.
+class BruteForce {
+ public:
+  BruteForce(io::Snapshot const& snapshot, double cutoff, Options const& options)
+      : x_(io::positions_view(Kokkos::DefaultExecutionSpace(), snapshot)),
+        cutoff_squared_(cutoff * cutoff),
+        options_(options) {
+    for (int a = 0; a < 3; ++a) {
+      if (snapshot.box.is_periodic(a)) h_[a] = snapshot.box.vector(a);
+    }
+    for (int a = 0; a < 3; ++a) {
+      if (snapshot.box.is_periodic(a)) bound_images(a, cutoff);
+    }
+  }
+
+  template <class Visit>
+  KOKKOS_FUNCTION void for_each_neighbor(int i, Visit visit) const {
+    for (int j = options_.half ? i : 0; j < x_.extent_int(0); ++j) {
+      Vector const d{x_(j, 0) - x_(i, 0), x_(j, 1) - x_(i, 1), x_(j, 2) - x_(i, 2)};
+      Shift low{};
+      Shift high{};
+      if (!image_range(d, 0, low, high) || !image_range(d, 1, low, high) ||
+          !image_range(d, 2, low, high)) {
+        continue;
+      }
+      for (int a = low[0]; a <= high[0]; ++a) {
+        for (int b = low[1]; b <= high[1]; ++b) {
+          for (int c = low[2]; c <= high[2]; ++c) {
+            if ((j != i || keeps_own_image(a, b, c)) && is_near(d, a, b, c))
+              visit(j, Shift{a, b, c});
+          }
+        }
+      }
+    }
+  }
+
+ private:
+  /// Finds the part of vector `a` that is perpendicular to the other periodic vectors. A
+  /// displacement's length is at least its component along that part, which bounds shift `a`.
+  void bound_images(int a, double cutoff) {
+    using Wide = std::array<long double, 3>;
+    auto const widen = [&](int n) { return Wide{h_[n % 3][0], h_[n % 3][1], h_[n % 3][2]}; };
+    auto const dot = [](Wide const& u, Wide const& v) {
+      return u[0] * v[0] + u[1] * v[1] + u[2] * v[2];
+    };
+    auto const reject = [&](Wide u, Wide const& v) {
+      auto const along = dot(v, v) > 0 ? dot(u, v) / dot(v, v) : 0;
+      for (int k = 0; k < 3; ++k) u.at(k) -= along * v.at(k);
+      return u;
+    };
+    Wide const normal = reject(reject(widen(a), widen(a + 1)), reject(widen(a + 2), widen(a + 1)));
+    for (int k = 0; k < 3; ++k) {
+      dual_[a][k] = static_cast<double>(normal.at(k) / dot(normal, normal));
+    }
+    reach_[a] = cutoff / static_cast<double>(std::sqrt(dot(normal, normal))) + 1e-3;
+  }
+
+  KOKKOS_FUNCTION bool image_range(Vector const& d, int a, Shift& low, Shift& high) const {
+    double const fraction = d[0] * dual_[a][0] + d[1] * dual_[a][1] + d[2] * dual_[a][2];
+    low[a] = static_cast<int>(std::ceil(-fraction - reach_[a]));
+    high[a] = static_cast<int>(std::floor(-fraction + reach_[a]));
+    return low[a] <= high[a];
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool keeps_own_image(int a, int b, int c) const {
+    if (!options_.half) return a != 0 || b != 0 || c != 0;
+    return a > 0 || (a == 0 && (b > 0 || (b == 0 && c > 0)));
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool is_near(Vector const& d, int a, int b, int c) const {
+    double squared = 0;
+    for (int k = 0; k < 3; ++k) {
+      double const component = d[k] + (rounded_product(a, h_[0][k]) + rounded_product(b, h_[1][k]) +
+                                       rounded_product(c, h_[2][k]));
+      squared += rounded_product(component, component);
+    }
+    return options_.strict ? squared < cutoff_squared_ : squared <= cutoff_squared_;
+  }
+
+  Kokkos::View<double* [3]> x_;
+  Triple<Vector> h_{};
+  Triple<Vector> dual_{};
+  Vector reach_{};
+  double cutoff_squared_;
+  Options options_;
+};
+
+}  // namespace
+
+std::vector<Row> brute_force(io::Snapshot const& snapshot, double cutoff, Options const& options) {
+  BruteForce const search(snapshot, cutoff, options);
+  auto const size = snapshot.positions.size();
+  Kokkos::View<std::int64_t*> const offsets("plesio::reference::offsets", size + 1);
+  Kokkos::parallel_for(
+      "plesio::reference::count", size, KOKKOS_LAMBDA(int i) {
+        std::int64_t count = 0;
+        search.for_each_neighbor(i, [&](int, Shift const&) { ++count; });
+        offsets(i + 1) = count;
+      });
+  auto const host_offsets = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), offsets);
+  for (std::size_t i = 0; i < size; ++i) host_offsets(i + 1) += host_offsets(i);
+  Kokkos::deep_copy(offsets, host_offsets);
+
+  Kokkos::View<int* [4]> const entries("plesio::reference::entries", host_offsets(size));
+  bool const shifts = options.shifts;
+  Kokkos::parallel_for(
+      "plesio::reference::fill", size, KOKKOS_LAMBDA(int i) {
+        auto next = offsets(i);
+        search.for_each_neighbor(i, [&](int j, Shift const& shift) {
+          entries(next, 0) = j;
+          for (int a = 0; a < 3 && shifts; ++a) entries(next, 1 + a) = shift[a];
+          ++next;
+        });
+      });
+
+  auto const host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), entries);
+  std::vector<Row> rows(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    rows[i].reserve(host_offsets(i + 1) - host_offsets(i));
+    for (auto n = host_offsets(i); n < host_offsets(i + 1); ++n) {
+      rows[i].push_back({host(n, 0), host(n, 1), host(n, 2), host(n, 3)});
+    }
+  }
+  return rows;
+}
+
+std::optional<std::string> first_difference(std::vector<Row> found,
+                                            std::vector<Row> const& expected) {
+  if (found.size() != expected.size()) {
+    return text_of("there are ", found.size(), " rows rather than ", expected.size());
+  }
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    std::sort(found[i].begin(), found[i].end());
+    auto const [got, wanted] =
+        std::mismatch(found[i].begin(), found[i].end(), expected[i].begin(), expected[i].end());
+    if (got == found[i].end() && wanted == expected[i].end()) continue;
+    bool const extra = wanted == expected[i].end() || (got != found[i].end() && *got < *wanted);
+    Entry const entry = extra ? *got : *wanted;
+    return text_of("row ", i, extra ? " has an extra neighbor " : " lacks neighbor ", entry[0],
+                   " with shift (", entry[1], ", ", entry[2], ", ", entry[3], ')',
+                   entry[4] > 0 ? text_of(" and special level ", entry[4]) : "");
+  }
+  return std::nullopt;
+}
+
+}  // namespace plesio::support

@@ -1,0 +1,33 @@
+#pragma once
+
+// The words for options in flags, reports and benchmark names.
+
+#include <plesio/options.hpp>
+#include <plesio/statistics.hpp>
+
+namespace plesio::support {
+
+constexpr char const* name_of(Layout layout) { return layout == Layout::csr ? "csr" : "padded"; }
+
+constexpr char const* name_of(Algorithm algorithm) {
+  if (algorithm == Algorithm::automatic) return "auto";
+  return algorithm == Algorithm::binned ? "binned" : "all-pairs";
+}
+
+constexpr char const* name_of(Kernels kernels) {
+  if (kernels == Kernels::automatic) return "auto";
+  return kernels == Kernels::portable ? "portable" : "native";
+}
+
+constexpr char const* name_of(Filter filter) {
+  if (filter == Filter::none) return "none";
+  if (filter == Filter::scalar) return "scalar";
+  return filter == Filter::simd ? "simd" : "tensor";
+}
+
+constexpr char const* name_of(Fill fill) {
+  if (fill == Fill::none) return "none";
+  return fill == Fill::masks ? "masks" : "search";
+}
+
+}  // namespace plesio::support

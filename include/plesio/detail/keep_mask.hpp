@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include <plesio/detail/host_device.hpp>
+
+namespace plesio::detail {
+
+/// A bit for each entry of a list, which says whether a selection from it keeps the entry.
+struct KeepMask {
+  static constexpr int word_size = 32;
+
+  std::uint32_t* words;
+  /// Per row, how many bits are set.
+  int* counts;
+  /// Those of the marked list; null if it is padded.
+  std::int64_t const* offsets;
+  int rows;
+
+  /// The word that holds the bit of row `i`'s `column`.
+  [[nodiscard]] PLESIO_FUNCTION std::uint32_t& word(int i, int column) const {
+    std::int64_t const n = column / word_size;
+    return words[offsets != nullptr ? offsets[i] / word_size + i + n : n * rows + i];
+  }
+};
+
+}  // namespace plesio::detail

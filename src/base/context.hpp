@@ -1,0 +1,71 @@
+#pragma once
+
+// Where the work and the memory of one call go. The engine knows no execution space: Kokkos, or
+// another language's runtime, implements these two interfaces.
+
+#include <cstddef>
+#include <memory>
+
+namespace plesio::detail {
+inline namespace base {
+
+/// Memory, or anything else that must stay alive, which is freed with its last owner.
+using Owner = std::shared_ptr<void>;
+
+/// A queue that runs work in order, such as a CUDA stream or a pool of host threads.
+class Stream {
+ public:
+  Stream() = default;
+  Stream(Stream const&) = delete;
+  Stream& operator=(Stream const&) = delete;
+  virtual ~Stream() = default;
+
+  /// Waits for this stream's work, and for nothing else.
+  virtual void wait() const = 0;
+
+  /// These copy after the work so far, and wait until they have.
+  virtual void copy_to_host(void* host, void const* device, std::size_t bytes) const = 0;
+  virtual void copy_to_device(void* device, void const* host, std::size_t bytes) const = 0;
+
+  /// The `cudaStream_t` of a CUDA stream, and otherwise null.
+  [[nodiscard]] virtual void* native() const = 0;
+
+  /// Whether work is being recorded in a CUDA graph, so that nothing may wait or allocate.
+  [[nodiscard]] virtual bool is_capturing() const = 0;
+
+  /// While capturing: makes the graph an owner of `token`, whose deleter must not call CUDA.
+  virtual void attach_to_graph(Owner token) const = 0;
+
+  template <class T>
+  [[nodiscard]] T read(T const* device) const {
+    T value{};
+    copy_to_host(&value, device, sizeof value);
+    return value;
+  }
+};
+
+/// Hands out the memory that a stream's kernels work in.
+class Allocator {
+ public:
+  Allocator() = default;
+  Allocator(Allocator const&) = delete;
+  Allocator& operator=(Allocator const&) = delete;
+  virtual ~Allocator() = default;
+
+  /// Uninitialized memory, aligned to at least 64 bytes. Throws if there is none.
+  [[nodiscard]] virtual Owner allocate(char const* label, std::size_t bytes) const = 0;
+
+  /// The bytes that can still be had; infinite if that is not known.
+  [[nodiscard]] virtual double free_bytes() const = 0;
+
+  /// The name of the memory, for messages.
+  [[nodiscard]] virtual char const* name() const = 0;
+};
+
+struct Context {
+  std::shared_ptr<Stream const> stream;
+  std::shared_ptr<Allocator const> allocator;
+};
+
+}  // namespace base
+}  // namespace plesio::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+namespace plesio::detail::cuda {
+
+/// The atomics that the shared steps of a build ask for.
+struct Atomics {
+  __device__ static int add(int* place, int value) { return atomicAdd(place, value); }
+  __device__ static std::uint64_t add(std::uint64_t* place, std::uint64_t value) {
+    return atomicAdd(wide(place), value);
+  }
+  __device__ static void add(std::int64_t* place, std::int64_t value) {
+    atomicAdd(wide(place), static_cast<std::uint64_t>(value));
+  }
+
+  __device__ static void max(int* place, int value) { atomicMax(place, value); }
+  __device__ static void max(unsigned* place, unsigned value) { atomicMax(place, value); }
+  __device__ static void max(std::uint64_t* place, std::uint64_t value) {
+    atomicMax(wide(place), value);
+  }
+
+  __device__ static int compare_exchange(int* place, int expected, int value) {
+    return atomicCAS(place, expected, value);
+  }
+
+  __device__ static void clear_bits(unsigned* place, unsigned bits) { atomicAnd(place, ~bits); }
+
+ private:
+  __device__ static unsigned long long* wide(void* place) {
+    return static_cast<unsigned long long*>(place);
+  }
+};
+
+}  // namespace plesio::detail::cuda

@@ -1,0 +1,102 @@
+#include "cuda/backend.hpp"
+
+#include "cuda/launcher.hpp"
+
+namespace plesio::detail::cuda {
+namespace {
+
+using search::Queue;
+using search::Rows;
+
+constexpr std::int64_t warp_size = 32;
+
+class NativeBackend final : public search::Backend {
+ public:
+  explicit NativeBackend(int device) : launcher_(Launcher::of(device)) {}
+
+  [[nodiscard]] search::DeviceTraits traits() const override {
+    return {search::Family::cuda, true, launcher_.architecture()};
+  }
+
+  void bin(Queue const& queue, search::BinArgs const& args) override {
+    launcher_.launch(kernels::bin, Grid::cooperative, args.input.limits.particles, queue,
+                     {args, queue.scratch});
+  }
+
+  void search(Queue const& queue, search::SearchArgs const& args, Filter filter, search::Pass pass,
+              search::SearchOutput const& output) override {
+    auto const& by_cutoffs =
+        filter == Filter::tensor ? kernels::search_tensor : kernels::search_scalar;
+    // Only the device knows the number of tiles. There may be one for each particle.
+    launcher_.launch(by_cutoffs[static_cast<int>(search::cutoffs_of(args.test.rules))],
+                     Grid::resident, warp_size * args.i_grid.positions.size, queue,
+                     {args, output, pass});
+    if (pass != search::Pass::write && args.test.rules.dropped_levels != 0) {
+      edit_special_pairs(kernels::drop_special, queue, args, output);
+    }
+  }
+
+  void expand(Queue const& queue, search::SearchArgs const& args,
+              search::SearchOutput const& output) override {
+    Rows const& rows = output.rows;
+    auto const& plain = rows.padded() ? kernels::expand_table : kernels::expand_csr;
+    auto const& shifted = rows.padded() ? kernels::expand_table_shifts : kernels::expand_csr_shifts;
+    launcher_.launch(rows.shifts != nullptr ? shifted : plain, Grid::covering,
+                     rows.padded() ? rows.table_rows : args.i_grid.positions.size, queue,
+                     {args.i_grid, args.j_grid, output});
+    if (args.test.rules.flagged_levels != 0) {
+      edit_special_pairs(kernels::flag_special, queue, args, output);
+    }
+  }
+
+  void count_all_pairs(Queue const& queue, search::AllPairs const& args,
+                       Rows const& rows) override {
+    launcher_.launch(kernels::count_all_pairs, Grid::covering, all_pairs_threads(rows), queue,
+                     {args, rows, nullptr});
+  }
+
+  void fill_all_pairs(Queue const& queue, search::AllPairs const& args, Rows const& rows,
+                      search::Report* report) override {
+    launcher_.launch(kernels::fill_all_pairs, Grid::covering, all_pairs_threads(rows), queue,
+                     {args, rows, report});
+  }
+
+  void scan_counts(Queue const& queue, Rows const& rows, search::ListTotals* totals) override {
+    // A thread takes several counts, and a barrier among few blocks is quicker.
+    launcher_.launch(kernels::scan_counts, rows.padded() ? Grid::resident : Grid::cooperative,
+                     rows.size / 7, queue, {rows, totals, queue.scratch});
+  }
+
+  void sort_rows(Queue const& queue, Rows const& rows, Totals const& totals) override {
+    int const variant = rows.shifts != nullptr ? 1 : 0;
+    auto const sort = [&](Kernel<Rows> const& kernel) {
+      launcher_.launch(kernel, Grid::resident, warp_size * rows.size, queue, rows);
+    };
+    sort(kernels::sort_short_rows[variant]);
+    if (totals.max_count > kernels::short_row) sort(kernels::sort_medium_rows[variant]);
+    if (totals.max_count > kernels::medium_row) sort(kernels::sort_long_rows);
+  }
+
+ private:
+  [[nodiscard]] std::int64_t all_pairs_threads(Rows const& rows) const {
+    return std::int64_t{rows.size} *
+           toolkit::tuning_for(launcher_.architecture()).threads_per_particle;
+  }
+
+  void edit_special_pairs(Kernel<SearchParameters> const& kernel, Queue const& queue,
+                          search::SearchArgs const& args, search::SearchOutput const& output) {
+    launcher_.launch(kernel, Grid::covering,
+                     std::int64_t{args.i_grid.positions.size} * kernels::special_workers, queue,
+                     {args, output, search::Pass::save});
+  }
+
+  Launcher& launcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<search::Backend> make_backend(int device) {
+  return std::make_unique<NativeBackend>(device);
+}
+
+}  // namespace plesio::detail::cuda

@@ -1,0 +1,108 @@
+#pragma once
+
+// The native kernels, as code that nvcc does not compile sees them. Each takes one struct.
+
+#include <plesio/cuda/tuning.hpp>
+
+#include "search/backend.hpp"
+#include "search/tile_frame.hpp"
+
+namespace plesio::detail::cuda {
+
+/// The public launch helpers.
+namespace toolkit = plesio::cuda;
+
+/// A kernel's name, and the members of its `Tuning` row that it was compiled with.
+struct KernelInfo {
+  char const* name;
+  int toolkit::Tuning::*block_size;
+  /// If set, only so many blocks get shared memory, and the rest of that memory serves as cache.
+  int toolkit::Tuning::*blocks = nullptr;
+};
+
+template <class Parameters>
+struct Kernel {
+  void (*function)(Parameters);
+  KernelInfo info;
+};
+
+struct BinParameters {
+  search::BinArgs args;
+  search::KernelScratch* scratch;
+};
+
+struct SearchParameters {
+  search::SearchArgs args;
+  search::SearchOutput output;
+  search::Pass pass;
+};
+
+struct ExpandParameters {
+  search::CellGrid i_grid;
+  search::CellGrid j_grid;
+  search::SearchOutput output;
+};
+
+struct AllPairsParameters {
+  search::AllPairs pairs;
+  search::Rows rows;
+  /// Only for the fill.
+  search::Report* report;
+};
+
+struct ScanParameters {
+  search::Rows rows;
+  search::ListTotals* totals;
+  search::KernelScratch* scratch;
+};
+
+namespace kernels {
+
+extern Kernel<BinParameters> const bin;
+
+/// One for each value of `search::Cutoffs`.
+extern Kernel<SearchParameters> const search_scalar[3];
+extern Kernel<SearchParameters> const search_tensor[3];
+
+/// So many threads share the special partners of one row.
+inline constexpr int special_workers = 4;
+extern Kernel<SearchParameters> const drop_special;
+extern Kernel<SearchParameters> const flag_special;
+
+extern Kernel<ExpandParameters> const expand_csr;
+extern Kernel<ExpandParameters> const expand_table;
+extern Kernel<ExpandParameters> const expand_csr_shifts;
+extern Kernel<ExpandParameters> const expand_table_shifts;
+
+extern Kernel<AllPairsParameters> const count_all_pairs;
+extern Kernel<AllPairsParameters> const fill_all_pairs;
+
+extern Kernel<ScanParameters> const scan_counts;
+
+/// Each sorting kernel takes the rows that are too long for the one before, up to these lengths.
+inline constexpr int short_row = 128;
+inline constexpr int medium_row = 1024;
+/// Without shifts, and with them.
+extern Kernel<search::Rows> const sort_short_rows[2];
+extern Kernel<search::Rows> const sort_medium_rows[2];
+extern Kernel<search::Rows> const sort_long_rows;
+
+/// Calls `visit(kernel)` for every one.
+template <class Visit>
+void for_each(Visit const& visit) {
+  visit(bin);
+  for (auto const& kernel : search_scalar) visit(kernel);
+  for (auto const& kernel : search_tensor) visit(kernel);
+  for (auto const& kernel : {drop_special, flag_special}) visit(kernel);
+  for (auto const& kernel : {expand_csr, expand_table, expand_csr_shifts, expand_table_shifts}) {
+    visit(kernel);
+  }
+  for (auto const& kernel : {count_all_pairs, fill_all_pairs}) visit(kernel);
+  visit(scan_counts);
+  for (auto const& kernel : sort_short_rows) visit(kernel);
+  for (auto const& kernel : sort_medium_rows) visit(kernel);
+  visit(sort_long_rows);
+}
+
+}  // namespace kernels
+}  // namespace plesio::detail::cuda

@@ -1,0 +1,88 @@
+#include "cuda/launcher.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <plesio/cuda/check.hpp>
+
+namespace plesio::detail::cuda {
+namespace {
+
+/// Makes a device the calling thread's current one for a while.
+class DeviceGuard {
+ public:
+  explicit DeviceGuard(int device) : device_(device) {
+    toolkit::check(cudaGetDevice(&previous_), "asking for the current GPU");
+    if (previous_ != device) toolkit::check(cudaSetDevice(device), "choosing the GPU");
+  }
+  DeviceGuard(DeviceGuard const&) = delete;
+  DeviceGuard& operator=(DeviceGuard const&) = delete;
+  ~DeviceGuard() {
+    if (previous_ != device_) cudaSetDevice(previous_);
+  }
+
+ private:
+  int device_;
+  int previous_ = 0;
+};
+
+cudaFuncAttributes attributes_of(void const* function) {
+  cudaFuncAttributes attributes{};
+  toolkit::check(cudaFuncGetAttributes(&attributes, function), "loading the native kernels");
+  return attributes;
+}
+
+}  // namespace
+
+Launcher& Launcher::of(int device) {
+  static std::mutex mutex;
+  static std::map<int, Launcher> launchers;
+  std::scoped_lock const lock(mutex);
+  return launchers.try_emplace(device, device).first->second;
+}
+
+Launcher::Launcher(int device) : device_(device) {
+  DeviceGuard const guard(device);
+  properties_ = toolkit::current_device();
+  architecture_ = attributes_of(reinterpret_cast<void const*>(kernels::bin.function)).ptxVersion;
+}
+
+toolkit::LaunchShape Launcher::resident_shape(void const* function, KernelInfo const& info) {
+  std::scoped_lock const lock(mutex_);
+  if (auto const known = shapes_.find(function); known != shapes_.end()) return known->second;
+  auto const attributes = attributes_of(function);
+  auto const tuning = toolkit::tuning_for(architecture_);
+  if (info.blocks != nullptr) {
+    auto const bytes =
+        tuning.*info.blocks * (attributes.sharedSizeBytes + properties_.reservedSharedMemPerBlock);
+    auto const percent = divide_up(100 * bytes, properties_.sharedMemPerMultiprocessor);
+    toolkit::check(cudaFuncSetAttribute(function, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                        std::min(static_cast<int>(percent), 100)),
+                   info.name);
+  }
+  return shapes_[function] =
+             toolkit::maximal_launch(attributes, properties_, tuning.*info.block_size);
+}
+
+void Launcher::launch(void const* function, KernelInfo const& info, Grid grid, std::int64_t threads,
+                      search::Queue const& queue, void* parameters) {
+  DeviceGuard const guard(device_);
+  threads = std::max<std::int64_t>(threads, 1);
+  toolkit::LaunchShape shape = resident_shape(function, info);
+  if (grid == Grid::covering) {
+    shape = toolkit::covering_launch(threads, properties_, shape.block_size);
+  } else {
+    shape.grid.x = std::min(shape.blocks(), divide_up<std::int64_t>(threads, shape.block_size));
+  }
+  cudaError_t (*start)(void const*, dim3, dim3, void**, std::size_t, cudaStream_t) =
+      cudaLaunchKernel;
+  if (grid == Grid::cooperative) {
+    shape.grid.x = std::min<unsigned>(shape.grid.x, search::KernelScratch::max_blocks);
+    start = cudaLaunchCooperativeKernel;
+  }
+  toolkit::check(start(function, shape.grid, shape.block_size, &parameters, shape.shared_bytes,
+                       static_cast<cudaStream_t>(queue.stream.native())),
+                 info.name);
+}
+
+}  // namespace plesio::detail::cuda

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <mutex>
+#include <unordered_map>
+
+#include <plesio/cuda/launch_shape.hpp>
+
+#include "cuda/kernels.hpp"
+
+namespace plesio::detail::cuda {
+
+/// How many blocks a kernel gets.
+enum class Grid : std::uint8_t {
+  /// Enough for all the threads that were asked for.
+  covering,
+  /// No more than are resident together. The kernel loops over its work.
+  resident,
+  /// The same, for a kernel whose blocks wait for each other.
+  cooperative,
+};
+
+/// Sizes kernels by their occupancy on one device, and launches them there.
+class Launcher {
+ public:
+  /// The one launcher of a device, which threads may share. Throws `Error` if the library has no
+  /// code for that device.
+  static Launcher& of(int device);
+
+  explicit Launcher(int device);
+
+  /// The compiler's target, which is older than the device if the driver translated the code.
+  [[nodiscard]] int architecture() const { return architecture_; }
+
+  template <class Parameters>
+  void launch(Kernel<Parameters> const& kernel, Grid grid, std::int64_t threads,
+              search::Queue const& queue, Parameters parameters) {
+    launch(reinterpret_cast<void const*>(kernel.function), kernel.info, grid, threads, queue,
+           &parameters);
+  }
+
+ private:
+  void launch(void const* function, KernelInfo const& info, Grid grid, std::int64_t threads,
+              search::Queue const& queue, void* parameters);
+
+  /// The launch that fills the device.
+  toolkit::LaunchShape resident_shape(void const* function, KernelInfo const& info);
+
+  int device_;
+  cudaDeviceProp properties_{};
+  int architecture_ = 0;
+  std::mutex mutex_;
+  std::unordered_map<void const*, toolkit::LaunchShape> shapes_;
+};
+
+}  // namespace plesio::detail::cuda

@@ -1,0 +1,300 @@
+#pragma once
+
+// The native binned search. A warp serves one tile. It looks up the tile's runs, a lane for each,
+// and cuts them into chunks of blocks. A chunk's masks pass through these stages in shared memory:
+//
+//   filter -> recheck in double -> rules -> thin to the nearest -> count and save, or write
+
+#include "cuda/atomics.cuh"
+#include "cuda/chunk_rules.cuh"
+#include "cuda/kernels.hpp"
+#include "search/row_writer.hpp"
+
+namespace plesio::detail::cuda {
+
+/// The shared memory of one warp. The stages of a chunk take turns with part of it.
+template <class FloatFilter>
+struct SearchStorage {
+  MaskChunk chunk;
+  search::TileFrame frame;
+  union {
+    typename FloatFilter::Storage filter;
+    RuleStorage rules;
+  };
+};
+
+/// Writes the calling lane's hits of a chunk into row `i`, and returns its next column.
+__device__ __noinline__ inline int write_chunk(SearchParameters const& parameters, int i,
+                                               int column, MaskChunk const& chunk, int blocks) {
+  for (int block = 0; block < blocks; ++block) {
+    column = search::write_hits(parameters.args, parameters.output.rows, i, column,
+                                chunk.blocks[block], chunk.masks[lane_index()][block]);
+  }
+  return column;
+}
+
+__device__ inline Point from_center(Point const& p, search::Floats3 const& center) {
+  return {p.x - center[0], p.y - center[1], p.z - center[2], p.size};
+}
+
+/// The warp's version of `TileFrame::of`.
+__device__ inline search::TileFrame frame_of(search::SearchArgs const& args, TileRows const& rows) {
+  search::CellGrid const& grid = args.i_grid;
+  int const any = from_lane(rows.particle, 0);
+  int const system = grid.geometries.system_of(any);
+  geometry::Geometry const& geometry = grid.geometries.all[system];
+  Vector const position = grid.positions(any);
+  Point const own = grid.points[rows.point];
+  search::TileBounds bounds{};
+#pragma unroll
+  for (int a = 0; a < 3; ++a) {
+    float const cells = search::in_cells(geometry, own, a);
+    bounds.low[a] = warp_min(cells);
+    bounds.high[a] = warp_max(cells);
+  }
+  search::Floats3 const center = bounds.center(geometry);
+  Point const p = from_center(own, center);
+  return {
+      &geometry,
+      center,
+      {geometry, warp_max(search::squared_norm(p.x, p.y, p.z)), position},
+      {geometry, system, geometry.locate(position).cell, bounds, center, warp_min(rows.particle)}};
+}
+
+/// The search of one tile that has some rows.
+template <class FloatFilter>
+class TileSearch {
+  using Storage = SearchStorage<FloatFilter>;
+
+ public:
+  __device__ TileSearch(SearchParameters const& parameters, Storage& storage, TileRows const& rows)
+      : parameters_(parameters),
+        args_(parameters.args),
+        output_(parameters.output),
+        storage_(storage),
+        chunk_(storage.chunk),
+        rows_(rows) {
+    search::TileFrame const frame = frame_of(args_, rows);
+    __syncwarp();
+    if (lane_index() == 0) storage.frame = frame;
+    __syncwarp();
+  }
+
+  __device__ void run() {
+    int const runs = storage_.frame.stencil.size();
+    // The first batch comes last, so that it is at hand afterwards. There is seldom another.
+    search::Run run{};
+    int blocks = 0;
+    for (int first = (runs - 1) & -warp_size; first >= 0; first -= warp_size) {
+      run = look_up_run(first + lane_index());
+      blocks += round_up(warp_sum(run.blocks()), +quad_size);
+    }
+    if (!open_record(blocks)) return;
+    for (int first = warp_size;; first += warp_size) {
+      search_runs(run);
+      if (first >= runs) break;
+      run = look_up_run(first + lane_index());
+    }
+    if (!writes() && rows_.has_own()) Atomics::add(output_.rows.counts + rows_.particle, found_);
+  }
+
+ private:
+  [[nodiscard]] __device__ bool writes() const { return parameters_.pass == search::Pass::write; }
+
+  [[nodiscard]] __device__ search::Run look_up_run(int n) const {
+    return n < storage_.frame.stencil.size() ? storage_.frame.stencil.run(args_.j_grid, n)
+                                             : search::Run{};
+  }
+
+  /// Takes memory for the tile's masks, and returns whether the search goes on.
+  __device__ bool open_record(int blocks) {
+    if (writes()) {
+      found_ = output_.part.begin(rows_.particle);
+      return true;
+    }
+    std::uint64_t start = 0;
+    if (lane_index() == 0) {
+      start = Atomics::add(&output_.report->mask_quads,
+                           output_.masks.record_quads(blocks, rows_.count));
+    }
+    start = from_lane(start, 0);
+    record_ = output_.masks.address(start, blocks, rows_.count, 0);
+    if (rows_.has_own()) {
+      output_.masks.directory[rows_.particle] =
+          output_.masks.address(start, blocks, rows_.count, lane_index());
+    }
+    return record_.quads() > 0 || parameters_.pass == search::Pass::count;
+  }
+
+  /// Searches a batch of runs, of which each lane has one. Empty blocks fill its last quad.
+  __device__ void search_runs(search::Run const& run) {
+    int const end = warp_inclusive_sum(run.blocks());
+    int const begin = end - run.blocks();
+    int const total = from_lane(end, warp_size - 1);
+    for (int first = 0; first < total; first += chunk_blocks) {
+      __syncwarp();
+      if (first + lane_index() >= total) {
+        chunk_.blocks[lane_index()] = {};
+        chunk_.frames[lane_index()] = {};
+      }
+      for (int block = max(begin, first); block < min(end, first + chunk_blocks); ++block) {
+        int const point = run.points.begin + (block - begin) * block_size;
+        chunk_.blocks[block - first] = {point, run.image};
+        chunk_.frames[block - first] = {run.offset, min(run.points.end - point, +block_size)};
+      }
+      __syncwarp();
+      search_chunk(min(round_up(total - first, +quad_size), +chunk_blocks));
+    }
+  }
+
+  __device__ void search_chunk(int blocks) {
+    recheck(rows_.count > 2 * row_step ? filter_chunk<lane_rows>(blocks) : filter_chunk<2>(blocks));
+    clear_own_points(args_, rows_, chunk_, blocks);
+    if (args_.test.rules.has_exclusions()) {
+      ChunkRules<true>(args_, rows_, chunk_, storage_.rules).apply(blocks);
+    } else if (args_.test.rules.half) {
+      ChunkRules<false>(args_, rows_, chunk_, storage_.rules).apply(blocks);
+    }
+    if (!writes()) return count_and_save(blocks);
+    if (rows_.has_own()) found_ = write_chunk(parameters_, rows_.particle, found_, chunk_, blocks);
+  }
+
+  __device__ void load_quad(int first, Point (&points)[quad_size]) const {
+#pragma unroll
+    for (int n = 0; n < quad_size; ++n) {
+      auto const* const source = reinterpret_cast<float4 const*>(args_.j_grid.points);
+      float4 const p = __ldg(source + chunk_.blocks[first + n].first + lane_index());
+      points[n] = {p.x, p.y, p.z, p.w};
+    }
+  }
+
+  /// Fills the masks of each lane's first `count` rows. For each quad, the result has four bits,
+  /// which say for which of those rows the lane's block has a borderline candidate.
+  template <int count>
+  [[nodiscard]] __device__ unsigned filter_chunk(int blocks) const {
+    Point points[quad_size];
+    load_quad(0, points);
+    search::TileFrame const& tile = storage_.frame;
+    FloatFilter const filter(storage_.filter,
+                             {args_.test.rules, *tile.geometry, tile.error,
+                              from_center(args_.i_grid.points[rows_.point], tile.center)});
+    unsigned borderline = 0;
+#pragma unroll 1
+    for (int first = 0; first < blocks; first += quad_size) {
+#pragma unroll
+      for (int n = 0; n < quad_size; ++n) {
+        BlockFrame const frame = chunk_.frames[first + n];
+        Point const& p = points[n];
+        filter.stage(n,
+                     {p.x + frame.offset[0], p.y + frame.offset[1], p.z + frame.offset[2], p.size},
+                     lane_index() < frame.length);
+      }
+      if (first + quad_size < blocks) load_quad(first + quad_size, points);
+      __syncwarp();
+      Verdicts verdicts[count]{};
+      filter.test(verdicts);
+#pragma unroll
+      for (int k = 0; k < count; ++k) {
+        chunk_.masks[lane_row(k)][first + lane_block()] = verdicts[k].hits();
+        if (verdicts[k].has_borderline()) borderline |= 1U << (first + k);
+      }
+      __syncwarp();
+    }
+    return borderline;
+  }
+
+  /// Works out anew, in double, every mask that the filter has marked.
+  __device__ void recheck(unsigned borderline) const {
+    for (Mask lanes = ballot(borderline != 0); lanes != 0; lanes &= lanes - 1) {
+      int const lane = lowest_bit(lanes);
+      for (unsigned rest = from_lane(borderline, lane); rest != 0; rest &= rest - 1) {
+        int const row = lane / quad_size + lowest_bit(rest) % lane_rows * row_step;
+        int const block = (lowest_bit(rest) & -quad_size) + lane % quad_size;
+        if (row >= rows_.count) continue;
+        Mask const hits = recheck_block(args_, from_lane(rows_.particle, row), chunk_, block);
+        if (lane_index() == row) chunk_.masks[row][block] = hits;
+      }
+    }
+  }
+
+  __device__ void count_and_save(int blocks) {
+    for (int first = 0; first < blocks; first += quad_size) {
+      uint4 const hits = chunk_.quad(lane_index(), first);
+      found_ += __popc(hits.x) + __popc(hits.y) + __popc(hits.z) + __popc(hits.w);
+    }
+    if (record_.quads() == 0) return;
+    __syncwarp();
+    search::RowMasks const record = output_.masks.open(record_);
+    if (lane_index() < blocks) record.describe(saved_ + lane_index(), chunk_.blocks[lane_index()]);
+    // Eight lanes write the quads of one row.
+    constexpr int lanes = chunk_blocks / quad_size;
+    constexpr int rows_at_once = warp_size / lanes;
+    int const first = lane_index() % lanes * quad_size;
+    int const first_row = lane_index() / lanes;
+    Mask* target = record.masks + std::int64_t{first_row} * record.blocks + saved_ + first;
+#pragma unroll
+    for (int row = 0; row < search::tile_size; row += rows_at_once) {
+      if (first < blocks && first_row + row < rows_.count) {
+        *reinterpret_cast<uint4*>(target) = chunk_.quad(first_row + row, first);
+      }
+      target += std::int64_t{rows_at_once} * record.blocks;
+    }
+    saved_ += blocks;
+  }
+
+  SearchParameters const& parameters_;
+  search::SearchArgs const& args_;
+  search::SearchOutput const& output_;
+  Storage& storage_;
+  MaskChunk& chunk_;
+  TileRows rows_;
+  /// The address of the first row, and the blocks that have been saved there.
+  search::RowAddress record_{};
+  int saved_ = 0;
+  /// The hits of the calling lane's row so far, or its next column if rows are written.
+  int found_ = 0;
+};
+
+/// Moves the points of a tile that have rows to the first lanes.
+__device__ inline TileRows rows_of(search::SearchArgs const& args, search::Tile const& tile) {
+  int lane = min(lane_index(), tile.size - 1);
+  int const particle = args.i_grid.indices[tile.first + lane];
+  Mask const lanes = ballot(lane_index() < tile.size && args.test.has_row(particle));
+  int const count = __popc(lanes);
+  if (count > 0 && count < tile.size) {
+    lane = static_cast<int>(__fns(lanes, 0, min(lane_index() + 1, count)));
+  }
+  return {count, tile.first + lane, from_lane(particle, lane)};
+}
+
+/// Cutoffs that vary take more registers and shared memory, and so have a tuning of their own.
+template <class FloatFilter, bool varies>
+__global__ void __launch_bounds__(varies ? compiled::ruled_block_size : compiled::build_block_size,
+                                  varies ? compiled::ruled_blocks : compiled::count_blocks)
+    search_tiles(__grid_constant__ SearchParameters const parameters) {
+  constexpr int threads = varies ? compiled::ruled_block_size : compiled::build_block_size;
+  __shared__ SearchStorage<FloatFilter> storage[threads / warp_size];
+  search::SearchArgs const& args = parameters.args;
+  search::Report& report = *parameters.output.report;
+  bool const writes = parameters.pass == search::Pass::write;
+  if (any_lane(report.deferred || (writes && !parameters.output.fills(Fill::search)))) return;
+  if (blockIdx.x == 0 && threadIdx.x == 0) {
+    report.filter = FloatFilter::name;
+    if (writes) report.fill = Fill::search;
+  }
+  int const warp = warp_in_block();
+  int const tiles = from_lane(args.i_grid.stats->tiles, 0);
+  share_out(tiles, report.next_tile, warp, threads / warp_size, [&](int n) {
+    TileRows const rows = rows_of(args, args.i_grid.tiles[n]);
+    if (rows.count > 0) TileSearch<FloatFilter>(parameters, storage[warp], rows).run();
+  });
+}
+
+template <template <Cutoffs> class FloatFilter, Cutoffs cutoffs>
+constexpr Kernel<SearchParameters> search_kernel(char const* name) {
+  constexpr bool varies = cutoffs != Cutoffs::same;
+  return {search_tiles<FloatFilter<cutoffs>, varies>,
+          {name, varies ? &toolkit::Tuning::ruled_block_size : &toolkit::Tuning::build_block_size}};
+}
+
+}  // namespace plesio::detail::cuda

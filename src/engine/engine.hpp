@@ -1,0 +1,101 @@
+#pragma once
+
+// The engine builds lists without knowing Kokkos. Each call brings its own stream and allocator, so
+// that `Builder` and interfaces to other languages can share it.
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <plesio/phase.hpp>
+#include <plesio/statistics.hpp>
+
+#include "engine/capacity.hpp"
+#include "engine/ledger.hpp"
+#include "engine/selector.hpp"
+
+namespace plesio::detail::engine {
+
+/// The kernels for one kind of stream.
+struct KernelSet {
+  std::unique_ptr<search::Backend> backend;
+  std::unique_ptr<search::CommonKernels> common;
+};
+
+/// The calls are those of `Builder`. One that throws leaves its list unchanged or never built.
+class Engine {
+ public:
+  /// Throws `InvalidInput` if `options` contradict each other.
+  Engine(KernelSet kernels, Options const& options);
+
+  /// With `Options::nearest`, the entries to choose from go to `unfiltered` first.
+  void build(Context const& context, ListMemory& list, ListMemory& unfiltered,
+             search::Input const& input, std::vector<Phase>* phases);
+
+  /// A build with a predicate. The first call fills `unfiltered`, and returns where the caller's
+  /// kernel is to mark the entries that the second one keeps.
+  KeepMask start_filtered_build(Context const& context, ListMemory& list, ListMemory& unfiltered,
+                                search::Input const& input);
+  void end_filtered_build(Context const& context, ListMemory& list, ListSource const& unfiltered);
+
+  void prune(Context const& context, ListMemory& list, ListSource const& longer,
+             search::Input const& input);
+
+  bool finish(Context const& context, ListMemory& list);
+
+  /// Waits if the last build has not.
+  Statistics statistics(Context const& context);
+
+ private:
+  /// In the memory of the kernels. A prune has its own report, so that the last build's lasts.
+  struct Control {
+    search::Report build;
+    search::Report prune;
+    search::KernelScratch scratch;
+  };
+
+  /// The largest system of fixed capacity for which the masks were measured.
+  struct Measured {
+    std::int64_t particles = 0;
+    double cutoff = 0;
+  };
+
+  Call begin_call(Context const& context, PhaseClock& clock, bool prunes = false);
+  void end_call(Call const& call, ListSource const& list, ListSource const* other);
+
+  template <class Write>
+  void overwrite(ListMemory& list, Write const& write);
+
+  Request plan(Call const& call, RuleTables& tables, search::Input const& input, Options options,
+               bool has_predicate) const;
+  void find(Call const& call, Request const& request, ListMemory& list);
+  bool should_measure(Call const& call, Request const& request);
+  void find_unfiltered(Call const& call, search::Input const& input, bool has_predicate,
+                       ListMemory& list, ListMemory& unfiltered);
+  void keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source, bool marked);
+  void learn_from_report(Call const& call);
+
+  KernelSet kernels_;
+  Options options_;
+  Capacity capacity_;
+
+  Ledger ledger_;
+  /// The last call's, which may still have work in it.
+  std::shared_ptr<Stream const> stream_;
+  Buffer control_{"plesio::control"};
+  Buffer workspace_{"plesio::workspace"};
+  /// Builds and prunes take turns, and must not upload their tables each time.
+  RuleTables build_tables_;
+  RuleTables prune_tables_;
+  Selector selector_;
+  Measured measured_;
+
+  /// Between the two halves of a build that selects.
+  search::NearestChoice nearest_{};
+
+  Statistics statistics_;
+  /// The last build's report, unless it is still on the device.
+  std::optional<search::Report> report_ = search::Report{};
+};
+
+}  // namespace plesio::detail::engine

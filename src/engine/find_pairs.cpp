@@ -1,0 +1,145 @@
+#include "engine/find_pairs.hpp"
+
+#include <cmath>
+#include <optional>
+
+#include "engine/estimate.hpp"
+
+namespace plesio::detail::engine {
+namespace {
+
+using search::Pass;
+using search::Report;
+using search::Rows;
+
+bool holds_masks(Call const& call, Report const& report) {
+  return call.backend.mask_store(nullptr, false).holds_all(report);
+}
+
+/// A bound on the work of a search that the host can tell from the cutoff alone.
+double foreseen_work(Request const& request, int rows) {
+  if (request.plan.grids.empty() || request.input.systems.given()) return 0;
+  geometry::Grid const& grid = request.plan.grids[request.plan.widest_grid()].geometry.grid;
+  double const particles = request.input.particles.positions.size;
+  return request.is_binned() ? rows * geometry::stencil_size(grid)
+                             : rows * particles * geometry::most_images(grid);
+}
+
+/// Takes a build as far as its row lengths. A search that would take long starts only once an
+/// estimate has shown that its list may fit in memory.
+class Counter {
+ public:
+  Counter(Call const& call, Pipeline const& pipeline, Rows const& rows)
+      : call_(call), pipeline_(pipeline), rows_(rows) {}
+
+  /// Bins, and saves and counts the masks that have room. With `fills` it goes on to the fill,
+  /// which is all that a rebuild needs. `read` waits for the report.
+  template <class Read>
+  Report try_with_present_memory(bool fills, Read const& read) {
+    double const limit = quick_work(call_.on_gpu());
+    for (;;) {
+      pipeline_.start(rows_);
+      if (foreseen_work(pipeline_.request(), rows_.size) > limit) estimate();
+      pipeline_.bin(entries_ ? HUGE_VAL : limit);
+      pipeline_.count(rows_, Pass::save);
+      if (fills) pipeline_.fill(rows_, false);
+      Report const report = read();
+      if (!report.deferred) return report;
+      estimate();
+    }
+  }
+
+  /// Makes room for the masks that `report` asks for, if they are worth their memory. Returns
+  /// whether it has.
+  bool provide_masks(Report const& report, double headroom) {
+    constexpr double tests_per_byte = 8;
+    constexpr double little = 1 << 26;
+    constexpr double usual_per_row = 1024;
+    double const bytes = static_cast<double>(report.mask_quads) * search::quad_bytes;
+    double const usual = little + usual_per_row * rows_.size;
+    if (bytes > usual || bytes * tests_per_byte > quick_work(call_.on_gpu())) {
+      // Where the rules leave few of the candidates, masks would take more memory than the list.
+      if (bytes > usual + sizeof(int) * estimate()) return false;
+    }
+    return try_to_cache_masks(
+        call_, static_cast<std::uint64_t>(headroom * static_cast<double>(report.mask_quads)));
+  }
+
+ private:
+  double estimate() {
+    if (entries_) return *entries_;
+    Options const& options = pipeline_.request().options;
+    int const distance_bytes = options.nearest > 0 ? sizeof(double) : 0;
+    entries_ = estimate_entries(call_, {pipeline_.pairs(rows_), pipeline_.request().input.systems,
+                                        search::entry_bytes(options.shifts) + distance_bytes});
+    call_.clock.lap("forecast");
+    return *entries_;
+  }
+
+  Call const& call_;
+  Pipeline const& pipeline_;
+  Rows rows_;
+  std::optional<double> entries_;
+};
+
+/// The masks only save time, so they give way if the list would not fit beside them.
+Rows grow_list(Call const& call, ListMemory& list, search::ListTotals const& totals) {
+  try {
+    return provide_entries(call.allocator, list, totals);
+  } catch (OutOfMemory const&) {
+    if (call.backend.mask_cache().bytes() == 0) throw;
+  }
+  call.backend.mask_cache().release();
+  return provide_entries(call.allocator, list, totals);
+}
+
+}  // namespace
+
+bool try_to_cache_masks(Call const& call, std::uint64_t quads) {
+  if (quads > UINT32_MAX) return false;
+  try {
+    call.backend.mask_cache().reserve<search::Block>(call.allocator,
+                                                     static_cast<std::int64_t>(quads));
+    return true;
+  } catch (OutOfMemory const&) {
+    return false;
+  }
+}
+
+Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& list) {
+  Rows rows = list.snapshot().rows();
+  Counter counter(call, pipeline, rows);
+  bool const fills = rows.capacity > 0;
+  Report report = counter.try_with_present_memory(fills, [&] { return pipeline.read_report(); });
+  if (holds_masks(call, report)) {
+    if (fills && rows.holds(report.found)) return report;
+  } else {
+    Pass const pass = counter.provide_masks(report, 1) ? Pass::save : Pass::count;
+    call.clock.lap("grow");
+    pipeline.forget_counts(rows);
+    pipeline.count(rows, pass);
+    report = pipeline.read_report();
+  }
+  rows = grow_list(call, list, report.found);
+  call.clock.lap("grow");
+  pipeline.fill(rows, !holds_masks(call, report));
+  return pipeline.read_report();
+}
+
+void find_without_waiting(Call const& call, Pipeline const& pipeline, Rows const& rows,
+                          bool measure) {
+  if (measure) {
+    // Later builds cannot ask for more, so the masks get room for a system that grows denser. Bad
+    // particles are left to the build itself, which reports them through its list.
+    constexpr double headroom = 1.25;
+    Counter counter(call, pipeline, rows);
+    auto const read = [&] { return call.stream().read(call.report); };
+    counter.provide_masks(counter.try_with_present_memory(false, read), headroom);
+  }
+  pipeline.start(rows);
+  pipeline.bin(HUGE_VAL);
+  pipeline.count(rows, Pass::count);
+  pipeline.fill(rows, true);
+}
+
+}  // namespace plesio::detail::engine

@@ -1,0 +1,22 @@
+#pragma once
+
+// The two ways to run a `Pipeline`: the host waits and makes room, or it never looks.
+
+#include "engine/list_memory.hpp"
+#include "engine/pipeline.hpp"
+
+namespace plesio::detail::engine {
+
+/// Fills `list`, and grows it and the mask cache as far as needed. A build that needs no more
+/// memory than the last waits once.
+search::Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& list);
+
+/// Queues a build into `rows`, which have a fixed capacity. If it may `measure`, it first waits to
+/// learn how much memory the masks need.
+void find_without_waiting(Call const& call, Pipeline const& pipeline, search::Rows const& rows,
+                          bool measure);
+
+/// Grows the mask cache to so many quads, and returns whether that memory could be had.
+bool try_to_cache_masks(Call const& call, std::uint64_t quads);
+
+}  // namespace plesio::detail::engine

@@ -1,0 +1,151 @@
+#include "engine/pipeline.hpp"
+
+#include "engine/input_error.hpp"
+
+namespace plesio::detail::engine {
+namespace {
+
+using search::Rows;
+
+rules::ParticleSet particle_set(Columns const& columns, rules::Attributes const* attributes) {
+  return {columns.positions, attributes, columns.radii, columns.special_counts,
+          columns.special_partners};
+}
+
+search::Preparation clearing(search::Report* report, Rows const& rows) {
+  search::Preparation preparation{};
+  preparation.report = report;
+  preparation.counts = rows.counts;
+  preparation.rows = rows.size;
+  return preparation;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Call const& call, Request const& request, RuleTables const& tables,
+                   Buffer& memory)
+    : call_(call),
+      request_(request),
+      tables_(tables),
+      workspace_(memory.reserve_arrays(
+          call.allocator, [&](ArrayLayout& layout) { return lay_out_workspace(layout, request); })),
+      test_{request.rules,
+            particle_set(request.input.i_columns(),
+                         workspace_.attributes.at(request.rules.queries ? 1 : 0)),
+            particle_set(request.input.particles, workspace_.attributes[0]),
+            request.input.rows(request.options)} {}
+
+void Pipeline::start(Rows const& rows) const {
+  search::Input const& input = request_.input;
+  if (workspace_.grids.empty()) forget_counts(rows);
+  for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
+    GridArrays const& arrays = workspace_.grids[n];
+    auto preparation = n == 0 ? clearing(call_.report, rows) : search::Preparation{};
+    preparation.stats = arrays.binning.grid.stats;
+    preparation.range = arrays.range;
+    preparation.geometries = arrays.geometries;
+    preparation.geometry = request_.plan.grids[n].geometry;
+    preparation.systems = input.systems;
+    preparation.search = request_.plan.grids[n].search;
+    preparation.origin_samples = input.particles.positions;
+    call_.common.prepare(call_.queue, preparation);
+    if (!input.systems.given()) continue;
+    call_.common.check_boxes(call_.queue, arrays.geometries, input.systems.count, call_.report);
+  }
+  if (!request_.rules.needs_attributes()) return;
+  gather(input.particles, false);
+  if (input.queries != nullptr) gather(*input.queries, true);
+  call_.clock.lap("describe");
+}
+
+void Pipeline::gather(Columns const& columns, bool is_query) const {
+  search::Gathering gathering = tables_.gathering(request_.input.rules);
+  gathering.columns = columns;
+  gathering.is_query = is_query;
+  gathering.rules = request_.rules;
+  gathering.attributes = workspace_.attributes.at(is_query ? 1 : 0);
+  if (!is_query) gathering.ids = workspace_.ids;
+  gathering.report = call_.report;
+  call_.common.gather(call_.queue, gathering);
+}
+
+void Pipeline::bin(double work_limit) const {
+  for (GridArrays const& arrays : workspace_.grids) {
+    search::BinArgs args = arrays.binning;
+    args.input.work_limit = work_limit;
+    args.report = call_.report;
+    call_.backend.bin(call_.queue, args);
+  }
+  call_.clock.lap("bin");
+}
+
+void Pipeline::count(Rows const& rows, search::Pass pass) const {
+  for (std::size_t n = 0; n < workspace_.searches.size(); ++n) {
+    if (!request_.is_binned()) {
+      call_.backend.count_all_pairs(call_.queue, all_pairs(), rows);
+      continue;
+    }
+    call_.backend.search(call_.queue, search_args(n), request_.choice.filter, pass,
+                         search_output(n, rows));
+    if (int* const ends = workspace_.searches[n].ends) {
+      call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
+    }
+  }
+  call_.clock.lap("count");
+  call_.backend.scan_counts(call_.queue, rows, &call_.report->found);
+  call_.clock.lap("scan");
+}
+
+void Pipeline::forget_counts(Rows const& rows) const {
+  call_.common.prepare(call_.queue, clearing(call_.report, rows));
+}
+
+void Pipeline::fill(Rows const& rows, bool may_search) const {
+  if (request_.is_binned() && has_searches()) {
+    for (std::size_t n = 0; n < workspace_.searches.size(); ++n) {
+      call_.backend.expand(call_.queue, search_args(n), search_output(n, rows));
+      if (!may_search) continue;
+      call_.backend.search(call_.queue, search_args(n), request_.choice.filter, search::Pass::write,
+                           search_output(n, rows));
+    }
+  } else {
+    if (has_searches()) call_.backend.fill_all_pairs(call_.queue, all_pairs(), rows, call_.report);
+    if (rows.padded()) call_.common.pad_table(call_.queue, rows);
+  }
+  call_.clock.lap("fill");
+}
+
+search::Report Pipeline::read_report() const {
+  search::Report const report = call_.stream().read(call_.report);
+  rules::FirstError const found = report.errors.first();
+  if (found.any()) throw_build_error(call_, request_, found);
+  return report;
+}
+
+search::ListedPairs Pipeline::pairs(Rows const& rows) const {
+  if (!has_searches()) return {rows, test_, {}};
+  return {rows, test_, workspace_.grids[request_.plan.widest_grid()].binning.grid.geometries};
+}
+
+search::SearchArgs Pipeline::search_args(std::size_t n) const {
+  auto const& [i_grid, j_grid] = request_.plan.searches[n];
+  return {test_, workspace_.grids[i_grid].binning.grid.read_only(),
+          workspace_.grids[j_grid].binning.grid.read_only(), workspace_.ids,
+          request_.choice.nearest};
+}
+
+search::SearchOutput Pipeline::search_output(std::size_t n, Rows const& rows) const {
+  SearchArrays const& arrays = workspace_.searches[n];
+  return {call_.backend.mask_store(arrays.directory, request_.options.shifts),
+          rows,
+          {n > 0 ? workspace_.searches[n - 1].ends : nullptr,
+           arrays.ends != nullptr ? arrays.ends : rows.counts},
+          call_.report};
+}
+
+search::AllPairs Pipeline::all_pairs() const {
+  auto const& [i_grid, j_grid] = request_.plan.searches.front();
+  return {test_, workspace_.grids[i_grid].geometries, checks(i_grid), checks(j_grid)};
+}
+
+}  // namespace plesio::detail::engine

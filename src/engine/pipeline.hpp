@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/call.hpp"
+#include "engine/rule_tables.hpp"
+#include "engine/workspace.hpp"
+
+namespace plesio::detail::engine {
+
+/// The steps of one build, for all of its grids and searches. It decides nothing, and only
+/// `read_report` waits.
+class Pipeline {
+ public:
+  /// Lays out the build's arrays in `memory`.
+  Pipeline(Call const& call, Request const& request, RuleTables const& tables, Buffer& memory);
+
+  [[nodiscard]] Request const& request() const { return request_; }
+  [[nodiscard]] bool has_searches() const { return !workspace_.searches.empty(); }
+
+  /// Clears the report and the counts, and works out the geometries and the attributes.
+  void start(search::Rows const& rows) const;
+
+  /// Checks the positions, and for a binned search sorts them. See `BinInput::work_limit`.
+  void bin(double work_limit) const;
+
+  /// Finds the row lengths and their totals.
+  void count(search::Rows const& rows, search::Pass pass) const;
+
+  /// Clears what `count` has written.
+  void forget_counts(search::Rows const& rows) const;
+
+  /// Fills the rows if they fit, from the masks if those were all saved. Otherwise it searches
+  /// again, if it `may_search`.
+  void fill(search::Rows const& rows, bool may_search) const;
+
+  /// Throws `InvalidInput` if a kernel has met a bad particle or box.
+  [[nodiscard]] search::Report read_report() const;
+
+  /// `rows` with the definition of a pair, and with the geometries of the largest cutoff if there
+  /// are searches.
+  [[nodiscard]] search::ListedPairs pairs(search::Rows const& rows) const;
+
+  /// Unless the search is binned: per particle, a negative number if it is bad.
+  [[nodiscard]] int const* checks(int grid) const {
+    return workspace_.grids.at(grid).binning.scratch.bins;
+  }
+
+ private:
+  void gather(Columns const& columns, bool is_query) const;
+  [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
+  [[nodiscard]] search::SearchOutput search_output(std::size_t n, search::Rows const& rows) const;
+  [[nodiscard]] search::AllPairs all_pairs() const;
+
+  Call const& call_;
+  Request const& request_;
+  RuleTables const& tables_;
+  Workspace workspace_;
+  rules::PairTest test_;
+};
+
+}  // namespace plesio::detail::engine

@@ -1,0 +1,119 @@
+#include <Kokkos_Core.hpp>
+
+#include "portable/gather.hpp"
+#include "portable/kernels.hpp"
+#include "portable/measure.hpp"
+#include "portable/nearest.hpp"
+#include "portable/outcome.hpp"
+#include "portable/prepare.hpp"
+#include "portable/prune.hpp"
+#include "portable/rows.hpp"
+#include "portable/select.hpp"
+#include "portable/split.hpp"
+#include "spaces/spaces.hpp"
+
+namespace plesio::detail::portable {
+namespace {
+
+using search::Queue;
+using spaces::for_each;
+
+template <class ExecutionSpace>
+class PortableCommonKernels final : public search::CommonKernels {
+ public:
+  void prepare(Queue const& queue, search::Preparation const& args) const override {
+    for_each("plesio::prepare", exec(queue), max(args.rows, 1), Prepare{args});
+    if (args.geometries == nullptr || !args.systems.given()) return;
+    for_each("plesio::plan_systems", exec(queue), args.systems.count,
+             PlanSystem{args.systems, args.search, args.origin_samples, args.geometries});
+  }
+
+  void check_boxes(Queue const& queue, geometry::Geometry const* geometries, int systems,
+                   search::Report* report) const override {
+    for_each("plesio::check_boxes", exec(queue), systems, CheckBox{geometries, report});
+  }
+
+  void gather(Queue const& queue, search::Gathering const& args) const override {
+    portable::gather(exec(queue), args);
+  }
+
+  [[nodiscard]] search::RadiusRange measure_radii(Stream const& stream, Reals const& radii,
+                                                  double bound) const override {
+    return spaces::reduce("plesio::measure_radii", exec(stream), max<std::int64_t>(radii.rows, 0),
+                          MeasureRadii{radii, bound});
+  }
+
+  [[nodiscard]] search::Sample draw(Stream const& stream,
+                                    search::Sampler const& sampler) const override {
+    return spaces::reduce("plesio::estimate", exec(stream), sampler.groups(), DrawPairs{sampler});
+  }
+
+  [[nodiscard]] Vector read_position(Stream const& stream, Positions const& positions,
+                                     int i) const override {
+    Vector x{};
+    for (int k = 0; k < 3; ++k) {
+      x[k] =
+          spaces::reduce("plesio::read_position", exec(stream), 1, ReadCoordinate{positions, i, k});
+    }
+    return x;
+  }
+
+  void copy_ints(Queue const& queue, int const* source, int* target, int count) const override {
+    for_each("plesio::copy", exec(queue), count, CopyInt{source, target});
+  }
+
+  void pad_table(Queue const& queue, Rows const& rows) const override {
+    for_each("plesio::pad", exec(queue), rows.table_rows, PadRow{rows});
+  }
+
+  void record_outcome(Queue const& queue, search::Recording const& args) const override {
+    int const threads = runs_on_host<ExecutionSpace> ? 1 : min(args.rows.size / 8 + 1, 1 << 15);
+    for_each("plesio::record_outcome", exec(queue), threads, RecordOutcome{args, threads});
+  }
+
+  void clear_outcome(Queue const& queue, Outcome* outcome, int* overflow) const override {
+    for_each("plesio::clear_outcome", exec(queue), 1, ClearOutcome{outcome, overflow});
+  }
+
+  void split_rows(Queue const& queue, Rows const& rows, int owned,
+                  int* inner_counts) const override {
+    // A column-major table suits a thread per row.
+    spaces::for_rows("plesio::split", exec(queue), rows.size, rows.padded() ? 1 : 8,
+                     SplitRow{rows, owned, inner_counts});
+  }
+
+  void list_rows(Queue const& queue, search::RowListing const& args) const override {
+    Scan<ExecutionSpace, ListedRows>(queue, args.size, {args}).run("plesio::list_rows", queue);
+  }
+
+  void mark_near(Queue const& queue, search::Pruning const& args) const override {
+    portable::mark_near(exec(queue), args);
+  }
+
+  void mark_nearest(Queue const& queue, search::NearestChoice const& args) const override {
+    portable::mark_nearest(exec(queue), args);
+  }
+
+  void copy_marked(Queue const& queue, search::Selection const& args) const override {
+    portable::copy_marked(exec(queue), Selection{args});
+  }
+
+ private:
+  static ExecutionSpace const& exec(Stream const& stream) {
+    return spaces::exec_of<ExecutionSpace>(stream);
+  }
+  static ExecutionSpace const& exec(Queue const& queue) { return exec(queue.stream); }
+};
+
+}  // namespace
+
+template <class ExecutionSpace>
+std::unique_ptr<search::CommonKernels> make_common_kernels() {
+  return std::make_unique<PortableCommonKernels<ExecutionSpace>>();
+}
+
+#define PLESIO_INSTANTIATE(Space) \
+  template std::unique_ptr<search::CommonKernels> make_common_kernels<Space>();
+PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+}  // namespace plesio::detail::portable

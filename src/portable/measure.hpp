@@ -1,0 +1,63 @@
+#pragma once
+
+// The reductions whose results the host waits for.
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/detail/kokkos_bridge.hpp>
+
+#include "search/common_kernels.hpp"
+
+namespace plesio::detail::portable {
+
+struct MeasureRadii {
+  using value_type = search::RadiusRange;
+
+  Reals radii;
+  double bound;
+
+  KOKKOS_FUNCTION static void init(value_type& range) { range = {HUGE_VAL, -1}; }
+  KOKKOS_FUNCTION static void join(PLESIO_JOINED value_type& range,
+                                   PLESIO_JOINED value_type const& more) {
+    range.smallest = min<double>(range.smallest, more.smallest);
+    range.largest = max<double>(range.largest, more.largest);
+  }
+  KOKKOS_FUNCTION void operator()(std::int64_t i, value_type& range) const {
+    double const radius = radii(i);
+    if (!(radius >= 0) || radius >= bound) return;
+    range = {min(range.smallest, radius), max(range.largest, radius)};
+  }
+};
+
+struct DrawPairs {
+  using value_type = search::Sample;
+
+  search::Sampler sampler;
+
+  KOKKOS_FUNCTION static void init(value_type& sample) { sample = {}; }
+  KOKKOS_FUNCTION static void join(PLESIO_JOINED value_type& sample,
+                                   PLESIO_JOINED value_type const& more) {
+    sample.entries = sample.entries + more.entries;
+    sample.variance = sample.variance + more.variance;
+    sample.witness = max<std::uint64_t>(sample.witness, more.witness);
+  }
+  KOKKOS_FUNCTION PLESIO_FLATTEN void operator()(std::int64_t group, value_type& sample) const {
+    sampler.draw_group(group, sample);
+  }
+};
+
+struct ReadCoordinate {
+  using value_type = double;
+
+  Positions positions;
+  int i;
+  int axis;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t /*unused*/, double& value) const {
+    value = positions(i)[axis];
+  }
+};
+
+}  // namespace plesio::detail::portable

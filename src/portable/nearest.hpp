@@ -1,0 +1,158 @@
+#pragma once
+
+// Chooses the nearest entries of each row of a finished list, by their distances in double.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <plesio/detail/bits.hpp>
+
+#include "geometry/images.hpp"
+#include "search/common_kernels.hpp"
+#include "search/sorting.hpp"
+#include "spaces/dispatch.hpp"
+
+namespace plesio::detail::portable {
+
+/// An entry that does not compete is infinitely far. Rows that keep all they have are not measured.
+struct MeasureRow {
+  search::NearestChoice args;
+
+  template <class Team>
+  KOKKOS_FUNCTION PLESIO_FLATTEN void operator()(Team const& team, int i) const {
+    search::Rows const& rows = args.pairs.rows;
+    if (rows.counts[i] <= args.wanted) return;
+    auto const first = rows.offsets[i];
+    geometry::Geometry const& geometry = args.pairs.geometries.of(i);
+    Vector const xi = args.pairs.test.i_set.positions(i);
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, rows.counts[i]), [&](int k) {
+      bool const competes =
+          !args.marked || (args.kept.word(i, k) >> (k % KeepMask::word_size) & 1U) != 0;
+      args.squared_distances[first + k] = competes ? measure(geometry, xi, first + k) : HUGE_VAL;
+    });
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION double measure(geometry::Geometry const& geometry, Vector const& xi,
+                                               std::int64_t place) const {
+    search::Rows const& rows = args.pairs.rows;
+    Vector const xj = args.pairs.test.j_set.positions(index_of(rows.indices[place]));
+    auto const squared_distance = [&](Shift const& shift) {
+      Vector const d = geometry::displacement(geometry.vectors, xi, xj, shift);
+      return dot(d, d);
+    };
+    if (rows.shifts != nullptr) return squared_distance(rows.shift(place));
+    // A list without shifts has the nearest image, and no other is within the largest cutoff.
+    Vector const d{xj[0] - xi[0], xj[1] - xi[1], xj[2] - xi[2]};
+    double nearest = dot(d, d);
+    double const cutoff = geometry.floats.largest_cutoff * geometry.floats.unit;
+    if (nearest <= cutoff * cutoff) return nearest;
+    for_each_near_image(geometry.grid, xi, xj, [&](Shift const& shift) {
+      nearest = min(nearest, squared_distance(shift));
+    });
+    return nearest;
+  }
+};
+
+/// The order of one row's entries: by distance, and then as in a sorted row.
+class RowOrder {
+ public:
+  KOKKOS_FUNCTION RowOrder(search::NearestChoice const& args, int i)
+      : rows_(args.pairs.rows),
+        first_(rows_.offsets[i]),
+        squares_(args.squared_distances + first_),
+        count_(rows_.counts[i]) {}
+
+  [[nodiscard]] KOKKOS_FUNCTION int count() const { return count_; }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool precedes(int a, int b) const {
+    if (squares_[a] != squares_[b]) return squares_[a] < squares_[b];
+    return a != b && search::entry_precedes(rows_.indices[first_ + a], rows_.shift(first_ + a),
+                                            rows_.indices[first_ + b], rows_.shift(first_ + b));
+  }
+
+  /// The column that exactly `rank` precede, which is less than the count.
+  template <class Team>
+  [[nodiscard]] KOKKOS_FUNCTION int column_of_rank(Team const& team, int rank) const {
+    constexpr int few = 6;
+    if (count_ - rank > few) return select(team, rank);
+    int bound = -1;
+    for (int step = rank; step < count_; ++step) {
+      int last = -1;
+      for (int k = 0; k < count_; ++k) {
+        if ((bound < 0 || precedes(k, bound)) && (last < 0 || precedes(last, k))) last = k;
+      }
+      bound = last;
+    }
+    return bound;
+  }
+
+ private:
+  /// A quickselect that moves nothing. In a scattered order, about 2 ln n entries lie between the
+  /// bounds so far when their turn comes, and only those are ranked.
+  template <class Team>
+  [[nodiscard]] KOKKOS_FUNCTION int select(Team const& team, int rank) const {
+    unsigned period = 1;
+    while (period < static_cast<unsigned>(count_)) period *= 2;
+    unsigned const step = static_cast<unsigned>(0.618 * period) | 1U;
+    int below = -1;
+    int above = -1;
+    for (unsigned turn = 0; turn < period; ++turn) {
+      auto const pivot = static_cast<int>(turn * step & (period - 1));
+      if (pivot >= count_ || (below >= 0 && !precedes(below, pivot)) ||
+          (above >= 0 && !precedes(pivot, above))) {
+        continue;
+      }
+      int before = 0;
+      Kokkos::parallel_reduce(
+          Kokkos::ThreadVectorRange(team, count_),
+          [&](int k, int& sum) { sum += static_cast<int>(precedes(k, pivot)); }, before);
+      if (before == rank) return pivot;
+      (before < rank ? below : above) = pivot;
+    }
+    return -1;
+  }
+
+  search::Rows const& rows_;
+  std::int64_t first_;
+  double const* squares_;
+  int count_;
+};
+
+struct MarkNearest {
+  static constexpr int word_size = KeepMask::word_size;
+
+  search::NearestChoice args;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
+    RowOrder const row(args, i);
+    int const first_left_out =
+        row.count() > args.wanted ? row.column_of_rank(team, args.wanted) : -1;
+    auto const mark_word = [&](int n, int& sum) {
+      int const size = min(+word_size, row.count() - n * word_size);
+      std::uint32_t& word = args.kept.word(i, n * word_size);
+      std::uint32_t bits = args.marked ? word : search::first_bits(size);
+      for (int bit = 0; bit < size && first_left_out >= 0; ++bit) {
+        bits &= ~(static_cast<std::uint32_t>(!row.precedes(n * word_size + bit, first_left_out))
+                  << bit);
+      }
+      word = bits;
+      sum += count_bits(bits);
+    };
+    int const words = row.count() > 0 ? (row.count() - 1) / word_size + 1 : 0;
+    int kept = 0;
+    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team, words), mark_word, kept);
+    Kokkos::single(Kokkos::PerThread(team), [&] { args.kept.counts[i] = kept; });
+  }
+};
+
+template <class ExecutionSpace>
+void mark_nearest(ExecutionSpace const& exec, search::NearestChoice const& args) {
+  int const rows = args.pairs.rows.size;
+  int const lanes = args.thinned ? 4 : 8;
+  spaces::for_rows("plesio::nearest::measure", exec, rows, lanes, MeasureRow{args});
+  spaces::for_rows("plesio::nearest::mark", exec, rows, args.thinned ? 1 : lanes,
+                   MarkNearest{args});
+}
+
+}  // namespace plesio::detail::portable

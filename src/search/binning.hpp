@@ -1,0 +1,222 @@
+#pragma once
+
+// The steps of the counting sort that makes a `CellGrid`, each for one particle or pencil. Every
+// kernel family runs the same steps, and supplies only the loops, the scans and the atomics:
+//
+//   clear -> measure the range -> [claim pencils -> scan] -> count -> scan -> scatter -> pack
+//
+// The steps in brackets are for a hashed table.
+
+#include <cstdint>
+
+#include <plesio/detail/bits.hpp>
+
+#include "search/cell_grid.hpp"
+#include "search/report.hpp"
+
+namespace plesio::detail::search {
+
+/// How far binning goes. Each includes the ones before.
+enum class Depth : std::uint8_t {
+  check,  ///< Check each position. `BinScratch::bins` is negative for those that are left out.
+  order,  ///< Write `starts` and `indices`.
+  pack,   ///< Write the points, the tiles and the optional arrays.
+};
+
+/// The arrays that only the sort itself needs.
+struct BinScratch {
+  int* slots;    ///< Per particle, if the table is hashed: its pencil's slot.
+  int* bins;     ///< Per particle: its bin, or -1.
+  int* ranks;    ///< Per particle: its place within the bin, in the order of arrival.
+  int* members;  ///< The particles, bin after bin and in that order.
+};
+
+/// Which particles go into a grid.
+struct BinInput {
+  /// If null, all of them. Otherwise those of the size classes from `first_class` to `last_class`.
+  rules::Attributes const* attributes;
+  int first_class;
+  int last_class;
+  /// Whether `Point::size` is a radius.
+  bool has_radii;
+  bool is_query;
+
+  BinLimits limits;
+  /// Whether `GridStats::range` is set already, to the whole of a periodic box.
+  bool has_range;
+  Depth depth;
+  /// With more `GridStats::crowding` than this, the sort stops and reports that it is deferred.
+  double work_limit;
+};
+
+struct BinArgs {
+  BinInput input;
+  BinScratch scratch;
+  WritableGrid grid;
+  Report* report;
+};
+
+/// `Atomics` has the static functions `add`, `max` and `compare_exchange`.
+template <class Atomics>
+struct Binning : BinArgs {
+  /// A bin with more particles than this counts towards `GridStats::crowding`.
+  static constexpr int crowded_bin = 64;
+
+  [[nodiscard]] PLESIO_FUNCTION int size() const { return input.limits.particles; }
+
+  /// Where particle `i` lies. The place is not valid if the particle is bad or not of this grid.
+  [[nodiscard]] PLESIO_FUNCTION geometry::Place place_of(int i) const {
+    if (input.attributes != nullptr) {
+      int const size_class = input.attributes[i].key.size_class;
+      if (size_class < input.first_class || size_class > input.last_class) return {};
+    }
+    geometry::Place const place = grid.locate(i);
+    if (!place.valid) {
+      report->errors.template record<Atomics>({rules::InputError::position, input.is_query, i});
+    }
+    return place;
+  }
+
+  PLESIO_FUNCTION void check(int i) const { scratch.bins[i] = place_of(i).valid ? 0 : -1; }
+
+  PLESIO_FUNCTION void measure(int i, CellRange& range) const {
+    geometry::Place const place = place_of(i);
+    if (place.valid) range.include(place.cell);
+  }
+
+  PLESIO_FUNCTION void clear_slot(BinTable const& table, int slot) const {
+    grid.first_bins[slot] = 0;
+    if (slot < table.slots) grid.key_particles[slot] = no_key;
+  }
+
+  /// Finds or takes the slot of the particle's pencil, and counts the particle there.
+  PLESIO_FUNCTION void claim(BinTable const& table, int i) const {
+    geometry::Place const place = place_of(i);
+    if (!place.valid) return;
+    Cell const pencil = table.pencil_of(place.cell);
+    int const system = grid.geometries.system_of(i);
+    int slot = table.first_slot(pencil, system);
+    for (;; slot = table.next_slot(slot)) {
+      int const key = Atomics::compare_exchange(grid.key_particles + slot, no_key, i);
+      if (key == no_key || grid.lies_in(table, key, pencil, system)) break;
+    }
+    scratch.slots[i] = slot;
+    Atomics::add(grid.first_bins + slot, 1);
+  }
+
+  /// The bin of particle `i`, or -1.
+  [[nodiscard]] PLESIO_FUNCTION int bin_of(BinTable const& table, int i) const {
+    geometry::Place const place = place_of(i);
+    if (!place.valid) return -1;
+    int const slice = table.slice_of(place);
+    if (table.hashed) return grid.hashed_bin(grid.geometries.of(i).grid, scratch.slots[i], slice);
+    Cell const pencil = table.pencil_of(place.cell);
+    return table.line_of(pencil) + table.bin_in_line(pencil, slice);
+  }
+
+  /// Counts a particle in `bin`, and returns how many came before it.
+  [[nodiscard]] PLESIO_FUNCTION int count_in(int bin) const {
+    return bin >= 0 ? Atomics::add(grid.starts + bin, 1) : 0;
+  }
+
+  /// `start` is that of the particle's `bin`.
+  PLESIO_FUNCTION void scatter(int i, int bin, int start, int rank) const {
+    if (bin < 0) {
+      if (grid.point_of != nullptr) grid.point_of[i] = -1;
+      return;
+    }
+    scratch.members[start + rank] = i;
+    if (rank != crowded_bin) return;
+    auto const members = static_cast<std::uint64_t>(grid.starts[bin + 1] - start);
+    Atomics::add(&grid.stats->crowding, members * members);
+  }
+
+  /// Once every particle is scattered.
+  [[nodiscard]] PLESIO_FUNCTION bool is_deferred() const {
+    return static_cast<double>(grid.stats->crowding) > input.work_limit;
+  }
+
+  /// A particle's place in its bin by index, and the highest index there.
+  struct Rank {
+    int point;
+    int highest;
+  };
+
+  /// Atomics leave a bin's members in an order that varies from run to run. Counting the lower ones
+  /// is quadratic in the size of the bin, but so is the number of pairs within it.
+  [[nodiscard]] PLESIO_FUNCTION Rank rank_by_index(int i, PointRange const& bin) const {
+    Rank rank{bin.begin, i};
+    for (int n = bin.begin; n < bin.end; ++n) {
+      rank.point += static_cast<int>(scratch.members[n] < i);
+      rank.highest = max(rank.highest, scratch.members[n]);
+    }
+    return rank;
+  }
+
+  /// Writes particle `i`, which lies at `position`, as point `p`.
+  PLESIO_FUNCTION void pack(int i, int p, Vector const& position) const {
+    grid.indices[p] = i;
+    if (input.depth != Depth::pack) return;
+    Geometry const& geometry = grid.geometries.of(i);
+    geometry::Place const place = geometry.locate(position);
+    double const along = (place.cell[0] & (geometry::pencil_cells - 1)) + place.within[0];
+    Vector const v = combine(Vector{along - 0.5 * geometry::pencil_length(geometry.grid),
+                                    place.within[1] - 0.5, place.within[2] - 0.5},
+                             geometry.floats.edges);
+    float particle_size = 0;
+    if (input.attributes != nullptr) {
+      rules::Attributes const attributes = input.attributes[i];
+      particle_size = input.has_radii ? attributes.relative_radius : attributes.key.kind;
+      if (grid.exclusion_keys != nullptr) grid.exclusion_keys[p] = attributes.key;
+    }
+    grid.points[p] = {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]),
+                      particle_size};
+    if (grid.point_of != nullptr) grid.point_of[i] = p;
+    if (grid.image_flags == nullptr) return;
+    grid.image_flags[p] = {place.image_flags, i};
+    if (place.image_flags != Shift{}) grid.stats->any_outside = true;
+  }
+
+  /// How many pencils `cut_tiles` takes, some of which may be empty.
+  PLESIO_FUNCTION static int pencils(BinTable const& table) {
+    if (table.hashed) return table.slots;
+    return table.bins > 0 ? table.line_pencils() * table.extents[1] * table.extents[2] : 0;
+  }
+
+  /// Cuts pencil `n` into the fewest tiles of at most `most` points, all of about the same size.
+  /// The order of the tiles varies from run to run, but no row depends on it.
+  PLESIO_FUNCTION void cut_tiles(BinTable const& table, int n, int most) const {
+    PointRange const pencil = pencil_points(table, n);
+    if (pencil.begin == pencil.end) return;
+    int const tiles = divide_up(pencil.end - pencil.begin, most);
+    int const each = divide_up(pencil.end - pencil.begin, tiles);
+    int tile = Atomics::add(&grid.stats->tiles, tiles);
+    for (int first = pencil.begin; first < pencil.end; first += each) {
+      grid.tiles[tile++] = {first, min(each, pencil.end - first)};
+    }
+  }
+
+  /// Takes one of `GridStats::samples`.
+  PLESIO_FUNCTION void sample_order(int sample) const {
+    if (size() < 2) return;
+    auto const i = static_cast<int>(std::int64_t{size() - 1} * sample / GridStats::samples);
+    Cell const a = grid.locate(i).cell;
+    Cell const b = grid.locate(i + 1).cell;
+    bool far = false;
+    for (int k = 0; k < 3; ++k) far |= a[k] > b[k] + 1 || b[k] > a[k] + 1;
+    if (far) Atomics::add(&grid.stats->scattered, 1);
+  }
+
+ private:
+  [[nodiscard]] PLESIO_FUNCTION PointRange pencil_points(BinTable const& table, int n) const {
+    if (table.hashed) return {grid.starts[grid.first_bins[n]], grid.starts[grid.first_bins[n + 1]]};
+    int const line = n / table.line_pencils();
+    Cell pencil = table.pencil_of(table.lowest);
+    pencil[0] += n % table.line_pencils() * geometry::pencil_cells;
+    pencil[1] += line % table.extents[1];
+    pencil[2] += line / table.extents[1];
+    return grid.points_in(table, pencil, 0, 0, geometry::pencil_cells * slices_per_cell - 1);
+  }
+};
+
+}  // namespace plesio::detail::search

@@ -1,0 +1,181 @@
+#pragma once
+
+// The steps of a build that need no kernels of a family's own. The portable back end has them for
+// every execution space.
+
+#include <cstdint>
+
+#include <plesio/detail/keep_mask.hpp>
+#include <plesio/detail/list_state.hpp>
+#include <plesio/detail/systems.hpp>
+
+#include "search/backend.hpp"
+#include "search/sampling.hpp"
+
+namespace plesio::detail::search {
+
+/// The first kernel of a build, or of each further grid. It does those parts that are not null.
+struct Preparation {
+  /// These two are cleared.
+  Report* report;
+  int* counts;
+  int rows;
+
+  /// This is cleared, and given `range`.
+  GridStats* stats;
+  CellRange range;
+
+  /// Gets `geometry` with its origin, or for each of `systems` one that suits `search`.
+  Geometry* geometries;
+  Geometry geometry;
+  Systems systems;
+  geometry::Search search;
+  /// All particles, which give every grid the same origin. None for a `CellList`.
+  Positions origin_samples;
+};
+
+/// The radii that a build is planned for.
+struct PlannedRadii {
+  /// Per size class, its largest radius.
+  double largest[rules::max_size_classes];
+  int classes;
+  double smallest;
+};
+
+/// Gathers the caller's per-particle arrays into `Attributes`, and checks them.
+struct Gathering {
+  Columns columns;
+  bool is_query;
+  rules::PairRules rules;
+  /// Per group, the groups that it makes no pair with.
+  std::uint32_t excluded_groups[32];
+  int types;
+  int const* kind_of_type;
+  int const* class_of_kind;
+  PlannedRadii radii;
+  double largest_cutoff;
+
+  rules::Attributes* attributes;
+  /// Filled too, unless its size is 0.
+  IdTable ids;
+  Report* report;
+};
+
+/// The end of a build that the host does not wait for.
+struct Recording {
+  Rows rows;
+  Report const* report;
+  ListTotals const* totals;
+  Outcome* outcome;
+  int* overflow;
+  /// That of the list that this one was selected from, or null.
+  Outcome const* source;
+};
+
+/// Lists some rows in rising order, and fills the rest with -1.
+struct RowListing {
+  /// With these the active rows, and otherwise those with ghosts.
+  rules::Attributes const* attributes;
+  int const* counts;
+  int const* inner_counts;
+  int size;
+  int* listed;
+  int* total;
+};
+
+/// A finished list, and the particles that it is of.
+struct ListedPairs {
+  Rows rows;
+  rules::PairTest test;
+  /// Those of the largest cutoff.
+  geometry::Geometries geometries;
+};
+
+/// All that a prune reads of a neighbor. Lengths are fractions of the largest cutoff.
+struct alignas(16) Site {
+  float x;
+  float y;
+  float z;
+  /// Its radius or its kind, if cutoffs depend on one.
+  float size;
+};
+
+/// Marks the entries that are within the cutoffs of `pairs.test`.
+struct Pruning {
+  ListedPairs pairs;
+  Box box;
+  double largest_cutoff;
+  /// Per particle: negative if it is bad.
+  int const* checks;
+  Site* sites;
+  KeepMask kept;
+};
+
+/// Marks the `wanted` nearest entries of each row of a CSR list.
+struct NearestChoice {
+  ListedPairs pairs;
+  int wanted;
+  /// Whether the search has left few more than that.
+  bool thinned;
+  /// Whether a predicate has set the marks, so that only those entries compete.
+  bool marked;
+  /// One for each entry.
+  double* squared_distances;
+  KeepMask kept;
+};
+
+/// Copies the marked entries of one list into another, if they all fit.
+struct Selection {
+  Rows source;
+  KeepMask kept;
+  Rows rows;
+  ListTotals const* totals;
+};
+
+struct RadiusRange {
+  double smallest;
+  /// Negative if there is none.
+  double largest;
+};
+
+/// Calls that return a value wait for the stream, and the others only queue kernels.
+class CommonKernels {
+ public:
+  CommonKernels() = default;
+  CommonKernels(CommonKernels const&) = delete;
+  CommonKernels& operator=(CommonKernels const&) = delete;
+  virtual ~CommonKernels() = default;
+
+  virtual void prepare(Queue const& queue, Preparation const& args) const = 0;
+  /// Reports the first of so many systems whose geometry is not usable.
+  virtual void check_boxes(Queue const& queue, Geometry const* geometries, int systems,
+                           Report* report) const = 0;
+  virtual void gather(Queue const& queue, Gathering const& args) const = 0;
+
+  /// Of the valid radii below `bound`.
+  [[nodiscard]] virtual RadiusRange measure_radii(Stream const& stream, Reals const& radii,
+                                                  double bound) const = 0;
+  [[nodiscard]] virtual Sample draw(Stream const& stream, Sampler const& sampler) const = 0;
+  [[nodiscard]] virtual Vector read_position(Stream const& stream, Positions const& positions,
+                                             int i) const = 0;
+
+  /// A null `source` stands for zeros.
+  virtual void copy_ints(Queue const& queue, int const* source, int* target, int count) const = 0;
+  virtual void pad_table(Queue const& queue, Rows const& rows) const = 0;
+
+  /// Records the outcome with the list, and empties every row if the build has failed.
+  virtual void record_outcome(Queue const& queue, Recording const& args) const = 0;
+  /// Forgets the failures that a list has recorded.
+  virtual void clear_outcome(Queue const& queue, Outcome* outcome, int* overflow) const = 0;
+
+  /// Puts the neighbors below `owned` first in each row, and counts them.
+  virtual void split_rows(Queue const& queue, Rows const& rows, int owned,
+                          int* inner_counts) const = 0;
+  virtual void list_rows(Queue const& queue, RowListing const& args) const = 0;
+
+  virtual void mark_near(Queue const& queue, Pruning const& args) const = 0;
+  virtual void mark_nearest(Queue const& queue, NearestChoice const& args) const = 0;
+  virtual void copy_marked(Queue const& queue, Selection const& args) const = 0;
+};
+
+}  // namespace plesio::detail::search

@@ -1,0 +1,128 @@
+#pragma once
+
+// The product of a search. A tile's runs are cut into *blocks* of up to 32 consecutive points, and
+// each of the tile's rows has a 32-bit *hit mask* for each block. A tile's *record* holds the first
+// point of each block, with its image if the list has shifts, and then the masks.
+
+#include <cstdint>
+
+#include <plesio/detail/bits.hpp>
+
+#include "search/cell_grid.hpp"
+#include "search/report.hpp"
+
+namespace plesio::detail::search {
+
+using Mask = std::uint32_t;
+
+/// Records are measured in *quads* of four masks, and have a multiple of four blocks.
+inline constexpr int quad_size = 4;
+inline constexpr int quad_bytes = 16;
+
+/// A search filters this many blocks before it applies the rules to their masks.
+inline constexpr int chunk_blocks = 32;
+
+/// A bit for each of the first `count` candidates of a block. There may be more, or none.
+PLESIO_FUNCTION Mask first_bits(int count) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_lc(~0U, 0, max(count, 0));
+#else
+  return count >= block_size ? ~0U : (1U << max(count, 0)) - 1;
+#endif
+}
+
+struct alignas(16) Block {
+  int first;
+  Shift image;
+};
+
+/// Where one row's masks are.
+struct alignas(8) RowAddress {
+  static constexpr int most_quads = (1 << 22) - 1;
+
+  std::uint32_t record;  ///< In quads from the start of the store.
+  std::uint32_t packed;
+
+  PLESIO_FUNCTION static RowAddress of(std::uint64_t record, int quads, int rows, int row) {
+    return {static_cast<std::uint32_t>(record),
+            static_cast<std::uint32_t>(quads) << 10U |
+                static_cast<std::uint32_t>((rows - 1) << 5 | row)};
+  }
+
+  /// The quads of one row; 0 if the record had no room.
+  [[nodiscard]] PLESIO_FUNCTION int quads() const { return static_cast<int>(packed >> 10U); }
+  [[nodiscard]] PLESIO_FUNCTION int rows() const {
+    return static_cast<int>(packed >> 5U & 31U) + 1;
+  }
+  [[nodiscard]] PLESIO_FUNCTION int row() const { return static_cast<int>(packed & 31U); }
+};
+
+/// One row of a record.
+struct RowMasks {
+  int blocks;
+  /// Each block's first point, `first_stride` ints apart. With a stride of 4 they are `Block`s.
+  int* firsts;
+  int first_stride;
+  Mask* masks;
+  std::int64_t block_stride;
+
+  [[nodiscard]] PLESIO_FUNCTION int first(int block) const {
+    return firsts[std::int64_t{block} * first_stride];
+  }
+  [[nodiscard]] PLESIO_FUNCTION Mask& mask(int block) const { return masks[block * block_stride]; }
+
+  /// Zero unless the list has shifts.
+  [[nodiscard]] PLESIO_FUNCTION Shift image(int block) const {
+    return first_stride == 1 ? Shift{} : reinterpret_cast<Block const*>(firsts)[block].image;
+  }
+
+  PLESIO_FUNCTION void describe(int block, Block const& described) const {
+    if (first_stride == 1) {
+      firsts[block] = described.first;
+    } else {
+      reinterpret_cast<Block*>(firsts)[block] = described;
+    }
+  }
+};
+
+/// The memory for the records of one build, and one search's directory of them.
+struct MaskStore {
+  Mask* words;
+  /// In quads.
+  std::uint64_t capacity;
+  /// Per row. Valid for the rows that the search serves.
+  RowAddress* directory;
+  bool has_images;
+  /// Whether a row's masks follow each other. Otherwise those of a block do.
+  bool by_row;
+
+  /// Whether the searches so far have saved all their masks.
+  [[nodiscard]] PLESIO_FUNCTION bool holds_all(Report const& report) const {
+    return report.mask_quads <= capacity;
+  }
+
+  /// The size of a record, or more than any capacity if no address could describe it.
+  [[nodiscard]] PLESIO_FUNCTION std::uint64_t record_quads(int blocks, int rows) const {
+    auto const quads = static_cast<std::uint64_t>(divide_up(blocks, +quad_size));
+    return quads * (rows + first_stride()) + (quads > RowAddress::most_quads ? UINT32_MAX : 0);
+  }
+
+  /// The address of `row` in a record that starts at quad `start`, if that has room.
+  [[nodiscard]] PLESIO_FUNCTION RowAddress address(std::uint64_t start, int blocks, int rows,
+                                                   int row) const {
+    bool const fits = start + record_quads(blocks, rows) <= capacity;
+    return RowAddress::of(fits ? start : 0, fits ? divide_up(blocks, +quad_size) : 0, rows, row);
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION RowMasks open(RowAddress const& address) const {
+    std::int64_t const blocks = std::int64_t{address.quads()} * quad_size;
+    Mask* const record = words + std::int64_t{address.record} * quad_size;
+    return {static_cast<int>(blocks), reinterpret_cast<int*>(record), first_stride(),
+            record + blocks * first_stride() + address.row() * (by_row ? blocks : 1),
+            by_row ? 1 : address.rows()};
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION int first_stride() const { return has_images ? 4 : 1; }
+};
+
+}  // namespace plesio::detail::search

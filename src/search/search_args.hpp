@@ -1,0 +1,88 @@
+#pragma once
+
+// What one search reads, and what it writes.
+
+#include <cstdint>
+
+#include "rules/pair_test.hpp"
+#include "search/cell_grid.hpp"
+#include "search/hit_masks.hpp"
+#include "search/rows.hpp"
+
+namespace plesio::detail::search {
+
+/// Finds the particles that have an id. They are chained, in no particular order.
+struct IdTable {
+  static constexpr int end = -1;
+
+  int size;
+  int* heads;  ///< Per hash value.
+  int* next;   ///< Per particle.
+
+  [[nodiscard]] PLESIO_FUNCTION int* head(std::int64_t id) const {
+    return heads + (std::uint64_t{hash_of(id)} * static_cast<unsigned>(size) >> 32U);
+  }
+};
+
+/// All that a search reads. The two grids have the same geometry, and are one and the same unless
+/// there are queries or several size classes.
+struct SearchArgs {
+  rules::PairTest test;
+  /// The particles that get rows, and their candidates.
+  CellGrid i_grid;
+  CellGrid j_grid;
+  /// Of the candidates. Only with rules for special partners.
+  IdTable ids;
+  /// If positive, the search may leave out what is certain not to be among so many of the nearest.
+  int nearest;
+
+  [[nodiscard]] PLESIO_FUNCTION bool has_one_grid() const { return i_grid.stats == j_grid.stats; }
+
+  /// The shift of the pair of `i` and the copy of `j` in `image`, for the positions as given.
+  [[nodiscard]] PLESIO_FUNCTION Shift pair_shift(int i, int j, Shift image) const {
+    Geometry const& geometry = i_grid.geometries.of(i);
+    Shift const own = geometry.locate(i_grid.positions(i)).image_flags;
+    Shift const other = geometry.locate(j_grid.positions(j)).image_flags;
+    for (int a = 0; a < 3; ++a) image[a] += own[a] - other[a];
+    return image;
+  }
+
+  /// Decides the `borderline` candidates of one block for row `i` in double, and returns the hits.
+  [[nodiscard]] PLESIO_FUNCTION Mask recheck(int i, Block const& block, Mask borderline) const {
+    Mask hits = 0;
+    for (; borderline != 0; borderline &= borderline - 1) {
+      int const j = j_grid.indices[block.first + lowest_bit(borderline)];
+      Shift const shift = pair_shift(i, j, block.image);
+      if (test.is_pair(i, j, shift, test.displacement(i_grid.geometries.of(i), i, j, shift))) {
+        hits |= borderline & -borderline;
+      }
+    }
+    return hits;
+  }
+};
+
+/// What becomes of the masks that a search finds.
+enum class Pass : std::uint8_t {
+  /// Save them, and count their hits. A tile without room is skipped: the host will make room, and
+  /// search again.
+  save,
+  /// The same, but a tile without room is counted too.
+  count,
+  /// If any tile had no room: write the rows straight from the search.
+  write,
+};
+
+/// All that a search or its fill writes.
+struct SearchOutput {
+  MaskStore masks;
+  Rows rows;
+  RowPart part;
+  Report* report;
+
+  /// Once the rows are counted: whether they fit, and are to be filled from saved masks or not.
+  [[nodiscard]] PLESIO_FUNCTION bool fills(Fill how) const {
+    return rows.holds(report->found) && masks.holds_all(*report) == (how == Fill::masks);
+  }
+};
+
+}  // namespace plesio::detail::search

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <memory>
+
+#include "portable/kernels.hpp"
+#include "portable/special_pairs.hpp"
+#include "simd/kernels.hpp"
+#include "spaces/stream.hpp"
+
+namespace plesio::detail::simd {
+
+/// A build on the host. The binned search, its fill and the sort use explicit SIMD, and the other
+/// steps are the portable ones.
+template <class ExecutionSpace>
+class SimdBackend final : public search::Backend {
+  using Queue = search::Queue;
+
+ public:
+  [[nodiscard]] search::DeviceTraits traits() const override {
+    return {search::Family::simd, false, 0};
+  }
+
+  void bin(Queue const& queue, search::BinArgs const& args) override {
+    portable_->bin(queue, args);
+  }
+
+  void search(Queue const& queue, search::SearchArgs const& args, Filter /*filter*/,
+              search::Pass pass, search::SearchOutput const& output) override {
+    bool const writes = pass == search::Pass::write;
+    queue.stream.wait();
+    if (writes && !output.fills(Fill::search)) return;
+    output.report->filter = Filter::simd;
+    if (writes) output.report->fill = Fill::search;
+    in_shares("plesio::simd::search", queue, args.i_grid.stats->tiles, tiles_per_task,
+              [&](int first, int last) { search_tiles(args, pass, output, first, last); });
+    if (!writes) portable::edit_special_pairs<false>(exec(queue), args, output);
+  }
+
+  void expand(Queue const& queue, search::SearchArgs const& args,
+              search::SearchOutput const& output) override {
+    queue.stream.wait();
+    search::Rows const& rows = output.rows;
+    if (!rows.holds(output.report->found)) return;
+    if (rows.padded() && output.part.is_first()) {
+      in_shares("plesio::simd::pad", queue, static_cast<int>(rows.table_rows), rows_per_task,
+                [&](int first, int last) { pad(rows, first, last); });
+    }
+    if (!output.fills(Fill::masks)) return;
+    output.report->fill = Fill::masks;
+    in_shares("plesio::simd::expand", queue, args.i_grid.stats->tiles, tiles_per_task,
+              [&](int first, int last) { expand_tiles(args, output, first, last); });
+    portable::edit_special_pairs<true>(exec(queue), args, output);
+  }
+
+  void count_all_pairs(Queue const& queue, search::AllPairs const& args,
+                       search::Rows const& rows) override {
+    portable_->count_all_pairs(queue, args, rows);
+  }
+
+  void fill_all_pairs(Queue const& queue, search::AllPairs const& args, search::Rows const& rows,
+                      search::Report* report) override {
+    portable_->fill_all_pairs(queue, args, rows, report);
+  }
+
+  void scan_counts(Queue const& queue, search::Rows const& rows,
+                   search::ListTotals* totals) override {
+    portable_->scan_counts(queue, rows, totals);
+  }
+
+  void sort_rows(Queue const& queue, search::Rows const& rows, Totals const& /*totals*/) override {
+    in_shares("plesio::simd::sort", queue, rows.size, rows_per_task,
+              [&](int first, int last) { simd::sort_rows(rows, first, last); });
+  }
+
+ private:
+  static constexpr int tiles_per_task = 16;
+  static constexpr int rows_per_task = 512;
+
+  static ExecutionSpace const& exec(Queue const& queue) {
+    return spaces::exec_of<ExecutionSpace>(queue.stream);
+  }
+
+  /// Calls `work(first, last)` for shares of `size` items, and waits.
+  template <class Work>
+  static void in_shares(char const* label, Queue const& queue, int size, int share,
+                        Work const& work) {
+    using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+    auto const lock = spaces::lock_for_teams<ExecutionSpace>();
+    Kokkos::parallel_for(label, Policy(exec(queue), 0, divide_up(size, share)),
+                         [&](int task) { work(task * share, min((task + 1) * share, size)); });
+    queue.stream.wait();
+  }
+
+  static void pad(search::Rows const& rows, int first, int last) {
+    for (int i = first; i < last; ++i) {
+      int const count = i < rows.size ? rows.counts[i] : 0;
+      std::fill_n(rows.indices + rows.at(i, count), rows.capacity - count, search::no_neighbor);
+      if (rows.shifts == nullptr) continue;
+      std::fill_n(rows.shifts + 3 * rows.at(i, count), 3 * (rows.capacity - count), 0);
+    }
+  }
+
+  std::unique_ptr<search::Backend> portable_ = portable::make_backend<ExecutionSpace>();
+};
+
+}  // namespace plesio::detail::simd

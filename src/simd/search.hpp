@@ -1,0 +1,141 @@
+// The binned search on a CPU: one tile at a time, and a chunk of its blocks at a time.
+
+#if defined(PLESIO_SIMD_SEARCH) == defined(HWY_TARGET_TOGGLE)
+#ifdef PLESIO_SIMD_SEARCH
+#undef PLESIO_SIMD_SEARCH
+#else
+#define PLESIO_SIMD_SEARCH
+#endif
+
+#include <algorithm>
+
+#include "search/row_writer.hpp"
+#include "simd/filter.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace plesio::detail::simd::HWY_NAMESPACE {
+
+template <Cutoffs cutoffs, bool by_index>
+class TileSearch {
+ public:
+  TileSearch(search::SearchArgs const& args, search::Pass pass, search::SearchOutput const& output)
+      : args_(args), output_(output), pass_(pass) {}
+
+  void run(search::Tile const& tile) {
+    Mask const rows = search::points_with_rows(args_, tile);
+    if (rows == 0) return;
+    auto const frame = search::TileFrame::of(args_, tile, rows);
+    rows_.load(args_.i_grid, tile, rows, frame.center);
+    int blocks = 0;
+    for_runs(frame.stencil, true, [&](search::Run const& run) { blocks += run.blocks(); });
+    if (!open_record(blocks)) return;
+
+    float const radius_unit =
+        cutoffs == Cutoffs::by_radius ? frame.geometry->floats.largest_cutoff : 0;
+    done_ = 0;
+    for_runs(frame.stencil, false, [&](search::Run const& run) {
+      for (int first = run.points.begin; first < run.points.end; first += block_size) {
+        chunk_.add(args_.j_grid, run, first, radius_unit);
+        if (chunk_.count == chunk_blocks) test_chunk(frame);
+      }
+    });
+    if (chunk_.count > 0) test_chunk(frame);
+    if (pass_ != search::Pass::write) close_record();
+  }
+
+ private:
+  static constexpr int cached_runs = 32;
+
+  /// The second walk takes the first runs from the first walk.
+  template <class Visit>
+  void for_runs(search::Stencil const& stencil, bool is_first_walk, Visit const& visit) {
+    Triple<int> const& extents = stencil.extents();
+    int n = 0;
+    for (int z = 0; z < extents[2]; ++z) {
+      for (int y = 0; y < extents[1]; ++y) {
+        for (int x = 0; x < extents[0]; ++x, ++n) {
+          search::Run& run = runs_[min(n, +cached_runs)];
+          if (is_first_walk || n >= cached_runs) run = stencil.run(args_.j_grid, {x, y, z});
+          visit(run);
+        }
+      }
+    }
+  }
+
+  /// Takes memory for the tile's masks, and returns whether the search goes on.
+  bool open_record(int blocks) {
+    bool const writes = pass_ == search::Pass::write;
+    for (int n = 0; n < tile_size; ++n) {
+      found_[n] = writes && n < rows_.count ? output_.part.begin(rows_.indices[n]) : 0;
+    }
+    record_ = {};
+    if (writes) return true;
+    std::uint64_t const start =
+        __atomic_fetch_add(&output_.report->mask_quads,
+                           output_.masks.record_quads(blocks, rows_.count), __ATOMIC_RELAXED);
+    search::RowAddress address = output_.masks.address(start, blocks, rows_.count, 0);
+    record_ = output_.masks.open(address);
+    for (int n = 0; n < rows_.count; ++n, ++address.packed) {
+      output_.masks.directory[rows_.indices[n]] = address;
+    }
+    return record_.blocks > 0 || pass_ == search::Pass::count;
+  }
+
+  void test_chunk(search::TileFrame const& frame) {
+    for (int first = 0; first < rows_.count; first += lanes) {
+      RowFilter<cutoffs, by_index>(args_, frame, rows_, first, chunk_).run();
+    }
+    pass_ == search::Pass::write ? write_chunk() : save_chunk();
+    done_ += chunk_.count;
+    chunk_.count = 0;
+  }
+
+  void write_chunk() {
+    for (int n = 0; n < rows_.count; ++n) {
+      for (int block = 0; block < chunk_.count; ++block) {
+        found_[n] = search::write_hits(args_, output_.rows, rows_.indices[n], found_[n],
+                                       chunk_.blocks[block], chunk_.masks[block][n]);
+      }
+    }
+  }
+
+  void save_chunk() {
+    for (int first = 0; first < rows_.count; first += lanes) {
+      IntVector found = load(found_ + first);
+      for (int block = 0; block < chunk_.count; ++block) {
+        WordVector const hits = load(chunk_.masks[block] + first);
+        found = hn::Add(found, hn::BitCast(Ints(), hn::PopulationCount(hits)));
+      }
+      store(found, found_ + first);
+    }
+    for (int block = 0; block < chunk_.count && record_.blocks > 0; ++block) {
+      record_.describe(done_ + block, chunk_.blocks[block]);
+      std::copy_n(chunk_.masks[block], rows_.count, &record_.mask(done_ + block));
+    }
+  }
+
+  void close_record() const {
+    for (int block = done_; block < record_.blocks; ++block) {
+      record_.describe(block, {});
+      std::fill_n(&record_.mask(block), rows_.count, 0);
+    }
+    for (int n = 0; n < rows_.count; ++n) output_.rows.counts[rows_.indices[n]] += found_[n];
+  }
+
+  Chunk chunk_;
+  TileRows rows_;
+  /// Per row: its hits so far, or its next column if rows are written.
+  alignas(64) int found_[tile_size];
+  search::Run runs_[cached_runs + 1];
+  search::SearchArgs const& args_;
+  search::SearchOutput const& output_;
+  /// Of the first row. It has no blocks if it is not saved.
+  search::RowMasks record_{};
+  int done_ = 0;
+  search::Pass pass_;
+};
+
+}  // namespace plesio::detail::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

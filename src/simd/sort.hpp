@@ -1,0 +1,119 @@
+// Sorts rows on a CPU, with the network of `search::bitonic_sort` in vectors.
+
+#if defined(PLESIO_SIMD_SORT) == defined(HWY_TARGET_TOGGLE)
+#ifdef PLESIO_SIMD_SORT
+#undef PLESIO_SIMD_SORT
+#else
+#define PLESIO_SIMD_SORT
+#endif
+
+#include <algorithm>
+
+#include "search/sorting.hpp"
+#include "simd/vectors.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace plesio::detail::simd::HWY_NAMESPACE {
+
+/// Compares each lane with the one whose number differs by `flip`. Of the two, the one with the bit
+/// `step` gets the greater key.
+HWY_INLINE WordVector exchange(WordVector keys, int flip, int step) {
+  IntVector const lane = hn::Iota(Ints(), 0);
+  WordVector const others =
+      hn::TableLookupLanes(keys, hn::IndicesFromVec(Words(), hn::Xor(lane, splat(flip))));
+  return hn::IfThenElse(hn::RebindMask(Words(), hn::TestBit(lane, splat(step))),
+                        hn::Max(keys, others), hn::Min(keys, others));
+}
+
+/// The steps from `step` down, within one vector.
+template <int step>
+HWY_INLINE WordVector merge_lanes(WordVector keys) {
+  if constexpr (step > 0) keys = merge_lanes<step / 2>(exchange(keys, step, step));
+  return keys;
+}
+
+template <int run = 1>
+HWY_INLINE WordVector sort_lanes(WordVector keys) {
+  if constexpr (run < lanes) {
+    keys = sort_lanes<2 * run>(merge_lanes<run / 2>(exchange(keys, 2 * run - 1, run)));
+  }
+  return keys;
+}
+
+/// `size` is a multiple of the lanes.
+inline void sort_keys(Mask* keys, int size) {
+  for (int n = 0; n < size; n += lanes) store(sort_lanes(load(keys + n)), keys + n);
+  for (int run = lanes; run < size; run *= 2) {
+    for (int step = run; step >= lanes; step /= 2) {
+      int const flip = step == run ? 2 * run - lanes : step;
+      for (int b = step; b < size; b = (b + lanes) | step) {
+        WordVector const low = load(keys + (b ^ flip));
+        WordVector const high = step == run ? hn::Reverse(Words(), load(keys + b)) : load(keys + b);
+        WordVector const greater = hn::Max(low, high);
+        store(hn::Min(low, high), keys + (b ^ flip));
+        store(step == run ? hn::Reverse(Words(), greater) : greater, keys + b);
+      }
+    }
+    for (int n = 0; n < size; n += lanes) store(merge_lanes<lanes / 2>(load(keys + n)), keys + n);
+  }
+}
+
+/// A key is an entry's index, followed by its flag, or by its column if the list has shifts.
+class RowSorter {
+ public:
+  explicit RowSorter(search::Rows const& rows) : rows_(rows) {}
+
+  void sort(int i) {
+    search::RowSegment const row(rows_, i);
+    if (row.count > most_keys) return search::heap_sort(row);
+    int* const entries = rows_.indices + row.first;
+    if (rows_.shifts != nullptr) return sort_with_shifts(row, entries);
+    for (int k = 0; k < row.count; ++k)
+      keys_[k] = static_cast<Mask>(entries[k]) << 2U | special_of(entries[k]);
+    sort_filled(row.count);
+    for (int k = 0; k < row.count; ++k)
+      entries[k] = static_cast<int>(keys_[k] >> 2U | keys_[k] << 30U);
+  }
+
+ private:
+  static constexpr int most_keys = 4096;
+
+  void sort_filled(int count) {
+    store(splat(~Mask{0}), keys_ + count);
+    sort_keys(keys_, round_up(count, lanes));
+  }
+
+  void sort_with_shifts(search::RowSegment const& row, int* entries) {
+    unsigned column_bits = 1;
+    while (row.count > 1 << column_bits) ++column_bits;
+    int* const shifts = rows_.shifts + 3 * row.first;
+    Mask all = 0;
+    for (int k = 0; k < row.count; ++k) {
+      all |= index_of(entries[k]);
+      keys_[k] = static_cast<Mask>(index_of(entries[k])) << column_bits | k;
+    }
+    if (all >> (32 - column_bits) != 0) return search::heap_sort(row);
+    std::copy_n(entries, row.count, entries_);
+    std::copy_n(shifts, 3 * row.count, shifts_);
+    sort_filled(row.count);
+    bool has_repeats = false;
+    for (int k = 0; k < row.count; ++k) {
+      std::size_t const column = keys_[k] & ((1U << column_bits) - 1);
+      entries[k] = entries_[column];
+      std::copy_n(shifts_ + 3 * column, 3, shifts + std::ptrdiff_t{3} * k);
+      has_repeats |= k > 0 && (keys_[k] ^ keys_[k - 1]) >> column_bits == 0;
+    }
+    // Several images of one particle must still be ordered by their shifts.
+    if (has_repeats) search::heap_sort(row);
+  }
+
+  search::Rows const& rows_;
+  alignas(64) Mask keys_[most_keys + lanes];
+  int entries_[most_keys];
+  int shifts_[3 * most_keys];
+};
+
+}  // namespace plesio::detail::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

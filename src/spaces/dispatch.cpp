@@ -1,0 +1,10 @@
+#include "spaces/dispatch.hpp"
+
+namespace plesio::detail::spaces {
+
+std::recursive_mutex& scratch_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+}  // namespace plesio::detail::spaces

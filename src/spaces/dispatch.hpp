@@ -1,0 +1,81 @@
+#pragma once
+
+// How the library launches Kokkos kernels. Reductions, and on the host teams too, work in scratch
+// memory that belongs to the execution-space instance. That has two consequences:
+//
+// - Two threads must not use it at once, so those launches take a lock.
+// - Kokkos frees it when any later kernel needs more. So a kernel that a CUDA graph may capture is
+//   never a `parallel_reduce` or a `parallel_scan`.
+//
+// Kernels are functors, because nvcc ties a lambda to one file, and a program crashes if several of
+// its files instantiate the same one.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <mutex>
+
+#include <plesio/detail/kokkos_bridge.hpp>
+#include <plesio/detail/row_walk.hpp>
+
+namespace plesio::detail::spaces {
+
+std::recursive_mutex& scratch_mutex();
+
+/// Holds the lock, if a team kernel on this execution space needs it.
+template <class ExecutionSpace>
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lock_for_teams() {
+  if (!runs_on_host<ExecutionSpace> || host_instances_lock_themselves) return {};
+  return std::unique_lock(scratch_mutex());
+}
+
+template <class ExecutionSpace, class Kernel>
+void for_each(char const* label, ExecutionSpace const& exec, std::int64_t size,
+              Kernel const& kernel) {
+  if (size > 0) Kokkos::parallel_for(label, range(exec, size), kernel);
+}
+
+template <class Policy, class Kernel>
+void for_teams(char const* label, Policy const& policy, Kernel const& kernel) {
+  if (policy.league_size() == 0) return;
+  auto const lock = lock_for_teams<typename Policy::execution_space>();
+  Kokkos::parallel_for(label, lightweight(policy), kernel);
+}
+
+/// Calls `body(team, row)` for each of `rows`, in a group of vector `lanes`.
+template <class ExecutionSpace, class Body>
+void for_rows(char const* label, ExecutionSpace const& exec, int rows, int lanes,
+              Body const& body) {
+  auto const lock = lock_for_teams<ExecutionSpace>();
+  for_rows_in_lanes(label, exec, rows, lanes, body);
+}
+
+/// Waits for the result. `Kernel` has a `value_type`, and `init` and `join` unless it is a sum.
+template <class ExecutionSpace, class Kernel>
+auto reduce(char const* label, ExecutionSpace const& exec, std::int64_t size,
+            Kernel const& kernel) {
+  std::scoped_lock const lock(scratch_mutex());
+  typename Kernel::value_type result{};
+  Kokkos::parallel_reduce(label, range(exec, size), kernel, result);
+  wait_for(exec);
+  return result;
+}
+
+/// The atomics that code shared with the native kernels asks for.
+struct Atomics {
+  template <class T>
+  KOKKOS_FUNCTION static T add(T* address, T value) {
+    return Kokkos::atomic_fetch_add(address, value);
+  }
+  template <class T>
+  KOKKOS_FUNCTION static void max(T* address, T value) {
+    Kokkos::atomic_fetch_max(address, value);
+  }
+  KOKKOS_FUNCTION static int compare_exchange(int* address, int expected, int value) {
+    return Kokkos::atomic_compare_exchange(address, expected, value);
+  }
+  KOKKOS_FUNCTION static void clear_bits(std::uint32_t* address, std::uint32_t bits) {
+    Kokkos::atomic_fetch_and(address, ~bits);
+  }
+};
+
+}  // namespace plesio::detail::spaces
