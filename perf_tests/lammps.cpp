@@ -24,9 +24,11 @@ struct Setting {
 };
 
 bool has_kokkos() {
-  static bool const has = std::regex_search(
-      output_of(message("OMP_NUM_THREADS=1 ", shell_word(PLESIO_LAMMPS), " -h")),
-      std::regex(on_gpu ? "KOKKOS package API:.*CUDA" : "KOKKOS package API: *(OpenMP|Serial)"));
+  static bool const has =
+      std::filesystem::exists(PLESIO_LAMMPS) &&
+      std::regex_search(output_of(message("OMP_NUM_THREADS=1 ", shell_word(PLESIO_LAMMPS), " -h")),
+                        std::regex(on_gpu ? "KOKKOS package API:.*CUDA"
+                                          : "KOKKOS package API: *(OpenMP|Serial)"));
   return has;
 }
 

@@ -4,6 +4,7 @@
 #include "commands.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
+#include <plesio/cuda/launch_shape.hpp>
 #include <plesio/cuda/tuning.hpp>
 #endif
 

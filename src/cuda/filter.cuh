@@ -35,6 +35,8 @@ struct FilterSetup {
   search::ErrorBound error;
   /// The row whose number is the calling lane's, measured from the tile's center.
   Point row;
+  /// Its cutoff, unless that depends on the candidate.
+  float cutoff;
 };
 
 /// The verdicts on one row and one block. A filter scales each excess so that it is borderline if

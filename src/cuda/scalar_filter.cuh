@@ -26,7 +26,7 @@ class ScalarFilter {
         scale_(scale_for(setup.error)),
         far_(4 * setup.error.size * setup.error.size) {
     Point const& p = setup.row;
-    float cutoff = cutoffs == Cutoffs::same ? geometry_.floats.cutoff : 0;
+    float cutoff = cutoffs == Cutoffs::same ? setup.cutoff : 0;
     if (cutoffs == Cutoffs::by_radius) cutoff = p.size * geometry_.floats.largest_cutoff;
     float const constant = scale_ * (search::squared_norm(p.x, p.y, p.z) - cutoff * cutoff);
     float const factor = -2 * scale_;

@@ -3,11 +3,12 @@
 // The native binned search. A warp serves one tile. It looks up the tile's runs, a lane for each,
 // and cuts them into chunks of blocks. A chunk's masks pass through these stages in shared memory:
 //
-//   filter -> recheck in double -> rules -> thin to the nearest -> count and save, or write
+//   filter -> recheck in double -> rules -> count and save, or write
 
 #include "cuda/atomics.cuh"
 #include "cuda/chunk_rules.cuh"
 #include "cuda/kernels.hpp"
+#include "cuda/trial_cutoff.cuh"
 #include "search/row_writer.hpp"
 
 namespace plesio::detail::cuda {
@@ -90,12 +91,24 @@ class TileSearch {
       blocks += round_up(warp_sum(run.blocks()), +quad_size);
     }
     if (!open_record(blocks)) return;
-    for (int first = warp_size;; first += warp_size) {
-      search_runs(run);
-      if (first >= runs) break;
-      run = look_up_run(first + lane_index());
+    TrialCutoff trial(args_.nearest, blocks);
+    // Rows are written only once their cutoffs are settled.
+    writes_now_ = writes() && args_.nearest == 0;
+    for (bool is_at_hand = true;; is_at_hand = runs <= warp_size) {
+      cutoff_ = trial.fraction();
+      found_ = writes_now_ ? output_.part.begin(rows_.particle) : 0;
+      saved_ = rechecked_ = 0;
+      for (int first = 0; first < runs; first += warp_size) {
+        if (first > 0 || !is_at_hand) run = look_up_run(first + lane_index());
+        search_runs(run);
+      }
+      if (writes_now_) return;
+      if (args_.nearest > 0 && trial.retries(rows_.has_own() ? found_ - rechecked_ : INT_MAX))
+        continue;
+      if (!writes()) break;
+      writes_now_ = true;
     }
-    if (!writes() && rows_.has_own()) Atomics::add(output_.rows.counts + rows_.particle, found_);
+    if (rows_.has_own()) Atomics::add(output_.rows.counts + rows_.particle, found_);
   }
 
  private:
@@ -108,10 +121,7 @@ class TileSearch {
 
   /// Takes memory for the tile's masks, and returns whether the search goes on.
   __device__ bool open_record(int blocks) {
-    if (writes()) {
-      found_ = output_.part.begin(rows_.particle);
-      return true;
-    }
+    if (writes()) return true;
     std::uint64_t start = 0;
     if (lane_index() == 0) {
       start = Atomics::add(&output_.report->mask_quads,
@@ -155,7 +165,7 @@ class TileSearch {
     } else if (args_.test.rules.half) {
       ChunkRules<false>(args_, rows_, chunk_, storage_.rules).apply(blocks);
     }
-    if (!writes()) return count_and_save(blocks);
+    if (!writes_now_) return count_and_save(blocks);
     if (rows_.has_own()) found_ = write_chunk(parameters_, rows_.particle, found_, chunk_, blocks);
   }
 
@@ -177,7 +187,8 @@ class TileSearch {
     search::TileFrame const& tile = storage_.frame;
     FloatFilter const filter(storage_.filter,
                              {args_.test.rules, *tile.geometry, tile.error,
-                              from_center(args_.i_grid.points[rows_.point], tile.center)});
+                              from_center(args_.i_grid.points[rows_.point], tile.center),
+                              cutoff_ * tile.geometry->floats.cutoff});
     unsigned borderline = 0;
 #pragma unroll 1
     for (int first = 0; first < blocks; first += quad_size) {
@@ -204,7 +215,7 @@ class TileSearch {
   }
 
   /// Works out anew, in double, every mask that the filter has marked.
-  __device__ void recheck(unsigned borderline) const {
+  __device__ void recheck(unsigned borderline) {
     for (Mask lanes = ballot(borderline != 0); lanes != 0; lanes &= lanes - 1) {
       int const lane = lowest_bit(lanes);
       for (unsigned rest = from_lane(borderline, lane); rest != 0; rest &= rest - 1) {
@@ -212,7 +223,9 @@ class TileSearch {
         int const block = (lowest_bit(rest) & -quad_size) + lane % quad_size;
         if (row >= rows_.count) continue;
         Mask const hits = recheck_block(args_, from_lane(rows_.particle, row), chunk_, block);
-        if (lane_index() == row) chunk_.masks[row][block] = hits;
+        if (lane_index() != row) continue;
+        chunk_.masks[row][block] = hits;
+        rechecked_ += __popc(hits);
       }
     }
   }
@@ -253,6 +266,10 @@ class TileSearch {
   int saved_ = 0;
   /// The hits of the calling lane's row so far, or its next column if rows are written.
   int found_ = 0;
+  bool writes_now_ = false;
+  /// That row's `TrialCutoff::fraction`, and its rechecked hits, which may lie beyond that.
+  float cutoff_ = 1;
+  int rechecked_ = 0;
 };
 
 /// Moves the points of a tile that have rows to the first lanes.

@@ -50,7 +50,7 @@ class TensorFilter {
         radius_scale_(setup.geometry.floats.largest_cutoff * scale_) {
     float const weight = weight_for(setup.error);
     Point const p = scaled(setup.row);
-    float cutoff = cutoffs == Cutoffs::same ? setup.geometry.floats.cutoff * scale_ : 0;
+    float cutoff = cutoffs == Cutoffs::same ? setup.cutoff * scale_ : 0;
     if (cutoffs == Cutoffs::by_radius) cutoff = p.size;
     float const constant = weight * (search::squared_norm(p.x, p.y, p.z) - cutoff * cutoff);
     SplitPair const xy(-2 * weight * p.x, -2 * weight * p.y);

@@ -102,14 +102,9 @@ class Binner {
       }
     }
 
-    /// The host has ordered its bins already, in less than quadratic time.
-    [[nodiscard]] KOKKOS_FUNCTION bool is_deferred() const {
-      return !on_host && steps.is_deferred();
-    }
-
     KOKKOS_FUNCTION void pack(int member) const {
-      if (member == 0 && is_deferred()) steps.report->deferred = true;
-      if (member >= steps.grid.stats->points || is_deferred()) return;
+      if (member == 0 && steps.is_deferred()) steps.report->deferred = true;
+      if (member >= steps.grid.stats->points || steps.is_deferred()) return;
       int const i = steps.scratch.members[member];
       int point = member;
       if constexpr (!on_host) {
@@ -120,7 +115,7 @@ class Binner {
     }
 
     KOKKOS_FUNCTION void cut_tiles(int first) const {
-      if (is_deferred()) return;
+      if (steps.is_deferred()) return;
       search::BinTable const& table = steps.grid.stats->table;
       for (int n = first, end = Steps::pencils(table); n < end; n += size) {
         steps.cut_tiles(table, n, search::tile_size);
@@ -130,7 +125,7 @@ class Binner {
     KOKKOS_FUNCTION void find_highest(int block) const {
       int const end = min((block + 1) * search::block_size, steps.grid.stats->points);
       int highest = 0;
-      for (int p = block * search::block_size; p < end && !is_deferred(); ++p) {
+      for (int p = block * search::block_size; p < end && !steps.is_deferred(); ++p) {
         highest = max(highest, steps.grid.indices[p]);
       }
       steps.grid.highest_indices[block] = highest;

@@ -83,11 +83,14 @@ TEST_P(EveryPath, ForgetsTheWidthOfAMuchSmallerSystemsTable) {
   EXPECT_EQ(rebuild({system, 1}).pairs, 6);
 }
 
-TEST_P(EveryPath, GoesBackToACapacityThatFitsInMemory) {
+TEST_P(EveryPath, KeepsARaisedCapacityFromAMuchLargerSystem) {
   auto const rebuild = builder(with_shifts(Layout::padded, 8));
   EXPECT_TRUE(rebuild({crystal(4, 1), 1}).fitted);
   EXPECT_FALSE(rebuild({crystal(1, 1), 70}).fitted);
-  EXPECT_GT(refused_bytes(rebuild, {crystal(50, 1), 1}), 2e12);
+  // The capacity that one row needed would make this table 180 GB.
+  auto const built = rebuild({crystal(20, 1), 1});
+  EXPECT_TRUE(built.fitted);
+  EXPECT_EQ(built.pairs, 6 * 8000);
 }
 
 TEST(FreeMemory, IsTheLeastThatTheMachineTheGroupsAndTheLimitsLeave) {

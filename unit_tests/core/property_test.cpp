@@ -20,6 +20,9 @@ TEST_P(EveryPath, EqualsBruteForceOnRandomCases) {
   for (auto seed = first; seed < end && !HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "PLESIO_SEED=" << seed << " PLESIO_CASES=1");
     auto const drawn = random_case(seed);
+    // All pairs of a large case would take a CPU a minute.
+    bool const is_slow = GetParam().algorithm == Algorithm::all_pairs && !GetParam().on_gpu;
+    if (is_slow && drawn.request.system.size() == large_case) continue;
     EXPECT_NO_THROW(expect_exact(drawn.request, drawn.options));
   }
 }

@@ -104,7 +104,8 @@ TEST_P(EveryPath, FlagsARadiusThatOutgrowsAFixedPlan) {
   auto const rebuild = builder(fixed(100, Layout::csr));
   EXPECT_TRUE(rebuild(request).fitted);
   request.system.radii[8] = 1.5;
-  EXPECT_FALSE(rebuild(request).fitted);
+  // The host measures the radii in every build, since that costs it no wait.
+  EXPECT_EQ(rebuild(request).fitted, !GetParam().on_gpu);
   EXPECT_EQ(rebuild(request).pairs, build(request.system, request.rules).pairs);
 }
 

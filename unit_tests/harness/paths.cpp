@@ -80,7 +80,8 @@ class Client {
     // What the last build left must not pass for this one's work.
     auto const& storage = detail::Access::storage(list_);
     Kokkos::deep_copy(storage.indices, 123456);
-    Kokkos::deep_copy(storage.table, 123456);
+    std::pair const rows(0, std::min(list_.size(), storage.table.extent_int(0)));
+    Kokkos::deep_copy(Kokkos::subview(storage.table, rows, Kokkos::ALL), 123456);
     auto const particles = upload(request.system, request.as_float);
     if (request.queries) {
       builder_.query(first, upload(*request.queries, request.as_float), particles,
