@@ -11,7 +11,7 @@
 
 #include "io/text_frames.hpp"
 
-namespace plesio::detail {
+namespace plesio::detail::io {
 namespace {
 
 void require(bool fact, char const* failure) {
@@ -20,7 +20,7 @@ void require(bool fact, char const* failure) {
   std::abort();
 }
 
-void check(io::Snapshot const& frame) {
+void check(plesio::io::Snapshot const& frame) {
   for (auto const size : {frame.types.size(), frame.ids.size(), frame.molecules.size(),
                           frame.velocities.size(), frame.masses.size()}) {
     require(size == 0 || size == frame.positions.size(), "a column lacks some particles");
@@ -44,11 +44,11 @@ int count_frames(decltype(&open_text) open, std::string const& text, bool read) 
 }
 
 }  // namespace
-}  // namespace plesio::detail
+}  // namespace plesio::detail::io
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* bytes, std::size_t size) {
-  using namespace plesio::detail;
+  using namespace plesio::detail::io;
   std::string const text(bytes, bytes + size);
   int const read = count_frames(PLESIO_OPEN, text, true);
   int const skipped = count_frames(PLESIO_OPEN, text, false);

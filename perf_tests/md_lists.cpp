@@ -69,6 +69,7 @@ void time_list(benchmark::State& state, Suite& suite, Variant const& variant) {
   NeighborList<> plain;
   double const seconds = Suite::measure_against(
       state, [&] { plain_builder.build(plain, particles, system.box, cutoff); }, work);
+  builder.build(list, particles, system.box, rules);
   count_phases(state, [&] { return builder.profile(list, particles, system.box, rules); });
   state.counters["particles"] = system.size();
   state.counters["pairs"] = static_cast<double>(list.pairs());

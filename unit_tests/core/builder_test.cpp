@@ -110,7 +110,10 @@ TEST_P(Application, GetsATimeForEachPhase) {
   NeighborList<> list;
   builder.build(list, x, snapshot.box, 1);
   std::string names;
-  for (auto const& phase : builder.profile(list, x, snapshot.box, 1)) names += phase.name + ' ';
+  for (auto const& phase : builder.profile(list, x, snapshot.box, 1)) {
+    names += phase.name + ' ';
+    EXPECT_GT(phase.seconds, 0) << phase.name;
+  }
   EXPECT_EQ(names, "bin count scan fill ");
   EXPECT_EQ(list.pairs(), 216 * 6);
 }
@@ -123,6 +126,13 @@ TEST(Builder, ChoosesAllPairsForFewParticlesAndCellsForMany) {
   EXPECT_EQ(chosen(2).algorithm, Algorithm::all_pairs);
   EXPECT_EQ(chosen(20).algorithm, Algorithm::binned);
   EXPECT_EQ(chosen(2).kernels, has_native_kernels() ? Kernels::native : Kernels::portable);
+}
+
+TEST(Version, IsThatOfThePackage) {
+  EXPECT_EQ(std::to_string(PLESIO_VERSION_NUMBER / 10000) + '.' +
+                std::to_string(PLESIO_VERSION_NUMBER / 100 % 100) + '.' +
+                std::to_string(PLESIO_VERSION_NUMBER % 100),
+            PLESIO_VERSION);
 }
 
 TEST(Builder, RefusesNativeKernelsThatItLacks) {

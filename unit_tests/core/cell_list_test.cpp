@@ -10,6 +10,7 @@
 #include "harness/each_kernels.hpp"
 #include "harness/errors.hpp"
 #include "harness/systems.hpp"
+#include "harness/watch.hpp"
 
 namespace plesio::test {
 namespace {
@@ -150,6 +151,55 @@ TEST_P(CellLists, PermuteViewsOfAnyRank) {
     for (int n = 0; n < 6; ++n) ASSERT_EQ(new_stress(p, n / 3, n % 3), 6 * order(p) + n);
     ASSERT_EQ(new_order(p), p);
   }
+}
+
+/// Sorts `snapshot`, and compares the positions and a second view with the obvious order.
+void expect_sorted(SpatialSort<>& sorter, io::Snapshot const& snapshot, double size) {
+  auto const x = io::positions_view(Space(), snapshot);
+  auto const narrow = io::positions_view<float>(Space(), snapshot);
+  sorter.sort(x, snapshot.box, size, narrow);
+  auto const order = on_host(sorter.permutation());
+  auto const new_x = on_host(x);
+  auto const new_narrow = on_host(narrow);
+  ASSERT_EQ(order.size(), snapshot.positions.size());
+  int p = 0;
+  for (auto const& [cell, members] : expected_cells(snapshot, size)) {
+    for (int const i : members) {
+      ASSERT_EQ(order(p), i);
+      ASSERT_EQ((Vector{new_x(p, 0), new_x(p, 1), new_x(p, 2)}), snapshot.positions[i]);
+      ASSERT_EQ(new_narrow(p++, 1), static_cast<float>(snapshot.positions[i][1]));
+    }
+  }
+}
+
+TEST_P(CellLists, SortSystemsOfAnySizeWithOneWorkspace) {
+  SpatialSort sorter(Space(), GetParam());
+  expect_sorted(sorter, gas(Box::periodic(10, 7, 13), 300), 2);
+  expect_sorted(sorter, gas(Box::periodic(20, 17, 13), 5000), 2);
+  expect_sorted(sorter, {}, 2);
+  io::Snapshot sparse;
+  for (double const corner : {1e6, -1e6, 0.0}) add_clump(sparse, {corner, -corner, corner}, 9, 400);
+  expect_sorted(sorter, sparse, 1);
+}
+
+TEST_P(CellLists, SortAgainWithoutAllocating) {
+  auto const snapshot = gas(Box::periodic(20, 17, 13), 5000);
+  auto const x = io::positions_view(Space(), snapshot);
+  SpatialSort sorter(Space(), GetParam());
+  EXPECT_FALSE(watch([&] { sorter.sort(x, snapshot.box, 2); }).allocations.empty());
+  EXPECT_TRUE(watch([&] { sorter.sort(x, snapshot.box, 2); }).allocations.empty());
+}
+
+TEST_P(CellLists, SortNothingIfTheInputIsBad) {
+  auto snapshot = gas(triclinic(), 50);
+  snapshot.positions[49][1] = NAN;
+  auto const x = io::positions_view(Space(), snapshot);
+  Kokkos::View<int*> const ids("ids", 49);
+  SpatialSort sorter(Space(), GetParam());
+  EXPECT_TRUE(refuses([&] { sorter.sort(x, snapshot.box, 2); }, "particle 49 is NaN"));
+  EXPECT_TRUE(refuses([&] { sorter.sort(x, snapshot.box, 2, ids); }, "\"ids\" has 49 rows"));
+  auto const after = on_host(x);
+  for (int i = 0; i < 50; ++i) ASSERT_EQ(after(i, 0), snapshot.positions[i][0]);
 }
 
 TEST_P(CellLists, PermuteNothingIfOneViewHasTheWrongLength) {

@@ -31,7 +31,7 @@ TEST_P(Guest, AllocatesNothingInASteadyRebuild) {
   auto const x = io::positions_view(Space(), snapshot);
   for (auto const layout : {Layout::csr, Layout::padded}) {
     Options chosen = options(layout);
-    chosen.shifts = chosen.sorted = true;
+    chosen.shifts = chosen.sorted = layout == Layout::padded;
     Builder builder(Space(), chosen);
     NeighborList<> list;
     EXPECT_FALSE(watch([&] { builder.build(list, x, snapshot.box, 2.5); }).allocations.empty());

@@ -26,7 +26,7 @@ TEST(Runner, PrintsCountsKernelsAndPhases) {
   EXPECT_EQ(outcome.status, 0);
   for (char const* part :
        {"particles  1372", "pairs      103424", "mean 75.38", "portable kernels, binned", "  bin ",
-        "  fill ", "equal to brute force"}) {
+        "  fill ", "filter scalar, fill from masks", "equal to brute force"}) {
     EXPECT_TRUE(contains(outcome.out, part));
   }
 }
@@ -40,6 +40,8 @@ TEST(Runner, PassesEachFlagOn) {
   EXPECT_EQ(json["layout"], "padded");
   EXPECT_EQ(json["precision"], "float");
   EXPECT_EQ(json["algorithm"], "all-pairs");
+  EXPECT_EQ(json["filter"], "none");
+  EXPECT_EQ(json["fill"], "search");
   EXPECT_EQ(json["shifts"], true);
   EXPECT_EQ(json["verified"], true);
   EXPECT_TRUE(json["phase_seconds"].contains("sort"));
