@@ -26,11 +26,10 @@ BUILDS = {
         "real_time": 0.5,
         "speedup_over_cabana": 20,
         "speedup_over_arborx": 8,
-        "peak_bytes": 115,
-        "list_bytes": 100,
-        "particles": 1,
     },
     "lj-1m/plesio/padded/open": {"real_time": 0.6, "speedup_over_cabana": 20},
+    "lj-1m/forces/csr": {"real_time": 0.3, "speedup_over_cabana": 0.9},
+    "melt-1m/plesio/padded/ghosts": {"real_time": 0.7, "time_over_plain": 1.1},
 }
 
 
@@ -65,10 +64,11 @@ class Report(unittest.TestCase):
         page = self.page.read_text(encoding="utf-8")
         for line in (
             "Some GPU, CUDA 13.1, Kokkos 5.0.2",
-            "CSR | Speed-up over Cabana and ArborX | ≥ 7 | 8.00 | met |",
-            "padded | Speed-up over Cabana and ArborX | ≥ 7 |  | not measured |",
-            "CSR | Peak memory over its allowance | ≤ 1 | 0.500 | met |",
-            "CSR, shuffled | Time over spatial order | ≤ 1.5 | 1.60 | **missed** |",
+            "| `lj-1m`, CSR, open | 0.500 | ArborX | 8.00 |",
+            "| `lj-1m`, padded, open | 0.600 | Cabana | 20.0 |",
+            "| `lj-1m`, a force pass, CSR | 0.300 | Cabana | **0.900** |",
+            "| List | ms | Time over plain |\n",
+            "| `melt-1m`, ghosts, full, padded | 0.700 | 1.10 |\n",
             "| Shuffled | 0.800 |",
             "before cpu\n<!-- report: cpu -->\nold cpu\n",
         ):

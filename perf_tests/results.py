@@ -22,20 +22,10 @@ class Results:
         found = self.benchmarks.get(name, {}).get(key)
         return None if found is None else float(found)
 
-    def ratio(self, name: str, other: str) -> float | None:
-        time, other_time = self.value(name), self.value(other)
-        return None if time is None or other_time is None else time / other_time
-
     def peer_time(self, name: str, peer: str) -> float | None:
         """The time of a peer's best setting on the list of one of Plesio's benchmarks."""
         time, speedup = self.value(name), self.value(name, f"speedup_over_{peer}")
         return None if time is None or speedup is None else time * speedup
-
-    def speedup(self, name: str, *peers: str) -> float | None:
-        """Over the fastest of `peers`. None unless all of them ran."""
-        speedups = [self.value(name, f"speedup_over_{peer}") for peer in peers]
-        known = [speedup for speedup in speedups if speedup is not None]
-        return min(known) if len(known) == len(peers) else None
 
 
 def read_results(paths: Iterable[Path]) -> Results:

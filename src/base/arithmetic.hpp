@@ -81,8 +81,12 @@ PLESIO_FUNCTION constexpr T round_up(T value, T multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
-/// Divides by a positive `divisor`, and rounds towards minus infinity.
+/// Divides by a positive `divisor`, and rounds towards minus infinity. Most quotients are -1, 0 or
+/// 1, and those take no division.
 PLESIO_FUNCTION constexpr int divide_down(int value, int divisor) {
+  if (value >= -divisor && value / 2 < divisor) {
+    return value < 0 ? -1 : static_cast<int>(value >= divisor);
+  }
   return value >= 0 ? value / divisor : -1 - (-1 - value) / divisor;
 }
 

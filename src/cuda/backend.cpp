@@ -85,8 +85,7 @@ class NativeBackend final : public search::Backend {
 
   void edit_special_pairs(Kernel<SearchParameters> const& kernel, Queue const& queue,
                           search::SearchArgs const& args, search::SearchOutput const& output) {
-    launcher_.launch(kernel, Grid::covering,
-                     std::int64_t{args.i_grid.positions.size} * kernels::special_workers, queue,
+    launcher_.launch(kernel, Grid::covering, args.i_grid.positions.size, queue,
                      {args, output, search::Pass::save});
   }
 

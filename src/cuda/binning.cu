@@ -34,11 +34,9 @@ struct Items {
   }
 };
 
-/// Whole warps call `work(items)`.
 template <class Work>
 __device__ void for_each_together(int count, Work work) {
-  for (unsigned first = grid_thread(); first - lane_index() < count;
-       first += together * grid_size()) {
+  for (unsigned first = grid_thread(); first < count; first += together * grid_size()) {
     work(Items{first, count});
   }
 }
@@ -117,35 +115,34 @@ __device__ void scatter(Steps const& steps, Items const& items) {
   }
 }
 
-/// The items are places in `BinScratch::members`.
 __device__ void pack(Steps const& steps, Items const& items) {
   int particles[together];
   int bins[together];
   Vector positions[together];
   search::PointRange ranges[together];
-#pragma unroll
-  for (int k = 0; k < together; ++k) particles[k] = steps.scratch.members[items[k]];
+  int points[together];
 #pragma unroll
   for (int k = 0; k < together; ++k) {
-    bins[k] = steps.scratch.bins[particles[k]];
-    positions[k] = steps.grid.positions(particles[k]);
+    particles[k] = items[k];
+    bins[k] = items.has(k) ? steps.scratch.bins[particles[k]] : -1;
   }
 #pragma unroll
   for (int k = 0; k < together; ++k) {
-    ranges[k] = {steps.grid.starts[bins[k]], steps.grid.starts[bins[k] + 1]};
+    int const* const start = steps.grid.starts + bins[k];
+    ranges[k] = bins[k] >= 0 ? search::PointRange{start[0], start[1]} : search::PointRange{};
   }
+  steps.rank_by_index(particles, ranges, points);
+#pragma unroll
+  for (int k = 0; k < together; ++k) positions[k] = steps.grid.positions(particles[k]);
 #pragma unroll
   for (int k = 0; k < together; ++k) {
-    Steps::Rank rank{};
-    if (items.has(k)) {
-      rank = steps.rank_by_index(particles[k], ranges[k]);
-      steps.pack(particles[k], rank.point, positions[k]);
-    }
-    if (steps.grid.highest_indices == nullptr) continue;
-    // The warp's members lie in the same bins as the points of one block.
-    int const highest = warp_max(rank.highest);
-    if (lane_index() == 0 && items.has(k)) {
-      steps.grid.highest_indices[items[k] / search::block_size] = highest;
+    if (bins[k] < 0) continue;
+    steps.pack(particles[k], points[k], positions[k]);
+    // Indices rise within a bin.
+    int const next = points[k] + 1;
+    if (steps.grid.highest_indices != nullptr &&
+        (next == ranges[k].end || next % search::block_size == 0)) {
+      Atomics::max(steps.grid.highest_indices + points[k] / search::block_size, particles[k]);
     }
   }
 }
@@ -173,6 +170,9 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
   __syncthreads();
   if (table.hashed) hash_pencils(steps, table, parameters.scratch);
   for_each(table.bins + 1, [&](int bin) { steps.grid.starts[bin] = 0; });
+  if (int* const highest = steps.grid.highest_indices) {
+    for_each(divide_up(steps.size(), +search::block_size), [&](int n) { highest[n] = 0; });
+  }
   wait_for_grid();
 
   for_each_together(steps.size(), [&](Items const& items) { count(steps, table, items); });
@@ -197,7 +197,7 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
     if (grid_thread() == 0) steps.report->deferred = true;
     return;
   }
-  for_each_together(points, [&](Items const& items) { pack(steps, items); });
+  for_each_together(steps.size(), [&](Items const& items) { pack(steps, items); });
 }
 
 }  // namespace

@@ -59,6 +59,8 @@ struct RuleStorage {
   RowOrder<std::int64_t> by_id;
   RowOrder<std::int64_t> by_molecule;
   GroupRows groups[32];
+  /// A bit for the hash value of each molecule within which a row has exclusions.
+  unsigned molecules[32];
 };
 
 /// Takes each row's own particle out of its masks.
@@ -84,22 +86,25 @@ class ChunkRules {
   __device__ ChunkRules(search::SearchArgs const& args, TileRows const& rows, MaskChunk& chunk,
                         RuleStorage& storage)
       : args_(args), rules_(args.test.rules), rows_(rows), chunk_(chunk), storage_(storage) {
-    if (rules_.half) storage.by_index.sort(rows.particle);
     highest_row_ = warp_max(rows.particle);
-    if constexpr (has_exclusions) sort_exclusions();
+    if constexpr (has_exclusions) load_exclusions();
   }
 
   __device__ void apply(int blocks) {
-    for (int first = 0; first < blocks; first += quad_size) {
-      Candidate candidates[quad_size];
-#pragma unroll
-      for (int n = 0; n < quad_size; ++n) candidates[n] = load(first + n);
-      uint4 hits = chunk_.quad(lane_index(), first);
-      hits.x = kept(first, candidates[0], hits.x);
-      hits.y = kept(first + 1, candidates[1], hits.y);
-      hits.z = kept(first + 2, candidates[2], hits.z);
-      hits.w = kept(first + 3, candidates[3], hits.w);
-      chunk_.quad(lane_index(), first) = hits;
+    Mask rest = blocks_to_edit(blocks);
+    if (rest == 0) return;
+    Candidate next = load(lowest_bit(rest));
+    if (rules_.half) storage_.by_index.sort(rows_.particle);
+    if (has_exclusions && (rules_.intra | rules_.inter) != 0)
+      storage_.by_molecule.sort(own_.molecule);
+#pragma unroll 1
+    while (rest != 0) {
+      int const block = lowest_bit(rest);
+      Candidate const candidate = next;
+      rest &= rest - 1;
+      if (rest != 0) next = load(lowest_bit(rest));
+      Mask& hits = chunk_.masks[lane_index()][block];
+      hits = kept(block, candidate, hits);
     }
   }
 
@@ -113,21 +118,58 @@ class ChunkRules {
   [[nodiscard]] __device__ Candidate load(int block) const {
     Candidate candidate{-1, {}};
     if (lane_index() >= chunk_.frames[block].length) return candidate;
-    int const point = chunk_.blocks[block].first + lane_index();
+    unsigned const point = chunk_.blocks[block].first + lane_index();
     candidate.particle = __ldg(args_.j_grid.indices + point);
     if constexpr (has_exclusions) candidate.key = args_.j_grid.exclusion_keys[point];
     return candidate;
   }
 
-  __device__ void sort_exclusions() {
+  __device__ void load_exclusions() {
     rules::Attributes const own = args_.test.i_set.attributes[rows_.particle];
     Mask const within = own.excluded_groups | (own.key.groups & rules_.intra);
     Mask const between = own.excluded_groups | (own.key.groups & rules_.inter);
     storage_.groups[lane_index()] = {transpose_bits(within), transpose_bits(between)};
+    storage_.molecules[lane_index()] = 0;
     excluded_groups_ = warp_or(within | between);
-    kind_ = own.key.kind;
-    if ((rules_.intra | rules_.inter) != 0) storage_.by_molecule.sort(own.key.molecule);
+    excluded_between_ = warp_or(between);
+    own_ = own.key;
     __syncwarp();
+    unsigned const hash = hash_of_molecule(own.key);
+    if (within != between) atomicOr(storage_.molecules + hash / 32, 1U << hash % 32);
+    __syncwarp();
+  }
+
+  __device__ static unsigned hash_of_molecule(rules::ExclusionKey const& key) {
+    return static_cast<unsigned>(key.molecule) * 0x9E3779B9U >> 22U;
+  }
+
+  /// False if every row may hold the candidate.
+  [[nodiscard]] __device__ bool may_be_forbidden(Candidate const& candidate) const {
+    int const j = candidate.particle;
+    bool may = rules_.half && j >= 0 && (j < highest_row_ || (rules_.newton && j >= rules_.owned));
+    if constexpr (has_exclusions) {
+      unsigned const hash = hash_of_molecule(candidate.key);
+      bool const may_share = (storage_.molecules[hash / 32] >> hash % 32 & 1U) != 0;
+      may |= (candidate.key.groups & (may_share ? excluded_groups_ : excluded_between_)) != 0;
+    }
+    return may;
+  }
+
+  /// A quick look at all candidates, which leaves few blocks if the particles are in spatial order.
+  [[nodiscard]] __device__ Mask blocks_to_edit(int blocks) const {
+    if (has_exclusions && rules_.radii && rules_.kinds > 0) return search::first_bits(blocks);
+    Mask marked = 0;
+#pragma unroll 1
+    for (int first = 0; first < blocks; first += quad_size) {
+      Candidate candidates[quad_size];
+#pragma unroll
+      for (int n = 0; n < quad_size; ++n) candidates[n] = load(first + n);
+#pragma unroll
+      for (int n = 0; n < quad_size; ++n) {
+        if (may_be_forbidden(candidates[n])) marked |= 1U << (first + n);
+      }
+    }
+    return warp_or(marked);
   }
 
   [[nodiscard]] __device__ Mask excluded_rows(rules::ExclusionKey const& key) const {
@@ -141,8 +183,8 @@ class ChunkRules {
     }
     // Without radii, the filter has applied the table of kinds.
     for (Mask rest = rules_.radii && rules_.kinds > 0 ? all_lanes : 0; rest != 0;) {
-      int const kind = from_lane(kind_, lowest_bit(rest));
-      Mask const rows = ballot(kind_ == kind);
+      int const kind = from_lane(int{own_.kind}, lowest_bit(rest));
+      Mask const rows = ballot(own_.kind == kind);
       if (args_.test.kind_cutoff(kind, key.kind) == 0) excluded |= rows;
       rest &= ~rows;
     }
@@ -202,9 +244,11 @@ class ChunkRules {
   MaskChunk& chunk_;
   RuleStorage& storage_;
   int highest_row_ = 0;
-  /// The groups that any row excludes, and the kind of the calling lane's row.
+  /// The groups that any row excludes, and those that it excludes beyond its own molecule.
   Mask excluded_groups_ = 0;
-  int kind_ = 0;
+  Mask excluded_between_ = 0;
+  /// Of the calling lane's row.
+  rules::ExclusionKey own_{};
   /// Most tiles meet no ghost, so the rows' ids are sorted when the first one comes.
   bool has_ids_ = false;
   Mask odd_ids_ = 0;

@@ -93,10 +93,11 @@ class Square {
   Line* lines_;
 };
 
-/// Turns the points of a square into their indices.
-__device__ void look_up_in_place(Square const& square) {
+/// Turns the points in the first `columns` of a square into their indices. The other columns may
+/// still hold indices.
+__device__ void look_up_in_place(Square const& square, int columns) {
 #pragma unroll 1
-  for (int first = 0; first < warp_size; first += depth) {
+  for (int first = 0; first < warp_size && lane_index() < columns; first += depth) {
     int indices[depth];
     square.look_up(first, indices);
 #pragma unroll
@@ -115,15 +116,16 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
 
   // The first search of a build pads the table. Later ones write only their own entries.
   bool const pads = parameters.output.part.is_first();
-  int const width = pads ? static_cast<int>(rows.capacity) : warp_max(row.count);
+  int const longest = warp_max(row.count);
+  int const width = pads ? static_cast<int>(rows.capacity) : longest;
   Square square(parameters, storage, row, 0);
   int* place = rows.indices + i + row.begin * rows.column_stride;
   for (int first = 0; first < width; first += warp_size) {
     int const left = row.count - first;
     int const written = pads ? width - first : left;
-    if (any_lane(left > 0)) {
+    if (first < longest) {
       square.read(left);
-      look_up_in_place(square);
+      look_up_in_place(square, longest - first);
     }
     int column = 0;
 #pragma unroll

@@ -17,8 +17,6 @@ struct WarpStorage {
   /// The hits of one row in one chunk, each as its block and its bit.
   std::uint16_t hits[chunk_blocks * block_size];
   search::Block blocks[chunk_blocks];
-  /// The shifts of 32 entries, on their way to being written by whole lines.
-  int shifts[3 * warp_size];
 };
 
 /// One lane's block of a chunk.
@@ -33,16 +31,30 @@ __device__ LaneBlock load_block(search::RowMasks const& row, int first) {
   return {reinterpret_cast<search::Block const*>(row.firsts)[block], row.masks[block]};
 }
 
+/// Writes the shifts of so many hits, a lane for each component.
+__device__ void write_shifts(WarpStorage const& storage, search::ImageFlags const* flags, int count,
+                             int* target) {
+#pragma unroll 3
+  for (unsigned n = lane_index(); n < 3 * count; n += warp_size) {
+    unsigned const code = storage.hits[n / 3];
+    search::Block const& block = storage.blocks[code / block_size];
+    int component = block.image[n % 3];
+    if (flags != nullptr) component -= flags[block.first + code % block_size].flags[n % 3];
+    store_streaming(target + n, component);
+  }
+}
+
 /// Writes the entries of one chunk of a row from `place` on, and returns how many there are. `own`
-/// has the image flags of the row's particle.
+/// has the image flags of the row's particle, and `flags` those of the points unless all are zero.
 __device__ int expand_chunk(ExpandParameters const& parameters, WarpStorage& storage,
-                            LaneBlock const& loaded, Shift const& own, std::int64_t place) {
+                            LaneBlock const& loaded, Shift const& own,
+                            search::ImageFlags const* flags, std::int64_t place) {
   int const end = warp_inclusive_sum(__popc(loaded.hits));
   int const count = from_lane(end, warp_size - 1);
   Shift const& image = loaded.block.image;
+  Shift const shift{image[0] + own[0], image[1] + own[1], image[2] + own[2]};
   __syncwarp();
-  storage.blocks[lane_index()] = {loaded.block.first,
-                                  {image[0] + own[0], image[1] + own[1], image[2] + own[2]}};
+  storage.blocks[lane_index()] = {loaded.block.first, shift};
   std::uint16_t* hit = storage.hits + end;  // NOLINT(misc-const-correctness): it is written.
   for (Mask rest = loaded.hits; rest != 0;) {
     unsigned const bit = ptx::highest_bit(rest);
@@ -53,34 +65,26 @@ __device__ int expand_chunk(ExpandParameters const& parameters, WarpStorage& sto
 
   search::Rows const& rows = parameters.output.rows;
   constexpr int together = 3;
-  for (int first = 0; first < count; first += together * warp_size) {
-    search::Block blocks[together];
-    int4 others[together];
+  for (int first = lane_index(); first < count; first += together * warp_size) {
+    int indices[together];
 #pragma unroll
     for (int k = 0; k < together; ++k) {
-      unsigned const code = storage.hits[min(first + k * warp_size + lane_index(), count - 1)];
-      blocks[k] = storage.blocks[code / block_size];
-      others[k] = __ldg(reinterpret_cast<int4 const*>(parameters.j_grid.image_flags) +
-                        blocks[k].first + code % block_size);
+      unsigned const code = storage.hits[min(first + k * warp_size, count - 1)];
+      indices[k] = __ldg(parameters.j_grid.indices +
+                         (storage.blocks[code / block_size].first + code % block_size));
     }
 #pragma unroll
     for (int k = 0; k < together; ++k) {
-      int const left = count - first - k * warp_size;
-      if (left <= 0) break;
-      std::int64_t const line = place + first + std::int64_t{k} * warp_size;
-      if (lane_index() < left) store_streaming(rows.indices + line + lane_index(), others[k].w);
-      __syncwarp();
-      int* const shift = storage.shifts + std::ptrdiff_t{3} * lane_index();
-      shift[0] = blocks[k].image[0] - others[k].x;
-      shift[1] = blocks[k].image[1] - others[k].y;
-      shift[2] = blocks[k].image[2] - others[k].z;
-      __syncwarp();
-#pragma unroll
-      for (int part = 0; part < 3; ++part) {
-        int const n = part * warp_size + lane_index();
-        if (n < 3 * left) store_streaming(rows.shifts + 3 * line + n, storage.shifts[n]);
-      }
+      int const n = first + k * warp_size;
+      if (n < count) store_streaming(rows.indices + place + n, indices[k]);
     }
+  }
+  int* const shifts = rows.shifts + 3 * place;
+  if (any_lane(flags != nullptr || (loaded.hits != 0 && shift != Shift{}))) {
+    write_shifts(storage, flags, count, shifts);
+  } else {
+#pragma unroll 4
+    for (int n = lane_index(); n < 3 * count; n += warp_size) store_streaming(shifts + n, 0);
   }
   return count;
 }
@@ -93,7 +97,10 @@ __global__ void __launch_bounds__(build_block_size)
   int const i = csr_row(parameters);
   RowTask const task = task_of(output, i);
   std::int64_t const start = task.count > 0 ? output.rows.offsets[i] + task.begin : 0;
-  Shift const flags = task.count > 0 ? parameters.i_grid.locate(i).image_flags : Shift{};
+  bool const is_outside = task.count > 0 && parameters.i_grid.stats->any_outside;
+  Shift const flags = is_outside ? parameters.i_grid.locate(i).image_flags : Shift{};
+  auto const* const j_flags =
+      parameters.j_grid.stats->any_outside ? parameters.j_grid.image_flags : nullptr;
   WarpStorage& own_storage = storage[warp_in_block()];
 
   auto const open = [&](int lane) {
@@ -116,7 +123,7 @@ __global__ void __launch_bounds__(build_block_size)
       } else if (lanes != 0) {
         next = load_block(open(lowest_bit(lanes)), 0);
       }
-      place += expand_chunk(parameters, own_storage, loaded, own, place);
+      place += expand_chunk(parameters, own_storage, loaded, own, j_flags, place);
     }
   }
 }

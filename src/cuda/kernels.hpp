@@ -64,8 +64,6 @@ extern Kernel<BinParameters> const bin;
 extern Kernel<SearchParameters> const search_scalar[3];
 extern Kernel<SearchParameters> const search_tensor[3];
 
-/// So many threads share the special partners of one row.
-inline constexpr int special_workers = 4;
 extern Kernel<SearchParameters> const drop_special;
 extern Kernel<SearchParameters> const flag_special;
 

@@ -18,6 +18,9 @@ template <class FloatFilter>
 struct SearchStorage {
   MaskChunk chunk;
   search::TileFrame frame;
+  /// One batch of runs, and the blocks up to the end of each.
+  search::Run runs[warp_size];
+  int ends[warp_size];
   union {
     typename FloatFilter::Storage filter;
     RuleStorage rules;
@@ -83,12 +86,10 @@ class TileSearch {
 
   __device__ void run() {
     int const runs = storage_.frame.stencil.size();
-    // The first batch comes last, so that it is at hand afterwards. There is seldom another.
-    search::Run run{};
     int blocks = 0;
+    // The first batch comes last, so that it is at hand afterwards. There is seldom another.
     for (int first = (runs - 1) & -warp_size; first >= 0; first -= warp_size) {
-      run = look_up_run(first + lane_index());
-      blocks += round_up(warp_sum(run.blocks()), +quad_size);
+      blocks += round_up(look_up_runs(first), +quad_size);
     }
     if (!open_record(blocks)) return;
     TrialCutoff trial(args_.nearest, blocks);
@@ -99,8 +100,8 @@ class TileSearch {
       found_ = writes_now_ ? output_.part.begin(rows_.particle) : 0;
       saved_ = rechecked_ = 0;
       for (int first = 0; first < runs; first += warp_size) {
-        if (first > 0 || !is_at_hand) run = look_up_run(first + lane_index());
-        search_runs(run);
+        if (first > 0 || !is_at_hand) look_up_runs(first);
+        search_runs();
       }
       if (writes_now_) return;
       if (args_.nearest > 0 && trial.retries(rows_.has_own() ? found_ - rechecked_ : INT_MAX))
@@ -114,9 +115,17 @@ class TileSearch {
  private:
   [[nodiscard]] __device__ bool writes() const { return parameters_.pass == search::Pass::write; }
 
-  [[nodiscard]] __device__ search::Run look_up_run(int n) const {
-    return n < storage_.frame.stencil.size() ? storage_.frame.stencil.run(args_.j_grid, n)
-                                             : search::Run{};
+  /// Looks up the batch of runs from `first` on, and returns its blocks.
+  __device__ int look_up_runs(int first) const {
+    search::Stencil const& stencil = storage_.frame.stencil;
+    int const n = first + lane_index();
+    search::Run const run = n < stencil.size() ? stencil.run(args_.j_grid, n) : search::Run{};
+    int const end = warp_inclusive_sum(run.blocks());
+    __syncwarp();
+    storage_.runs[lane_index()] = run;
+    storage_.ends[lane_index()] = end;
+    __syncwarp();
+    return storage_.ends[warp_size - 1];
   }
 
   /// Takes memory for the tile's masks, and returns whether the search goes on.
@@ -136,29 +145,34 @@ class TileSearch {
     return record_.quads() > 0 || parameters_.pass == search::Pass::count;
   }
 
-  /// Searches a batch of runs, of which each lane has one. Empty blocks fill its last quad.
-  __device__ void search_runs(search::Run const& run) {
-    int const end = warp_inclusive_sum(run.blocks());
-    int const begin = end - run.blocks();
-    int const total = from_lane(end, warp_size - 1);
+  /// Searches the batch of runs that is at hand. Empty blocks fill its last quad.
+  __device__ void search_runs() {
+    int const total = from_lane(storage_.ends[warp_size - 1], 0);
     for (int first = 0; first < total; first += chunk_blocks) {
       __syncwarp();
-      if (first + lane_index() >= total) {
-        chunk_.blocks[lane_index()] = {};
-        chunk_.frames[lane_index()] = {};
-      }
-      for (int block = max(begin, first); block < min(end, first + chunk_blocks); ++block) {
-        int const point = run.points.begin + (block - begin) * block_size;
-        chunk_.blocks[block - first] = {point, run.image};
-        chunk_.frames[block - first] = {run.offset, min(run.points.end - point, +block_size)};
-      }
+      describe_block(first + lane_index(), total);
       __syncwarp();
       search_chunk(min(round_up(total - first, +quad_size), +chunk_blocks));
     }
   }
 
+  /// Makes one of the batch's blocks the calling lane's block of the chunk.
+  __device__ void describe_block(int block, int total) const {
+    int n = 0;
+#pragma unroll
+    for (int step = warp_size / 2; step > 0; step /= 2) {
+      if (storage_.ends[n + step - 1] <= block) n += step;
+    }
+    search::Run const& run = storage_.runs[n];
+    int const point = run.points.begin + (block - (n > 0 ? storage_.ends[n - 1] : 0)) * block_size;
+    bool const exists = block < total;
+    chunk_.blocks[lane_index()] = exists ? search::Block{point, run.image} : search::Block{};
+    chunk_.frames[lane_index()] = {run.offset,
+                                   exists ? min(run.points.end - point, +block_size) : 0};
+  }
+
   __device__ void search_chunk(int blocks) {
-    recheck(rows_.count > 2 * row_step ? filter_chunk<lane_rows>(blocks) : filter_chunk<2>(blocks));
+    recheck(filter_chunk(blocks));
     clear_own_points(args_, rows_, chunk_, blocks);
     if (args_.test.rules.has_exclusions()) {
       ChunkRules<true>(args_, rows_, chunk_, storage_.rules).apply(blocks);
@@ -173,14 +187,14 @@ class TileSearch {
 #pragma unroll
     for (int n = 0; n < quad_size; ++n) {
       auto const* const source = reinterpret_cast<float4 const*>(args_.j_grid.points);
-      float4 const p = __ldg(source + chunk_.blocks[first + n].first + lane_index());
+      float4 const p =
+          __ldg(source + static_cast<unsigned>(chunk_.blocks[first + n].first + lane_index()));
       points[n] = {p.x, p.y, p.z, p.w};
     }
   }
 
-  /// Fills the masks of each lane's first `count` rows. For each quad, the result has four bits,
-  /// which say for which of those rows the lane's block has a borderline candidate.
-  template <int count>
+  /// Fills the chunk's masks. For each quad, the result has four bits, which say for which of the
+  /// lane's rows its block has a borderline candidate.
   [[nodiscard]] __device__ unsigned filter_chunk(int blocks) const {
     Point points[quad_size];
     load_quad(0, points);
@@ -202,14 +216,24 @@ class TileSearch {
       }
       if (first + quad_size < blocks) load_quad(first + quad_size, points);
       __syncwarp();
-      Verdicts verdicts[count]{};
-      filter.test(verdicts);
-#pragma unroll
-      for (int k = 0; k < count; ++k) {
-        chunk_.masks[lane_row(k)][first + lane_block()] = verdicts[k].hits();
-        if (verdicts[k].has_borderline()) borderline |= 1U << (first + k);
-      }
+      borderline |= (rows_.count > 2 * row_step ? test_quad<lane_rows>(filter, first)
+                                                : test_quad<2>(filter, first))
+                    << first;
       __syncwarp();
+    }
+    return borderline;
+  }
+
+  /// Does that for the staged quad, and for each lane's first `count` rows.
+  template <int count>
+  [[nodiscard]] __device__ unsigned test_quad(FloatFilter const& filter, int first) const {
+    Verdicts verdicts[count]{};
+    filter.test(verdicts);
+    unsigned borderline = 0;
+#pragma unroll
+    for (int k = 0; k < count; ++k) {
+      chunk_.masks[lane_row(k)][first + lane_block()] = verdicts[k].hits();
+      if (verdicts[k].has_borderline()) borderline |= 1U << k;
     }
     return borderline;
   }

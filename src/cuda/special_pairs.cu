@@ -1,30 +1,45 @@
 // Drops special pairs from the hit masks, and flags them in the rows.
 
+#include <climits>
+
 #include <plesio/cuda/launch_shape.hpp>
 
 #include "cuda/atomics.cuh"
-#include "cuda/compiled.cuh"
 #include "cuda/kernels.hpp"
+#include "cuda/warp.cuh"
 #include "search/special_pairs.hpp"
 
 namespace plesio::detail::cuda {
 namespace {
 
+/// A warp takes the rows of 32 points. Their numbers of partners differ widely, so it numbers all
+/// those partners, and gives each lane one at a time.
 template <bool flags>
-__global__ void __launch_bounds__(compiled::pair_block_size)
+__global__ void __launch_bounds__(compiled::pair_block_size, 1024 / compiled::pair_block_size)
     edit_special_pairs(__grid_constant__ SearchParameters const parameters) {
   search::SearchArgs const& args = parameters.args;
   search::SearchOutput const& output = parameters.output;
-  auto const point = toolkit::thread_index() / kernels::special_workers;
-  if (point >= args.i_grid.stats->points || output.report->deferred) return;
-  int const i = args.i_grid.indices[point];
-  if (!args.test.has_row(i)) return;
-  search::SpecialPairs const pairs(args, output, i, threadIdx.x % kernels::special_workers,
-                                   kernels::special_workers);
-  if constexpr (flags) {
-    if (output.fills(Fill::masks)) pairs.flag();
-  } else {
-    pairs.drop<Atomics>();
+  if (any_lane(output.report->deferred || (flags && !output.fills(Fill::masks)))) return;
+  unsigned const levels = flags ? args.test.rules.flagged_levels : args.test.rules.dropped_levels;
+  auto const point = toolkit::thread_index();
+  int const own = point < args.i_grid.stats->points ? args.i_grid.indices[point] : INT_MAX;
+  int const count =
+      args.test.has_row(own) ? rules::Partners(args.test.i_set, own).count_at(levels) : 0;
+  int const end = warp_inclusive_sum(count);
+  int const total = from_lane(end, warp_size - 1);
+  for (int first = 0; first < total; first += warp_size) {
+    int const n = first + lane_index();
+    int lane = 0;
+#pragma unroll
+    for (int step = warp_size / 2; step > 0; step /= 2) {
+      if (from_lane(end, lane + step - 1) <= n) lane += step;
+    }
+    int const i = from_lane(own, lane);
+    int const before = from_lane(end - count, lane);
+    if (n >= total) continue;
+    search::SpecialPairs const pairs(args, output, i);
+    int const place = pairs.partners().place_at(levels, n - before);
+    flags ? pairs.flag(place) : pairs.drop<Atomics>(place);
   }
 }
 

@@ -68,9 +68,10 @@ class TensorFilter {
       rows.factors[0][k % 2] = either(xy.high, zn.high);
       rows.factors[0][2 + k % 2] = either(xy.low, zn.low);
       // An operand lies in consecutive registers. If the compiler knew that two of them are equal,
-      // it would keep one and copy it for every product.
+      // it would keep one and copy it for every product. So the lane has another name the second
+      // time.
       rows.constants[k % 2 * 2] = of_row(constant);
-      rows.constants[k % 2 * 2 + 1] = of_row(constant);
+      rows.constants[k % 2 * 2 + 1] = from_lane(constant, lane_row(k) + warp_size);
       if constexpr (products > 1) {
         SplitPair const pair = cutoff_factors(setup, weight, of_row(p.size));
         rows.factors[1][k % 2] = pair.high;

@@ -53,8 +53,7 @@ ArrayExtent larger_table(ListSnapshot const& list, int max_count) {
   ArrayExtent needed{nullptr, height, max_count > 0 ? width : 0};
   if (list.is_column_major) {
     needed.rows = round_up<std::int64_t>(needed.rows, table_block);
-    needed.columns =
-        round_up<std::int64_t>(needed.columns, list.has_fixed_capacity() ? table_block : 4);
+    needed.columns = round_up<std::int64_t>(needed.columns, table_block);
   }
   // One table for the old system and the new one spares allocations, unless they differ so much
   // that it would be mostly padding.

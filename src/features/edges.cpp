@@ -17,9 +17,50 @@ namespace {
 
 using features::EdgeColumns;
 
-/// `lanes` threads share a row of a CSR list.
+/// Writes the columns that are copies of the list's arrays. `lanes` threads share some consecutive
+/// entries, and consecutive lanes take consecutive values.
 template <int lanes>
-struct WriteEdges {
+struct CopyEntries {
+  /// The entries of one thread. Their loads are in flight together.
+  static constexpr int together = 4;
+
+  search::Rows rows;
+  EdgeColumns columns;
+  std::int64_t room;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    std::int64_t const pairs = rows.offsets[rows.size];
+    std::int64_t const first = thread / lanes * lanes * together;
+    if (pairs > room || first >= pairs) return;
+    auto const count = static_cast<unsigned>(min<std::int64_t>(pairs - first, lanes * together));
+    auto const lane = static_cast<unsigned>(thread % lanes);
+    bool const copies_shifts = columns.shifts.given() && rows.shifts != nullptr;
+    int entries[together];
+    int components[3 * together];
+    for (unsigned k = 0; k < together; ++k) {
+      unsigned const n = k * lanes + lane;
+      entries[k] = n < count && columns.j.given() ? rows.indices[first + n] : 0;
+    }
+    for (unsigned k = 0; k < 3 * together; ++k) {
+      unsigned const n = k * lanes + lane;
+      components[k] = n < 3 * count && copies_shifts ? rows.shifts[3 * first + n] : 0;
+    }
+    for (unsigned k = 0; k < together; ++k) {
+      unsigned const n = k * lanes + lane;
+      if (n < count && columns.j.given()) columns.j.store(first + n, 0, index_of(entries[k]));
+    }
+    for (unsigned k = 0; k < 3 * together; ++k) {
+      unsigned const n = k * lanes + lane;
+      if (n < 3 * count && columns.shifts.given()) {
+        columns.shifts.store(first + n / 3, n % 3, components[k]);
+      }
+    }
+  }
+};
+
+/// Writes the columns that depend on the row. `lanes` threads share one.
+template <int lanes>
+struct WriteRow {
   search::Rows rows;
   Positions i_positions;
   Positions j_positions;
@@ -40,27 +81,10 @@ struct WriteEdges {
     auto const lane = static_cast<int>(thread % lanes);
     std::int64_t const first = rows.offsets[i];
     std::int64_t const count = rows.offsets[i + 1] - first;
-    for (std::int64_t n = first + lane; n < first + count; n += lanes) {
-      if (columns.i.given()) columns.i.store(n, 0, i);
-      if (columns.j.given()) columns.j.store(n, 0, index_of(rows.indices[n]));
-    }
-    if (columns.shifts.given()) {
-      for_components(first, count, lane, [&](std::int64_t n, int axis) {
-        columns.shifts.store(n, axis, rows.shifts != nullptr ? rows.shifts[3 * n + axis] : 0);
-      });
+    for (std::int64_t n = first + lane; n < first + count && columns.i.given(); n += lanes) {
+      columns.i.store(n, 0, i);
     }
     if (columns.measures()) measure(i, first, count, lane);
-  }
-
-  /// Consecutive lanes take consecutive components, so that a GPU's stores are coalesced.
-  template <class Visit>
-  KOKKOS_FUNCTION static void for_components(std::int64_t first, std::int64_t count, int lane,
-                                             Visit const& visit) {
-    for (std::int64_t base = first; base < first + count; base += lanes) {
-      for (int component = lane; component < 3 * lanes; component += lanes) {
-        if (base + component / 3 < first + count) visit(base + component / 3, component % 3);
-      }
-    }
   }
 
   KOKKOS_FUNCTION void measure(int i, std::int64_t first, std::int64_t count, int lane) const {
@@ -79,13 +103,22 @@ struct WriteEdges {
 template <class ExecutionSpace>
 void write_rows(ExecutionSpace const& exec, engine::ListSnapshot const& list,
                 EdgeSources const& sources, EdgeColumns const& columns) {
+  if (list.state.shape.rows == 0) return;
+  if (columns.j.given() || columns.shifts.given()) {
+    constexpr int copying_lanes = runs_on_host<ExecutionSpace> ? 1 : 32;
+    using Copy = CopyEntries<copying_lanes>;
+    std::int64_t const most = min(list.rows().capacity, columns.room());
+    spaces::for_each("plesio::edges::copy", exec,
+                     divide_up<std::int64_t>(most, copying_lanes * Copy::together) * copying_lanes,
+                     Copy{list.rows(), columns, columns.room()});
+  }
   constexpr int lanes = runs_on_host<ExecutionSpace> ? 1 : 16;
   spaces::for_each(
       "plesio::edges", exec, std::int64_t{list.state.shape.rows} * lanes,
-      WriteEdges<lanes>{list.rows(), sources.queries.value_or(sources.particles), sources.particles,
-                        periodic_vectors(sources.box), sources.systems, columns,
-                        list.has_fixed_capacity() ? list.outcome() : nullptr,
-                        list.ints(engine::ListArray::overflow), columns.room()});
+      WriteRow<lanes>{list.rows(), sources.queries.value_or(sources.particles), sources.particles,
+                      periodic_vectors(sources.box), sources.systems, columns,
+                      list.has_fixed_capacity() ? list.outcome() : nullptr,
+                      list.ints(engine::ListArray::overflow), columns.room()});
 }
 
 }  // namespace

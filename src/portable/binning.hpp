@@ -106,12 +106,14 @@ class Binner {
       if (member == 0 && steps.is_deferred()) steps.report->deferred = true;
       if (member >= steps.grid.stats->points || steps.is_deferred()) return;
       int const i = steps.scratch.members[member];
-      int point = member;
+      int point[1]{member};
       if constexpr (!on_host) {
         int const* const start = steps.grid.starts + steps.scratch.bins[i];
-        point = steps.rank_by_index(i, {start[0], start[1]}).point;
+        int const particle[1]{i};
+        search::PointRange const bin[1]{{start[0], start[1]}};
+        steps.rank_by_index(particle, bin, point);
       }
-      steps.pack(i, point, steps.grid.positions(i));
+      steps.pack(i, point[0], steps.grid.positions(i));
     }
 
     KOKKOS_FUNCTION void cut_tiles(int first) const {

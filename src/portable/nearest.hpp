@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <cstring>
 
 #include <plesio/detail/bits.hpp>
 
@@ -146,13 +147,69 @@ struct MarkNearest {
   }
 };
 
+/// After a search that has left few more than are wanted, a thread measures a row, and drops the
+/// farthest entry until the rest are few enough.
+template <bool on_host>
+struct MarkThinnedRow {
+  static constexpr int longest = KeepMask::word_size;
+
+  MeasureRow measuring;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
+    search::NearestChoice const& args = measuring.args;
+    int const count = args.pairs.rows.counts[i];
+    std::uint32_t kept = search::first_bits(count);
+    if (count > longest || (count > args.wanted && !drop_farthest(i, count, kept))) {
+      measuring(team, i);
+      return MarkNearest{args}(team, i);
+    }
+    if (count > 0) args.kept.word(i, 0) = kept;
+    args.kept.counts[i] = min(count, args.wanted);
+  }
+
+  /// A key is a squared distance as a float, with the column in its last bits. Rounding keeps the
+  /// order of distances, but may make two equal. Returns false if that leaves the choice open.
+  KOKKOS_FUNCTION PLESIO_FLATTEN bool drop_farthest(int i, int count, std::uint32_t& kept) const {
+    search::ListedPairs const& pairs = measuring.args.pairs;
+    geometry::Geometry const& geometry = pairs.geometries.of(i);
+    Vector const xi = pairs.test.i_set.positions(i);
+    double const scale = 1 / (geometry.floats.unit * geometry.floats.unit);
+    auto const first = pairs.rows.offsets[i];
+    std::uint32_t measured[longest];
+    for (int k = 0; k < count; ++k) {
+      auto const square = static_cast<float>(scale * measuring.measure(geometry, xi, first + k));
+      memcpy(measured + k, &square, sizeof square);
+    }
+    // With a fixed length, a GPU keeps the keys in registers. The first stands in for the absent.
+    int const length = on_host ? count : longest;
+    std::uint32_t keys[longest];
+    for (int k = 0; k < length; ++k) {
+      keys[k] = k < count ? measured[k] / longest * longest + k : keys[0];
+    }
+    std::uint32_t bound = 1U << 31U;
+    for (int left = count;; --left) {
+      // As unsigned numbers, the differences of lower keys are the largest.
+      std::uint32_t step = 0;
+      for (int k = 0; k < length; ++k) step = max(step, keys[k] - bound);
+      std::uint32_t const farthest = bound + step;
+      if (left == measuring.args.wanted) return farthest / longest != bound / longest;
+      kept &= ~(1U << farthest % longest);
+      bound = farthest;
+    }
+  }
+};
+
 template <class ExecutionSpace>
 void mark_nearest(ExecutionSpace const& exec, search::NearestChoice const& args) {
+  using Thinned = MarkThinnedRow<runs_on_host<ExecutionSpace>>;
   int const rows = args.pairs.rows.size;
-  int const lanes = args.thinned ? 4 : 8;
+  if (args.thinned && args.wanted <= Thinned::longest / 2) {
+    return spaces::for_rows("plesio::nearest", exec, rows, 1, Thinned{{args}});
+  }
+  constexpr int lanes = 8;
   spaces::for_rows("plesio::nearest::measure", exec, rows, lanes, MeasureRow{args});
-  spaces::for_rows("plesio::nearest::mark", exec, rows, args.thinned ? 1 : lanes,
-                   MarkNearest{args});
+  spaces::for_rows("plesio::nearest::mark", exec, rows, lanes, MarkNearest{args});
 }
 
 }  // namespace plesio::detail::portable

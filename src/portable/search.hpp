@@ -5,6 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <cstring>
 
 #include <plesio/detail/bits.hpp>
 
@@ -175,10 +176,12 @@ class TileSearch {
     float cutoff = cutoffs == Cutoffs::same ? frame_.geometry->floats.cutoff : 0;
     if (cutoffs == Cutoffs::by_radius) cutoff = size_of(p);
     return {-2 * x, -2 * y, -2 * z, cutoffs == Cutoffs::by_radius ? -2 * cutoff : p.size,
-            search::squared_norm(x, y, z) - cutoff * cutoff};
+            search::squared_norm(x, y, z) - cutoff * cutoff + margin_};
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION float excess(Row const& row, int n) const {
+  /// The excess plus the margin. It is negative for a certain hit, and up to twice the margin for a
+  /// borderline one.
+  [[nodiscard]] KOKKOS_FUNCTION float raised_excess(Row const& row, int n) const {
     float sum = row.constant + scratch_.norm[n];
     if constexpr (cutoffs == Cutoffs::by_radius) sum += row.size * scratch_.size[n];
     if constexpr (cutoffs == Cutoffs::by_kind) {
@@ -207,15 +210,40 @@ class TileSearch {
     }
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION Mask hits_of(Row const& row, int point, int i, int block) const {
-    int const first = block * block_size;
-    Mask certain = 0;
-    Mask possible = 0;
-    for (int k = 0; k < block_size; ++k) {
-      float const value = excess(row, first + k);
-      certain |= bits_.bit_if<on_host>(value < -margin_, k);
-      possible |= bits_.bit_if<on_host>(value <= margin_, k);
+  struct Verdicts {
+    Mask certain;
+    Mask possible;
+  };
+
+  [[nodiscard]] KOKKOS_FUNCTION Verdicts filter(Row const& row, int first) const {
+    if constexpr (!on_host) {
+      // A GPU takes fewer instructions to keep the signs, and the least value that is not negative.
+      Mask signs = 0;
+      Mask least = ~Mask{0};
+      for (int k = block_size - 1; k >= 0; --k) {
+        Mask const bits = bits_of(raised_excess(row, first + k));
+        signs = signs << 1U | bits >> 31U;
+        least = min(least, bits);
+      }
+      if (least > bits_of(2 * margin_)) return {signs, signs};
     }
+    Verdicts verdicts{};
+    for (int k = 0; k < block_size; ++k) {
+      float const value = raised_excess(row, first + k);
+      verdicts.certain |= bits_.bit_if<on_host>(value < 0, k);
+      verdicts.possible |= bits_.bit_if<on_host>(value <= 2 * margin_, k);
+    }
+    return verdicts;
+  }
+
+  KOKKOS_FUNCTION static Mask bits_of(float value) {
+    Mask bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Mask hits_of(Row const& row, int point, int i, int block) const {
+    auto [certain, possible] = filter(row, block * block_size);
     Block const& described = scratch_.blocks[block];
     possible &= search::first_bits(scratch_.lengths[block]) & allowed(point, i, block);
     Mask borderline = possible & ~certain;

@@ -20,11 +20,13 @@ struct EditSpecialPairs {
     if (point >= args.i_grid.stats->points || output.report->deferred) return;
     int const i = args.i_grid.indices[point];
     if (!args.test.has_row(i)) return;
-    search::SpecialPairs const pairs(args, output, i, static_cast<int>(thread % workers), workers);
-    if constexpr (flags) {
-      if (output.fills(Fill::masks)) pairs.flag();
-    } else {
-      pairs.drop<spaces::Atomics>();
+    if (flags && !output.fills(Fill::masks)) return;
+    unsigned const levels = flags ? args.test.rules.flagged_levels : args.test.rules.dropped_levels;
+    search::SpecialPairs const pairs(args, output, i);
+    int const count = pairs.partners().count_at(levels);
+    for (auto n = static_cast<int>(thread % workers); n < count; n += workers) {
+      int const place = pairs.partners().place_at(levels, n);
+      flags ? pairs.flag(place) : pairs.drop<spaces::Atomics>(place);
     }
   }
 };

@@ -43,8 +43,9 @@ class Partners {
   /// Counts that are wrong are reported elsewhere, and must only not lead out of the view.
   PLESIO_FUNCTION Partners(ParticleSet const& set, int i) : ids_(set.special_partners), i_(i) {
     for (int level = 0; level < 3 && i < set.special_counts.rows; ++level) {
-      counts_[level] =
-          static_cast<int>(min<std::int64_t>(set.special_counts(i, level), ids_.columns));
+      counts_[level] = static_cast<int>(min<std::int64_t>(
+          max<std::int64_t>(set.special_counts(i, level), level > 0 ? counts_[level - 1] : 0),
+          ids_.columns));
     }
   }
 
@@ -52,6 +53,21 @@ class Partners {
   [[nodiscard]] PLESIO_FUNCTION std::int64_t id(int n) const { return ids_(i_, n); }
   [[nodiscard]] PLESIO_FUNCTION unsigned level(int n) const {
     return 1 + static_cast<unsigned>(n >= counts_[0]) + static_cast<unsigned>(n >= counts_[1]);
+  }
+
+  /// How many partners have one of `levels`, which has a bit for each.
+  [[nodiscard]] PLESIO_FUNCTION int count_at(unsigned levels) const {
+    int count = 0;
+    for (int level = 0; level < 3; ++level) count += size_at(levels, level);
+    return count;
+  }
+
+  /// The place of partner `n` of those.
+  [[nodiscard]] PLESIO_FUNCTION int place_at(unsigned levels, int n) const {
+    int const first = size_at(levels, 0);
+    int const second = size_at(levels, 1);
+    if (n < first) return n;
+    return n < first + second ? counts_[0] + n - first : counts_[1] + n - first - second;
   }
 
   /// The first place among the first `count` at which `partner` stands, or `count`.
@@ -63,6 +79,10 @@ class Partners {
   }
 
  private:
+  [[nodiscard]] PLESIO_FUNCTION int size_at(unsigned levels, int n) const {
+    return (levels >> (n + 1) & 1U) != 0 ? counts_[n] - (n > 0 ? counts_[n - 1] : 0) : 0;
+  }
+
   Integers const& ids_;
   int i_;
   Triple<int> counts_{};

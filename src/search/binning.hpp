@@ -136,21 +136,25 @@ struct Binning : BinArgs {
     return static_cast<double>(grid.stats->crowding) > input.work_limit;
   }
 
-  /// A particle's place in its bin by index, and the highest index there.
-  struct Rank {
-    int point;
-    int highest;
-  };
-
-  /// Atomics leave a bin's members in an order that varies from run to run. Counting the lower ones
-  /// is quadratic in the size of the bin, but so is the number of pairs within it.
-  [[nodiscard]] PLESIO_FUNCTION Rank rank_by_index(int i, PointRange const& bin) const {
-    Rank rank{bin.begin, i};
-    for (int n = bin.begin; n < bin.end; ++n) {
-      rank.point += static_cast<int>(scratch.members[n] < i);
-      rank.highest = max(rank.highest, scratch.members[n]);
+  /// Finds each particle's point, by counting the lower members of its bin:
+  /// atomics leave those in an order that varies from run to run. That is quadratic in the
+  /// size of a bin, but so is the number of pairs within it. Several particles go together, so that
+  /// a GPU has their loads in flight at once.
+  template <int count>
+  PLESIO_FUNCTION void rank_by_index(int const (&particles)[count], PointRange const (&bins)[count],
+                                     int (&points)[count]) const {
+    int longest = 0;
+    for (int k = 0; k < count; ++k) {
+      points[k] = bins[k].begin;
+      longest = max(longest, bins[k].end - bins[k].begin);
     }
-    return rank;
+    for (int n = 0; n < longest; ++n) {
+      for (int k = 0; k < count; ++k) {
+        int const member = bins[k].begin + n;
+        points[k] +=
+            static_cast<int>(member < bins[k].end && scratch.members[member] < particles[k]);
+      }
+    }
   }
 
   /// Writes particle `i`, which lies at `position`, as point `p`.
@@ -172,8 +176,7 @@ struct Binning : BinArgs {
     grid.points[p] = {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]),
                       particle_size};
     if (grid.point_of != nullptr) grid.point_of[i] = p;
-    if (grid.image_flags == nullptr) return;
-    grid.image_flags[p] = {place.image_flags, i};
+    if (grid.image_flags != nullptr) grid.image_flags[p] = {place.image_flags, i};
     if (place.image_flags != Shift{}) grid.stats->any_outside = true;
   }
 

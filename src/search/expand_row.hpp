@@ -20,29 +20,69 @@ struct ExpandRow {
     bool const has_masks = output.fills(Fill::masks);
     if (n == 0 && has_masks) output.report->fill = Fill::masks;
     int const count = has_masks && i < rows.size ? output.part.size(i) : 0;
-    if (count > 0) expand(i, count);
+    if (count > 0) rows.shifts != nullptr ? expand<true>(i, count) : expand<false>(i, count);
     if (rows.padded() && output.part.is_first()) rows.pad(i, count);
   }
 
-  PLESIO_FUNCTION void expand(int i, int count) const {
-    Rows const& rows = output.rows;
-    RowMasks const row = output.masks.open(output.masks.directory[i]);
-    Shift const own = rows.shifts != nullptr ? i_grid.locate(i).image_flags : Shift{};
-    std::int64_t place = rows.at(i, output.part.begin(i));
+  /// Gives a row's entries one after the other.
+  struct Reader {
+    CellGrid const& grid;
+    RowMasks row;
+    /// The image flags of the row's particle.
+    Shift own;
     int block = -1;
     Mask hits = 0;
-    for (int k = 0; k < count; ++k, place += rows.column_stride) {
+
+    template <bool has_shifts>
+    PLESIO_FUNCTION int next(Shift& shift) {
       while (hits == 0) hits = row.mask(++block);
       int const point = row.first(block) + lowest_bit(hits);
       hits &= hits - 1;
-      if (rows.shifts == nullptr) {
-        rows.indices[place] = j_grid.indices[point];
-        continue;
-      }
-      ImageFlags const other = j_grid.image_flags[point];
-      Shift shift = row.image(block);
+      if (!has_shifts) return grid.indices[point];
+      ImageFlags const other = grid.image_flags[point];
+      shift = row.image(block);
       for (int a = 0; a < 3; ++a) shift[a] += own[a] - other.flags[a];
-      rows.store(place, other.index, shift);
+      return other.index;
+    }
+  };
+
+  template <bool has_shifts>
+  PLESIO_FUNCTION void expand(int i, int count) const {
+    Rows const& rows = output.rows;
+    Reader reader{j_grid, output.masks.open(output.masks.directory[i]),
+                  has_shifts ? i_grid.locate(i).image_flags : Shift{}};
+    std::int64_t place = rows.at(i, output.part.begin(i));
+    auto const write_singly = [&](int entries) {
+      for (; entries > 0; --entries, --count, place += rows.column_stride) {
+        Shift shift{};
+        int const index = reader.next<has_shifts>(shift);
+        rows.store(place, index, shift);
+      }
+    };
+    if (!rows.padded()) {
+      write_singly(min(count, static_cast<int>(-place & (quad_size - 1))));
+      for (; count >= quad_size; count -= quad_size, place += quad_size) {
+        write_quad<has_shifts>(reader, place);
+      }
+    }
+    write_singly(count);
+  }
+
+  /// The stores to a CSR list are not coalesced, so they are made few and wide.
+  template <bool has_shifts>
+  PLESIO_FUNCTION void write_quad(Reader& reader, std::int64_t place) const {
+    Quad indices{};
+    Quad shifts[3]{};
+    for (int n = 0; n < quad_size; ++n) {
+      Shift shift{};
+      indices.words[n] = reader.next<has_shifts>(shift);
+      for (int a = 0; a < 3; ++a) {
+        shifts[(3 * n + a) / quad_size].words[(3 * n + a) % quad_size] = shift[a];
+      }
+    }
+    *reinterpret_cast<Quad*>(output.rows.indices + place) = indices;
+    for (int n = 0; n < 3 && has_shifts; ++n) {
+      reinterpret_cast<Quad*>(output.rows.shifts + 3 * place)[n] = shifts[n];
     }
   }
 };

@@ -31,6 +31,11 @@ PLESIO_FUNCTION Mask first_bits(int count) {
 #endif
 }
 
+/// Four words that a GPU loads or stores with one instruction.
+struct alignas(quad_bytes) Quad {
+  std::uint32_t words[quad_size];
+};
+
 struct alignas(16) Block {
   int first;
   Shift image;
@@ -70,6 +75,26 @@ struct RowMasks {
     return firsts[std::int64_t{block} * first_stride];
   }
   [[nodiscard]] PLESIO_FUNCTION Mask& mask(int block) const { return masks[block * block_stride]; }
+
+  /// The first points of four blocks. `block` is a multiple of four.
+  [[nodiscard]] PLESIO_FUNCTION Quad first_quad(int block) const {
+    if (first_stride == 1) return *reinterpret_cast<Quad const*>(firsts + block);
+    Quad quad{};
+    for (int n = 0; n < quad_size; ++n) quad.words[n] = first(block + n);
+    return quad;
+  }
+
+  /// The hits in the blocks before `end`.
+  [[nodiscard]] PLESIO_FUNCTION int hits_before(int end) const {
+    int hits = 0;
+    int block = 0;
+    for (; block_stride == 1 && block + quad_size <= end; block += quad_size) {
+      Quad const quad = *reinterpret_cast<Quad const*>(masks + block);
+      for (Mask const word : quad.words) hits += count_bits(word);
+    }
+    for (; block < end; ++block) hits += count_bits(mask(block));
+    return hits;
+  }
 
   /// Zero unless the list has shifts.
   [[nodiscard]] PLESIO_FUNCTION Shift image(int block) const {

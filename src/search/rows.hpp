@@ -11,7 +11,7 @@ namespace plesio::detail::search {
 
 using rules::no_neighbor;
 
-/// A column-major table has a multiple of this many rows: one cache line of indices.
+/// A column-major table has a multiple of this many rows and columns: one cache line of indices.
 inline constexpr int table_block = 32;
 
 constexpr int entry_bytes(bool shifts) { return shifts ? 16 : 4; }

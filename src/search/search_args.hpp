@@ -38,8 +38,14 @@ struct SearchArgs {
 
   [[nodiscard]] PLESIO_FUNCTION bool has_one_grid() const { return i_grid.stats == j_grid.stats; }
 
+  /// Whether a pair's shift may differ from the image of its block.
+  [[nodiscard]] PLESIO_FUNCTION bool any_outside() const {
+    return i_grid.stats->any_outside || j_grid.stats->any_outside;
+  }
+
   /// The shift of the pair of `i` and the copy of `j` in `image`, for the positions as given.
   [[nodiscard]] PLESIO_FUNCTION Shift pair_shift(int i, int j, Shift image) const {
+    if (!any_outside()) return image;
     Geometry const& geometry = i_grid.geometries.of(i);
     Shift const own = geometry.locate(i_grid.positions(i)).image_flags;
     Shift const other = geometry.locate(j_grid.positions(j)).image_flags;

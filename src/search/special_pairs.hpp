@@ -9,33 +9,36 @@
 
 namespace plesio::detail::search {
 
-/// The special pairs of one row in one search. Some `workers` may share the row's partners.
+/// Drops or flags the special pairs of one row in one search, a partner at a time.
 class SpecialPairs {
  public:
-  PLESIO_FUNCTION SpecialPairs(SearchArgs const& args, SearchOutput const& output, int i,
-                               int worker, int workers)
-      : args_(args), output_(output), i_(i), worker_(worker), workers_(workers) {}
+  PLESIO_FUNCTION SpecialPairs(SearchArgs const& args, SearchOutput const& output, int i)
+      : args_(args), output_(output), partners_(args.test.i_set, i), i_(i) {}
 
-  /// `Atomics` has the static functions `add` and `clear_bits`.
+  [[nodiscard]] PLESIO_FUNCTION rules::Partners const& partners() const { return partners_; }
+
+  /// Drops the row's partner `n`. `Atomics` has the static functions `add` and `clear_bits`.
   template <class Atomics>
-  PLESIO_FUNCTION void drop() const {
-    for_each(args_.test.rules.dropped_levels, [&](int j, Shift const& shift, unsigned /*level*/) {
+  PLESIO_FUNCTION void drop(int n) const {
+    RowMasks const row = masks();
+    for_each_pair(n, [&](int j, Shift const& shift) {
       Atomics::add(output_.rows.counts + i_, -1);
-      RowMasks const row = masks();
       Hit const hit = find(row, j, shift);
       if (hit.bit != 0) Atomics::clear_bits(&row.mask(hit.block), hit.bit);
     });
   }
 
-  PLESIO_FUNCTION void flag() const {
-    for_each(args_.test.rules.flagged_levels, [&](int j, Shift const& shift, unsigned level) {
-      RowMasks const row = masks();
+  PLESIO_FUNCTION void flag(int n) const {
+    RowMasks const row = masks();
+    std::int64_t const start = output_.rows.at(i_, output_.part.begin(i_));
+    for_each_pair(n, [&](int j, Shift const& shift) {
       Hit const hit = find(row, j, shift);
       // The partner is not among the nearest that the search has kept.
       if (hit.bit == 0) return;
-      int column = output_.part.begin(i_) + count_bits(row.mask(hit.block) & (hit.bit - 1));
-      for (int block = 0; block < hit.block; ++block) column += count_bits(row.mask(block));
-      output_.rows.indices[output_.rows.at(i_, column)] = rules::entry_of(j, level);
+      int const column =
+          row.hits_before(hit.block) + count_bits(row.mask(hit.block) & (hit.bit - 1));
+      output_.rows.indices[start + column * output_.rows.column_stride] =
+          rules::entry_of(j, partners_.level(n));
     });
   }
 
@@ -49,22 +52,28 @@ class SpecialPairs {
     return output_.masks.open(output_.masks.directory[i_]);
   }
 
-  /// Calls `visit(j, shift, level)` for each pair of the row with a partner at one of `levels`.
+  /// Calls `visit(j, shift)` for each pair of the row with its partner `n`. There is mostly one.
+  /// That is visited after the loops, where the threads of a GPU have come together again.
   template <class Visit>
-  PLESIO_FUNCTION void for_each(unsigned levels, Visit const& visit) const {
+  PLESIO_FUNCTION void for_each_pair(int n, Visit const& visit) const {
     rules::PairTest const& test = args_.test;
-    rules::Partners const partners(test.i_set, i_);
-    for (int n = worker_; n < partners.size(); n += workers_) {
-      unsigned const level = partners.level(n);
-      if ((levels >> level & 1U) == 0) continue;
-      std::int64_t const id = partners.id(n);
-      for (int j = *args_.ids.head(id); j != IdTable::end; j = args_.ids.next[j]) {
-        if ((test.rules.halves_by_index() && j < i_) || test.j_set.attributes[j].id != id) continue;
-        // A partner that is named twice has the first of its levels.
-        if (!is_candidate(j) || partners.find(id, n) < n) continue;
-        for_each_image(j, [&](Shift const& shift) { visit(j, shift, level); });
-      }
+    std::int64_t const id = partners_.id(n);
+    int j = *args_.ids.head(id);
+    // A partner that is named twice has the first of its levels.
+    if (partners_.find(id, n) < n) return;
+    int last = IdTable::end;
+    Shift last_shift{};
+    for (int next = 0; j != IdTable::end; j = next) {
+      next = args_.ids.next[j];
+      if ((test.rules.halves_by_index() && j < i_) || test.j_set.attributes[j].id != id) continue;
+      if (!is_candidate(j)) continue;
+      for_each_image(j, [&](Shift const& shift) {
+        if (last != IdTable::end) visit(last, last_shift);
+        last = j;
+        last_shift = shift;
+      });
     }
+    if (last != IdTable::end) visit(last, last_shift);
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool is_candidate(int j) const {
@@ -86,14 +95,25 @@ class SpecialPairs {
   /// Without shifts, a row holds at most one image of `j`.
   [[nodiscard]] PLESIO_FUNCTION Hit find(RowMasks const& row, int j, Shift const& shift) const {
     int const point = args_.j_grid.point_of[j];
-    auto const bit_in = [&](int block) { return static_cast<unsigned>(point - row.first(block)); };
-    for (int quad = 0; quad < row.blocks; quad += quad_size) {
-      unsigned nearest = bit_in(quad);
-      for (int n = 1; n < quad_size; ++n) nearest = min(nearest, bit_in(quad + n));
-      for (int block = quad; nearest < block_size && block < quad + quad_size; ++block) {
-        if (bit_in(block) >= block_size || (row.mask(block) >> bit_in(block) & 1U) == 0) continue;
-        if (!output_.masks.has_images || args_.pair_shift(i_, j, row.image(block)) == shift) {
-          return {block, 1U << bit_in(block)};
+    constexpr int span = 32 * quad_size;
+    for (int base = 0; base < row.blocks; base += span) {
+      // Without an early exit, a GPU has these loads in flight together.
+      Mask quads = 0;
+      for (int n = 0, count = min(row.blocks - base, +span) / quad_size; n < count; ++n) {
+        unsigned nearest = block_size;
+        for (Mask const first : row.first_quad(base + n * quad_size).words) {
+          nearest = min(nearest, point - first);
+        }
+        quads |= static_cast<Mask>(nearest < block_size) << n;
+      }
+      for (; quads != 0; quads &= quads - 1) {
+        int const first = base + lowest_bit(quads) * quad_size;
+        for (int block = first; block < first + quad_size; ++block) {
+          auto const bit = static_cast<unsigned>(point - row.first(block));
+          if (bit >= block_size || (row.mask(block) >> bit & 1U) == 0) continue;
+          if (!output_.masks.has_images || args_.pair_shift(i_, j, row.image(block)) == shift) {
+            return {block, 1U << bit};
+          }
         }
       }
     }
@@ -102,9 +122,8 @@ class SpecialPairs {
 
   SearchArgs const& args_;
   SearchOutput const& output_;
+  rules::Partners partners_;
   int i_;
-  int worker_;
-  int workers_;
 };
 
 }  // namespace plesio::detail::search

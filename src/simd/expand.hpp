@@ -57,7 +57,7 @@ inline void expand_few_indices(search::CellGrid const& grid, search::RowMasks co
 /// is mostly zero.
 inline void expand_shifts(search::SearchArgs const& args, search::RowMasks const& row, int point,
                           int count, int* shifts) {
-  bool const any_outside = args.i_grid.stats->any_outside || args.j_grid.stats->any_outside;
+  bool const any_outside = args.any_outside();
   Shift const own = args.i_grid.image_flags[point].flags;
   std::fill_n(shifts, std::ptrdiff_t{3} * count, 0);
   for (int block = 0; block < row.blocks; ++block) {

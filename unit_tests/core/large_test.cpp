@@ -25,7 +25,7 @@ KOKKOS_INLINE_FUNCTION std::uint64_t fingerprint(Triple<int> const& step) {
 }
 
 /// Builds the list of a crystal, and counts the rows that do not have exactly the lattice's steps.
-/// A builder that builds `again` has room for its notes.
+/// A builder that builds `again` has memory for its masks from the start.
 int wrong_rows(int side, double cutoff, Options const& options, bool again, std::int64_t& pairs) {
   std::uint64_t expected = 0;
   int const reach = static_cast<int>(cutoff);
@@ -52,9 +52,10 @@ int wrong_rows(int side, double cutoff, Options const& options, bool again, std:
       KOKKOS_LAMBDA(int i, int& count) {
         std::uint64_t sum = 0;
         for (int k = 0; k < list.count(i); ++k) {
+          int const j = list.neighbor(i, k);
           Triple<int> step{};
-          for (int a = 0; a < 3; ++a) {
-            auto const apart = static_cast<int>(x(list.neighbor(i, k), a) - x(i, a));
+          for (int a = 0; a < 3 && j < list.size(); ++a) {
+            auto const apart = static_cast<int>(x(j, a) - x(i, a));
             step[a] = (apart + side + reach) % side - reach;
           }
           sum += fingerprint(step);
@@ -88,6 +89,7 @@ TEST_P(LargeCrystal, MayHaveMorePairsThanAnIntCounts) {
   if (detail::spaces::free_bytes(Space()) < 14e9) GTEST_SKIP() << "needs 14 GB of free memory";
   for (auto const layout : {Layout::csr, Layout::padded}) {
     std::int64_t pairs = 0;
+    SCOPED_TRACE(support::name_of(layout));
     EXPECT_EQ(wrong_rows(128, 6.5, options(layout), false, pairs), 0);
     if (on_gpu()) {
       EXPECT_EQ(wrong_rows(128, 6.5, options(layout), true, pairs), 0);

@@ -1,0 +1,181 @@
+"""The tables of the manual's page on performance."""
+
+import re
+from collections.abc import Iterable
+
+from chart import figure
+from results import Results
+
+LAYOUTS = {"csr": "CSR", "padded": "padded"}
+PEERS = {
+    "cabana": "Cabana",
+    "arborx": "ArborX",
+    "lammps": "LAMMPS",
+    "nvalchemiops": "nvalchemi",
+    "vesin": "vesin",
+    "matscipy": "matscipy",
+}
+MD_SYSTEMS = ["melt-32k", "melt-1m", "rhodo-32k", "rhodo-512k"]
+MD_LISTS = {
+    "ghosts, full, padded": "padded/ghosts",
+    "ghosts, half, Newton on, padded": "padded/ghosts/half/newton",
+    "ghosts, full, CSR": "csr/ghosts",
+    "ghosts, half, Newton on, CSR": "csr/ghosts/half/newton",
+    "periodic, full, CSR": "csr",
+    "… half": "csr/half",
+    "… with shifts": "csr/shifts",
+    "… with sorted rows": "csr/sorted",
+    "… the 12 nearest": "csr/nearest",
+    "… with a table of three types": "csr/types",
+    "… with exclusions": "csr/exclusions",
+    "… with equal radii": "csr/radii",
+    "… by one call of `plesio::build`": "csr/once",
+}
+WORKLOADS = [
+    "lj-32k",
+    "lj-1m",
+    "lj-16m",
+    "water-500k",
+    "clumps-1m",
+    "knot-1m",
+    "gas-1m",
+    "batch-4k",
+]
+VARIANTS = {
+    "Full, CSR": "csr",
+    "Padded": "padded",
+    "Half": "csr/half",
+    "Half and padded": "padded/half",
+    "Float positions": "csr/float",
+    "Shuffled": "csr/shuffled",
+    "Shuffled and padded": "padded/shuffled",
+    "Portable kernels": "csr/portable",
+    "Portable and padded": "padded/portable",
+    "Sorted rows": "csr/sorted",
+    "With shifts": "csr/shifts",
+    "With edge arrays too": "csr/shifts/edges",
+    "The 12 nearest": "csr/nearest",
+    "Fixed capacity": "csr/fixed",
+    "Fixed capacity, 20 in a row": "csr/fixed/queued",
+    "Fixed capacity, as a CUDA graph": "csr/fixed/graph",
+    "Tilted by up to 37 box lengths": "csr/skewed",
+    "Open, with one particle 10¹² away": "csr/open/stray",
+    "The gas alone": "csr/gas",
+    "With a new `Batch` each time": "csr/upload",
+}
+# Of the first variant, with their scales.
+COUNTERS = {
+    "… of which binning": ("bin_ms", 1.0),
+    "… searching": ("count_ms", 1.0),
+    "… filling": ("fill_ms", 1.0),
+    "… time over the floor": ("time_over_floor", 1.0),
+    "… time a particle over `lj-32k`'s": ("time_over_liquid", 1.0),
+    "… 10⁹ pairs a second": ("pairs_per_second", 1e-9),
+    "… peak memory in MB": ("peak_bytes", 1e-6),
+}
+
+
+def cell(value: float | None, scale: float = 1) -> str:
+    return "" if value is None else figure(value * scale)
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    """Leaves out the rows and columns that have no figures."""
+    filled = [row for row in rows if any(row[1:])]
+    columns = [n for n in range(len(header)) if any(row[n] for row in filled)]
+    lines = [header, ["---"] * len(header), *filled]
+    return (
+        "\n".join(f"| {' | '.join(line[n] for n in columns)} |" for line in lines) if filled else ""
+    )
+
+
+def against_peer(results: Results, name: str) -> list[str]:
+    """The fastest peer that ran, and the speed-up over it. A loss stands out."""
+    speedups = {title: results.value(name, f"speedup_over_{peer}") for peer, title in PEERS.items()}
+    known = [(speedup, title) for title, speedup in speedups.items() if speedup is not None]
+    if not known:
+        return ["", ""]
+    speedup, title = min(known)
+    return [title, cell(speedup) if speedup >= 1 else f"**{cell(speedup)}**"]
+
+
+def md_table(results: Results) -> str:
+    def row(system: str, title: str, name: str) -> list[str]:
+        return [
+            f"`{system}`, {title}" if title[0] != "…" else title,
+            cell(results.value(name)),
+            cell(results.value(name, "time_over_plain")),
+            cell(results.value(name, "peak_bytes"), 1e-6),
+            *against_peer(results, name),
+        ]
+
+    rows = []
+    for system in MD_SYSTEMS:
+        rows += [row(system, title, f"{system}/plesio/{t}") for title, t in MD_LISTS.items()]
+        rows.append(row(system, "a `SpatialSort` of the positions", f"{system}/spatial_sort"))
+    return table(["List", "ms", "Time over plain", "Peak MB", "Best peer", "Speed-up"], rows)
+
+
+def peer_table(results: Results) -> str:
+    """Every benchmark of a standard workload that a peer ran too."""
+    words = {"plesio": "", "forces": "a force pass", **LAYOUTS}
+
+    def title(name: str) -> str:
+        workload, *traits = name.split("/")
+        return ", ".join(filter(None, [f"`{workload}`", *(words.get(t, t) for t in traits)]))
+
+    names = [
+        name
+        for workload in WORKLOADS
+        for name in results.benchmarks
+        if name.startswith(f"{workload}/")
+        and any(against_peer(results, name))
+        and not {"float", "shuffled"} & set(name.split("/"))
+    ]
+    return table(
+        ["Benchmark", "ms", "Best peer", "Speed-up"],
+        ([title(name), cell(results.value(name)), *against_peer(results, name)] for name in names),
+    )
+
+
+def build_table(results: Results) -> str:
+    def row(title: str, variant: str, key: str = "real_time", scale: float = 1) -> list[str]:
+        with_shifts = re.sub(r"^(\w+)(?!\w|/shifts)", r"\1/shifts", variant)
+        names = [f"{w}/plesio/{with_shifts if w == 'batch-4k' else variant}" for w in WORKLOADS]
+        return [title, *(cell(results.value(name, key), scale) for name in names)]
+
+    rows = [row(title, variant) for title, variant in VARIANTS.items()]
+    rows[1:1] = [row(title, "csr", key, scale) for title, (key, scale) in COUNTERS.items()]
+    for layout, title in LAYOUTS.items():
+        passes = (results.value(f"{w}/forces/{layout}") for w in WORKLOADS)
+        rows.append([f"A force pass, {title}", *map(cell, passes)])
+    speeds = (results.value(f"{w}/md", "atom_steps_per_second") for w in WORKLOADS)
+    rows.append(["`examples/md`, 10⁶ atom-steps a second", *(cell(s, 1e-6) for s in speeds)])
+    return table(["ms", *(f"`{w}`" for w in WORKLOADS)], rows)
+
+
+def rule_table(results: Results) -> str:
+    names = [name for name in results.benchmarks if "/rules/" in name]
+    return table(
+        ["Benchmark", "ms", "Time over the plain build's"],
+        (
+            [f"`{n}`", cell(results.value(n)), cell(results.value(n, "time_over_plain"))]
+            for n in names
+        ),
+    )
+
+
+def rank_table(results: Results) -> str:
+    def row(name: str) -> list[str]:
+        workload, _, ranks = name.split("/")
+        return [
+            f"{ranks} of `{workload}`",
+            cell(results.value(name, "atom_steps_per_second"), 1e-6),
+            cell(results.value(name, "weak_efficiency"), 100),
+            cell(results.value(name, "communication_share"), 100),
+        ]
+
+    return table(
+        ["Ranks", "10⁶ atom-steps a second", "Efficiency, %", "Time in communication, %"],
+        (row(name) for name in results.benchmarks if "/ranks/" in name),
+    )
