@@ -53,7 +53,7 @@ class NeighborList {
     Shift result{};
     for (int axis = 0; axis < 3 && options().shifts; ++axis) {
       result[axis] = is_csr() ? storage_.shifts(storage_.offsets(i) + k, axis)
-                              : storage_.shift_table(i, k, axis);
+                              : storage_.shift_table(std::int64_t{i}, k, axis);
     }
     return result;
   }
@@ -103,7 +103,8 @@ class NeighborList {
     return storage_.options.layout == Layout::csr;
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION int entry(int i, int k) const {
+  /// Some versions of Kokkos compute an offset in the type of the indices.
+  [[nodiscard]] KOKKOS_FUNCTION int entry(std::int64_t i, int k) const {
     return is_csr() ? storage_.indices(storage_.offsets(i) + k) : storage_.table(i, k);
   }
 

@@ -19,8 +19,10 @@ class NativeBackend final : public search::Backend {
   }
 
   void bin(Queue const& queue, search::BinArgs const& args) override {
-    launcher_.launch(kernels::bin, Grid::cooperative, args.input.limits.particles, queue,
-                     {args, queue.scratch});
+    // The spare threads cut the tiles of a small system while the others pack its points.
+    constexpr int spare_threads = 512;
+    launcher_.launch(kernels::bin, Grid::cooperative, args.input.limits.particles + spare_threads,
+                     queue, {args, queue.scratch});
   }
 
   void search(Queue const& queue, search::SearchArgs const& args, Filter filter, search::Pass pass,
@@ -85,8 +87,9 @@ class NativeBackend final : public search::Backend {
 
   void edit_special_pairs(Kernel<SearchParameters> const& kernel, Queue const& queue,
                           search::SearchArgs const& args, search::SearchOutput const& output) {
-    launcher_.launch(kernel, Grid::covering, args.i_grid.positions.size, queue,
-                     {args, output, search::Pass::save});
+    launcher_.launch(kernel, Grid::covering,
+                     warp_size * divide_up(args.i_grid.positions.size, +kernels::special_rows),
+                     queue, {args, output, search::Pass::save});
   }
 
   Launcher& launcher_;

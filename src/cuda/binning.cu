@@ -72,11 +72,26 @@ __device__ void scan_in_place(int* values, int size, int most, search::KernelScr
   wait_for_grid();
 }
 
+/// In spatial order, consecutive particles mostly share a pencil. The first claims it for all.
+__device__ void claim(Steps const& steps, BinTable const& table, int i) {
+  auto const key = i < steps.size() ? steps.key_of(table, i) : search::PencilKey{{}, -1};
+  bool differs = lane_index() == 0;
+  for (int const value : {key.pencil[0], key.pencil[1], key.pencil[2], key.system}) {
+    differs |= __shfl_up_sync(all_lanes, value, 1) != value;
+  }
+  unsigned const leaders = ballot(differs);
+  unsigned const up_to_own = search::first_bits(lane_index() + 1);
+  int const end = (leaders & ~up_to_own) != 0 ? lowest_bit(leaders & ~up_to_own) : warp_size;
+  int slot = differs ? steps.claim(table, key, i, end - lane_index()) : 0;
+  slot = from_lane(slot, warp_size - 1 - __clz(static_cast<int>(leaders & up_to_own)));
+  if (i < steps.size()) steps.scratch.slots[i] = slot;
+}
+
 /// Gives each occupied pencil of a hashed table its bins.
 __device__ void hash_pencils(Steps const& steps, BinTable& table, search::KernelScratch* scratch) {
   for_each(table.slots + 1, [&](int slot) { steps.clear_slot(table, slot); });
   wait_for_grid();
-  for_each(steps.size(), [&](int i) { steps.claim(table, i); });
+  for_each(round_up(steps.size(), warp_size), [&](int i) { claim(steps, table, i); });
   wait_for_grid();
   scan_in_place(steps.grid.first_bins, table.slots, table.pencil_bins, scratch);
   if (threadIdx.x == 0) table.bins = steps.grid.first_bins[table.slots];
@@ -115,6 +130,7 @@ __device__ void scatter(Steps const& steps, Items const& items) {
   }
 }
 
+/// The items are places in `BinScratch::members`.
 __device__ void pack(Steps const& steps, Items const& items) {
   int particles[together];
   int bins[together];
@@ -122,21 +138,18 @@ __device__ void pack(Steps const& steps, Items const& items) {
   search::PointRange ranges[together];
   int points[together];
 #pragma unroll
-  for (int k = 0; k < together; ++k) {
-    particles[k] = items[k];
-    bins[k] = items.has(k) ? steps.scratch.bins[particles[k]] : -1;
-  }
+  for (int k = 0; k < together; ++k) particles[k] = steps.scratch.members[items[k]];
+#pragma unroll
+  for (int k = 0; k < together; ++k) bins[k] = steps.scratch.bins[particles[k]];
 #pragma unroll
   for (int k = 0; k < together; ++k) {
-    int const* const start = steps.grid.starts + bins[k];
-    ranges[k] = bins[k] >= 0 ? search::PointRange{start[0], start[1]} : search::PointRange{};
+    ranges[k] = {steps.grid.starts[bins[k]], steps.grid.starts[bins[k] + (items.has(k) ? 1 : 0)]};
+    positions[k] = steps.grid.positions(particles[k]);
   }
   steps.rank_by_index(particles, ranges, points);
 #pragma unroll
-  for (int k = 0; k < together; ++k) positions[k] = steps.grid.positions(particles[k]);
-#pragma unroll
   for (int k = 0; k < together; ++k) {
-    if (bins[k] < 0) continue;
+    if (!items.has(k)) return;
     steps.pack(particles[k], points[k], positions[k]);
     // Indices rise within a bin.
     int const next = points[k] + 1;
@@ -150,10 +163,19 @@ __device__ void pack(Steps const& steps, Items const& items) {
 /// Few points are cut into smaller tiles, so that more of the device has work.
 __device__ int tile_size_for(int points) {
   constexpr int wanted_tiles = 512;
-  constexpr int smallest = 8;
   int size = search::tile_size;
-  while (size > smallest && points < size * wanted_tiles) size /= 2;
+  while (size > 1 && points < size * wanted_tiles) size /= 2;
   return size;
+}
+
+/// This is for the last threads of the grid, which have the fewest points to pack.
+__device__ void describe_tiles(Steps const& steps, BinTable const& table, int points) {
+  constexpr unsigned samples = search::GridStats::samples;
+  unsigned const from_end = grid_size() - 1 - grid_thread();
+  if (from_end < samples) return steps.sample_order(static_cast<int>(from_end));
+  for (unsigned n = from_end - samples; n < Steps::pencils(table); n += grid_size() - samples) {
+    steps.cut_tiles(table, static_cast<int>(n), tile_size_for(points));
+  }
 }
 
 __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
@@ -169,11 +191,9 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
   if (threadIdx.x == 0) table = BinTable::choose(stats.range, steps.input.limits);
   __syncthreads();
   if (table.hashed) hash_pencils(steps, table, parameters.scratch);
-  for_each(table.bins + 1, [&](int bin) { steps.grid.starts[bin] = 0; });
   if (int* const highest = steps.grid.highest_indices) {
     for_each(divide_up(steps.size(), +search::block_size), [&](int n) { highest[n] = 0; });
   }
-  wait_for_grid();
 
   for_each_together(steps.size(), [&](Items const& items) { count(steps, table, items); });
   wait_for_grid();
@@ -184,20 +204,14 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
     stats.table = table;
     stats.points = points;
   }
-  if (steps.input.depth == Depth::pack) {
-    if (blockIdx.x == gridDim.x - 1 && threadIdx.x < search::GridStats::samples) {
-      steps.sample_order(static_cast<int>(threadIdx.x));
-    }
-    for_each(Steps::pencils(table),
-             [&](int n) { steps.cut_tiles(table, n, tile_size_for(points)); });
-  }
   wait_for_grid();
 
   if (steps.is_deferred()) {
     if (grid_thread() == 0) steps.report->deferred = true;
     return;
   }
-  for_each_together(steps.size(), [&](Items const& items) { pack(steps, items); });
+  if (steps.input.depth == Depth::pack) describe_tiles(steps, table, points);
+  for_each_together(points, [&](Items const& items) { pack(steps, items); });
 }
 
 }  // namespace

@@ -31,16 +31,38 @@ __device__ LaneBlock load_block(search::RowMasks const& row, int first) {
   return {reinterpret_cast<search::Block const*>(row.firsts)[block], row.masks[block]};
 }
 
+/// The part of an array of ints that a warp writes next. Writing part of a sector would read the
+/// rest from memory, unless that has just been written. So the warp goes by the cache's lines, and
+/// fills its last sector, as far as it will write over that later.
+struct Stretch {
+  int* target;
+  /// The calling lane's first int, counted from `target`, and the end of those that are written.
+  int first;
+  int end;
+
+  /// `count` ints begin at `start`. The warp's later stores follow on from there up to `limit`.
+  __device__ Stretch(int* array, std::int64_t start, int count, std::int64_t limit)
+      : target(array + start), first(lane_index() - static_cast<int>(start % warp_size)) {
+    constexpr std::int64_t sector_ints = 8;
+    end = static_cast<int>(min((start + count + sector_ints - 1) & -sector_ints, limit) - start);
+  }
+
+  __device__ void store(int n, int value) const {
+    if (static_cast<unsigned>(n) < end) store_streaming(target + n, value);
+  }
+};
+
 /// Writes the shifts of so many hits, a lane for each component.
 __device__ void write_shifts(WarpStorage const& storage, search::ImageFlags const* flags, int count,
-                             int* target) {
+                             Stretch const& stretch) {
 #pragma unroll 3
-  for (unsigned n = lane_index(); n < 3 * count; n += warp_size) {
-    unsigned const code = storage.hits[n / 3];
+  for (int n = stretch.first; n < stretch.end; n += warp_size) {
+    unsigned const own = min<unsigned>(n, 3 * count - 1);
+    unsigned const code = storage.hits[own / 3];
     search::Block const& block = storage.blocks[code / block_size];
-    int component = block.image[n % 3];
-    if (flags != nullptr) component -= flags[block.first + code % block_size].flags[n % 3];
-    store_streaming(target + n, component);
+    int component = block.image[own % 3];
+    if (flags != nullptr) component -= flags[block.first + code % block_size].flags[own % 3];
+    stretch.store(n, component);
   }
 }
 
@@ -48,9 +70,11 @@ __device__ void write_shifts(WarpStorage const& storage, search::ImageFlags cons
 /// has the image flags of the row's particle, and `flags` those of the points unless all are zero.
 __device__ int expand_chunk(ExpandParameters const& parameters, WarpStorage& storage,
                             LaneBlock const& loaded, Shift const& own,
-                            search::ImageFlags const* flags, std::int64_t place) {
+                            search::ImageFlags const* flags, std::int64_t place,
+                            std::int64_t limit) {
   int const end = warp_inclusive_sum(__popc(loaded.hits));
   int const count = from_lane(end, warp_size - 1);
+  if (count == 0) return 0;
   Shift const& image = loaded.block.image;
   Shift const shift{image[0] + own[0], image[1] + own[1], image[2] + own[2]};
   __syncwarp();
@@ -64,27 +88,25 @@ __device__ int expand_chunk(ExpandParameters const& parameters, WarpStorage& sto
   __syncwarp();
 
   search::Rows const& rows = parameters.output.rows;
-  constexpr int together = 3;
-  for (int first = lane_index(); first < count; first += together * warp_size) {
+  constexpr int together = 4;
+  Stretch const entries(rows.indices, place, count, limit);
+  for (int first = entries.first; first < entries.end; first += together * warp_size) {
     int indices[together];
 #pragma unroll
     for (int k = 0; k < together; ++k) {
-      unsigned const code = storage.hits[min(first + k * warp_size, count - 1)];
+      unsigned const code = storage.hits[min<unsigned>(first + k * warp_size, count - 1)];
       indices[k] = __ldg(parameters.j_grid.indices +
                          (storage.blocks[code / block_size].first + code % block_size));
     }
 #pragma unroll
-    for (int k = 0; k < together; ++k) {
-      int const n = first + k * warp_size;
-      if (n < count) store_streaming(rows.indices + place + n, indices[k]);
-    }
+    for (int k = 0; k < together; ++k) entries.store(first + k * warp_size, indices[k]);
   }
-  int* const shifts = rows.shifts + 3 * place;
+  Stretch const shifts(rows.shifts, 3 * place, 3 * count, 3 * limit);
   if (any_lane(flags != nullptr || (loaded.hits != 0 && shift != Shift{}))) {
     write_shifts(storage, flags, count, shifts);
   } else {
 #pragma unroll 4
-    for (int n = lane_index(); n < 3 * count; n += warp_size) store_streaming(shifts + n, 0);
+    for (int n = shifts.first; n < shifts.end; n += warp_size) shifts.store(n, 0);
   }
   return count;
 }
@@ -108,6 +130,12 @@ __global__ void __launch_bounds__(build_block_size)
         {from_lane(task.address.record, lane), from_lane(task.address.packed, lane)});
   };
   Mask lanes = ballot(task.count > 0);
+  // In spatial order, each row begins where the one before ends.
+  int const last_lane = static_cast<int>(ptx::highest_bit(lanes));
+  auto const lane_before =
+      static_cast<int>(ptx::highest_bit(lanes & search::first_bits(lane_index())));
+  std::int64_t const end_before = from_lane(start + task.count, lane_before);
+  bool const is_contiguous = !any_lane(task.count > 0 && lane_before >= 0 && end_before != start);
   LaneBlock next = lanes != 0 ? load_block(open(lowest_bit(lanes)), 0) : LaneBlock{};
   while (lanes != 0) {
     int const lane = lowest_bit(lanes);
@@ -116,6 +144,7 @@ __global__ void __launch_bounds__(build_block_size)
     Shift const own{from_lane(flags[0], lane), from_lane(flags[1], lane),
                     from_lane(flags[2], lane)};
     std::int64_t place = from_lane(start, lane);
+    std::int64_t const limit = from_lane(start + task.count, is_contiguous ? last_lane : lane);
     for (int end = chunk_blocks; end - chunk_blocks < row.blocks; end += chunk_blocks) {
       LaneBlock const loaded = next;
       if (end < row.blocks) {
@@ -123,7 +152,7 @@ __global__ void __launch_bounds__(build_block_size)
       } else if (lanes != 0) {
         next = load_block(open(lowest_bit(lanes)), 0);
       }
-      place += expand_chunk(parameters, own_storage, loaded, own, j_flags, place);
+      place += expand_chunk(parameters, own_storage, loaded, own, j_flags, place, limit);
     }
   }
 }

@@ -61,6 +61,14 @@ struct Verdicts {
   static constexpr unsigned even = 0x55555555;
 };
 
+/// The squared norm of a candidate. With one cutoff its size is zero, and is added all the same:
+/// the compiler would otherwise reuse that register, and wait for the load that is still due there.
+template <Cutoffs cutoffs>
+__device__ float squared_norm(Point const& p) {
+  float const xx = cutoffs == Cutoffs::same ? fmaf(p.x, p.x, p.size) : p.x * p.x;
+  return fmaf(p.z, p.z, fmaf(p.y, p.y, xx));
+}
+
 /// So many elements of 16 bytes stage one block. The two spare ones put the blocks of a quad on
 /// different banks.
 inline constexpr int staged_block_size = block_size + 2;

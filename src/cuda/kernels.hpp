@@ -64,6 +64,8 @@ extern Kernel<BinParameters> const bin;
 extern Kernel<SearchParameters> const search_scalar[3];
 extern Kernel<SearchParameters> const search_tensor[3];
 
+/// A warp edits the special pairs of so many rows.
+inline constexpr int special_rows = 16;
 extern Kernel<SearchParameters> const drop_special;
 extern Kernel<SearchParameters> const flag_special;
 

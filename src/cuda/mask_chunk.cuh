@@ -43,4 +43,20 @@ __device__ __noinline__ inline Mask recheck_block(search::SearchArgs const& args
   return ballot(is_present && args.recheck(i, chunk.blocks[block], 1U << lane_index()) != 0);
 }
 
+/// Takes each row's own particle out of its masks.
+__device__ inline void clear_own_points(search::SearchArgs const& args, TileRows const& rows,
+                                        MaskChunk& chunk, int blocks) {
+  if (!args.has_one_grid()) return;
+  search::Block const block = chunk.blocks[lane_index()];
+  int const lowest = from_lane(rows.point, 0);
+  int const highest = from_lane(rows.point, warp_size - 1);
+  bool const is_home = lane_index() < blocks && block.first <= highest &&
+                       block.first + block_size > lowest &&
+                       !rules::holds_own_image(args.test.rules.half, block.image);
+  for (Mask rest = ballot(is_home); rest != 0; rest &= rest - 1) {
+    auto const bit = static_cast<unsigned>(rows.point - from_lane(block.first, lowest_bit(rest)));
+    if (bit < block_size) chunk.masks[lane_index()][lowest_bit(rest)] &= ~(1U << bit);
+  }
+}
+
 }  // namespace plesio::detail::cuda

@@ -41,7 +41,7 @@ class ScalarFilter {
 
   __device__ void stage(int block, Point const& candidate, bool is_present) const {
     Point p = is_present ? candidate : Point{};
-    float norm = is_present ? search::squared_norm(p.x, p.y, p.z) : far_;
+    float norm = is_present ? squared_norm<cutoffs>(p) : far_;
     if constexpr (cutoffs == Cutoffs::by_radius) {
       p.size *= geometry_.floats.largest_cutoff;
       norm -= p.size * p.size;

@@ -6,7 +6,8 @@
 //   filter -> recheck in double -> rules -> count and save, or write
 
 #include "cuda/atomics.cuh"
-#include "cuda/chunk_rules.cuh"
+#include "cuda/exclusions.cuh"
+#include "cuda/half_rule.cuh"
 #include "cuda/kernels.hpp"
 #include "cuda/trial_cutoff.cuh"
 #include "search/row_writer.hpp"
@@ -23,7 +24,8 @@ struct SearchStorage {
   int ends[warp_size];
   union {
     typename FloatFilter::Storage filter;
-    RuleStorage rules;
+    HalfRuleStorage half_rule;
+    ExclusionStorage exclusions;
   };
 };
 
@@ -174,10 +176,10 @@ class TileSearch {
   __device__ void search_chunk(int blocks) {
     recheck(filter_chunk(blocks));
     clear_own_points(args_, rows_, chunk_, blocks);
+    if (args_.test.rules.half) HalfRule(args_, rows_, chunk_, storage_.half_rule).apply(blocks);
     if (args_.test.rules.has_exclusions()) {
-      ChunkRules<true>(args_, rows_, chunk_, storage_.rules).apply(blocks);
-    } else if (args_.test.rules.half) {
-      ChunkRules<false>(args_, rows_, chunk_, storage_.rules).apply(blocks);
+      __syncwarp();
+      Exclusions(args_, rows_, chunk_, storage_.exclusions).apply(blocks);
     }
     if (!writes_now_) return count_and_save(blocks);
     if (rows_.has_own()) found_ = write_chunk(parameters_, rows_.particle, found_, chunk_, blocks);
@@ -272,7 +274,7 @@ class TileSearch {
 #pragma unroll
     for (int row = 0; row < search::tile_size; row += rows_at_once) {
       if (first < blocks && first_row + row < rows_.count) {
-        *reinterpret_cast<uint4*>(target) = chunk_.quad(first_row + row, first);
+        store_streaming(reinterpret_cast<uint4*>(target), chunk_.quad(first_row + row, first));
       }
       target += std::int64_t{rows_at_once} * record.blocks;
     }

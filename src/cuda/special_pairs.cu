@@ -12,17 +12,18 @@
 namespace plesio::detail::cuda {
 namespace {
 
-/// A warp takes the rows of 32 points. Their numbers of partners differ widely, so it numbers all
-/// those partners, and gives each lane one at a time.
+/// A warp takes the rows of a few points. Their numbers of partners differ widely, so it numbers
+/// all those partners, and gives each lane one at a time.
 template <bool flags>
-__global__ void __launch_bounds__(compiled::pair_block_size, 1024 / compiled::pair_block_size)
+__global__ void __launch_bounds__(compiled::pair_block_size, 640 / compiled::pair_block_size)
     edit_special_pairs(__grid_constant__ SearchParameters const parameters) {
   search::SearchArgs const& args = parameters.args;
   search::SearchOutput const& output = parameters.output;
   if (any_lane(output.report->deferred || (flags && !output.fills(Fill::masks)))) return;
   unsigned const levels = flags ? args.test.rules.flagged_levels : args.test.rules.dropped_levels;
-  auto const point = toolkit::thread_index();
-  int const own = point < args.i_grid.stats->points ? args.i_grid.indices[point] : INT_MAX;
+  auto const point = toolkit::thread_index() / warp_size * kernels::special_rows + lane_index();
+  bool const has_point = lane_index() < kernels::special_rows && point < args.i_grid.stats->points;
+  int const own = has_point ? args.i_grid.indices[point] : INT_MAX;
   int const count =
       args.test.has_row(own) ? rules::Partners(args.test.i_set, own).count_at(levels) : 0;
   int const end = warp_inclusive_sum(count);
@@ -31,7 +32,7 @@ __global__ void __launch_bounds__(compiled::pair_block_size, 1024 / compiled::pa
     int const n = first + lane_index();
     int lane = 0;
 #pragma unroll
-    for (int step = warp_size / 2; step > 0; step /= 2) {
+    for (int step = kernels::special_rows / 2; step > 0; step /= 2) {
       if (from_lane(end, lane + step - 1) <= n) lane += step;
     }
     int const i = from_lane(own, lane);

@@ -82,7 +82,7 @@ class TensorFilter {
 
   __device__ void stage(int block, Point const& candidate, bool is_present) const {
     Point p = scaled(candidate);
-    float norm = search::squared_norm(p.x, p.y, p.z);
+    float norm = squared_norm<cutoffs>(p);
     bool const is_near = is_present && norm < far_norm;
     if (!is_near) p = {};
     if (cutoffs == Cutoffs::by_radius) norm -= p.size * p.size;

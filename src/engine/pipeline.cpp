@@ -41,7 +41,7 @@ void Pipeline::start(Rows const& rows) const {
   for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
     GridArrays const& arrays = workspace_.grids[n];
     auto preparation = n == 0 ? clearing(call_.report, rows) : search::Preparation{};
-    preparation.stats = arrays.binning.grid.stats;
+    preparation.clear_for(arrays.binning);
     preparation.range = arrays.range;
     preparation.geometries = arrays.geometries;
     preparation.geometry = request_.plan.grids[n].geometry;

@@ -116,7 +116,8 @@ class CellSorter {
     args_.grid.geometries = {preparation.geometries, nullptr};
     if (indices != nullptr) args_.grid.indices = indices;
     preparation.report = args_.report = &result_->report;
-    preparation.stats = args_.grid.stats = &result_->stats;
+    args_.grid.stats = &result_->stats;
+    preparation.clear_for(args_);
     kernels_.common->prepare(queue(), preparation);
     kernels_.backend->bin(queue(), args_);
     return read_result(grid);

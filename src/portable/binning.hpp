@@ -38,7 +38,6 @@ class Binner {
     if (steps_.grid.key_particles != nullptr && (!on_host || table().hashed)) hash_pencils();
 
     int const bins = on_host ? table().bins : steps_.input.limits.bins();
-    launch<Step::clear_bin>("clear", bins + 1);
     launch<Step::count>("count", size);
     Scan<ExecutionSpace, BinCounts>(queue_, bins, {steps_.grid}).run("plesio::bin::scan", queue_);
     launch<Step::scatter>("scatter", size);
@@ -55,7 +54,6 @@ class Binner {
     choose_table,
     clear_slot,
     claim,
-    clear_bin,
     count,
     scatter,
     order_bin,
@@ -81,9 +79,7 @@ class Binner {
       } else if constexpr (step == Step::clear_slot) {
         if (table.hashed && n <= table.slots) steps.clear_slot(table, n);
       } else if constexpr (step == Step::claim) {
-        if (table.hashed) steps.claim(table, n);
-      } else if constexpr (step == Step::clear_bin) {
-        grid.starts[n] = 0;
+        if (table.hashed) steps.scratch.slots[n] = steps.claim(table, steps.key_of(table, n), n, 1);
       } else if constexpr (step == Step::count) {
         int const bin = steps.scratch.bins[n] = steps.bin_of(table, n);
         steps.scratch.ranks[n] = steps.count_in(bin);

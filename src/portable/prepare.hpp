@@ -17,6 +17,7 @@ struct Prepare {
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     if (n < args.rows) args.counts[n] = 0;
+    if (n < args.start_count) args.starts[n] = 0;
     if (n > 0) return;
     if (args.report != nullptr) *args.report = {};
     if (args.stats != nullptr) {

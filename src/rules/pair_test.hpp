@@ -72,15 +72,22 @@ class Partners {
 
   /// The first place among the first `count` at which `partner` stands, or `count`.
   [[nodiscard]] PLESIO_FUNCTION int find(std::int64_t partner, int count) const {
-    // Without an early exit, a GPU has all of these loads in flight together.
-    int place = count;
-    for (int n = count - 1; n >= 0; --n) place = id(n) == partner ? n : place;
-    return place;
+    return ids_.is_wide ? find_among<std::int64_t>(partner, count)
+                        : find_among<std::int32_t>(partner, count);
   }
 
  private:
   [[nodiscard]] PLESIO_FUNCTION int size_at(unsigned levels, int n) const {
     return (levels >> (n + 1) & 1U) != 0 ? counts_[n] - (n > 0 ? counts_[n - 1] : 0) : 0;
+  }
+
+  /// Without an early exit, a GPU has these loads in flight together.
+  template <class Id>
+  [[nodiscard]] PLESIO_FUNCTION int find_among(std::int64_t partner, int count) const {
+    Id const* const own = static_cast<Id const*>(ids_.data) + i_ * ids_.row_stride;
+    int place = count;
+    for (int n = count - 1; n >= 0; --n) place = own[n * ids_.column_stride] == partner ? n : place;
+    return place;
   }
 
   Integers const& ids_;

@@ -3,15 +3,16 @@
 // The steps of the counting sort that makes a `CellGrid`, each for one particle or pencil. Every
 // kernel family runs the same steps, and supplies only the loops, the scans and the atomics:
 //
-//   clear -> measure the range -> [claim pencils -> scan] -> count -> scan -> scatter -> pack
+//   measure the range -> [claim pencils -> scan] -> count -> scan -> scatter -> pack
 //
-// The steps in brackets are for a hashed table.
+// The steps in brackets are for a hashed table. `CommonKernels::prepare` has cleared the bins.
 
 #include <cstdint>
 
 #include <plesio/detail/bits.hpp>
 
 #include "search/cell_grid.hpp"
+#include "search/hit_masks.hpp"
 #include "search/report.hpp"
 
 namespace plesio::detail::search {
@@ -56,6 +57,29 @@ struct BinArgs {
   Report* report;
 };
 
+/// How many of some `members` are lower than `i`. It reads the whole quads that they lie in.
+PLESIO_FUNCTION int count_lower(int const* members, PointRange range, int i) {
+  auto const lower_in = [&](int first) {
+    Quad const quad = *reinterpret_cast<Quad const*>(members + first);
+    Mask lower = 0;
+    for (int n = 0; n < quad_size; ++n)
+      lower |= static_cast<Mask>(static_cast<int>(quad.words[n]) < i) << n;
+    return lower;
+  };
+  int const first = range.begin & -quad_size;
+  int const last = (range.end - 1) & -quad_size;
+  int count = count_bits(lower_in(last) & first_bits(range.end - last)) -
+              count_bits(lower_in(first) & first_bits(range.begin - first));
+  for (int n = first; n < last; n += quad_size) count += count_bits(lower_in(n));
+  return count;
+}
+
+/// The pencil that a particle lies in. The system is negative if the particle is left out.
+struct PencilKey {
+  Cell pencil;
+  int system;
+};
+
 /// `Atomics` has the static functions `add`, `max` and `compare_exchange`.
 template <class Atomics>
 struct Binning : BinArgs {
@@ -89,19 +113,22 @@ struct Binning : BinArgs {
     if (slot < table.slots) grid.key_particles[slot] = no_key;
   }
 
-  /// Finds or takes the slot of the particle's pencil, and counts the particle there.
-  PLESIO_FUNCTION void claim(BinTable const& table, int i) const {
+  [[nodiscard]] PLESIO_FUNCTION PencilKey key_of(BinTable const& table, int i) const {
     geometry::Place const place = place_of(i);
-    if (!place.valid) return;
-    Cell const pencil = table.pencil_of(place.cell);
-    int const system = grid.geometries.system_of(i);
-    int slot = table.first_slot(pencil, system);
+    return {table.pencil_of(place.cell), place.valid ? grid.geometries.system_of(i) : -1};
+  }
+
+  /// Finds or takes the slot of particle `i`'s pencil, and counts so many `particles` there.
+  [[nodiscard]] PLESIO_FUNCTION int claim(BinTable const& table, PencilKey const& key, int i,
+                                          int particles) const {
+    if (key.system < 0) return 0;
+    int slot = table.first_slot(key.pencil, key.system);
     for (;; slot = table.next_slot(slot)) {
-      int const key = Atomics::compare_exchange(grid.key_particles + slot, no_key, i);
-      if (key == no_key || grid.lies_in(table, key, pencil, system)) break;
+      int const holder = Atomics::compare_exchange(grid.key_particles + slot, no_key, i);
+      if (holder == no_key || grid.lies_in(table, holder, key.pencil, key.system)) break;
     }
-    scratch.slots[i] = slot;
-    Atomics::add(grid.first_bins + slot, 1);
+    Atomics::add(grid.first_bins + slot, particles);
+    return slot;
   }
 
   /// The bin of particle `i`, or -1.
@@ -143,16 +170,18 @@ struct Binning : BinArgs {
   template <int count>
   PLESIO_FUNCTION void rank_by_index(int const (&particles)[count], PointRange const (&bins)[count],
                                      int (&points)[count]) const {
-    int longest = 0;
-    for (int k = 0; k < count; ++k) {
-      points[k] = bins[k].begin;
-      longest = max(longest, bins[k].end - bins[k].begin);
-    }
-    for (int n = 0; n < longest; ++n) {
+    constexpr int few = 6;
+    for (int k = 0; k < count; ++k) points[k] = bins[k].begin;
+    for (int n = 0; n < few; ++n) {
       for (int k = 0; k < count; ++k) {
         int const member = bins[k].begin + n;
         points[k] +=
             static_cast<int>(member < bins[k].end && scratch.members[member] < particles[k]);
+      }
+    }
+    for (int k = 0; k < count; ++k) {
+      if (bins[k].begin + few < bins[k].end) {
+        points[k] += count_lower(scratch.members, {bins[k].begin + few, bins[k].end}, particles[k]);
       }
     }
   }

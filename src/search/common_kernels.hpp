@@ -24,6 +24,9 @@ struct Preparation {
   /// This is cleared, and given `range`.
   GridStats* stats;
   CellRange range;
+  /// So many are cleared.
+  int* starts;
+  int start_count;
 
   /// Gets `geometry` with its origin, or for each of `systems` one that suits `search`.
   Geometry* geometries;
@@ -32,6 +35,13 @@ struct Preparation {
   geometry::Search search;
   /// All particles, which give every grid the same origin. None for a `CellList`.
   Positions origin_samples;
+
+  /// Makes it clear what the binning of one grid counts in.
+  void clear_for(BinArgs const& binning) {
+    stats = binning.grid.stats;
+    starts = binning.grid.starts;
+    start_count = starts != nullptr ? binning.input.limits.bins() + 1 : 0;
+  }
 };
 
 /// The radii that a build is planned for.

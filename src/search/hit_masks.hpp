@@ -36,6 +36,10 @@ struct alignas(quad_bytes) Quad {
   std::uint32_t words[quad_size];
 };
 
+/// A thread that walks along a row takes so many quads at a time, so that a GPU has their loads in
+/// flight together.
+inline constexpr int quads_together = 8;
+
 struct alignas(16) Block {
   int first;
   Shift image;
@@ -77,8 +81,9 @@ struct RowMasks {
   [[nodiscard]] PLESIO_FUNCTION Mask& mask(int block) const { return masks[block * block_stride]; }
 
   /// The first points of four blocks. `block` is a multiple of four.
+  template <bool has_images>
   [[nodiscard]] PLESIO_FUNCTION Quad first_quad(int block) const {
-    if (first_stride == 1) return *reinterpret_cast<Quad const*>(firsts + block);
+    if (!has_images) return *reinterpret_cast<Quad const*>(firsts + block);
     Quad quad{};
     for (int n = 0; n < quad_size; ++n) quad.words[n] = first(block + n);
     return quad;
@@ -87,12 +92,15 @@ struct RowMasks {
   /// The hits in the blocks before `end`.
   [[nodiscard]] PLESIO_FUNCTION int hits_before(int end) const {
     int hits = 0;
-    int block = 0;
-    for (; block_stride == 1 && block + quad_size <= end; block += quad_size) {
-      Quad const quad = *reinterpret_cast<Quad const*>(masks + block);
-      for (Mask const word : quad.words) hits += count_bits(word);
+    int const whole = block_stride == 1 ? end & -quad_size : 0;
+    for (int base = 0; base < whole; base += quads_together * quad_size) {
+      for (int n = 0; n < quads_together; ++n) {
+        int const block = base + n * quad_size;
+        Quad const quad = block < whole ? *reinterpret_cast<Quad const*>(masks + block) : Quad{};
+        for (Mask const word : quad.words) hits += count_bits(word);
+      }
     }
-    for (; block < end; ++block) hits += count_bits(mask(block));
+    for (int block = whole; block < end; ++block) hits += count_bits(mask(block));
     return hits;
   }
 

@@ -19,8 +19,14 @@ struct IdTable {
   int* heads;  ///< Per hash value.
   int* next;   ///< Per particle.
 
+  /// Ids mostly count up. So each stretch of `size` ids gets consecutive places, from one that is
+  /// hashed.
   [[nodiscard]] PLESIO_FUNCTION int* head(std::int64_t id) const {
-    return heads + (std::uint64_t{hash_of(id)} * static_cast<unsigned>(size) >> 32U);
+    auto const value = static_cast<std::uint64_t>(id);
+    auto const places = static_cast<std::uint64_t>(size);
+    if (value < places) return heads + value;
+    std::uint64_t const start = hash_of(static_cast<std::int64_t>(value / places)) * places >> 32U;
+    return heads + (start + value % places) % places;
   }
 };
 

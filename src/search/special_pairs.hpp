@@ -21,9 +21,9 @@ class SpecialPairs {
   template <class Atomics>
   PLESIO_FUNCTION void drop(int n) const {
     RowMasks const row = masks();
-    for_each_pair(n, [&](int j, Shift const& shift) {
+    for_each_pair(n, [&](Pair const& pair) {
       Atomics::add(output_.rows.counts + i_, -1);
-      Hit const hit = find(row, j, shift);
+      Hit const hit = find(row, pair);
       if (hit.bit != 0) Atomics::clear_bits(&row.mask(hit.block), hit.bit);
     });
   }
@@ -31,18 +31,24 @@ class SpecialPairs {
   PLESIO_FUNCTION void flag(int n) const {
     RowMasks const row = masks();
     std::int64_t const start = output_.rows.at(i_, output_.part.begin(i_));
-    for_each_pair(n, [&](int j, Shift const& shift) {
-      Hit const hit = find(row, j, shift);
+    for_each_pair(n, [&](Pair const& pair) {
+      Hit const hit = find(row, pair);
       // The partner is not among the nearest that the search has kept.
       if (hit.bit == 0) return;
       int const column =
           row.hits_before(hit.block) + count_bits(row.mask(hit.block) & (hit.bit - 1));
       output_.rows.indices[start + column * output_.rows.column_stride] =
-          rules::entry_of(j, partners_.level(n));
+          rules::entry_of(pair.j, partners_.level(n));
     });
   }
 
  private:
+  struct Pair {
+    int j;
+    int point;
+    Shift shift;
+  };
+
   struct Hit {
     int block;
     Mask bit;
@@ -52,40 +58,40 @@ class SpecialPairs {
     return output_.masks.open(output_.masks.directory[i_]);
   }
 
-  /// Calls `visit(j, shift)` for each pair of the row with its partner `n`. There is mostly one.
+  /// Calls `visit(pair)` for each pair of the row with its partner `n`. There is mostly one.
   /// That is visited after the loops, where the threads of a GPU have come together again.
   template <class Visit>
   PLESIO_FUNCTION void for_each_pair(int n, Visit const& visit) const {
     rules::PairTest const& test = args_.test;
     std::int64_t const id = partners_.id(n);
+    Vector const xi = args_.i_grid.positions(i_);
     int j = *args_.ids.head(id);
     // A partner that is named twice has the first of its levels.
     if (partners_.find(id, n) < n) return;
-    int last = IdTable::end;
-    Shift last_shift{};
+    Pair last{IdTable::end, 0, {}};
     for (int next = 0; j != IdTable::end; j = next) {
       next = args_.ids.next[j];
-      if ((test.rules.halves_by_index() && j < i_) || test.j_set.attributes[j].id != id) continue;
-      if (!is_candidate(j)) continue;
-      for_each_image(j, [&](Shift const& shift) {
-        if (last != IdTable::end) visit(last, last_shift);
-        last = j;
-        last_shift = shift;
+      if (test.rules.halves_by_index() && j < i_) continue;
+      Vector const xj = args_.j_grid.positions(j);
+      int const point = args_.j_grid.point_of[j];
+      if (test.j_set.attributes[j].id != id || point < 0 || !is_in_system(j)) continue;
+      for_each_image(xi, j, xj, [&](Shift const& shift) {
+        if (last.j != IdTable::end) visit(last);
+        last = {j, point, shift};
       });
     }
-    if (last != IdTable::end) visit(last, last_shift);
+    if (last.j != IdTable::end) visit(last);
   }
 
-  [[nodiscard]] PLESIO_FUNCTION bool is_candidate(int j) const {
+  [[nodiscard]] PLESIO_FUNCTION bool is_in_system(int j) const {
     geometry::Geometries const& geometries = args_.i_grid.geometries;
-    return args_.j_grid.point_of[j] >= 0 && geometries.system_of(j) == geometries.system_of(i_);
+    return geometries.system_of(j) == geometries.system_of(i_);
   }
 
   template <class Visit>
-  PLESIO_FUNCTION void for_each_image(int j, Visit const& visit) const {
+  PLESIO_FUNCTION void for_each_image(Vector const& xi, int j, Vector const& xj,
+                                      Visit const& visit) const {
     Geometry const& geometry = args_.i_grid.geometries.of(i_);
-    Vector const xi = args_.i_grid.positions(i_);
-    Vector const xj = args_.j_grid.positions(j);
     geometry::for_each_near_image(geometry.grid, xi, xj, [&](Shift const& shift) {
       Vector const d = geometry::displacement(geometry.vectors, xi, xj, shift);
       if (args_.test.is_pair(i_, j, shift, d) && !geometry.far.is_far(d)) visit(shift);
@@ -93,25 +99,30 @@ class SpecialPairs {
   }
 
   /// Without shifts, a row holds at most one image of `j`.
-  [[nodiscard]] PLESIO_FUNCTION Hit find(RowMasks const& row, int j, Shift const& shift) const {
-    int const point = args_.j_grid.point_of[j];
-    constexpr int span = 32 * quad_size;
-    for (int base = 0; base < row.blocks; base += span) {
-      // Without an early exit, a GPU has these loads in flight together.
+  [[nodiscard]] PLESIO_FUNCTION Hit find(RowMasks const& row, Pair const& pair) const {
+    return output_.masks.has_images ? find_in<true>(row, pair) : find_in<false>(row, pair);
+  }
+
+  template <bool has_images>
+  [[nodiscard]] PLESIO_FUNCTION Hit find_in(RowMasks const& row, Pair const& pair) const {
+    int const point = pair.point;
+    for (int base = 0; base < row.blocks; base += quads_together * quad_size) {
       Mask quads = 0;
-      for (int n = 0, count = min(row.blocks - base, +span) / quad_size; n < count; ++n) {
+      for (int n = 0; n < quads_together; ++n) {
+        int const block = base + n * quad_size;
         unsigned nearest = block_size;
-        for (Mask const first : row.first_quad(base + n * quad_size).words) {
+        for (Mask const first :
+             row.first_quad<has_images>(min(block, row.blocks - quad_size)).words) {
           nearest = min(nearest, point - first);
         }
-        quads |= static_cast<Mask>(nearest < block_size) << n;
+        quads |= static_cast<Mask>(nearest < block_size && block < row.blocks) << n;
       }
       for (; quads != 0; quads &= quads - 1) {
         int const first = base + lowest_bit(quads) * quad_size;
         for (int block = first; block < first + quad_size; ++block) {
           auto const bit = static_cast<unsigned>(point - row.first(block));
           if (bit >= block_size || (row.mask(block) >> bit & 1U) == 0) continue;
-          if (!output_.masks.has_images || args_.pair_shift(i_, j, row.image(block)) == shift) {
+          if (!has_images || args_.pair_shift(i_, pair.j, row.image(block)) == pair.shift) {
             return {block, 1U << bit};
           }
         }

@@ -8,7 +8,8 @@
 namespace plesio::cuda {
 
 /// One architecture's row of the table that the native kernels are compiled with. The values follow
-/// measurement, and may change from one release to the next.
+/// measurement, and may change from one release to the next. Members that no kernel reads are kept
+/// for programs that name them.
 struct Tuning {
   /// The oldest compute capability that the row serves, such as 90 for 9.0.
   int architecture;
@@ -24,20 +25,20 @@ struct Tuning {
   /// registers for.
   int count_blocks;
   int fill_blocks;
-  /// The candidates that each lane of the binned search keeps in registers.
+  /// No kernel reads this member.
   int candidates_per_lane;
   /// The lanes that share a row in the all-pairs search.
   int threads_per_particle;
 
-  /// The types that the binned search holds in shared memory, by size: a floating-point type for a
-  /// candidate's coordinates, and an unsigned one for the stencil entry that it came from.
+  /// No kernel reads these two.
   int shared_coordinate_bytes;
   int shared_entry_bytes;
 
-  /// The binned search under extra rules, which needs more registers and shared memory: its threads
-  /// per block, resident blocks and candidates per lane.
+  /// The threads per block and the resident blocks of the binned search with cutoffs by type or
+  /// radius, which needs more registers and shared memory.
   int ruled_block_size;
   int ruled_blocks;
+  /// No kernel reads this member.
   int ruled_candidates_per_lane;
 };
 
@@ -46,11 +47,11 @@ namespace detail {
 // Only the row for 9.0 is measured. The others are scaled to their shared memory.
 inline constexpr Tuning tuning_table[] = {
     // arch, warp, bin, build, pair, count, fill, candidates, threads, coordinate, entry, ruled
-    {0, 32, 256, 128, 128, 2, 2, 7, 32, 4, 1, 64, 3, 7},     // 64 KiB of shared memory
+    {0, 32, 256, 128, 128, 1, 1, 7, 32, 4, 1, 64, 3, 7},     // 64 KiB of shared memory
     {80, 32, 256, 128, 128, 4, 4, 11, 32, 4, 1, 64, 6, 9},   // 164 KiB
-    {86, 32, 256, 128, 128, 3, 2, 9, 32, 4, 1, 64, 4, 7},    // 100 KiB
-    {90, 32, 256, 128, 128, 6, 5, 13, 32, 4, 1, 64, 8, 11},  // 228 KiB
-    {120, 32, 256, 128, 128, 3, 2, 9, 32, 4, 1, 64, 4, 7},   // 100 KiB
+    {86, 32, 256, 128, 128, 2, 2, 9, 32, 4, 1, 64, 4, 7},    // 100 KiB
+    {90, 32, 256, 128, 128, 5, 5, 13, 32, 4, 1, 64, 8, 11},  // 228 KiB
+    {120, 32, 256, 128, 128, 2, 2, 9, 32, 4, 1, 64, 4, 7},   // 100 KiB
 };
 
 constexpr bool is_block_size(int threads, int warp_size) {

@@ -54,7 +54,8 @@ class RowWalk {
     if (k > last) return;
     auto const& storage = Access::storage(list);
     bool const csr = list.options().layout == Layout::csr;
-    int const* place = csr ? &storage.indices(storage.offsets(i) + k) : &storage.table(i, k);
+    int const* place =
+        csr ? &storage.indices(storage.offsets(i) + k) : &storage.table(std::int64_t{i}, k);
     auto const step = static_cast<std::int64_t>(csr ? 1 : storage.table.stride(1)) * workers;
     // The next entry is on its way while this one is visited.
     for (int next = *place;; k += workers) {

@@ -39,12 +39,9 @@ std::ostream& operator<<(std::ostream& out, Tuning const& tuning) {
   return out << ": warp " << tuning.warp_size << ", blocks of " << tuning.bin_block_size
              << " (binning), " << tuning.build_block_size << " (build, " << tuning.count_blocks
              << " and " << tuning.fill_blocks << " resident) and " << tuning.pair_block_size
-             << " (pairs), " << tuning.candidates_per_lane << " candidates per lane, "
-             << tuning.threads_per_particle << " threads per particle, shared "
-             << (tuning.shared_coordinate_bytes == 4 ? "float" : "double") << " and uint"
-             << 8 * tuning.shared_entry_bytes << "; under rules, " << tuning.ruled_blocks
-             << " blocks of " << tuning.ruled_block_size << " and "
-             << tuning.ruled_candidates_per_lane << " candidates per lane";
+             << " (pairs), " << tuning.threads_per_particle
+             << " threads per particle; with cutoffs that vary, " << tuning.ruled_blocks
+             << " blocks of " << tuning.ruled_block_size;
 }
 
 }  // namespace plesio::cuda
