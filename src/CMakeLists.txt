@@ -27,7 +27,7 @@ if(PLESIO_ENABLE_CUDA)
     cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp
     cuda/toolkit/tuning.cu
     cuda/all_pairs.cu cuda/backend.cpp cuda/binning.cu cuda/expand.cu cuda/expand_shifts.cu
-    cuda/launcher.cpp cuda/print_kernels.cpp
+    cuda/launcher.cpp cuda/plan_tiles.cu cuda/print_kernels.cpp
     cuda/scan_counts.cu cuda/search_scalar.cu cuda/search_tensor.cu cuda/sort_rows.cu
     cuda/special_pairs.cu)
   plesio_publish(plesio_cuda cuda PlesioTargets)

@@ -29,10 +29,12 @@ class NativeBackend final : public search::Backend {
               search::SearchOutput const& output) override {
     auto const& by_cutoffs =
         filter == Filter::tensor ? kernels::search_tensor : kernels::search_scalar;
+    PlannedTiles const plans =
+        pass != search::Pass::write ? plan_tiles(queue, args, output) : PlannedTiles{};
     // Only the device knows the number of tiles. There may be one for each particle.
     launcher_.launch(by_cutoffs[static_cast<int>(search::cutoffs_of(args.test.rules))],
                      Grid::resident, warp_size * args.i_grid.positions.size, queue,
-                     {args, output, pass});
+                     {args, output, pass, plans});
     if (pass != search::Pass::write && args.test.rules.dropped_levels != 0) {
       edit_special_pairs(kernels::drop_special, queue, args, output);
     }
@@ -80,6 +82,18 @@ class NativeBackend final : public search::Backend {
   }
 
  private:
+  /// Plans as many tiles as the scratch memory holds. In a small system each warp of the search has
+  /// at most one tile, and another kernel would only add its latency.
+  PlannedTiles plan_tiles(Queue const& queue, search::SearchArgs const& args,
+                          search::SearchOutput const& output) {
+    if (args.i_grid.positions.size < launcher_.resident_threads() / 4) return {};
+    PlannedTiles const plans{static_cast<TileGroup*>(output.scratch.memory),
+                             static_cast<int>(output.scratch.bytes / sizeof(TileGroup))};
+    launcher_.launch(kernels::plan_tiles, Grid::covering, warp_size * plans.count, queue,
+                     {args, plans, output.report});
+    return plans;
+  }
+
   [[nodiscard]] std::int64_t all_pairs_threads(Rows const& rows) const {
     return std::int64_t{rows.size} *
            toolkit::tuning_for(launcher_.architecture()).threads_per_particle;
@@ -89,7 +103,7 @@ class NativeBackend final : public search::Backend {
                           search::SearchArgs const& args, search::SearchOutput const& output) {
     launcher_.launch(kernel, Grid::covering,
                      warp_size * divide_up(args.i_grid.positions.size, +kernels::special_rows),
-                     queue, {args, output, search::Pass::save});
+                     queue, {args, output, search::Pass::save, {}});
   }
 
   Launcher& launcher_;

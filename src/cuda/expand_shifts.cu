@@ -28,7 +28,7 @@ struct LaneBlock {
 __device__ LaneBlock load_block(search::RowMasks const& row, int first) {
   int const block = first + lane_index();
   if (block >= row.blocks) return {};
-  return {reinterpret_cast<search::Block const*>(row.firsts)[block], row.masks[block]};
+  return {reinterpret_cast<search::Block const*>(row.firsts)[block], row.mask(block)};
 }
 
 /// The part of an array of ints that a warp writes next. Writing part of a sector would read the

@@ -35,12 +35,13 @@ class KeyOrder {
   [[nodiscard]] __device__ Mask not_lower(Key key, bool& has_equal) const {
     constexpr int bits = 5;
     Mask rank_bits[bits];
-    Key const* next = sorted_;
+    // An index, since nvcc 13.0 merges the last two loads wrongly if a pointer is stepped.
+    int rank = 0;
 #pragma unroll
     for (int bit = bits - 1; bit >= 0; --bit) {
-      bool const is_set = next[(1 << bit) - 1] <= key;
+      bool const is_set = sorted_[rank + (1 << bit) - 1] <= key;
       rank_bits[bit] = ballot(is_set);
-      if (is_set) next += 1 << bit;
+      rank += static_cast<int>(is_set) << bit;
     }
     Mask greater = 0;
 #pragma unroll
@@ -49,7 +50,7 @@ class KeyOrder {
       greater = (rank_bits[bit] & greater) | ((rank_bits[bit] | greater) & own_is_clear);
     }
     Key const highest = sorted_[warp_size - 1];
-    has_equal = highest == key || next[next > sorted_ ? -1 : 0] == key;
+    has_equal = highest == key || sorted_[max(rank - 1, 0)] == key;
     return greater | ballot(highest <= key);
   }
 
@@ -83,9 +84,9 @@ class HalfRule {
       bool has_ghost = false;
 #pragma unroll
       for (int n = 0; n < quad_size; ++n) {
-        particles[n] = next[n];
-        has_lower |= next[n] < highest_row;
-        has_ghost |= next[n] >= first_ghost && next[n] != exempt;
+        particles[n] = lane_index() < chunk_.frames[first + n].length ? next[n] : exempt;
+        has_lower |= particles[n] < highest_row;
+        has_ghost |= particles[n] >= first_ghost && particles[n] != exempt;
       }
       if (first + quad_size < blocks) load(first + quad_size, next);
       if (any_lane(has_lower)) keep_higher(first, particles);
@@ -98,12 +99,15 @@ class HalfRule {
   static constexpr int exempt = INT_MAX;
 
   __device__ void load(int first, int (&particles)[quad_size]) const {
+    auto const point = [&](int n) -> unsigned {
+      return chunk_.blocks[first + n].first + lane_index();
+    };
+#pragma unroll
+    for (int n = 0; n < quad_size; ++n) particles[n] = __ldg(args_.j_grid.indices + point(n));
+    if (!rules_.has_active) return;
 #pragma unroll
     for (int n = 0; n < quad_size; ++n) {
-      unsigned const point = chunk_.blocks[first + n].first + lane_index();
-      bool const applies = lane_index() < chunk_.frames[first + n].length &&
-                           (!rules_.has_active || args_.j_grid.exclusion_keys[point].active);
-      particles[n] = applies ? __ldg(args_.j_grid.indices + point) : exempt;
+      if (!args_.j_grid.exclusion_keys[point(n)].active) particles[n] = exempt;
     }
   }
 

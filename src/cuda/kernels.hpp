@@ -4,8 +4,8 @@
 
 #include <plesio/cuda/tuning.hpp>
 
+#include "cuda/tile_plan.hpp"
 #include "search/backend.hpp"
-#include "search/tile_frame.hpp"
 
 namespace plesio::detail::cuda {
 
@@ -31,10 +31,17 @@ struct BinParameters {
   search::KernelScratch* scratch;
 };
 
+struct PlanParameters {
+  search::SearchArgs args;
+  PlannedTiles plans;
+  search::Report const* report;
+};
+
 struct SearchParameters {
   search::SearchArgs args;
   search::SearchOutput output;
   search::Pass pass;
+  PlannedTiles plans;
 };
 
 struct ExpandParameters {
@@ -59,6 +66,8 @@ struct ScanParameters {
 namespace kernels {
 
 extern Kernel<BinParameters> const bin;
+
+extern Kernel<PlanParameters> const plan_tiles;
 
 /// One for each value of `search::Cutoffs`.
 extern Kernel<SearchParameters> const search_scalar[3];
@@ -91,6 +100,7 @@ extern Kernel<search::Rows> const sort_long_rows;
 template <class Visit>
 void for_each(Visit const& visit) {
   visit(bin);
+  visit(plan_tiles);
   for (auto const& kernel : search_scalar) visit(kernel);
   for (auto const& kernel : search_tensor) visit(kernel);
   for (auto const& kernel : {drop_special, flag_special}) visit(kernel);

@@ -34,6 +34,10 @@ class Launcher {
   /// The compiler's target, which is older than the device if the driver translated the code.
   [[nodiscard]] int architecture() const { return architecture_; }
 
+  [[nodiscard]] int resident_threads() const {
+    return properties_.multiProcessorCount * properties_.maxThreadsPerMultiProcessor;
+  }
+
   template <class Parameters>
   void launch(Kernel<Parameters> const& kernel, Grid grid, std::int64_t threads,
               search::Queue const& queue, Parameters parameters) {

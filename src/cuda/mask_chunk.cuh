@@ -36,6 +36,11 @@ struct TileRows {
   [[nodiscard]] __device__ bool has_own() const { return lane_index() < count; }
 };
 
+__device__ inline Point load_point(search::CellGrid const& grid, unsigned point) {
+  float4 const p = __ldg(reinterpret_cast<float4 const*>(grid.points) + point);
+  return {p.x, p.y, p.z, p.w};
+}
+
 /// Decides every candidate of one block for row `i` in double, a lane for each.
 __device__ __noinline__ inline Mask recheck_block(search::SearchArgs const& args, int i,
                                                   MaskChunk const& chunk, int block) {

@@ -30,6 +30,7 @@ class RowReader {
         last_point_(points - 1),
         next_masks_(reinterpret_cast<uint4 const*>(row.masks)),
         next_firsts_(reinterpret_cast<uint4 const*>(row.firsts)),
+        rows_(row.rows),
         unread_(count),
         ready_(skew),
         mask_((1U << skew) - 1) {
@@ -68,11 +69,11 @@ class RowReader {
     if (mask != 0) tail_ = after(tail_);
   }
 
-  /// Also asks for the sector after it, which does no harm if there is none.
+  /// Also asks for the one after it, which does no harm if there is none.
   __device__ void load_quad() {
     masks_ = __ldg(next_masks_);
     firsts_ = __ldg(next_firsts_);
-    ptx::prefetch(next_masks_ + 2);
+    ptx::prefetch(next_masks_ + rows_);
   }
 
   /// A lane that lacks entries for a step has fewer masks than that, and so has room.
@@ -88,7 +89,7 @@ class RowReader {
     int const entries = __popc(masks_.x) + __popc(masks_.y) + __popc(masks_.z) + __popc(masks_.w);
     ready_ += entries;
     unread_ -= entries;
-    ++next_masks_;
+    next_masks_ += rows_;
     ++next_firsts_;
     if (unread_ > 0) load_quad();
   }
@@ -100,6 +101,7 @@ class RowReader {
   /// The next quad, which is on its way to `masks_` and `firsts_`.
   uint4 const* next_masks_;
   uint4 const* next_firsts_;
+  int rows_;  ///< Of the record.
   uint4 masks_{};
   uint4 firsts_{};
   int unread_;  ///< The entries that have yet to come into the ring.

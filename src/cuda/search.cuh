@@ -1,7 +1,7 @@
 #pragma once
 
-// The native binned search. A warp serves one tile. It looks up the tile's runs, a lane for each,
-// and cuts them into chunks of blocks. A chunk's masks pass through these stages in shared memory:
+// The native binned search. A warp serves one tile at a time, and cuts its runs into chunks of
+// blocks. A chunk's masks pass through these stages in shared memory:
 //
 //   filter -> recheck in double -> rules -> count and save, or write
 
@@ -9,6 +9,7 @@
 #include "cuda/exclusions.cuh"
 #include "cuda/half_rule.cuh"
 #include "cuda/kernels.hpp"
+#include "cuda/tile_planner.cuh"
 #include "cuda/trial_cutoff.cuh"
 #include "search/row_writer.hpp"
 
@@ -18,10 +19,10 @@ namespace plesio::detail::cuda {
 template <class FloatFilter>
 struct SearchStorage {
   MaskChunk chunk;
-  search::TileFrame frame;
-  /// One batch of runs, and the blocks up to the end of each.
+  TilePlan plan;
+  /// The *window*: 32 of the tile's runs, and the blocks before each.
   search::Run runs[warp_size];
-  int ends[warp_size];
+  int blocks_before[warp_size + 1];
   union {
     typename FloatFilter::Storage filter;
     HalfRuleStorage half_rule;
@@ -39,32 +40,24 @@ __device__ __noinline__ inline int write_chunk(SearchParameters const& parameter
   return column;
 }
 
-__device__ inline Point from_center(Point const& p, search::Floats3 const& center) {
-  return {p.x - center[0], p.y - center[1], p.z - center[2], p.size};
+// A large system seldom needs the next two. As calls they stay out of the instruction cache.
+
+__device__ __noinline__ inline void plan_alone(search::SearchArgs const& args, int tile,
+                                               TilePlan& plan) {
+  TilePlanner<1>(args, tile, 1).plan(&plan);
 }
 
-/// The warp's version of `TileFrame::of`.
-__device__ inline search::TileFrame frame_of(search::SearchArgs const& args, TileRows const& rows) {
-  search::CellGrid const& grid = args.i_grid;
-  int const any = from_lane(rows.particle, 0);
-  int const system = grid.geometries.system_of(any);
-  geometry::Geometry const& geometry = grid.geometries.all[system];
-  Vector const position = grid.positions(any);
-  Point const own = grid.points[rows.point];
-  search::TileBounds bounds{};
-#pragma unroll
-  for (int a = 0; a < 3; ++a) {
-    float const cells = search::in_cells(geometry, own, a);
-    bounds.low[a] = warp_min(cells);
-    bounds.high[a] = warp_max(cells);
-  }
-  search::Floats3 const center = bounds.center(geometry);
-  Point const p = from_center(own, center);
-  return {
-      &geometry,
-      center,
-      {geometry, warp_max(search::squared_norm(p.x, p.y, p.z)), position},
-      {geometry, system, geometry.locate(position).cell, bounds, center, warp_min(rows.particle)}};
+__device__ __noinline__ inline void look_up_run(search::CellGrid const& grid, TilePlan const& plan,
+                                                int n, search::Run& run) {
+  run = n < plan.runs() ? plan.frame.stencil.run(grid, n) : search::Run{};
+}
+
+/// Moves the points of a tile that have rows to the first lanes. It has some.
+__device__ inline TileRows rows_of(search::CellGrid const& grid, TilePlan const& plan) {
+  int const count = __popc(plan.rows);
+  int n = min(lane_index(), count - 1);
+  if (plan.rows != search::first_bits(count)) n = static_cast<int>(__fns(plan.rows, 0, n + 1));
+  return {count, plan.first_point + n, __ldg(grid.indices + plan.first_point + n)};
 }
 
 /// The search of one tile that has some rows.
@@ -73,37 +66,36 @@ class TileSearch {
   using Storage = SearchStorage<FloatFilter>;
 
  public:
-  __device__ TileSearch(SearchParameters const& parameters, Storage& storage, TileRows const& rows)
+  /// The plan is in `storage`. `group` is the tile's, if it was planned ahead.
+  __device__ TileSearch(SearchParameters const& parameters, Storage& storage,
+                        TileGroup const* group)
       : parameters_(parameters),
         args_(parameters.args),
         output_(parameters.output),
         storage_(storage),
         chunk_(storage.chunk),
-        rows_(rows) {
-    search::TileFrame const frame = frame_of(args_, rows);
-    __syncwarp();
-    if (lane_index() == 0) storage.frame = frame;
-    __syncwarp();
-  }
+        group_(group),
+        runs_(from_lane(storage.plan.runs(), 0)),
+        rows_(rows_of(args_.i_grid, storage.plan)) {}
 
   __device__ void run() {
-    int const runs = storage_.frame.stencil.size();
     int blocks = 0;
-    // The first batch comes last, so that it is at hand afterwards. There is seldom another.
-    for (int first = (runs - 1) & -warp_size; first >= 0; first -= warp_size) {
-      blocks += round_up(look_up_runs(first), +quad_size);
+#pragma unroll 1
+    for (int first = 0; first < runs_; first += warp_size) {
+      blocks += round_up(move_window(first), +quad_size);
     }
     if (!open_record(blocks)) return;
     TrialCutoff trial(args_.nearest, blocks);
     // Rows are written only once their cutoffs are settled.
     writes_now_ = writes() && args_.nearest == 0;
-    for (bool is_at_hand = true;; is_at_hand = runs <= warp_size) {
+    for (;;) {
       cutoff_ = trial.fraction();
       found_ = writes_now_ ? output_.part.begin(rows_.particle) : 0;
       saved_ = rechecked_ = 0;
-      for (int first = 0; first < runs; first += warp_size) {
-        if (first > 0 || !is_at_hand) look_up_runs(first);
-        search_runs();
+#pragma unroll 1
+      for (int first = 0; first < runs_; first += warp_size) {
+        if (runs_ > warp_size) move_window(first);
+        search_window();
       }
       if (writes_now_) return;
       if (args_.nearest > 0 && trial.retries(rows_.has_own() ? found_ - rechecked_ : INT_MAX))
@@ -117,17 +109,23 @@ class TileSearch {
  private:
   [[nodiscard]] __device__ bool writes() const { return parameters_.pass == search::Pass::write; }
 
-  /// Looks up the batch of runs from `first` on, and returns its blocks.
-  __device__ int look_up_runs(int first) const {
-    search::Stencil const& stencil = storage_.frame.stencil;
+  /// Fills the window with the runs from `first` on, and returns their blocks.
+  __device__ int move_window(int first) const {
     int const n = first + lane_index();
-    search::Run const run = n < stencil.size() ? stencil.run(args_.j_grid, n) : search::Run{};
+    int const stored = from_lane(storage_.plan.first_run, 0);
+    search::Run& run = storage_.runs[lane_index()];
+    __syncwarp();
+    if (stored == TilePlan::not_stored) {
+      look_up_run(args_.j_grid, storage_.plan, n, run);
+    } else {
+      run = n < runs_ ? group_->runs[stored + n] : search::Run{};
+    }
+    __syncwarp();
     int const end = warp_inclusive_sum(run.blocks());
+    storage_.blocks_before[lane_index() + 1] = end;
+    if (lane_index() == 0) storage_.blocks_before[0] = 0;
     __syncwarp();
-    storage_.runs[lane_index()] = run;
-    storage_.ends[lane_index()] = end;
-    __syncwarp();
-    return storage_.ends[warp_size - 1];
+    return from_lane(end, warp_size - 1);
   }
 
   /// Takes memory for the tile's masks, and returns whether the search goes on.
@@ -147,27 +145,27 @@ class TileSearch {
     return record_.quads() > 0 || parameters_.pass == search::Pass::count;
   }
 
-  /// Searches the batch of runs that is at hand. Empty blocks fill its last quad.
-  __device__ void search_runs() {
-    int const total = from_lane(storage_.ends[warp_size - 1], 0);
-    for (int first = 0; first < total; first += chunk_blocks) {
+  /// Empty blocks fill the last quad.
+  __device__ void search_window() {
+    int const end = from_lane(storage_.blocks_before[warp_size], 0);
+    for (int first = 0; first < end; first += chunk_blocks) {
       __syncwarp();
-      describe_block(first + lane_index(), total);
+      describe_block(first + lane_index(), end);
       __syncwarp();
-      search_chunk(min(round_up(total - first, +quad_size), +chunk_blocks));
+      search_chunk(min(round_up(end - first, +quad_size), +chunk_blocks));
     }
   }
 
-  /// Makes one of the batch's blocks the calling lane's block of the chunk.
-  __device__ void describe_block(int block, int total) const {
+  /// Makes one of the window's blocks the calling lane's block of the chunk.
+  __device__ void describe_block(int block, int end) const {
     int n = 0;
 #pragma unroll
     for (int step = warp_size / 2; step > 0; step /= 2) {
-      if (storage_.ends[n + step - 1] <= block) n += step;
+      if (storage_.blocks_before[n + step] <= block) n += step;
     }
     search::Run const& run = storage_.runs[n];
-    int const point = run.points.begin + (block - (n > 0 ? storage_.ends[n - 1] : 0)) * block_size;
-    bool const exists = block < total;
+    int const point = run.points.begin + (block - storage_.blocks_before[n]) * block_size;
+    bool const exists = block < end;
     chunk_.blocks[lane_index()] = exists ? search::Block{point, run.image} : search::Block{};
     chunk_.frames[lane_index()] = {run.offset,
                                    exists ? min(run.points.end - point, +block_size) : 0};
@@ -188,10 +186,7 @@ class TileSearch {
   __device__ void load_quad(int first, Point (&points)[quad_size]) const {
 #pragma unroll
     for (int n = 0; n < quad_size; ++n) {
-      auto const* const source = reinterpret_cast<float4 const*>(args_.j_grid.points);
-      float4 const p =
-          __ldg(source + static_cast<unsigned>(chunk_.blocks[first + n].first + lane_index()));
-      points[n] = {p.x, p.y, p.z, p.w};
+      points[n] = load_point(args_.j_grid, chunk_.blocks[first + n].first + lane_index());
     }
   }
 
@@ -200,10 +195,10 @@ class TileSearch {
   [[nodiscard]] __device__ unsigned filter_chunk(int blocks) const {
     Point points[quad_size];
     load_quad(0, points);
-    search::TileFrame const& tile = storage_.frame;
+    search::TileFrame const& tile = storage_.plan.frame;
     FloatFilter const filter(storage_.filter,
                              {args_.test.rules, *tile.geometry, tile.error,
-                              from_center(args_.i_grid.points[rows_.point], tile.center),
+                              from_center(load_point(args_.i_grid, rows_.point), tile.center()),
                               cutoff_ * tile.geometry->floats.cutoff});
     unsigned borderline = 0;
 #pragma unroll 1
@@ -257,26 +252,17 @@ class TileSearch {
   }
 
   __device__ void count_and_save(int blocks) {
-    for (int first = 0; first < blocks; first += quad_size) {
+    search::RowMasks const record = output_.masks.open(record_);
+    bool const saves = record_.quads() > 0;
+    if (saves && lane_index() < blocks) {
+      record.describe(saved_ + lane_index(), chunk_.blocks[lane_index()]);
+    }
+    auto* target = reinterpret_cast<uint4*>(&record.mask(saved_)) + lane_index();
+#pragma unroll 1
+    for (int first = 0; first < blocks; first += quad_size, target += rows_.count) {
       uint4 const hits = chunk_.quad(lane_index(), first);
       found_ += __popc(hits.x) + __popc(hits.y) + __popc(hits.z) + __popc(hits.w);
-    }
-    if (record_.quads() == 0) return;
-    __syncwarp();
-    search::RowMasks const record = output_.masks.open(record_);
-    if (lane_index() < blocks) record.describe(saved_ + lane_index(), chunk_.blocks[lane_index()]);
-    // Eight lanes write the quads of one row.
-    constexpr int lanes = chunk_blocks / quad_size;
-    constexpr int rows_at_once = warp_size / lanes;
-    int const first = lane_index() % lanes * quad_size;
-    int const first_row = lane_index() / lanes;
-    Mask* target = record.masks + std::int64_t{first_row} * record.blocks + saved_ + first;
-#pragma unroll
-    for (int row = 0; row < search::tile_size; row += rows_at_once) {
-      if (first < blocks && first_row + row < rows_.count) {
-        store_streaming(reinterpret_cast<uint4*>(target), chunk_.quad(first_row + row, first));
-      }
-      target += std::int64_t{rows_at_once} * record.blocks;
+      if (saves && rows_.has_own()) store_streaming(target, hits);
     }
     saved_ += blocks;
   }
@@ -286,6 +272,8 @@ class TileSearch {
   search::SearchOutput const& output_;
   Storage& storage_;
   MaskChunk& chunk_;
+  TileGroup const* group_;
+  int runs_;
   TileRows rows_;
   /// The address of the first row, and the blocks that have been saved there.
   search::RowAddress record_{};
@@ -298,16 +286,20 @@ class TileSearch {
   int rechecked_ = 0;
 };
 
-/// Moves the points of a tile that have rows to the first lanes.
-__device__ inline TileRows rows_of(search::SearchArgs const& args, search::Tile const& tile) {
-  int lane = min(lane_index(), tile.size - 1);
-  int const particle = args.i_grid.indices[tile.first + lane];
-  Mask const lanes = ballot(lane_index() < tile.size && args.test.has_row(particle));
-  int const count = __popc(lanes);
-  if (count > 0 && count < tile.size) {
-    lane = static_cast<int>(__fns(lanes, 0, min(lane_index() + 1, count)));
+template <class FloatFilter>
+__device__ void search_tile(SearchParameters const& parameters, SearchStorage<FloatFilter>& storage,
+                            unsigned tile) {
+  bool const is_planned = tile / TileGroup::size < parameters.plans.count;
+  TileGroup const* const group =
+      parameters.plans.groups + (is_planned ? tile / TileGroup::size : 0);
+  __syncwarp();
+  if (is_planned) {
+    copy_in_warp(storage.plan, group->tiles[tile % TileGroup::size]);
+  } else {
+    plan_alone(parameters.args, static_cast<int>(tile), storage.plan);
   }
-  return {count, tile.first + lane, from_lane(particle, lane)};
+  __syncwarp();
+  if (any_lane(storage.plan.rows != 0)) TileSearch<FloatFilter>(parameters, storage, group).run();
 }
 
 /// Cutoffs that vary take more registers and shared memory, and so have a tuning of their own.
@@ -327,10 +319,8 @@ __global__ void __launch_bounds__(varies ? compiled::ruled_block_size : compiled
   }
   int const warp = warp_in_block();
   int const tiles = from_lane(args.i_grid.stats->tiles, 0);
-  share_out(tiles, report.next_tile, warp, threads / warp_size, [&](int n) {
-    TileRows const rows = rows_of(args, args.i_grid.tiles[n]);
-    if (rows.count > 0) TileSearch<FloatFilter>(parameters, storage[warp], rows).run();
-  });
+  share_out(tiles, report.next_tile, warp, threads / warp_size,
+            [&](int n) { search_tile(parameters, storage[warp], n); });
 }
 
 template <template <Cutoffs> class FloatFilter, Cutoffs cutoffs>

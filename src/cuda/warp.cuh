@@ -111,6 +111,17 @@ __device__ inline unsigned transpose_bits(unsigned bits) {
   return bits;
 }
 
+/// Copies `source`, which is aligned to 16 bytes, with a lane for each 16 of them.
+template <class T>
+__device__ void copy_in_warp(T& target, T const& source) {
+#pragma unroll
+  for (int first = 0; first < sizeof(T) / sizeof(uint4); first += warp_size) {
+    int const n = first + lane_index();
+    if (n >= sizeof(T) / sizeof(uint4)) return;
+    reinterpret_cast<uint4*>(&target)[n] = reinterpret_cast<uint4 const*>(&source)[n];
+  }
+}
+
 /// Stores what no kernel reads again soon. Clang lacks the hint for that.
 template <class T>
 __device__ __forceinline__ void store_streaming(T* place, T value) {

@@ -140,7 +140,8 @@ search::SearchOutput Pipeline::search_output(std::size_t n, Rows const& rows) co
           rows,
           {n > 0 ? workspace_.searches[n - 1].ends : nullptr,
            arrays.ends != nullptr ? arrays.ends : rows.counts},
-          call_.report};
+          call_.report,
+          workspace_.search_scratch};
 }
 
 search::AllPairs Pipeline::all_pairs() const {

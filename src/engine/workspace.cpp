@@ -96,7 +96,10 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
   }
   search::BinScratch scratch{};
   if (request.is_binned() && !request.plan.grids.empty()) {
+    ArrayLayout before = layout;
     scratch = lay_out_scratch(layout, max(particles, queries));
+    std::int64_t const bytes = layout.bytes() - before.bytes();
+    workspace.search_scratch = {before.take<char>(bytes), static_cast<std::size_t>(bytes)};
     if (request.rules.special_levels() != 0) {
       workspace.ids = {particles, layout.take<int>(particles), layout.take<int>(particles)};
     }

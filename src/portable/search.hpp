@@ -170,9 +170,9 @@ class TileSearch {
 
   [[nodiscard]] KOKKOS_FUNCTION Row row_at(int point) const {
     search::Point const p = args_.i_grid.points[point];
-    float const x = p.x - frame_.center[0];
-    float const y = p.y - frame_.center[1];
-    float const z = p.z - frame_.center[2];
+    float const x = p.x - frame_.center()[0];
+    float const y = p.y - frame_.center()[1];
+    float const z = p.z - frame_.center()[2];
     float cutoff = cutoffs == Cutoffs::same ? frame_.geometry->floats.cutoff : 0;
     if (cutoffs == Cutoffs::by_radius) cutoff = size_of(p);
     return {-2 * x, -2 * y, -2 * z, cutoffs == Cutoffs::by_radius ? -2 * cutoff : p.size,

@@ -73,12 +73,16 @@ struct RowMasks {
   int* firsts;
   int first_stride;
   Mask* masks;
-  std::int64_t block_stride;
+  /// The record's rows, and the bits of a block's number that count within one of their turns.
+  int rows;
+  int turn_bits;
 
   [[nodiscard]] PLESIO_FUNCTION int first(int block) const {
     return firsts[std::int64_t{block} * first_stride];
   }
-  [[nodiscard]] PLESIO_FUNCTION Mask& mask(int block) const { return masks[block * block_stride]; }
+  [[nodiscard]] PLESIO_FUNCTION Mask& mask(int block) const {
+    return masks[std::int64_t{block & ~turn_bits} * rows + (block & turn_bits)];
+  }
 
   /// The first points of four blocks. `block` is a multiple of four.
   template <bool has_images>
@@ -92,11 +96,11 @@ struct RowMasks {
   /// The hits in the blocks before `end`.
   [[nodiscard]] PLESIO_FUNCTION int hits_before(int end) const {
     int hits = 0;
-    int const whole = block_stride == 1 ? end & -quad_size : 0;
+    int const whole = turn_bits != 0 ? end & -quad_size : 0;
     for (int base = 0; base < whole; base += quads_together * quad_size) {
       for (int n = 0; n < quads_together; ++n) {
         int const block = base + n * quad_size;
-        Quad const quad = block < whole ? *reinterpret_cast<Quad const*>(masks + block) : Quad{};
+        Quad const quad = block < whole ? *reinterpret_cast<Quad const*>(&mask(block)) : Quad{};
         for (Mask const word : quad.words) hits += count_bits(word);
       }
     }
@@ -126,8 +130,8 @@ struct MaskStore {
   /// Per row. Valid for the rows that the search serves.
   RowAddress* directory;
   bool has_images;
-  /// Whether a row's masks follow each other. Otherwise those of a block do.
-  bool by_row;
+  /// A record's rows take turns, each with a quad of masks or else with one.
+  bool by_quad;
 
   /// Whether the searches so far have saved all their masks.
   [[nodiscard]] PLESIO_FUNCTION bool holds_all(Report const& report) const {
@@ -150,9 +154,12 @@ struct MaskStore {
   [[nodiscard]] PLESIO_FUNCTION RowMasks open(RowAddress const& address) const {
     std::int64_t const blocks = std::int64_t{address.quads()} * quad_size;
     Mask* const record = words + std::int64_t{address.record} * quad_size;
-    return {static_cast<int>(blocks), reinterpret_cast<int*>(record), first_stride(),
-            record + blocks * first_stride() + address.row() * (by_row ? blocks : 1),
-            by_row ? 1 : address.rows()};
+    return {static_cast<int>(blocks),
+            reinterpret_cast<int*>(record),
+            first_stride(),
+            record + blocks * first_stride() + address.row() * (by_quad ? quad_size : 1),
+            address.rows(),
+            by_quad ? quad_size - 1 : 0};
   }
 
   [[nodiscard]] PLESIO_FUNCTION int first_stride() const { return has_images ? 4 : 1; }

@@ -2,6 +2,7 @@
 
 // What one search reads, and what it writes.
 
+#include <cstddef>
 #include <cstdint>
 
 #include "rules/pair_test.hpp"
@@ -84,12 +85,19 @@ enum class Pass : std::uint8_t {
   write,
 };
 
+/// Memory that one search may use as it likes.
+struct SearchScratch {
+  void* memory;
+  std::size_t bytes;
+};
+
 /// All that a search or its fill writes.
 struct SearchOutput {
   MaskStore masks;
   Rows rows;
   RowPart part;
   Report* report;
+  SearchScratch scratch;
 
   /// Once the rows are counted: whether they fit, and are to be filled from saved masks or not.
   [[nodiscard]] PLESIO_FUNCTION bool fills(Fill how) const {

@@ -72,7 +72,7 @@ struct ErrorBound {
 };
 
 /// The candidates that one pencil has for a tile.
-struct Run {
+struct alignas(16) Run {
   PointRange points;
   /// What takes those points to the tile's center.
   Floats3 offset;
@@ -116,6 +116,8 @@ class Stencil {
     first_[0] = pencil_number(grid, home_[0] + (first_slice_ >> slice_bits));
     extents_[0] = pencil_number(grid, home_[0] + (last_slice_ >> slice_bits)) - first_[0] + 1;
   }
+
+  [[nodiscard]] PLESIO_FUNCTION Floats3 const& center() const { return center_; }
 
   /// How many pencils there are along each axis, and in all.
   [[nodiscard]] PLESIO_FUNCTION Triple<int> const& extents() const { return extents_; }

@@ -27,10 +27,11 @@ PLESIO_FUNCTION Mask points_with_rows(SearchArgs const& args, Tile const& tile) 
 /// What a search works out about a tile before it looks at any candidate.
 struct TileFrame {
   Geometry const* geometry;
-  /// The filter measures rows and candidates from here.
-  Floats3 center;
   ErrorBound error;
   Stencil stencil;
+
+  /// The filter measures rows and candidates from here.
+  [[nodiscard]] PLESIO_FUNCTION Floats3 const& center() const { return stencil.center(); }
 
   /// One thread does it all. The tile has some `rows`.
   PLESIO_FUNCTION static TileFrame of(SearchArgs const& args, Tile const& tile, Mask rows) {
@@ -57,7 +58,6 @@ struct TileFrame {
     }
     Vector const position = grid.positions(any);
     return {&geometry,
-            center,
             {geometry, squared_radius, position},
             {geometry, grid.geometries.system_of(any), geometry.locate(position).cell, bounds,
              center, lowest_index}};

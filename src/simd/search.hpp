@@ -25,7 +25,7 @@ class TileSearch {
     Mask const rows = search::points_with_rows(args_, tile);
     if (rows == 0) return;
     auto const frame = search::TileFrame::of(args_, tile, rows);
-    rows_.load(args_.i_grid, tile, rows, frame.center);
+    rows_.load(args_.i_grid, tile, rows, frame.center());
     int blocks = 0;
     for_runs(frame.stencil, true, [&](search::Run const& run) { blocks += run.blocks(); });
     if (!open_record(blocks)) return;
