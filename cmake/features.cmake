@@ -69,7 +69,7 @@ plesio_switch(PLESIO_ENABLE_IO ${plesio_extras} "Plesio::io")
 if(PLESIO_ENABLE_IO)
   include(${CMAKE_CURRENT_LIST_DIR}/hdf5.cmake)
 endif()
-plesio_decide(PLESIO_ENABLE_IO "HDF5 1.10" HDF5_FOUND)
+plesio_decide(PLESIO_ENABLE_IO "HDF5 1.10.5 and zlib" HDF5_FOUND ZLIB_FOUND)
 
 plesio_switch(PLESIO_ENABLE_MPI ${plesio_extras} "Plesio::mpi")
 if(PLESIO_ENABLE_MPI)

@@ -1,4 +1,5 @@
-# Provides HDF5::HDF5, if HDF5_FOUND. CMake's search for it compiles a C program.
+# Provides HDF5::HDF5, if HDF5_FOUND, and ZLIB::ZLIB, if ZLIB_FOUND. CMake's search for HDF5 compiles
+# a C program.
 enable_language(C)
 
 # From HDF5 2 on, Debian's h5cc calls the library hdf5_serial, a name at which that search gives up.
@@ -9,4 +10,5 @@ if(NOT DEFINED HDF5_ROOT AND NOT DEFINED ENV{HDF5_ROOT} AND NOT DEFINED HDF5_C_L
   endif()
 endif()
 
-find_package(HDF5 1.10 QUIET COMPONENTS C)
+find_package(HDF5 1.10.5 QUIET COMPONENTS C)
+find_package(ZLIB QUIET)

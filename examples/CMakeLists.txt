@@ -11,7 +11,8 @@ add_executable(plesio_runner
 plesio_configure(plesio_runner PUBLIC_API)
 plesio_define_native(plesio_runner)
 plesio_host_sources(plesio_runner PUBLIC_API
-  SOURCES runner/arguments.cpp runner/frames.cpp runner/generate.cpp runner/plot.cpp
+  SOURCES runner/arguments.cpp runner/frame_rules.cpp runner/frames.cpp runner/generate.cpp
+          runner/launcher.cpp runner/plot.cpp runner/printable.cpp
           runner/progress.cpp runner/report.cpp runner/rule_words.cpp
   LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 takes the optimizer longer than any other file, and parses one command line.

@@ -22,7 +22,7 @@ void require(bool fact, char const* failure) {
 
 void check(plesio::io::Snapshot const& frame) {
   for (auto const size : {frame.types.size(), frame.ids.size(), frame.molecules.size(),
-                          frame.velocities.size(), frame.masses.size()}) {
+                          frame.velocities.size(), frame.masses.size(), frame.radii.size()}) {
     require(size == 0 || size == frame.positions.size(), "a column lacks some particles");
   }
 }
@@ -32,7 +32,7 @@ int count_frames(decltype(&open_text) open, std::string const& text, bool read) 
   std::istringstream in(text);
   try {
     int count = 0;
-    for (auto const frames = open(in); frames->has_frame(); ++count) {
+    for (auto const frames = open(in, {}); frames->has_frame(); ++count) {
       read ? check(frames->read()) : frames->skip();
     }
     return count;

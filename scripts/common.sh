@@ -44,7 +44,7 @@ find_own_kokkos() {
 build_plesio() {
   local kokkos flags build=$root/build
   kokkos=$(find_own_kokkos)
-  install_packages g++ cmake ninja-build libhwy-dev libhdf5-dev libcli11-dev \
+  install_packages g++ cmake ninja-build libhwy-dev libhdf5-dev zlib1g-dev libcli11-dev \
     nlohmann-json3-dev libgtest-dev libbenchmark-dev
   [[ -n $kokkos ]] || install_packages libtrilinos-kokkos-dev
 

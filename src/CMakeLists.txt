@@ -41,10 +41,12 @@ if(PLESIO_ENABLE_IO)
   add_library(plesio_io io/list_file.cpp)
   plesio_publish(plesio_io io Plesio_io_Targets)
   plesio_host_sources(plesio_io
-    SOURCES io/files.cpp io/h5md_reader.cpp io/h5md_writer.cpp io/hdf5.cpp io/hdf5_storage.cpp
-            io/lammps_atoms.cpp io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp
-            io/text.cpp io/text_frames.cpp io/xyz_reader.cpp
-    LIBRARIES HDF5::HDF5)
+    SOURCES io/atom_styles.cpp io/atoms_section.cpp io/file_buffer.cpp io/files.cpp
+            io/h5md_element.cpp io/h5md_reader.cpp io/h5md_writer.cpp
+            io/hdf5.cpp io/hdf5_file.cpp io/hdf5_storage.cpp
+            io/lammps_atoms.cpp io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp io/species.cpp
+            io/temporary_file.cpp io/text.cpp io/text_frames.cpp io/xyz_keys.cpp io/xyz_reader.cpp
+    LIBRARIES HDF5::HDF5 ZLIB::ZLIB)
   target_link_libraries(plesio_io PUBLIC plesio)
 endif()
 

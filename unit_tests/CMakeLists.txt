@@ -1,7 +1,7 @@
 include(GoogleTest)
 
 set(PLESIO_REFERENCE_DATA "" CACHE PATH
-    "A folder with real/expected.tsv and edge/expected.tsv, whose rows the tests then check")
+    "A folder with an expected.tsv in each of real, edge and files, whose rows the tests then check")
 
 find_path(PLESIO_LAMMPS_INCLUDE_DIR lammps/library.h)
 find_library(PLESIO_LAMMPS_LIBRARY lammps)
@@ -39,18 +39,20 @@ add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
   core/blocks_test.cpp core/builder_test.cpp core/cell_list_test.cpp core/edges_test.cpp
   core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp core/md_loop_test.cpp
-  core/traversal_test.cpp io/list_file_test.cpp)
+  core/replay_test.cpp core/traversal_test.cpp io/list_file_test.cpp)
 plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp harness/random_case.cpp
           core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/choose_kernels_test.cpp
-          core/ghosts_test.cpp
+          core/ghosts_test.cpp core/history_test.cpp
           core/memory_test.cpp core/masks_test.cpp core/nearest_test.cpp core/pairs_test.cpp
           core/property_test.cpp core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
-          io/h5md_test.cpp io/lammps_files_test.cpp io/slice_test.cpp io/xyz_test.cpp
+          io/atom_styles_test.cpp io/h5md_test.cpp io/h5md_trajectory_test.cpp
+          io/lammps_files_test.cpp io/output_test.cpp io/slice_test.cpp io/text_files_test.cpp
+          io/xyz_test.cpp
           lammps/lammps_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
-          runner/runner_test.cpp runner/workloads_test.cpp
-  LIBRARIES GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json)
+          runner/input_test.cpp runner/runner_test.cpp runner/workloads_test.cpp
+  LIBRARIES GTest::gtest HDF5::HDF5 ZLIB::ZLIB nlohmann_json::nlohmann_json)
 target_link_libraries(plesio_tests PRIVATE plesio_support)
 add_dependencies(plesio_tests plesio_runner plesio_md)
 if(TARGET plesio_record_lammps)
@@ -107,7 +109,8 @@ if(PLESIO_ENABLE_CUDA)
   set_target_properties(plesio_foreign_kernel PROPERTIES CUDA_ARCHITECTURES 75-real)
 
   add_executable(plesio_cuda_tests
-    cuda/block_raking_test.cu cuda/launch_shape_test.cpp cuda/launch_test.cu cuda/occupancy_test.cpp)
+    cuda/block_raking_test.cu cuda/launch_shape_test.cpp cuda/launch_test.cu
+    cuda/launcher_test.cpp cuda/occupancy_test.cpp)
   target_link_libraries(plesio_cuda_tests PRIVATE plesio_cuda plesio_foreign_kernel GTest::gtest_main)
   plesio_test_suite(plesio_cuda_tests)
 endif()

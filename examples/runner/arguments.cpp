@@ -8,7 +8,6 @@
 
 #include <plesio/error.hpp>
 
-#include "rule_words.hpp"
 #include "support/names.hpp"
 
 namespace plesio::runner {
@@ -51,10 +50,17 @@ void add_pair_options(CLI::App& command, PairRequest& request) {
       ->check(CLI::IsMember({"all"}))
       ->excludes(frame);
   command.add_option("--group", request.selection.group, "The group under /particles, in H5MD");
+  command
+      .add_option("--atom-style", request.selection.atom_style,
+                  "The atom style of a LAMMPS data file, such as sphere or 'hybrid sphere bond'")
+      ->type_name("NAME");
+  add_parsed(command, "--periodic", "AXES", "The periodic axes, such as xyz, xy or none",
+             [&](std::string const& word) { request.selection.periodic = parse_periodic(word); });
   add_parsed(command, "--special", "A,B,C", "For 1-2, 1-3 and 1-4 partners: drop, keep or flag",
              [&](std::string const& word) { rules.special = parse_special(word); });
-  add_parsed(command, "--exclude-types", "I-J[,I-J...]", "Leave out the pairs of these types",
-             [&](std::string const& word) { rules.excluded_types = parse_type_pairs(word); });
+  add_parsed(command, "--exclude-types", "I-J[,I-J...]",
+             "Leave out the pairs of these types or species",
+             [&](std::string const& word) { request.excluded_types = parse_type_pairs(word); });
   add_parsed(command, "--exclude-molecule", "", "Leave out pairs within or between molecules",
              [&](std::string const& word) {
                (word == "intra" ? rules.exclude_intra : rules.exclude_inter) = all_groups;
@@ -62,7 +68,7 @@ void add_pair_options(CLI::App& command, PairRequest& request) {
       ->check(CLI::IsMember({"intra", "inter"}));
   add_parsed(command, "--type-cutoffs", "I-J:R[,...]",
              "Cutoffs of these types, instead of --cutoff",
-             [&](std::string const& word) { rules.type_cutoffs = parse_type_cutoffs(word); });
+             [&](std::string const& word) { request.type_cutoffs = parse_type_cutoffs(word); });
 }
 
 CLI::App* add_rdf(CLI::App& app, RdfRequest& request) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,6 +10,7 @@
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 
+#include "rule_words.hpp"
 #include "support/workloads.hpp"
 
 namespace plesio::runner {
@@ -22,14 +22,16 @@ struct PairRequest {
   /// The part of each frame that this rank reads.
   io::Slice slice;
   bool all_frames = false;
-  /// Without `types`, which each frame settles.
+  /// Without the rules about types, which each frame settles from the next two.
   Rules rules;
+  std::vector<TypePair> excluded_types;
+  std::vector<PairCutoff> type_cutoffs;
+  /// For g(r): the types of the central particles and of their neighbors.
+  std::optional<TypePair> pair;
 };
 
 struct RdfRequest : PairRequest {
   int bins = 200;
-  /// The types of the central particles and of their neighbors.
-  std::optional<std::array<int, 2>> pair;
   std::string output = "rdf.csv";
   std::string svg;
 };

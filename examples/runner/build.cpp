@@ -7,6 +7,7 @@
 #include <plesio/io/list_file.hpp>
 
 #include "commands.hpp"
+#include "frame_rules.hpp"
 #include "frames.hpp"
 #include "support/reference.hpp"
 #include "timed_build.hpp"
@@ -32,11 +33,13 @@ void summarize(NeighborList<> const& list, System const& system, Report& report)
   }
 }
 
-Report build_system(System system, BuildRequest const& request) {
+Report build_system(TimedBuilder& builder, System system, BuildRequest const& request) {
   if (request.single_precision) support::round_to_float(system);
   Rules const rules = rules_for(request, system);
+  // Finding the special partners may take more memory than the list.
+  if (rules.special == Rules().special) system.bonds.clear();
   Report report;
-  auto const list = timed_build(system, rules, request, report);
+  auto const& list = builder.build(system, rules, report);
   summarize(list, system, report);
   if (!request.verify && request.output.empty()) return report;
 
@@ -53,15 +56,16 @@ Report build_system(System system, BuildRequest const& request) {
 }  // namespace
 
 void run(BuildRequest const& request) {
-  check_not_input(request, request.output);
+  check_output(request, request.output);
+  TimedBuilder builder(request);
   Progress progress;
   if (request.batch) {
-    Report const report = build_system(read_batch(request, progress), request);
+    Report const report = build_system(builder, read_batch(request, progress), request);
     print(std::cout, request, report);
     return;
   }
   for_requested_frames(request, progress, [&](std::int64_t frame, io::Snapshot const& snapshot) {
-    Report report = build_system(snapshot, request);
+    Report report = build_system(builder, snapshot, request);
     report.frame = frame;
     progress.erase();
     print(std::cout, request, report);

@@ -2,31 +2,43 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include <plesio/error.hpp>
-#include <plesio/limits.hpp>
+#include <plesio/io/text_file.hpp>
 
+#include "frame_rules.hpp"
+#include "printable.hpp"
 #include "support/text.hpp"
 
 namespace plesio::runner {
 
 void for_requested_frames(PairRequest const& request, Progress& progress,
                           std::function<void(std::int64_t, io::Snapshot const&)> const& visit) {
+  auto const check_and_visit = [&](std::int64_t frame, io::Snapshot const& snapshot) {
+    if (frame == request.selection.frame) check_names(request, snapshot);
+    if (request.slice.parts == 1) {
+      warn_if_flat(request, snapshot.box, static_cast<int>(snapshot.positions.size()),
+                   Heights(snapshot));
+    }
+    visit(frame, snapshot);
+  };
   if (!request.all_frames) {
-    visit(request.selection.frame, io::read_slice(request.file, request.slice, request.selection));
+    check_and_visit(request.selection.frame,
+                    io::read_slice(request.file, request.slice, request.selection));
     return;
   }
   std::int64_t frame = 0;
   progress.show(0, 0);
-  io::for_each_slice(request.file, request.slice, request.selection.group,
-                     [&](auto const& snapshot, double done) {
-                       try {
-                         visit(frame, snapshot);
-                       } catch (InvalidInput const& error) {
-                         throw InvalidInput(support::text_of("frame ", frame, ": ", error.what()));
-                       }
-                       progress.show(++frame, done);
-                     });
+  io::read_frames(request.file, request.selection, request.slice,
+                  [&](auto const& snapshot, double done) {
+                    try {
+                      check_and_visit(frame, snapshot);
+                    } catch (InvalidInput const& error) {
+                      throw InvalidInput(support::text_of("frame ", frame, ": ", error.what()));
+                    }
+                    progress.show(++frame, done);
+                  });
 }
 
 support::System read_batch(PairRequest request, Progress& progress) {
@@ -38,41 +50,32 @@ support::System read_batch(PairRequest request, Progress& progress) {
   return batch;
 }
 
-void check_has_types(io::Snapshot const& snapshot, char const* flag) {
-  auto const& types = snapshot.types;
-  auto const usable = [](int type) { return type >= 0 && type < max_types; };
-  if (types.size() == snapshot.positions.size() &&
-      std::all_of(types.begin(), types.end(), usable)) {
+Heights::Heights(io::Snapshot const& snapshot) {
+  for (Vector const& x : snapshot.positions) {
+    lowest = std::min(lowest, x[2]);
+    highest = std::max(highest, x[2]);
+  }
+}
+
+void warn_if_flat(PairRequest const& request, Box const& box, int particles,
+                  Heights const& heights) {
+  static bool has_warned = false;
+  if (request.selection.periodic || particles < 2 || !heights.are_equal() || !box.is_periodic(2) ||
+      std::abs(box.vector(2)[2]) > longest_cutoff(request) || std::exchange(has_warned, true)) {
     return;
   }
-  throw InvalidInput(support::text_of(flag, " needs types, numbered below ", max_types,
-                                      ", which the file does not have"));
+  tell(
+      "warning: all particles have the same z, and the cutoff reaches their images along z: give "
+      "--periodic xy for a system in two dimensions, or --periodic xyz to confirm");
 }
 
-Rules rules_for(PairRequest const& request, io::Snapshot const& snapshot) {
-  Rules rules = request.rules;
-  if (!rules.type_cutoffs.empty() || !rules.excluded_types.empty()) {
-    check_has_types(snapshot, rules.type_cutoffs.empty() ? "--exclude-types" : "--type-cutoffs");
-    auto const include = [&](int type) { rules.types = std::max(rules.types, type + 1); };
-    for (int const type : snapshot.types) include(type);
-    for (auto const& named : rules.type_cutoffs) include(std::max(named.a, named.b));
-    for (auto const& [a, b] : rules.excluded_types) include(std::max(a, b));
-  }
-  if (snapshot.positions.empty()) return rules;
-  if ((rules.exclude_intra | rules.exclude_inter) != 0 && snapshot.molecules.empty()) {
-    throw InvalidInput("--exclude-molecule needs molecule ids, which the file does not have");
-  }
-  if (rules.special != Rules().special && snapshot.bonds.empty()) {
-    throw InvalidInput("--special needs bonds, which the file does not have");
-  }
-  return rules;
-}
-
-void check_not_input(PairRequest const& request, std::string const& output) {
+void check_output(PairRequest const& request, std::string const& output) {
+  if (output.empty()) return;
   std::error_code no_such_file;
   if (std::filesystem::equivalent(request.file, output, no_such_file)) {
     throw InvalidInput("the output " + output + " is the input file: choose another name");
   }
+  io::check_writable(output);
 }
 
 }  // namespace plesio::runner

@@ -2,6 +2,7 @@
 
 // What the commands that read frames share.
 
+#include <cmath>
 #include <functional>
 #include <string>
 
@@ -19,13 +20,21 @@ void for_requested_frames(PairRequest const& request, Progress& progress,
 /// Every frame of the file, as one batch.
 support::System read_batch(PairRequest request, Progress& progress);
 
-/// Throws `InvalidInput`, naming `flag`, unless each particle has a number as its type.
-void check_has_types(io::Snapshot const& snapshot, char const* flag);
+/// The least and the greatest z of a frame's particles.
+struct Heights {
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
 
-/// The request's rules for one frame. Throws `InvalidInput` if the frame lacks what they are about.
-Rules rules_for(PairRequest const& request, io::Snapshot const& snapshot);
+  explicit Heights(io::Snapshot const& snapshot);
+  [[nodiscard]] bool are_equal() const { return lowest == highest; }
+};
 
-/// Throws `InvalidInput` if writing `output` would replace the input.
-void check_not_input(PairRequest const& request, std::string const& output);
+/// A file in two dimensions may not say so. This warns, once, if so many `particles` lie in a plane
+/// and would meet their own images above it.
+void warn_if_flat(PairRequest const& request, Box const& box, int particles,
+                  Heights const& heights);
+
+/// Throws unless `output` is empty or can be written, and is not the input.
+void check_output(PairRequest const& request, std::string const& output);
 
 }  // namespace plesio::runner

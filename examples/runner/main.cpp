@@ -5,6 +5,8 @@
 #include <new>
 
 #include "commands.hpp"
+#include "launcher.hpp"
+#include "printable.hpp"
 
 #ifdef PLESIO_WITH_MPI
 #include "ranks/world.hpp"
@@ -74,7 +76,7 @@ void dispatch(std::vector<std::string> const& words, bool leads = true,
 int status_of(std::function<void()> const& work, bool leads = true) {
   auto const fail = [&](std::string cause, int status) {
     std::replace(cause.begin(), cause.end(), '\n', ' ');
-    if (leads) std::cerr << "plesio: " << cause << '\n';
+    if (leads) tell(cause);
     return status;
   };
   try {
@@ -98,6 +100,7 @@ int run_command(std::vector<std::string> const& words) {
     return status_of([&] { world.run(words, work); }, world.leads());
   }
 #endif
+  warn_if_launched_with_others();
   return status_of([&] { dispatch(words); });
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "printable.hpp"
 #include "support/text.hpp"
 
 namespace plesio::runner {
@@ -15,20 +17,11 @@ constexpr int right = 700;
 constexpr int top = 20;
 constexpr int bottom = 390;
 
-/// A label may come from a file, in any encoding.
 std::string escaped(std::string const& label) {
+  std::map<char, std::string> const entities{{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}};
   std::string text;
-  for (std::size_t n = 0; n < label.size(); ++n) {
-    char const c = label[n];
-    if (label.compare(n, 2, "\xC3\x85") == 0) {
-      text += "&#197;";  // The A with a ring, of the angstrom.
-      ++n;
-    } else if (c == '&' || c == '<') {
-      text += c == '&' ? "&amp;" : "&lt;";
-    } else {
-      text += c >= ' ' && c <= '~' ? c : '?';
-    }
-  }
+  for (char const c : printable(label))
+    text += entities.count(c) > 0 ? entities.at(c) : std::string{c};
   return text;
 }
 

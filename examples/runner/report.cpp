@@ -3,8 +3,11 @@
 #include <iomanip>
 #include <nlohmann/json.hpp>
 #include <ostream>
+#include <sstream>
 
+#include "printable.hpp"
 #include "support/names.hpp"
+#include "support/text.hpp"
 
 namespace plesio::runner {
 namespace {
@@ -17,6 +20,31 @@ double mean_neighbors(Report const& report) {
 
 char const* precision(BuildRequest const& request) {
   return request.single_precision ? "float" : "double";
+}
+
+std::string periodic_axes(Box const& box) {
+  std::string axes;
+  for (int a = 0; a < 3; ++a) axes += box.is_periodic(a) ? std::string{"xyz"[a]} : "";
+  return axes.empty() ? "none" : axes;
+}
+
+/// The vectors of the periodic axes.
+std::string box_text(Box const& box) {
+  std::string text;
+  for (int a = 0; a < 3; ++a) {
+    Vector const v = box.vector(a);
+    if (box.is_periodic(a)) text += support::text_of('(', v[0], ", ", v[1], ", ", v[2], ") ");
+  }
+  return text.empty() ? "open" : text.substr(0, text.size() - 1);
+}
+
+/// What the file was taken to say.
+void add_input(nlohmann::ordered_json& object, BuildRequest const& request, Report const& report) {
+  if (!report.atom_style.empty()) object["atom_style"] = report.atom_style;
+  for (auto const& [type, name] : report.species) object["species"][std::to_string(type)] = name;
+  if (request.batch) return;
+  object["periodic"] = periodic_axes(report.box);
+  for (int a = 0; a < 3; ++a) object["box"].push_back(report.box.vector(a).values);
 }
 
 void print_json(std::ostream& out, BuildRequest const& request, Report const& report) {
@@ -47,6 +75,7 @@ void print_json(std::ostream& out, BuildRequest const& request, Report const& re
                                 {"build_seconds", report.build_seconds},
                                 {"phase_seconds", phases},
                                 {"verified", report.verified}};
+  add_input(object, request, report);
   if (request.batch) {
     object.erase("frame");
     object["systems"] = report.system_pairs.size();
@@ -59,7 +88,7 @@ void print_json(std::ostream& out, BuildRequest const& request, Report const& re
     object["exchange_seconds"] = report.exchange_seconds;
   }
   // A file's name or unit need not be valid UTF-8.
-  out << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+  out << printable(object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)) << '\n';
 }
 
 void print_text(std::ostream& out, BuildRequest const& request, Report const& report) {
@@ -67,12 +96,22 @@ void print_text(std::ostream& out, BuildRequest const& request, Report const& re
     return out << std::left << std::setw(11) << label;
   };
   auto const& options = report.options;
-  row("file") << request.file << (request.batch ? ", a batch of " : ", frame ")
+  row("file") << printable(request.file) << (request.batch ? ", a batch of " : ", frame ")
               << (request.batch ? static_cast<std::int64_t>(report.system_pairs.size())
                                 : report.frame)
               << '\n';
   row("cutoff") << std::setprecision(15) << request.rules.cutoff << (report.unit.empty() ? "" : " ")
-                << report.unit << '\n';
+                << printable(report.unit) << '\n';
+  if (!request.batch) {
+    row("box") << box_text(report.box) << '\n';
+    row("periodic") << periodic_axes(report.box) << '\n';
+  }
+  if (!report.atom_style.empty()) row("atom style") << report.atom_style << '\n';
+  std::string species;
+  for (auto const& [type, name] : report.species) {
+    species += support::text_of(species.empty() ? "" : ", ", type, ' ', printable(name));
+  }
+  if (!species.empty()) row("species") << species << '\n';
   row("particles") << report.particles << " (" << precision(request) << ")\n";
   row("pairs") << report.pairs << " (" << (options.half ? "half" : "full") << " list, "
                << name_of(options.layout) << (options.shifts ? ", with shifts)\n" : ")\n");
@@ -94,7 +133,7 @@ void print_text(std::ostream& out, BuildRequest const& request, Report const& re
   for (auto const& [name, seconds] : report.phase_seconds)
     row("  " + name) << 1e3 * seconds << " ms\n";
   if (report.verified) row("verified") << "equal to brute force\n";
-  if (!request.output.empty()) row("written") << request.output << '\n';
+  if (!request.output.empty()) row("written") << printable(request.output) << '\n';
 }
 
 void print_row(std::ostream& out, BuildRequest const& /*request*/, Report const& report) {
@@ -111,7 +150,9 @@ void print_row(std::ostream& out, BuildRequest const& /*request*/, Report const&
 
 void print(std::ostream& out, BuildRequest const& request, Report const& report) {
   auto* const as_text = request.all_frames ? print_row : print_text;
-  (request.json ? print_json : as_text)(out, request, report);
+  std::ostringstream text;
+  (request.json ? print_json : as_text)(text, request, report);
+  out << text.str() << std::flush;
 }
 
 }  // namespace plesio::runner

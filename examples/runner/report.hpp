@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,6 +17,9 @@ namespace plesio::runner {
 struct Report {
   std::int64_t frame = 0;
   std::string unit;
+  Box box;
+  std::string atom_style;
+  std::map<int, std::string> species;
   std::string backend;
   /// The options that were really used.
   Options options;
@@ -38,7 +42,7 @@ struct Report {
   double exchange_seconds = 0;
 };
 
-/// Prints text, a row of a table of frames, or JSON, as `request` asks.
+/// Prints text, a row of a table of frames, or JSON, as `request` asks. It is flushed whole.
 void print(std::ostream& out, BuildRequest const& request, Report const& report);
 
 }  // namespace plesio::runner

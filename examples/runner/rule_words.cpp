@@ -68,33 +68,48 @@ std::array<Special, 3> parse_special(std::string_view word) {
   return special;
 }
 
-std::array<int, 2> parse_type_pair(std::string_view word) {
+Triple<bool> parse_periodic(std::string_view word) {
+  Triple<bool> periodic{};
+  if (word == "none") return periodic;
+  if (word.empty() || word.find_first_not_of("xyz") != std::string_view::npos) {
+    throw InvalidInput("--periodic needs axes, such as xyz or xy, or none, but has " +
+                       excerpt(word));
+  }
+  for (char const axis : word) periodic[axis - 'x'] = true;
+  return periodic;
+}
+
+std::optional<int> type_number(std::string_view word) { return parse<int>(word); }
+
+TypePair parse_type_pair(std::string_view word) {
   auto const type = [&](std::string_view part) {
-    auto const value = parse<int>(part).value_or(-1);
-    if (value >= 0 && value < max_types) return value;
+    auto const number = type_number(part).value_or(-1);
+    // As in LAMMPS, a name does not start with a digit.
+    bool const is_name = !part.empty() && part.find_first_of("+-.0123456789") != 0;
+    if (is_name || (number >= 0 && number < max_types)) return std::string(part);
     throw InvalidInput(support::text_of(excerpt(word), " is not a pair of types below ", max_types,
-                                        ", such as 1-2"));
+                                        " or of names, such as 1-2 or H-O"));
   };
   auto const dash = word.find('-');
   return {type(word.substr(0, dash)),
           type(dash == std::string_view::npos ? "" : word.substr(dash + 1))};
 }
 
-std::vector<std::array<int, 2>> parse_type_pairs(std::string_view word) {
-  std::vector<std::array<int, 2>> pairs;
+std::vector<TypePair> parse_type_pairs(std::string_view word) {
+  std::vector<TypePair> pairs;
   for (auto const item : items_of(word)) pairs.push_back(parse_type_pair(item));
   return pairs;
 }
 
-std::vector<TypeCutoff> parse_type_cutoffs(std::string_view word) {
-  std::vector<TypeCutoff> cutoffs;
+std::vector<PairCutoff> parse_type_cutoffs(std::string_view word) {
+  std::vector<PairCutoff> cutoffs;
   for (auto const item : items_of(word)) {
     auto const colon = item.find(':');
     if (colon == std::string_view::npos) {
       throw InvalidInput(excerpt(item) + " is not a pair of types with a cutoff, such as 1-2:4.5");
     }
-    auto const [a, b] = parse_type_pair(item.substr(0, colon));
-    cutoffs.push_back({a, b, parse_cutoff(item.substr(colon + 1))});
+    cutoffs.push_back(
+        {parse_type_pair(item.substr(0, colon)), parse_cutoff(item.substr(colon + 1))});
   }
   return cutoffs;
 }

@@ -3,9 +3,10 @@
 // What `plesio build` does on one rank and on many.
 
 #include <Kokkos_Core.hpp>
+#include <map>
 #include <vector>
 
-#include <plesio/neighbor_list.hpp>
+#include <plesio/builder.hpp>
 
 #include "report.hpp"
 #include "support/brute_force.hpp"
@@ -13,9 +14,23 @@
 
 namespace plesio::runner {
 
-/// Builds the list that `request` asks for, and notes in `report` what ran and how long it took.
-NeighborList<> timed_build(support::System const& system, Rules const& rules,
-                           BuildRequest const& request, Report& report);
+/// Builds the lists that a request asks for. It keeps its memory from one frame to the next.
+class TimedBuilder {
+ public:
+  explicit TimedBuilder(BuildRequest const& request) : request_(request) {}
+
+  /// Notes in `report` what ran and how long it took. The list lasts until the next call.
+  NeighborList<> const& build(support::System const& system, Rules const& rules, Report& report);
+
+ private:
+  template <class Scalar>
+  void build_and_time(support::System const& system, Rules const& rules, Report& report);
+
+  BuildRequest const& request_;
+  /// Without shifts, and with them.
+  std::map<bool, Builder<Kokkos::DefaultExecutionSpace>> builders_;
+  NeighborList<> list_;
+};
 
 /// Throws `Mismatch` unless `rows` are those of brute force. It compares only the rows that
 /// `is_checked` marks, or all if that is empty.

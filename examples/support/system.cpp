@@ -39,6 +39,8 @@ void System::join(System const& part) {
   append(radii, part.radii);
   append(positions, part.positions);
   unit = part.unit;
+  species = part.species;
+  atom_style = part.atom_style;
   sizes.push_back(part.size());
   boxes.push_back(part.box);
 }

@@ -30,7 +30,6 @@ struct System : io::Snapshot {
   int ghosts = 0;
   std::optional<std::vector<int>> active;
   std::vector<std::uint32_t> groups;
-  std::vector<double> radii;
 };
 
 }  // namespace plesio::support

@@ -23,7 +23,6 @@ auto upload(ExecutionSpace const& exec, System const& system) {
   particles.owned = system.owned();
   if (system.active) particles.active = copy_to(exec, "plesio::active", *system.active);
   if (has(system.groups)) particles.groups = copy_to(exec, "plesio::groups", system.groups);
-  if (has(system.radii)) particles.radii = copy_to(exec, "plesio::radii", system.radii);
   return particles;
 }
 

@@ -49,7 +49,7 @@ class Particles {
 
   IntegerField<MemorySpace> molecules;
 
-  /// Float or double, and not negative.
+  /// Float or double, and not negative. A build ignores them unless `Rules::add_radii` is set.
   RealField<MemorySpace> radii;
 
   /// LAMMPS's `nspecial` and `special`, with a row for at least the owned particles: three

@@ -20,7 +20,8 @@ struct SpecialBonds {
 /// For each of `ids`, the particles that are one, two and three `bonds` away. Each is listed once,
 /// at its nearest level, and a level is in rising order. Bonds may name particles that `ids` lacks,
 /// as a sub-domain's do, and may repeat. It works on the host, and waits for `exec`.
-/// Throws `InvalidInput` if a particle is bonded to itself.
+/// The table is as wide as its longest row, and what follows a row's partners means nothing.
+/// Throws `InvalidInput` if a particle is bonded to itself, and `Error` if the table cannot fit.
 template <class ExecutionSpace>
 [[nodiscard]] SpecialBonds<typename ExecutionSpace::memory_space> find_special_bonds(
     ExecutionSpace const& exec, std::vector<std::int64_t> const& ids,

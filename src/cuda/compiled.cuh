@@ -7,6 +7,10 @@
 
 namespace plesio::detail::cuda::compiled {
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "The native kernels need compute capability 7.0: set PLESIO_ENABLE_CUDA=OFF for an older GPU"
+#endif
+
 #ifdef __CUDA_ARCH__
 inline constexpr int architecture = __CUDA_ARCH__ / 10;
 #else

@@ -38,12 +38,14 @@ Launcher& Launcher::of(int device) {
   static std::mutex mutex;
   static std::map<int, Launcher> launchers;
   std::scoped_lock const lock(mutex);
-  return launchers.try_emplace(device, device).first->second;
+  if (auto const known = launchers.find(device); known != launchers.end()) return known->second;
+  DeviceGuard const guard(device);
+  return launchers.try_emplace(device, device, toolkit::current_device()).first->second;
 }
 
-Launcher::Launcher(int device) : device_(device) {
+Launcher::Launcher(int device, cudaDeviceProp const& properties)
+    : device_(device), properties_(properties) {
   DeviceGuard const guard(device);
-  properties_ = toolkit::current_device();
   architecture_ = attributes_of(reinterpret_cast<void const*>(kernels::bin.function)).ptxVersion;
 }
 
@@ -74,15 +76,24 @@ void Launcher::launch(void const* function, KernelInfo const& info, Grid grid, s
   } else {
     shape.grid.x = std::min(shape.blocks(), divide_up<std::int64_t>(threads, shape.block_size));
   }
-  cudaError_t (*start)(void const*, dim3, dim3, void**, std::size_t, cudaStream_t) =
-      cudaLaunchKernel;
-  if (grid == Grid::cooperative) {
-    shape.grid.x = std::min<unsigned>(shape.grid.x, search::KernelScratch::max_blocks);
-    start = cudaLaunchCooperativeKernel;
+  auto* const stream = static_cast<cudaStream_t>(queue.stream.native());
+  if (grid != Grid::cooperative) {
+    toolkit::check(cudaLaunchKernel(function, shape.grid, shape.block_size, &parameters,
+                                    shape.shared_bytes, stream),
+                   info.name);
+    return;
   }
-  toolkit::check(start(function, shape.grid, shape.block_size, &parameters, shape.shared_bytes,
-                       static_cast<cudaStream_t>(queue.stream.native())),
-                 info.name);
+  // Under MPS a process may have fewer multiprocessors than the device says. Any grid will do.
+  unsigned blocks = std::min(shape.grid.x, most_cooperative_blocks_.load());
+  for (;; most_cooperative_blocks_ = blocks /= 2) {
+    cudaError_t const result = cudaLaunchCooperativeKernel(function, blocks, shape.block_size,
+                                                           &parameters, shape.shared_bytes, stream);
+    if (result != cudaErrorCooperativeLaunchTooLarge || blocks == 1) {
+      toolkit::check(result, info.name);
+      return;
+    }
+    cudaGetLastError();
+  }
 }
 
 }  // namespace plesio::detail::cuda

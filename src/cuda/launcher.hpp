@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <unordered_map>
@@ -29,7 +30,7 @@ class Launcher {
   /// code for that device.
   static Launcher& of(int device);
 
-  explicit Launcher(int device);
+  Launcher(int device, cudaDeviceProp const& properties);
 
   /// The compiler's target, which is older than the device if the driver translated the code.
   [[nodiscard]] int architecture() const { return architecture_; }
@@ -53,8 +54,9 @@ class Launcher {
   toolkit::LaunchShape resident_shape(void const* function, KernelInfo const& info);
 
   int device_;
-  cudaDeviceProp properties_{};
+  cudaDeviceProp properties_;
   int architecture_ = 0;
+  std::atomic<unsigned> most_cooperative_blocks_{search::KernelScratch::max_blocks};
   std::mutex mutex_;
   std::unordered_map<void const*, toolkit::LaunchShape> shapes_;
 };

@@ -53,12 +53,14 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
 }
 
 /// Whatever can be refused before a list is touched.
-Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options options,
+Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options const& asked,
                      bool has_predicate) const {
-  search::check_input(input, options);
+  search::check_input(input, asked);
+  // Measuring costs the host no wait.
+  bool const reuses_radii = asked.capacity > 0 && call.on_gpu() && tables.has_radii();
   try {
-    // Measuring costs the host no wait.
-    auto const classes = tables.update(call, input, options.capacity > 0 && call.on_gpu());
+    Options options = asked;
+    auto const classes = tables.update(call, input, reuses_radii);
     auto const rules = tables.pair_rules(input, options);
     auto const choice = search::choose_kernels(
         {options.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
@@ -68,10 +70,14 @@ Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, O
     options.algorithm = choice.algorithm;
     options.capacity = capacity_.for_rows(input.rows(options));
     return {input, options, rules, search::plan_searches(input, classes, options), choice};
-  } catch (...) {
+  } catch (InvalidInput const&) {
+    // The cutoffs that are refused may come from the radii of an earlier build.
+    bool const had_old_radii =
+        reuses_radii && input.rules.add_radii && !call.stream().is_capturing();
     tables.forget_radii();
-    throw;
+    if (!had_old_radii) throw;
   }
+  return plan(call, tables, input, asked, has_predicate);
 }
 
 bool Engine::should_measure(Call const& call, Request const& request) {

@@ -66,8 +66,8 @@ class Engine {
   template <class Write>
   void overwrite(ListMemory& list, Write const& write);
 
-  Request plan(Call const& call, RuleTables& tables, search::Input const& input, Options options,
-               bool has_predicate) const;
+  Request plan(Call const& call, RuleTables& tables, search::Input const& input,
+               Options const& asked, bool has_predicate) const;
   void find(Call const& call, Request const& request, ListMemory& list);
   bool should_measure(Call const& call, Request const& request);
   void find_unfiltered(Call const& call, search::Input const& input, bool has_predicate,

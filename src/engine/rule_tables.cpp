@@ -14,7 +14,7 @@ rules::SizeClasses RuleTables::update(Call const& call, search::Input const& inp
     upload(call, kinds, input.rules);
     kinds_ = std::move(kinds);
   }
-  if (input.rules.add_radii && (!reuse_radii || radii_.empty())) measure_radii(call, input);
+  if (input.rules.add_radii && !reuse_radii) measure_radii(call, input);
   rules::SizeClasses classes(input.rules, kinds_, radii_);
   largest_cutoff_ = classes.largest_cutoff();
   return classes;

@@ -18,6 +18,7 @@ class RuleTables {
   [[nodiscard]] rules::SizeClasses update(Call const& call, search::Input const& input,
                                           bool reuse_radii);
 
+  [[nodiscard]] bool has_radii() const { return !radii_.empty(); }
   void forget_radii() { radii_.clear(); }
 
   [[nodiscard]] rules::PairRules pair_rules(search::Input const& input,

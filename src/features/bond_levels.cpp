@@ -6,6 +6,7 @@
 
 #include <plesio/error.hpp>
 
+#include "base/memory.hpp"
 #include "base/message.hpp"
 
 namespace plesio::detail::features {
@@ -35,7 +36,8 @@ Ids next_shell(Graph const& graph, Ids const& previous, Ids const& shell) {
 
 }  // namespace
 
-BondLevels bond_levels(Ids const& ids, std::vector<std::array<std::int64_t, 2>> const& bonds) {
+BondLevels bond_levels(Allocator const& allocator, Ids const& ids,
+                       std::vector<std::array<std::int64_t, 2>> const& bonds) {
   Graph graph;
   for (auto const& [a, b] : bonds) {
     if (a == b) throw InvalidInput(message("the particle with id ", a, " is bonded to itself"));
@@ -55,6 +57,12 @@ BondLevels bond_levels(Ids const& ids, std::vector<std::array<std::int64_t, 2>> 
       levels.partners.insert(levels.partners.end(), shell.begin(), shell.end());
       count = static_cast<int>(levels.partners.size() - first);
     }
+    if (levels.counts.back().back() <= levels.width) continue;
+    levels.width = levels.counts.back().back();
+    auto const table = message("a table as wide as the ", levels.width,
+                               " special partners of the particle with id ", id);
+    check_bytes(allocator, table.c_str(),
+                static_cast<double>(ids.size() * sizeof(std::int64_t)) * levels.width);
   }
   return levels;
 }

@@ -1,5 +1,4 @@
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 
 #include <plesio/special_bonds.hpp>
 
@@ -13,9 +12,12 @@ template <class ExecutionSpace>
 SpecialBonds<typename ExecutionSpace::memory_space> find_special_bonds(
     ExecutionSpace const& exec, std::vector<std::int64_t> const& ids,
     std::vector<Bond> const& bonds) {
-  auto const levels = detail::features::bond_levels(ids, bonds);
-  int width = 0;
-  for (auto const& counts : levels.counts) width = std::max(width, counts.back());
+  auto const levels =
+      detail::features::bond_levels(detail::spaces::SpaceAllocator(exec), ids, bonds);
+  int const width = levels.width;
+  // The host gives a page memory only once it is written.
+  constexpr std::size_t little = std::size_t{1} << 22U;
+  bool const pads = ids.size() * width <= little + 8 * levels.partners.size();
 
   SpecialBonds<typename ExecutionSpace::memory_space> special;
   detail::spaces::reallocate(exec, special.counts, "plesio::special_counts", ids.size());
@@ -25,7 +27,8 @@ SpecialBonds<typename ExecutionSpace::memory_space> find_special_bonds(
   auto next = levels.partners.begin();
   for (std::size_t i = 0; i < ids.size(); ++i) {
     for (int level = 0; level < 3; ++level) counts(i, level) = levels.counts[i].at(level);
-    for (int n = 0; n < width; ++n) partners(i, n) = n < counts(i, 2) ? *next++ : 0;
+    int const count = counts(i, 2);
+    for (int n = 0; n < (pads ? width : count); ++n) partners(i, n) = n < count ? *next++ : 0;
   }
   Kokkos::deep_copy(exec, special.counts, counts);
   Kokkos::deep_copy(exec, special.partners, partners);

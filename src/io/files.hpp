@@ -2,7 +2,8 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
+
+#include "io/temporary_file.hpp"
 
 namespace plesio::detail::io {
 
@@ -10,8 +11,7 @@ namespace plesio::detail::io {
 /// front of any `InvalidInput`.
 void read_named(std::string const& path, std::function<void()> const& reader);
 
-/// Writes `bytes` under a temporary name beside `path`, and renames that file to `path` once it is
-/// on disk. On any failure it removes the file and throws `Error` with the cause.
-void write_whole(std::string const& path, std::string_view bytes);
+/// Calls `writer` with a temporary file for `path`. Puts the path in front of any `Error`.
+void write_named(std::string const& path, std::function<void(TemporaryFile&)> const& writer);
 
 }  // namespace plesio::detail::io

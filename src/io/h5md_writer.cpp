@@ -6,7 +6,7 @@
 #include <plesio/io/snapshot.hpp>
 
 #include "base/message.hpp"
-#include "io/hdf5.hpp"
+#include "io/hdf5_file.hpp"
 
 namespace plesio::io {
 namespace {
@@ -32,10 +32,10 @@ void write_header(Node const& root) {
   Node const h5md = root.add_group("h5md");
   int const version[] = {1, 1};
   h5md.set_numbers("version", {2}, version);
-  h5md.add_group("author").set_strings("name", {"N/A"});
+  h5md.add_group("author").set_fixed_strings("name", {"N/A"});
   Node const creator = h5md.add_group("creator");
-  creator.set_strings("name", {"Plesio"});
-  creator.set_strings("version", {PLESIO_VERSION});
+  creator.set_fixed_strings("name", {"Plesio"});
+  creator.set_fixed_strings("version", {PLESIO_VERSION});
 }
 
 class TrajectoryWriter {
@@ -67,7 +67,7 @@ class TrajectoryWriter {
     box.set_number("dimension", 3);
     std::vector<std::string> boundary(3);
     for (int a = 0; a < 3; ++a) boundary[a] = frames_[0].box.is_periodic(a) ? "periodic" : "none";
-    box.set_strings("boundary", boundary);
+    box.set_fixed_strings("boundary", boundary);
     std::vector<Vector> values;
     for (auto const& frame : frames_) {
       for (int a = 0; a < 3; ++a) values.push_back(frame.box.vector(a));

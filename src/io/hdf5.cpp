@@ -2,49 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"
-#include "io/files.hpp"
-#include "io/hdf5_storage.hpp"
 
 namespace plesio::detail::io::hdf5 {
 namespace {
 
-/// Keeps HDF5 from printing its errors, and then gives the application its own setting back.
-class Silence {
- public:
-  Silence() {
-    H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  }
-  Silence(Silence const&) = delete;
-  Silence& operator=(Silence const&) = delete;
-  ~Silence() { H5Eset_auto2(H5E_DEFAULT, handler_, data_); }
-
- private:
-  H5E_auto2_t handler_ = nullptr;
-  void* data_ = nullptr;
-};
-
-/// The innermost message of HDF5's last error, on one line.
-std::string last_reason() {
-  std::string reason;
-  auto const keep = [](unsigned depth, H5E_error2_t const* error, void* text) -> herr_t {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
-    return 0;
-  };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep, &reason);
-  std::replace(reason.begin(), reason.end(), '\n', ' ');
-  return reason;
-}
-
-template <class Result>
-Result check(Result result, std::string const& failure) {
-  if (result < 0) throw InvalidInput(failure + " (" + last_reason() + ")");
-  return result;
+std::recursive_mutex& library_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
 }
 
 bool is_empty(Shape const& shape) { return std::count(shape.begin(), shape.end(), 0) > 0; }
@@ -53,13 +25,6 @@ Handle make_space(Shape const& shape) {
   return {shape.empty() ? H5Screate(H5S_SCALAR)
                         : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr),
           "cannot describe the shape " + to_string(shape)};
-}
-
-/// Creation properties without time stamps, so that equal contents give equal files.
-Handle timeless(hid_t kind) {
-  Handle properties(H5Pcreate(kind), "cannot make a property list");
-  H5Pset_obj_track_times(properties.id(), false);
-  return properties;
 }
 
 /// Says which of a dataset's filters this HDF5 lacks, since its own error names only a folder.
@@ -77,12 +42,46 @@ std::string missing_filters(Handle const& dataset) {
   return text;
 }
 
+herr_t keep_name(hid_t /*group*/, char const* name, H5L_info_t const* /*link*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
 std::size_t element_count(Handle const& attribute, std::string const& failure) {
   Handle const space(H5Aget_space(attribute.id()), failure);
   return check(H5Sget_simple_extent_npoints(space.id()), failure);
 }
 
 }  // namespace
+
+Lock::Lock() : turn_(library_mutex()) {
+  H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Lock::~Lock() { H5Eset_auto2(H5E_DEFAULT, handler_, data_); }
+
+std::string last_reason() {
+  std::string reason;
+  auto const keep = [](unsigned depth, H5E_error2_t const* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep, &reason);
+  std::replace(reason.begin(), reason.end(), '\n', ' ');
+  return reason;
+}
+
+std::int64_t check(std::int64_t result, std::string const& failure) {
+  if (result < 0) throw InvalidInput(failure + " (" + last_reason() + ")");
+  return result;
+}
+
+Handle timeless(hid_t kind) {
+  Handle properties(H5Pcreate(kind), "cannot make a property list");
+  H5Pset_obj_track_times(properties.id(), false);
+  return properties;
+}
 
 std::string to_string(Shape const& shape) {
   std::string text;
@@ -114,18 +113,25 @@ bool Node::has(std::string const& name) const {
 Node Node::child(std::string const& name) const {
   if (!has(name)) throw InvalidInput(path_of(name) + " is missing");
   return {{H5Oopen(handle_.id(), name.c_str(), H5P_DEFAULT), "cannot open " + path_of(name)},
-          path_of(name)};
+          path_of(name),
+          file_};
 }
 
 std::vector<std::string> Node::children() const {
   std::vector<std::string> names;
-  auto const keep = [](hid_t, char const* name, H5L_info_t const*, void* list) -> herr_t {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-    return 0;
-  };
-  check(H5Literate(handle_.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names),
+  check(H5Literate(handle_.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep_name, &names),
         "cannot list " + path_);
   return names;
+}
+
+std::vector<std::string> Node::descendants_named(std::string const& name) const {
+  std::vector<std::string> paths;
+  check(H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, keep_name, &paths), "cannot list " + path_);
+  auto const differs = [&](std::string const& path) {
+    return path.substr(path.rfind('/') + 1) != name;
+  };
+  paths.erase(std::remove_if(paths.begin(), paths.end(), differs), paths.end());
+  return paths;
 }
 
 Shape Node::shape() const {
@@ -152,26 +158,37 @@ std::optional<double> Node::fill_value() const {
   return value;
 }
 
-void Node::check_stored(std::optional<hsize_t> frame) const {
-  auto const extents = shape();
-  if (is_empty(extents) || is_stored(handle_, extents, frame, fill_value().has_value())) return;
-  throw InvalidInput(message(path_, " has the shape ", to_string(extents), " but ",
-                             frame ? message("frame ", *frame, ' ') : "",
-                             "was never written in full"));
+std::map<int, std::string> Node::enumeration() const {
+  auto const failure = "cannot read " + path_;
+  Handle const type(H5Dget_type(id()), failure);
+  std::map<int, std::string> names;
+  if (H5Tget_class(type.id()) != H5T_ENUM || H5Tget_size(type.id()) > sizeof(std::int64_t))
+    return names;
+  Handle const base(H5Tget_super(type.id()), failure);
+  for (int n = 0; n < H5Tget_nmembers(type.id()); ++n) {
+    std::int64_t value = 0;
+    check(H5Tget_member_value(type.id(), n, &value), failure);
+    check(H5Tconvert(base.id(), H5T_NATIVE_INT64, 1, &value, nullptr, H5P_DEFAULT), failure);
+    char* const name = H5Tget_member_name(type.id(), n);
+    if (name != nullptr && value >= 0 && value <= INT_MAX) names[static_cast<int>(value)] = name;
+    H5free_memory(name);
+  }
+  return names;
 }
 
-void Node::read(hid_t type, void* values, std::optional<hsize_t> frame,
-                std::optional<RowRange> rows) const {
+void Node::read(hid_t type, void* values, std::optional<RowRange> first,
+                std::optional<RowRange> second) const {
   Shape count = shape();
   auto const failure = "cannot read " + path_ + missing_filters(handle_);
-  Shape start(count.size(), 0);
-  if (frame) {
-    start.front() = *frame;
-    count.front() = 1;
+  if (count.empty()) {
+    check(H5Dread(id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), failure);
+    return;
   }
-  if (rows) {
-    start.at(frame ? 1 : 0) = rows->first;
-    count.at(frame ? 1 : 0) = rows->count;
+  Shape start(count.size(), 0);
+  for (auto const& [axis, range] : {std::pair(0, first), std::pair(1, second)}) {
+    if (!range) continue;
+    start.at(axis) = range->first;
+    count.at(axis) = range->count;
   }
   if (is_empty(count)) return;
   Handle const part(H5Dget_space(handle_.id()), failure);
@@ -235,11 +252,19 @@ std::string Node::string(std::string const& name) const {
   throw InvalidInput(attribute_label(name) + " is not one string");
 }
 
+void Node::reserve(std::size_t bytes) const {
+  constexpr char const* failure = "cannot tell the size of the file";
+  hsize_t used = 0;
+  check(H5Fget_filesize(Handle(H5Iget_file_id(id()), failure).id(), &used), failure);
+  file_->reserve(static_cast<std::int64_t>(used + bytes) + metadata_bytes);
+}
+
 Node Node::add_group(std::string const& name) const {
   return {{H5Gcreate2(handle_.id(), name.c_str(), H5P_DEFAULT, timeless(H5P_GROUP_CREATE).id(),
                       H5P_DEFAULT),
            "cannot create " + path_of(name)},
-          path_of(name)};
+          path_of(name),
+          file_};
 }
 
 void Node::add_link(std::string const& name, Node const& target) const {
@@ -250,15 +275,25 @@ void Node::add_link(std::string const& name, Node const& target) const {
 Node Node::add_dataset(std::string const& name, Shape const& shape, hid_t type, void const* values,
                        void const* fill) const {
   auto const failure = "cannot write " + path_of(name);
+  reserve(std::accumulate(shape.begin(), shape.end(), H5Tget_size(type), std::multiplies<>()));
   Handle const properties = timeless(H5P_DATASET_CREATE);
   if (fill != nullptr) check(H5Pset_fill_value(properties.id(), type, fill), failure);
   Handle dataset(H5Dcreate2(handle_.id(), name.c_str(), type, make_space(shape).id(), H5P_DEFAULT,
                             properties.id(), H5P_DEFAULT),
                  failure);
-  if (!is_empty(shape)) {
+  if (!is_empty(shape) && values != nullptr) {
     check(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), failure);
   }
-  return {std::move(dataset), path_of(name)};
+  return {std::move(dataset), path_of(name), file_};
+}
+
+void Node::write(hid_t type, void const* values, RowRange rows) const {
+  auto const failure = "cannot write " + path_;
+  Handle const part(H5Dget_space(id()), failure);
+  hsize_t const start = rows.first;
+  hsize_t const count = rows.count;
+  check(H5Sselect_hyperslab(part.id(), H5S_SELECT_SET, &start, nullptr, &count, nullptr), failure);
+  check(H5Dwrite(id(), type, make_space({count}).id(), part.id(), H5P_DEFAULT, values), failure);
 }
 
 void Node::set_attribute(std::string const& name, Shape const& shape, hid_t type,
@@ -271,6 +306,7 @@ void Node::set_attribute(std::string const& name, Shape const& shape, hid_t type
 }
 
 void Node::set_strings(std::string const& name, std::vector<std::string> const& values) const {
+  for (auto const& value : values) reserve(value.size());
   Handle const type(H5Tcopy(H5T_C_S1), "cannot make a string type");
   H5Tset_size(type.id(), H5T_VARIABLE);
   H5Tset_cset(type.id(), H5T_CSET_UTF8);
@@ -281,49 +317,16 @@ void Node::set_strings(std::string const& name, std::vector<std::string> const& 
                 static_cast<void const*>(pointers.data()));
 }
 
-bool is_hdf5(std::string const& path) {
-  Silence const silence;
-#if H5_VERSION_GE(1, 12, 0)
-  return H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0;
-#else
-  return H5Fis_hdf5(path.c_str()) > 0;
-#endif
-}
-
-void read_file(std::string const& path, std::function<void(Node const&)> const& reader) {
-  if (!is_hdf5(path)) throw InvalidInput("not an HDF5 file, or one that is cut off at the start");
-  Silence const silence;
-  Handle const file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT),
-                    "cannot open the HDF5 file, which may be cut off or damaged");
-  reader({{H5Gopen2(file.id(), "/", H5P_DEFAULT), "cannot open the root group"}, "/"});
-}
-
-void write_file(std::string const& path, std::function<void(Node const&)> const& writer) {
-  // HDF5 cannot close a file after a write to it has failed, and then crashes the program at exit.
-  // So it writes to memory, where a full disk cannot reach it.
-  try {
-    Silence const silence;
-    constexpr char const* failure = "cannot assemble the file in memory";
-    constexpr std::size_t growth = std::size_t{1} << 20U;
-    Handle const access(H5Pcreate(H5P_FILE_ACCESS), failure);
-    check(H5Pset_fapl_core(access.id(), growth, false), failure);
-    // Any HDF5 reads the oldest layout, and it does not mark a file as still being written.
-    check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST), failure);
-    // No file can have this name, so HDF5 finds none to load.
-    Handle const file(H5Fcreate((path + "/.plesio/").c_str(), H5F_ACC_TRUNC,
-                                timeless(H5P_FILE_CREATE).id(), access.id()),
-                      failure);
-    writer({{H5Gopen2(file.id(), "/", H5P_DEFAULT), failure}, "/"});
-
-    check(H5Fflush(file.id(), H5F_SCOPE_LOCAL), failure);
-    auto const size =
-        static_cast<std::size_t>(check(H5Fget_file_image(file.id(), nullptr, 0), failure));
-    void* image = nullptr;
-    check(H5Fget_vfd_handle(file.id(), access.id(), &image), failure);
-    write_whole(path, {*static_cast<char const**>(image), size});
-  } catch (Error const& error) {
-    throw Error("cannot write " + path + ": " + error.what());
-  }
+void Node::set_fixed_strings(std::string const& name,
+                             std::vector<std::string> const& values) const {
+  std::size_t width = 1;
+  for (auto const& value : values) width = std::max(width, value.size());
+  std::string text;
+  for (auto const& value : values) text += value + std::string(width - value.size(), '\0');
+  Handle const type(H5Tcopy(H5T_C_S1), "cannot make a string type");
+  H5Tset_size(type.id(), width);
+  H5Tset_strpad(type.id(), H5T_STR_NULLPAD);
+  set_attribute(name, values.size() == 1 ? Shape{} : Shape{values.size()}, type.id(), text.data());
 }
 
 }  // namespace plesio::detail::io::hdf5

@@ -4,8 +4,10 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
 #include <cstdint>
-#include <functional>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -13,10 +15,36 @@
 #include <vector>
 
 #include "io/slice.hpp"
+#include "io/temporary_file.hpp"
+
+#if !H5_VERSION_GE(1, 10, 5)
+#error "Plesio needs HDF5 1.10.5 or later"
+#endif
 
 namespace plesio::detail::io::hdf5 {
 
 using Shape = std::vector<hsize_t>;
+
+/// Every use of HDF5 needs one, because most builds of HDF5 are not safe for threads. It also keeps
+/// HDF5 from printing its errors, and then gives the application its own setting back.
+class Lock {
+ public:
+  Lock();
+  Lock(Lock const&) = delete;
+  Lock& operator=(Lock const&) = delete;
+  ~Lock();
+
+ private:
+  std::scoped_lock<std::recursive_mutex> turn_;
+  H5E_auto2_t handler_ = nullptr;
+  void* data_ = nullptr;
+};
+
+/// The innermost message of HDF5's last error, on one line.
+std::string last_reason();
+
+/// Throws `InvalidInput` with `failure` and HDF5's own reason if `result` is an error.
+std::int64_t check(std::int64_t result, std::string const& failure);
 
 /// Such as "[2000, 3]".
 std::string to_string(Shape const& shape);
@@ -50,31 +78,42 @@ class Handle {
   hid_t id_;
 };
 
+/// Creation properties without time stamps, so that equal contents give equal files.
+Handle timeless(hid_t kind);
+
+/// HDF5 cannot close a file after a write to it has failed, and then crashes the program at exit.
+/// So the disk space comes first: for each dataset, and this much for what may follow it.
+inline constexpr std::int64_t metadata_bytes = 1 << 15;
+
 /// A group or a dataset. Errors name it by its path in the file.
 class Node {
  public:
-  Node(Handle handle, std::string path) : handle_(std::move(handle)), path_(std::move(path)) {}
+  /// `file` is set while that is written.
+  Node(Handle handle, std::string path, TemporaryFile const* file = nullptr)
+      : handle_(std::move(handle)), path_(std::move(path)), file_(file) {}
 
+  [[nodiscard]] hid_t id() const { return handle_.id(); }
   [[nodiscard]] std::string const& path() const { return path_; }
   [[nodiscard]] bool is_group() const;
 
   [[nodiscard]] bool has(std::string const& name) const;
   [[nodiscard]] Node child(std::string const& name) const;
   [[nodiscard]] std::vector<std::string> children() const;
+  /// Their paths from this group.
+  [[nodiscard]] std::vector<std::string> descendants_named(std::string const& name) const;
 
   /// The shape of a dataset of numbers.
   [[nodiscard]] Shape shape() const;
   /// The dataset's fill value, if its writer chose one.
   [[nodiscard]] std::optional<double> fill_value() const;
-  /// Throws unless the file really stores the dataset, or one index of its first dimension. Call it
-  /// before allocating for that.
-  void check_stored(std::optional<hsize_t> frame = {}) const;
+  /// The names of the values from 0 up, if the dataset is an enumeration.
+  [[nodiscard]] std::map<int, std::string> enumeration() const;
 
-  /// Reads the whole dataset, or one index of its first dimension, into `values`. `rows` narrows
-  /// the next dimension.
+  /// Reads a dataset into `values`: all of it, or ranges of its first and second dimensions.
   template <class T>
-  void read(T* values, std::optional<hsize_t> frame = {}, std::optional<RowRange> rows = {}) const {
-    read(native_type<T>(), values, frame, rows);
+  void read(T* values, std::optional<RowRange> first = {},
+            std::optional<RowRange> second = {}) const {
+    read(native_type<T>(), values, first, second);
   }
 
   [[nodiscard]] bool has_attribute(std::string const& name) const;
@@ -88,10 +127,23 @@ class Node {
   [[nodiscard]] Node add_group(std::string const& name) const;
   void add_link(std::string const& name, Node const& target) const;
 
+  /// Without `values` it is left to be written.
   template <class T>
   Node add_dataset(std::string const& name, Shape const& shape, T const* values,
                    T const* fill = nullptr) const {
     return add_dataset(name, shape, native_type<T>(), values, fill);
+  }
+
+  /// A dataset of `value(n)` for `n` below `size`, which needs memory only for a piece of them.
+  template <class T, class Value>
+  void add_computed(std::string const& name, hsize_t size, Value const& value) const {
+    Node const dataset = add_dataset<T>(name, {size}, nullptr);
+    std::vector<T> piece;
+    for (hsize_t first = 0; first < size; first += piece.size()) {
+      piece.resize(std::min<hsize_t>(size - first, 1U << 20U));
+      for (hsize_t n = 0; n < piece.size(); ++n) piece[n] = static_cast<T>(value(first + n));
+      dataset.write(native_type<T>(), piece.data(), {first, piece.size()});
+    }
   }
 
   /// An empty `shape` makes a scalar.
@@ -105,13 +157,17 @@ class Node {
   }
   /// One string makes a scalar.
   void set_strings(std::string const& name, std::vector<std::string> const& values) const;
+  /// The same with strings of fixed length.
+  void set_fixed_strings(std::string const& name, std::vector<std::string> const& values) const;
 
  private:
   [[nodiscard]] std::string path_of(std::string const& name) const;
   [[nodiscard]] std::string attribute_label(std::string const& name) const;
   [[nodiscard]] Handle attribute(std::string const& name) const;
-  void read(hid_t type, void* values, std::optional<hsize_t> frame,
-            std::optional<RowRange> rows) const;
+  void read(hid_t type, void* values, std::optional<RowRange> first,
+            std::optional<RowRange> second) const;
+  void write(hid_t type, void const* values, RowRange rows) const;
+  void reserve(std::size_t bytes) const;
   Node add_dataset(std::string const& name, Shape const& shape, hid_t type, void const* values,
                    void const* fill) const;
   void set_attribute(std::string const& name, Shape const& shape, hid_t type,
@@ -119,15 +175,7 @@ class Node {
 
   Handle handle_;
   std::string path_;
+  TemporaryFile const* file_;
 };
-
-[[nodiscard]] bool is_hdf5(std::string const& path);
-
-/// Calls `reader` with the file's root group.
-void read_file(std::string const& path, std::function<void(Node const&)> const& reader);
-
-/// Calls `writer` with the root group of a new file, which replaces `path` only once it is whole.
-/// Throws `Error`, naming `path`, if anything fails.
-void write_file(std::string const& path, std::function<void(Node const&)> const& writer);
 
 }  // namespace plesio::detail::io::hdf5

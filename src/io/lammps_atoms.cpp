@@ -19,12 +19,13 @@ void sort_by_id(Snapshot& snapshot, std::vector<std::int64_t> const& line_number
   reorder(snapshot.positions);
   reorder(snapshot.types);
   reorder(snapshot.molecules);
+  reorder(snapshot.radii);
   reorder(snapshot.ids);
   auto const twice = std::adjacent_find(ids.begin(), ids.end());
   if (twice == ids.end()) return;
   auto const first = twice - ids.begin();
-  refuse_line(line_numbers[order[first + 1]], "two atoms have the id ", *twice,
-              ", here and on line ", line_numbers[order[first]]);
+  Line(line_numbers[order[first + 1]])
+      .refuse("two atoms have the id ", *twice, ", here and on line ", line_numbers[order[first]]);
 }
 
 }  // namespace plesio::detail::io

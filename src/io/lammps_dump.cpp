@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <array>
-#include <climits>
+#include <map>
 
 #include "io/lammps_atoms.hpp"
+#include "io/species.hpp"
 #include "io/text.hpp"
 #include "io/text_frames.hpp"
 
@@ -14,6 +15,14 @@ using Words = std::vector<std::string_view>;
 struct Cell {
   Vector origin{};
   Triple<Vector> vectors{};
+  Triple<bool> periodic{};
+};
+
+/// A dump in two dimensions has no column for z.
+struct Coordinate {
+  std::optional<std::size_t> column;
+  /// What follows the axis in the column's name: "s" if it is scaled, and "u" if it is unwrapped.
+  std::string suffix;
 };
 
 /// Where an atom's line has what.
@@ -22,20 +31,33 @@ struct Columns {
   std::optional<std::size_t> id;
   std::optional<std::size_t> type;
   std::optional<std::size_t> molecule;
-  std::array<std::size_t, 3> position{};
-  bool scaled = false;
+  std::optional<std::size_t> name;
+  std::array<Coordinate, 3> position{};
 };
+
+/// The unit of length in one of LAMMPS's systems of units.
+std::string length_unit(std::string const& units) {
+  std::map<std::string, std::string> const lengths{
+      {"cgs", "cm"},   {"electron", "Bohr"}, {"lj", "sigma"},      {"metal", "Angstrom"},
+      {"micro", "um"}, {"nano", "nm"},       {"real", "Angstrom"}, {"si", "m"}};
+  return lengths.count(units) > 0 ? lengths.at(units) : "";
+}
 
 class DumpReader final : public TextFrames {
  public:
-  explicit DumpReader(std::istream& in) : lines_(in) { next_item(); }
+  DumpReader(std::istream& in, Selection selection) : lines_(in), selection_(std::move(selection)) {
+    next_item();
+  }
 
   bool has_frame() override { return !item_.empty(); }
 
   Snapshot read() override {
-    Snapshot snapshot;
-    std::int64_t const count = read_header(snapshot);
-    Columns const columns = parse_columns();
+    std::int64_t const count = read_header();
+    Columns columns = find_columns();
+    columns.position = find_position();
+    Triple<bool> periodic = cell_.periodic;
+    periodic[2] = periodic[2] && columns.position[2].column;
+    Snapshot snapshot{{}, lines_.box(cell_.vectors, periodic, selection_), unit_};
     std::vector<std::int64_t> line_numbers;
     // The vectors grow with the lines that are really there, whatever the count claims.
     for (std::int64_t i = 0; i < count; ++i) {
@@ -44,15 +66,26 @@ class DumpReader final : public TextFrames {
       line_numbers.push_back(lines_.number());
     }
     next_item();
+    species_.end_frame(snapshot);
     sort_by_id(snapshot, line_numbers);
     return snapshot;
   }
 
   void skip() override {
-    Snapshot unused;
-    std::int64_t const count = read_header(unused);
-    for (std::int64_t i = 0; i < count; ++i) advance_to_atom(i, count);
+    std::int64_t const count = read_header();
+    Columns const columns = find_columns();
+    bool has_names = columns.name.has_value();
+    for (std::int64_t i = 0; i < count; ++i) {
+      advance_to_atom(i, count);
+      if (i > 0 && !has_names) continue;
+      auto const words = words_before_comment(lines_.line());
+      if (words.size() != columns.count) continue;
+      has_names = has_names || (columns.type && !parse_integer(words[*columns.type]));
+      add_species(columns, words);
+    }
     next_item();
+    Snapshot unused;
+    species_.end_frame(unused);
   }
 
  private:
@@ -77,16 +110,18 @@ class DumpReader final : public TextFrames {
   }
 
   /// Reads up to the line that names the columns, and returns the number of atoms.
-  std::int64_t read_header(Snapshot& snapshot) {
+  std::int64_t read_header() {
     std::optional<std::int64_t> count;
     bool has_box = false;
     for (; !item_.empty() && item_[0] != "atoms"; next_item()) {
       if (item_[0] == "box") {
-        snapshot.box = read_box();
+        read_box();
         has_box = true;
       } else if (item_[0] == "number" && item_.back() == "atoms") {
         count = lines_.integer(next_values(1)[0], "the number of atoms");
-      } else if (item_[0] == "timestep" || item_[0] == "time" || item_[0] == "units") {
+      } else if (item_[0] == "units") {
+        unit_ = length_unit(lower_case(next_values(1)[0]));
+      } else if (item_[0] == "timestep" || item_[0] == "time") {
         next_values(1);
       } else {
         lines_.refuse(excerpt(lines_.line()), " does not belong in a dump of atoms");
@@ -118,7 +153,7 @@ class DumpReader final : public TextFrames {
     return periodic;
   }
 
-  Box read_box() {
+  void read_box() {
     auto const periodic = parse_periodicity();
     bool const general = item_has("abc");
     std::size_t const width = 2 + (general ? 2 : 0) + (item_has("xy") ? 1 : 0);
@@ -127,13 +162,12 @@ class DumpReader final : public TextFrames {
       auto const words = next_values(width);
       for (std::size_t n = 0; n < width; ++n) row.at(n) = lines_.finite(words[n]);
     }
-    cell_ = {};
+    cell_ = {{}, {}, periodic};
     for (int a = 0; a < 3 && general; ++a) {
       cell_.vectors[a] = {rows.at(a)[0], rows.at(a)[1], rows.at(a)[2]};
       cell_.origin[a] = rows.at(a)[3];
     }
     if (!general) set_from_bounds(rows);
-    return lines_.box(cell_.vectors, periodic);
   }
 
   /// The bounds of a triclinic box enclose its tilted corners.
@@ -156,16 +190,35 @@ class DumpReader final : public TextFrames {
     return found - (item_.begin() + 1);
   }
 
-  [[nodiscard]] Columns parse_columns() const {
+  [[nodiscard]] Columns find_columns() const {
+    auto const label = column("typelabel");
+    return {item_.size() - 1, column("id"), column("type"), column("mol"),
+            label ? label : column("element")};
+  }
+
+  /// Prefers three columns of one kind.
+  [[nodiscard]] std::array<Coordinate, 3> find_position() const {
+    std::array<Coordinate, 3> mixed{};
     for (std::string const suffix : {"", "u", "s", "su"}) {
-      auto const x = column("x" + suffix);
-      auto const y = column("y" + suffix);
-      auto const z = column("z" + suffix);
-      if (!x || !y || !z) continue;
-      return {item_.size() - 1, column("id"), column("type"),
-              column("mol"),    {*x, *y, *z}, suffix.find('s') == 0};
+      std::array<Coordinate, 3> alike{};
+      for (int a = 0; a < 3; ++a) {
+        alike.at(a) = {column("xyz"[a] + suffix), suffix};
+        if (!mixed.at(a).column) mixed.at(a) = alike.at(a);
+      }
+      if (alike[0].column && alike[1].column && alike[2].column) return alike;
     }
-    lines_.refuse("the positions are missing: dump x y z, xu yu zu, xs ys zs or xsu ysu zsu");
+    if (!mixed[0].column || !mixed[1].column) {
+      lines_.refuse("the positions are missing: dump x y z, xu yu zu, xs ys zs or xsu ysu zsu");
+    }
+    for (int n = 0; n < 9; ++n) {
+      Coordinate const& first = mixed.at(n / 3);
+      Coordinate const& second = mixed.at(n % 3);
+      if (first.column && second.column && first.suffix != second.suffix &&
+          cell_.vectors[n / 3][n % 3] != 0) {
+        lines_.refuse("in a tilted box, the coordinates must all be of one kind, such as xu yu zu");
+      }
+    }
+    return mixed;
   }
 
   void advance_to_atom(std::int64_t i, std::int64_t count) {
@@ -174,42 +227,59 @@ class DumpReader final : public TextFrames {
     }
   }
 
-  void parse_atom(Columns const& columns, Snapshot& snapshot) const {
+  [[nodiscard]] Vector parse_position(Columns const& columns, Words const& words) const {
+    Vector given{};
+    for (int k = 0; k < 3; ++k) {
+      if (auto const n = columns.position.at(k).column) given[k] = lines_.finite(words[*n]);
+    }
+    Vector x = given;
+    auto const& h = cell_.vectors;
+    for (int k = 0; k < 3; ++k) {
+      Coordinate const& coordinate = columns.position.at(k);
+      if (!coordinate.column || coordinate.suffix.find('s') != 0) continue;
+      x[k] = cell_.origin[k] + given[0] * h[0][k] + given[1] * h[1][k] + given[2] * h[2][k];
+    }
+    return x;
+  }
+
+  void parse_atom(Columns const& columns, Snapshot& snapshot) {
     auto const words = words_before_comment(lines_.line());
     if (words.size() != columns.count) {
       lines_.refuse("expected ", columns.count, " columns, but found ", words.size());
     }
-    Vector x{};
-    for (int k = 0; k < 3; ++k) x[k] = lines_.finite(words[columns.position.at(k)]);
-    if (columns.scaled) {
-      auto const& h = cell_.vectors;
-      Vector const s = x;
-      for (int k = 0; k < 3; ++k) {
-        x[k] = cell_.origin[k] + s[0] * h[0][k] + s[1] * h[1][k] + s[2] * h[2][k];
-      }
+    // LAMMPS ends every line.
+    if (!lines_.has_newline() && &words.back().back() == &lines_.line().back()) {
+      lines_.refuse("the file ends within ", excerpt(words.back()),
+                    ", which may be cut off: if it is whole, add a newline");
     }
-    snapshot.positions.push_back(x);
+    snapshot.positions.push_back(parse_position(columns, words));
     if (columns.id) snapshot.ids.push_back(lines_.integer(words[*columns.id], "an atom's id"));
     if (columns.molecule) {
       snapshot.molecules.push_back(lines_.integer(words[*columns.molecule], "a molecule's id"));
     }
-    if (columns.type) {
-      // A dump may give type labels, which it does not number.
-      auto const type = parse_integer(words[*columns.type]).value_or(-1);
-      snapshot.types.push_back(type >= 0 && type <= INT_MAX ? static_cast<int>(type) : -1);
-    }
+    add_species(columns, words);
+  }
+
+  void add_species(Columns const& columns, Words const& words) {
+    auto const name = columns.name ? words[*columns.name] : std::string_view();
+    if (columns.type || columns.name)
+      species_.add(columns.type ? words[*columns.type] : name, name);
   }
 
   LineReader lines_;
+  Selection selection_;
   /// The words after "ITEM:", in lower case; none at the end of the file.
   std::vector<std::string> item_;
   Cell cell_;
+  /// Only the first frame says it.
+  std::string unit_;
+  Species species_;
 };
 
 }  // namespace
 
-std::unique_ptr<TextFrames> open_lammps_dump(std::istream& in) {
-  return std::make_unique<DumpReader>(in);
+std::unique_ptr<TextFrames> open_lammps_dump(std::istream& in, Selection const& selection) {
+  return std::make_unique<DumpReader>(in, selection);
 }
 
 }  // namespace plesio::detail::io

@@ -11,7 +11,8 @@
 
 #include "base/message.hpp"
 #include "io/files.hpp"
-#include "io/hdf5.hpp"
+#include "io/hdf5_file.hpp"
+#include "io/hdf5_storage.hpp"
 #include "spaces/views.hpp"
 
 namespace plesio::io {
@@ -66,7 +67,7 @@ Node dataset(Node const& group, std::string const& name, Shape const& expected) 
                                detail::io::hdf5::to_string(node.shape()), ": expected ",
                                detail::io::hdf5::to_string(expected)));
   }
-  node.check_stored();
+  detail::io::hdf5::Storage(node).check();
   return node;
 }
 
@@ -163,14 +164,9 @@ void write_entries(Node const& root, NeighborList<Kokkos::HostSpace> const& list
     root.add_dataset("indices", {entries.size()}, entries.data());
     return;
   }
-  std::vector<int> indices(entries.size());
-  std::vector<std::uint8_t> levels(entries.size());
-  for (std::size_t n = 0; n < entries.size(); ++n) {
-    indices[n] = index_of(entries(n));
-    levels[n] = static_cast<std::uint8_t>(special_of(entries(n)));
-  }
-  root.add_dataset("indices", {indices.size()}, indices.data());
-  root.add_dataset("special", {levels.size()}, levels.data());
+  root.add_computed<int>("indices", entries.size(), [&](auto n) { return index_of(entries(n)); });
+  root.add_computed<std::uint8_t>("special", entries.size(),
+                                  [&](auto n) { return special_of(entries(n)); });
 }
 
 void read_entries(Node const& root, Storage& list) {
@@ -238,7 +234,10 @@ ListFile read_list(std::string const& path) {
     if (root.has("batch")) read_batch(root.child("batch"), contents);
     read_entries(root, list);
   };
-  detail::io::read_named(path, [&] { detail::io::hdf5::read_file(path, read); });
+  detail::io::read_named(path, [&] {
+    detail::io::hdf5::Lock const lock;
+    read(detail::io::hdf5::open_file(path));
+  });
   return contents;
 }
 

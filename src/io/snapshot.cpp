@@ -1,12 +1,15 @@
 #include <filesystem>
-#include <fstream>
+#include <istream>
 
 #include <plesio/error.hpp>
 #include <plesio/io/snapshot.hpp>
 
 #include "base/message.hpp"
+#include "io/file_buffer.hpp"
 #include "io/files.hpp"
 #include "io/h5md_reader.hpp"
+#include "io/hdf5_file.hpp"
+#include "io/selection.hpp"
 #include "io/slice.hpp"
 #include "io/text_frames.hpp"
 
@@ -41,38 +44,49 @@ Snapshot slice_of(Snapshot frame, Slice const& slice) {
   keep(frame.molecules);
   keep(frame.velocities);
   keep(frame.masses);
+  keep(frame.radii);
   return frame;
 }
 
-/// A text file in any of the formats.
-class TextFile {
- public:
-  TextFile(std::string const& path, std::string const& group)
-      : in_(path, std::ios::binary), size_(static_cast<double>(std::filesystem::file_size(path))) {
-    if (!group.empty()) throw InvalidInput("a group was selected, but only H5MD files have groups");
-    frames_ = detail::io::open_text(in_);
-  }
+using Visit = std::function<void(Snapshot&&, double)>;
 
-  Snapshot read(std::int64_t frame) {
-    std::int64_t n = 0;
-    for (; n < frame && frames_->has_frame(); ++n) frames_->skip();
-    if (frames_->has_frame()) return frames_->read();
-    throw InvalidInput(
-        message("there is no frame ", frame, ": the file has ", n, ", counted from 0"));
+void read_text(std::string const& path, Selection const& selection, Slice const& slice,
+               bool to_the_end, Visit const& visit) {
+  if (!selection.group.empty()) {
+    throw InvalidInput("a group was selected, but only H5MD files have groups");
   }
+  detail::io::FileBuffer buffer(path);
+  std::istream in(&buffer);
+  auto const frames = detail::io::open_text(in, selection);
+  std::int64_t n = 0;
+  for (; n < selection.frame && frames->has_frame(); ++n) frames->skip();
+  if (!frames->has_frame()) detail::io::refuse_frame(selection.frame, n);
+  do {
+    Snapshot snapshot = slice_of(frames->read(), slice);
+    visit(std::move(snapshot), frames->has_frame() ? buffer.fraction_read() : 1);
+  } while (to_the_end && frames->has_frame());
+}
 
-  void for_each(Slice const& slice, std::function<void(Snapshot const&, double)> const& visit) {
-    do {
-      auto const snapshot = slice_of(read(0), slice);
-      visit(snapshot, frames_->has_frame() ? static_cast<double>(in_.tellg()) / size_ : 1);
-    } while (frames_->has_frame());
-  }
+void read_h5md(std::string const& path, Selection const& selection, Slice const& slice,
+               bool to_the_end, Visit const& visit) {
+  detail::io::check_no_atom_style(selection);
+  detail::io::H5mdFrames frames(path, selection, slice, to_the_end);
+  std::int64_t n = selection.frame;
+  if (n >= frames.size()) detail::io::refuse_frame(n, frames.size());
+  do {
+    visit(frames.read(n), static_cast<double>(n + 1) / static_cast<double>(frames.size()));
+  } while (to_the_end && ++n < frames.size());
+}
 
- private:
-  std::ifstream in_;
-  double size_;
-  std::unique_ptr<detail::io::TextFrames> frames_;
-};
+/// Visits the selected frame, and perhaps those after it.
+void read_any(std::string const& path, Selection const& selection, Slice const& slice,
+              bool to_the_end, Visit const& visit) {
+  check_slice(slice);
+  detail::io::read_named(path, [&] {
+    if (selection.frame < 0) throw InvalidInput(message("frame ", selection.frame, " is negative"));
+    (is_hdf5(path) ? read_h5md : read_text)(path, selection, slice, to_the_end, visit);
+  });
+}
 
 }  // namespace
 
@@ -82,41 +96,24 @@ Snapshot read_snapshot(std::string const& path, Selection const& selection) {
 
 void for_each_frame(std::string const& path, std::string const& group,
                     std::function<void(Snapshot const&, double)> const& visit) {
-  for_each_slice(path, {}, group, visit);
+  read_frames(path, {0, group}, {}, visit);
 }
 
 Snapshot read_slice(std::string const& path, Slice const& slice, Selection const& selection) {
-  check_slice(slice);
   Snapshot snapshot;
-  detail::io::read_named(path, [&] {
-    if (selection.frame < 0) throw InvalidInput(message("frame ", selection.frame, " is negative"));
-    if (is_hdf5(path)) {
-      detail::io::hdf5::read_file(path, [&](auto const& root) {
-        snapshot = detail::io::read_h5md(root, selection, slice);
-      });
-    } else {
-      snapshot = slice_of(TextFile(path, selection.group).read(selection.frame), slice);
-    }
-  });
+  read_any(path, selection, slice, false,
+           [&](Snapshot&& frame, double /*done*/) { snapshot = std::move(frame); });
   return snapshot;
 }
 
 void for_each_slice(std::string const& path, Slice const& slice, std::string const& group,
                     std::function<void(Snapshot const&, double)> const& visit) {
-  check_slice(slice);
-  detail::io::read_named(path, [&] {
-    if (!is_hdf5(path)) {
-      TextFile(path, group).for_each(slice, visit);
-      return;
-    }
-    detail::io::hdf5::read_file(path, [&](auto const& root) {
-      auto const frames = detail::io::count_h5md_frames(root, group);
-      for (std::int64_t n = 0; n < frames; ++n) {
-        visit(detail::io::read_h5md(root, {n, group}, slice),
-              static_cast<double>(n + 1) / static_cast<double>(frames));
-      }
-    });
-  });
+  read_frames(path, {0, group}, slice, visit);
+}
+
+void read_frames(std::string const& path, Selection const& selection, Slice const& slice,
+                 std::function<void(Snapshot const&, double)> const& visit) {
+  read_any(path, selection, slice, true, visit);
 }
 
 }  // namespace plesio::io

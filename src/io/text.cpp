@@ -26,12 +26,13 @@ bool LineReader::advance() {
   if (c == end) return false;
   for (; c != end && c != '\n' && c != '\r'; c = buffer.sbumpc()) line_ += static_cast<char>(c);
   if (c == '\r' && buffer.sgetc() == '\n') buffer.sbumpc();
-  if (++number_ > 1) return true;
+  has_newline_ = c != end;
+  count_line();
+  if (number() > 1) return true;
   if (line_.rfind("\xEF\xBB\xBF", 0) == 0) line_.erase(0, 3);
   if (line_.rfind("\xFF\xFE", 0) == 0 || line_.rfind("\xFE\xFF", 0) == 0) {
     refuse("the file is in UTF-16: save it as UTF-8");
   }
-  if (line_.rfind("\x1F\x8B", 0) == 0) refuse("the file is compressed with gzip: unpack it first");
   return true;
 }
 
@@ -43,20 +44,19 @@ bool LineReader::advance_to_content() {
   return false;
 }
 
-double LineReader::real(std::string_view word) const {
+double Line::real(std::string_view word) const {
   auto const value = parse_real(word);
   if (!value) refuse(excerpt(word), " is not a number");
   return *value;
 }
 
-double LineReader::finite(std::string_view word) const {
+double Line::finite(std::string_view word) const {
   double const value = real(word);
   if (!std::isfinite(value)) refuse(excerpt(word), " is NaN or infinite");
   return value;
 }
 
-std::int64_t LineReader::integer(std::string_view word, char const* name,
-                                 std::int64_t least) const {
+std::int64_t Line::integer(std::string_view word, char const* name, std::int64_t least) const {
   auto const value = parse_integer(word);
   if (!value || *value < least) {
     refuse(name, " must be a whole number from ", least, " up, but is ", excerpt(word));
@@ -64,9 +64,14 @@ std::int64_t LineReader::integer(std::string_view word, char const* name,
   return *value;
 }
 
-Box LineReader::box(Triple<Vector> const& vectors, Triple<bool> const& periodic) const {
+Vector Line::vector(std::vector<std::string_view> const& words, std::size_t first) const {
+  return {finite(words[first]), finite(words[first + 1]), finite(words[first + 2])};
+}
+
+Box Line::box(Triple<Vector> const& vectors, Triple<bool> const& periodic,
+              Selection const& selection) const {
   try {
-    return {vectors[0], vectors[1], vectors[2], periodic};
+    return selected_box(vectors, periodic, selection);
   } catch (InvalidInput const& error) {
     refuse(error.what());
   }
@@ -100,14 +105,16 @@ std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 40;
   std::string shown(text.substr(0, longest));
   std::replace_if(
-      shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
   return "'" + shown + (text.size() > longest ? "...'" : "'");
 }
 
 std::optional<double> parse_real(std::string_view word) {
-  auto const exponent = word.find_first_of("dD");
+  auto const exponent = word.find_first_of("dD*");
   if (exponent == std::string_view::npos) return parse<double>(word);
-  return parse<double>(std::string(word).replace(exponent, 1, "e"));
+  bool const is_power = word[exponent] == '*';
+  if (is_power && word.substr(exponent, 2) != "*^") return std::nullopt;
+  return parse<double>(std::string(word).replace(exponent, is_power ? 2 : 1, "e"));
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view word) {

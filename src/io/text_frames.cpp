@@ -7,7 +7,7 @@
 namespace plesio::detail::io {
 namespace {
 
-using Opener = std::unique_ptr<TextFrames> (*)(std::istream&);
+using Opener = std::unique_ptr<TextFrames> (*)(std::istream&, Selection const&);
 
 /// A data file's first line is free text, so its header has to give it away: an XYZ file may say
 /// "3 atoms" in a comment, but then no line of it names a count of types or the box's bounds.
@@ -31,10 +31,11 @@ Opener recognize(std::istream& in) {
 
 }  // namespace
 
-std::unique_ptr<TextFrames> open_text(std::istream& in) {
+std::unique_ptr<TextFrames> open_text(std::istream& in, Selection const& selection) {
   Opener const open = recognize(in);
   in.seekg(0);
-  return open(in);
+  if (open != open_lammps_data) check_no_atom_style(selection);
+  return open(in, selection);
 }
 
 }  // namespace plesio::detail::io

@@ -9,6 +9,7 @@
 
 namespace plesio::detail::io {
 
+using plesio::io::Selection;
 using plesio::io::Snapshot;
 
 /// The frames of a text file, one after the other.
@@ -26,11 +27,11 @@ class TextFrames {
   virtual void skip() { read(); }
 };
 
-std::unique_ptr<TextFrames> open_xyz(std::istream& in);
-std::unique_ptr<TextFrames> open_lammps_data(std::istream& in);
-std::unique_ptr<TextFrames> open_lammps_dump(std::istream& in);
+std::unique_ptr<TextFrames> open_xyz(std::istream& in, Selection const& selection);
+std::unique_ptr<TextFrames> open_lammps_data(std::istream& in, Selection const& selection);
+std::unique_ptr<TextFrames> open_lammps_dump(std::istream& in, Selection const& selection);
 
 /// Calls the one of these that suits the contents of `in`.
-std::unique_ptr<TextFrames> open_text(std::istream& in);
+std::unique_ptr<TextFrames> open_text(std::istream& in, Selection const& selection);
 
 }  // namespace plesio::detail::io

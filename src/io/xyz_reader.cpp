@@ -1,156 +1,138 @@
-#include <climits>
+#include <algorithm>
 #include <cmath>
-#include <map>
 
+#include "io/species.hpp"
 #include "io/text.hpp"
 #include "io/text_frames.hpp"
+#include "io/xyz_keys.hpp"
 
 namespace plesio::detail::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
+using Words = std::vector<std::string_view>;
 
-/// What may stand between the elements of an array value.
-constexpr std::string_view array_separators = " \t,[]{}";
-
-/// Takes one value off the front of `text`: a word, or whatever stands in quotes or brackets.
-std::string_view take_value(std::string_view& text) {
-  constexpr std::string_view openers = "\"'[{";
-  constexpr std::string_view closers = "\"']}";
-  auto const kind = text.empty() ? npos : openers.find(text.front());
-  int depth = 1;
-  for (std::size_t n = 1; kind != npos && n < text.size(); ++n) {
-    if (text[n] == '\\') {
-      ++n;
-    } else if (text[n] == closers[kind] && --depth == 0) {
-      auto const value = text.substr(1, n - 1);
-      text.remove_prefix(n + 1);
-      return value;
-    } else if (text[n] == openers[kind]) {
-      ++depth;
-    }
-  }
-  auto const word = text.substr(0, text.find_first_of(" \t="));
-  text.remove_prefix(word.size());
-  return word;
-}
-
-void skip_blanks(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-}
-
-/// The `key=value` pairs of a comment line, keys in lower case. Free text around them is ignored.
-std::map<std::string, std::string_view> parse_keys(std::string_view text) {
-  std::map<std::string, std::string_view> keys;
-  for (skip_blanks(text); !text.empty(); skip_blanks(text)) {
-    auto const key = take_value(text);
-    skip_blanks(text);
-    if (text.empty() || text.front() != '=') continue;
-    text.remove_prefix(1);
-    skip_blanks(text);
-    keys[lower_case(key)] = take_value(text);
-  }
-  return keys;
-}
-
-/// Where a particle's line has its position. Without `Properties` that is after the species, and
+/// Where a particle's line has what. Without `Properties` the position comes after the species, and
 /// any columns may follow.
 struct Columns {
-  std::size_t position = 1;
+  std::optional<std::size_t> position = 1;
+  int dimension = 3;
   std::size_t count = 4;
   bool exact = false;
-  std::size_t type = 0;
+  std::optional<std::size_t> type;
+  std::optional<std::size_t> species = 0;
+  std::optional<std::size_t> atomic_number;
 };
 
-/// Whole numbers stand for themselves. Names are numbered from 1 in alphabetical order.
-std::vector<int> number_species(std::vector<std::string> const& species) {
-  std::map<std::string, int> numbers;
-  for (auto const& name : species) numbers[name] = 0;
-  bool numeric = true;
-  for (auto& [name, number] : numbers) {
-    auto const value = parse_integer(name).value_or(-1);
-    numeric = numeric && value >= 0 && value <= INT_MAX;
-    number = static_cast<int>(value);
-  }
-  int next = 0;
-  for (auto& entry : numbers) entry.second = numeric ? entry.second : ++next;
-  std::vector<int> types(species.size());
-  for (std::size_t i = 0; i < types.size(); ++i) types[i] = numbers[species[i]];
-  return types;
+/// The box of a frame, as far as it has been read.
+struct Cell {
+  Triple<Vector> vectors{};
+  Triple<bool> periodic{};
+};
+
+bool is_count(Words const& words) {
+  return parse_integer(words[0]).value_or(-1) >= 0 && (words.size() == 1 || !parse_real(words[1]));
+}
+
+/// ASE can write the periodic vectors after the particles, as VEC1 to VEC3.
+std::optional<int> vector_axis(std::string_view word) {
+  if (word.size() != 4 || word.substr(0, 3) != "VEC" || word[3] < '1' || word[3] > '3') return {};
+  return word[3] - '1';
 }
 
 class XyzReader final : public TextFrames {
  public:
-  explicit XyzReader(std::istream& in) : lines_(in), count_(read_count()) {}
-
-  bool has_frame() override { return count_.has_value(); }
-
-  void skip() override {
-    std::int64_t const count = start_frame();
-    for (std::int64_t i = 0; i < count; ++i) advance_to_particle(i, count);
-    count_ = read_count();
+  XyzReader(std::istream& in, Selection selection) : lines_(in), selection_(std::move(selection)) {
+    next_line();
+    if (!words_.empty() && !is_count(words_)) {
+      lines_.refuse(unknown_format, ", and an XYZ file would start with its particle count, not ",
+                    excerpt(lines_.line()));
+    }
   }
 
-  Snapshot read() override {
-    auto snapshot = read_frame(start_frame());
-    // A count that is too small would lose particles silently, but shows in the next line.
-    count_ = read_count();
-    return snapshot;
-  }
+  bool has_frame() override { return !words_.empty(); }
+  Snapshot read() override { return read_frame(true); }
+  void skip() override { read_frame(false); }
 
  private:
-  std::int64_t start_frame() {
+  /// Moves to the next line with content. At the end there are no words.
+  void next_line() { words_ = lines_.advance_to_content() ? split(lines_.line()) : Words(); }
+
+  /// A frame that is not `wanted` only has its species numbered.
+  Snapshot read_frame(bool wanted) {
+    std::int64_t const count = lines_.integer(words_[0], "the particle count");
     if (!lines_.advance()) lines_.refuse("the file is cut off before the comment line");
-    return count_.value_or(0);
-  }
-
-  /// The count that starts the next frame, if there is one.
-  std::optional<std::int64_t> read_count() {
-    if (!lines_.advance_to_content()) return std::nullopt;
-    auto const words = split(lines_.line());
-    auto const count = parse_integer(words[0]);
-    if (count && *count >= 0 && (words.size() == 1 || !parse_real(words[1]))) return count;
-    lines_.refuse("expected the particle count that starts an XYZ frame, but found ",
-                  excerpt(lines_.line()));
-  }
-
-  void advance_to_particle(std::int64_t i, std::int64_t count) {
-    if (!lines_.advance_to_content()) {
-      lines_.refuse("the file is cut off after ", i, " of the frame's ", count, " particles");
-    }
-  }
-
-  Snapshot read_frame(std::int64_t count) {
-    auto const keys = parse_keys(lines_.line());
-    auto const properties = keys.find("properties");
-    Columns const columns =
-        properties == keys.end() ? Columns{} : parse_columns(properties->second);
-    Snapshot snapshot{{}, parse_box(keys), {}};
-    std::vector<std::string> species;
-    // The vector grows with the lines that are really there, whatever the count claims.
+    Line const comment(lines_.number());
+    bool const is_qm9 = lines_.line().rfind("gdb", 0) == 0;
+    XyzKeys const keys(lines_.line());
+    Columns columns = parse_columns(keys);
+    Cell cell = wanted ? parse_cell(keys) : Cell{};
+    Snapshot snapshot;
+    // The vectors grow with the lines that are really there, whatever the count claims.
     for (std::int64_t i = 0; i < count; ++i) {
-      advance_to_particle(i, count);
-      auto words = split(lines_.line());
-      // A column of text may itself start with the sign of a comment.
-      if (words.size() > columns.count && words[columns.count][0] == '#') {
-        words.resize(columns.count);
+      next_line();
+      if (words_.empty()) {
+        lines_.refuse("the file is cut off after ", i, " of the frame's ", count, " particles");
       }
-      snapshot.positions.push_back(parse_position(words, columns, i));
-      if (columns.type != npos) species.emplace_back(words[columns.type]);
+      if (take_vector(cell)) continue;
+      if (i == 0 && count > 1) notice_plane(columns);
+      if (wanted) snapshot.positions.push_back(parse_position(columns, i));
+      if (words_.size() >= columns.count) add_species(columns);
     }
-    snapshot.types = number_species(species);
+    read_trailer(cell, is_qm9);
+    species_.end_frame(snapshot);
+    if (columns.dimension == 2) cell.periodic[2] = false;
+    if (wanted) snapshot.box = comment.box(cell.vectors, cell.periodic, selection_);
     return snapshot;
   }
 
-  [[nodiscard]] Vector parse_position(std::vector<std::string_view> const& words,
-                                      Columns const& columns, std::int64_t i) const {
-    if (words.size() < columns.count || (columns.exact && words.size() > columns.count)) {
-      lines_.refuse("expected ", columns.count, " columns, but found ", words.size(),
-                    words.size() < columns.count ? ": the line may be cut off" : "");
+  /// Reads up to the next frame. A count that is too small shows here, and so loses no particle.
+  void read_trailer(Cell& cell, bool is_qm9) {
+    do next_line();
+    while (!words_.empty() && take_vector(cell));
+    if (words_.empty() || is_count(words_)) return;
+    Line const first(lines_.number());
+    std::string const found = excerpt(lines_.line());
+    // QM9 adds three lines: frequencies, SMILES and InChI.
+    if (is_qm9 && parse_real(words_[0])) {
+      next_line();
+      next_line();
+      if (!words_.empty() && words_[0].rfind("InChI=", 0) == 0) {
+        next_line();
+        if (words_.empty() || is_count(words_)) return;
+      }
+    }
+    first.refuse("expected the particle count that starts an XYZ frame, but found ", found);
+  }
+
+  bool take_vector(Cell& cell) const {
+    auto const axis = vector_axis(words_[0]);
+    if (!axis) return false;
+    if (words_.size() < 4) lines_.refuse(words_[0], " needs 3 numbers");
+    cell.vectors[*axis] = lines_.vector(words_, 1);
+    cell.periodic[*axis] = true;
+    return true;
+  }
+
+  /// Three numbers could be a position too, so a plain line in two dimensions starts with a name.
+  void notice_plane(Columns& columns) const {
+    if (columns.exact || words_before_comment(lines_.line()).size() != 3) return;
+    if (parse_real(words_[0])) return;
+    columns.dimension = 2;
+    columns.count = 3;
+    columns.exact = true;
+  }
+
+  [[nodiscard]] Vector parse_position(Columns const& columns, std::int64_t i) const {
+    // A column of text may itself start with the sign of a comment.
+    bool const has_comment = words_.size() > columns.count && words_[columns.count][0] == '#';
+    std::size_t const found = has_comment ? columns.count : words_.size();
+    if (found < columns.count || (columns.exact && found > columns.count)) {
+      lines_.refuse("expected ", columns.count, " columns, but found ", found,
+                    found < columns.count ? ": the line may be cut off" : "");
     }
     Vector position{};
-    for (int k = 0; k < 3; ++k) {
-      position[k] = lines_.real(words[columns.position + k]);
+    for (int k = 0; k < columns.dimension; ++k) {
+      position[k] = lines_.real(words_[columns.position.value_or(0) + k]);
       if (!std::isfinite(position[k])) {
         lines_.refuse("the position of particle ", i, " is NaN or infinite");
       }
@@ -158,25 +140,46 @@ class XyzReader final : public TextFrames {
     return position;
   }
 
-  [[nodiscard]] Columns parse_columns(std::string_view properties) const {
-    auto const fields = split(properties, ":");
-    if (fields.size() % 3 != 0) {
-      lines_.refuse("Properties is not a list of name:type:columns: ", excerpt(properties));
+  void add_species(Columns const& columns) {
+    std::string_view name;
+    if (columns.atomic_number) {
+      name = element_symbol(parse_integer(words_[*columns.atomic_number]).value_or(0));
     }
-    Columns columns{npos, 0, true, npos};
+    if (columns.species && !parse_integer(words_[*columns.species]))
+      name = words_[*columns.species];
+    for (auto const& column : {columns.type, columns.species, columns.atomic_number}) {
+      if (!column) continue;
+      species_.add(words_[*column], name);
+      return;
+    }
+  }
+
+  [[nodiscard]] Columns parse_columns(XyzKeys const& keys) const {
+    auto const properties = keys.find("Properties", ":");
+    if (!properties) return {};
+    auto const fields = split(*properties, ":");
+    if (fields.size() % 3 != 0) {
+      lines_.refuse("Properties is not a list of name:type:columns: ", excerpt(*properties));
+    }
+    Columns columns{std::nullopt, 3, 0, true, std::nullopt, std::nullopt, std::nullopt};
     for (std::size_t n = 0; n < fields.size(); n += 3) {
-      auto const width = parse_integer(fields[n + 2]);
-      if (!width || *width < 1 || *width > 1'000'000) {
+      auto const width = parse_integer(fields[n + 2]).value_or(0);
+      if (width < 1 || width > 1'000'000) {
         lines_.refuse("Properties gives ", excerpt(fields[n + 2]), " as a number of columns");
       }
       auto const name = lower_case(fields[n]);
-      if ((name == "pos" || name == "positions") && *width == 3) columns.position = columns.count;
-      if (name == "type" || (name == "species" && columns.type == npos)) {
-        columns.type = columns.count;
+      if ((name == "pos" || name == "positions") && (width == 2 || width == 3)) {
+        columns.position = columns.count;
+        columns.dimension = static_cast<int>(width);
       }
-      columns.count += *width;
+      if (name == "type") columns.type = columns.count;
+      if (name == "species" || (!columns.species && (name == "element" || name == "typelabel"))) {
+        columns.species = columns.count;
+      }
+      if (name == "z" && lower_case(fields[n + 1]) == "i") columns.atomic_number = columns.count;
+      columns.count += width;
     }
-    if (columns.position == npos) lines_.refuse("Properties is missing the positions, pos:R:3");
+    if (!columns.position) lines_.refuse("Properties is missing the positions, pos:R:3");
     return columns;
   }
 
@@ -194,32 +197,35 @@ class XyzReader final : public TextFrames {
     return periodic;
   }
 
-  [[nodiscard]] Box parse_box(std::map<std::string, std::string_view> const& keys) const {
-    auto const lattice = keys.find("lattice");
-    auto const pbc = keys.find("pbc");
-    bool const has_lattice = lattice != keys.end();
-    auto const periodic = pbc != keys.end() ? parse_periodicity(pbc->second)
-                                            : Triple<bool>{has_lattice, has_lattice, has_lattice};
-    if (!has_lattice) {
-      if (periodic != Triple<bool>{}) lines_.refuse("pbc is set, but the Lattice is missing");
-      return Box::open();
+  [[nodiscard]] Cell parse_cell(XyzKeys const& keys) const {
+    Cell cell;
+    auto const lattice = keys.find("Lattice", array_separators);
+    if (lattice) {
+      auto const words = split(*lattice, array_separators);
+      if (words.size() != 9) {
+        lines_.refuse("Lattice needs 9 numbers in quotes, but has ", words.size());
+      }
+      for (int n = 0; n < 9; ++n) cell.vectors[n / 3][n % 3] = lines_.real(words[n]);
+      for (int a = 0; a < 3; ++a) cell.periodic[a] = cell.vectors[a] != Vector{};
     }
-    auto const words = split(lattice->second, array_separators);
-    if (words.size() != 9) {
-      lines_.refuse("Lattice needs 9 numbers in quotes, but has ", words.size());
+    if (auto const pbc = keys.find("pbc")) cell.periodic = parse_periodicity(*pbc);
+    if (!lattice && !selection_.periodic && cell.periodic != Triple<bool>{}) {
+      lines_.refuse("pbc is set, but the Lattice is missing");
     }
-    Triple<Vector> vectors{};
-    for (int n = 0; n < 9; ++n) vectors[n / 3][n % 3] = lines_.real(words[n]);
-    return lines_.box(vectors, periodic);
+    return cell;
   }
 
   LineReader lines_;
-  /// The particles of the next frame, if there is one.
-  std::optional<std::int64_t> count_;
+  Selection selection_;
+  /// Of the present line. Between frames, that is the count of the next one.
+  Words words_;
+  Species species_;
 };
 
 }  // namespace
 
-std::unique_ptr<TextFrames> open_xyz(std::istream& in) { return std::make_unique<XyzReader>(in); }
+std::unique_ptr<TextFrames> open_xyz(std::istream& in, Selection const& selection) {
+  return std::make_unique<XyzReader>(in, selection);
+}
 
 }  // namespace plesio::detail::io

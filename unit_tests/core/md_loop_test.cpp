@@ -6,6 +6,7 @@
 
 #include "harness/each_kernels.hpp"
 #include "harness/errors.hpp"
+#include "harness/graphs.hpp"
 #include "harness/md_systems.hpp"
 #include "support/reference.hpp"
 #include "support/upload.hpp"
@@ -171,22 +172,6 @@ struct KeepEven {
 struct CountEntries {
   KOKKOS_FUNCTION void operator()(int, Neighbor const&, std::int64_t& sum) const { ++sum; }
 };
-
-/// Capturing fails at any wait, allocation or use of another stream.
-template <class Step>
-cudaGraphExec_t capture(cudaStream_t stream, Step const& step, std::size_t* nodes = nullptr) {
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
-  EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-  step();
-  EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-  EXPECT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
-  if (nodes != nullptr) {
-    EXPECT_EQ(cudaGraphGetNodes(graph, nullptr, nodes), cudaSuccess);
-  }
-  EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
-  return runnable;
-}
 
 void expect_replays(cudaStream_t stream, Options const& options) {
   Kokkos::Cuda const exec(stream);

@@ -6,7 +6,7 @@
 #include "harness/errors.hpp"
 #include "harness/files.hpp"
 #include "harness/systems.hpp"
-#include "io/hdf5.hpp"
+#include "io/hdf5_file.hpp"
 
 namespace plesio::test {
 namespace {
@@ -231,19 +231,6 @@ TEST(H5md, ReadsBackWhatItWrites) {
   }
   frames[2].box = Box::open();
   EXPECT_TRUE(refuses([&] { io::write_h5md(folder.path("out.h5md"), frames); }, "frame 2 differs"));
-}
-
-TEST(Output, KeepsTheOldFileIfWritingFails) {
-  Folder const folder;
-  auto const path = folder.file("out.h5", "old");
-  auto const fail = [](Node const& root) {
-    add_values(root, "twice", {100});
-    add_values(root, "twice", {100});
-  };
-  EXPECT_TRUE(
-      refuses<Error>([&] { detail::io::hdf5::write_file(path, fail); }, "cannot write " + path));
-  EXPECT_EQ(contents_of(path), "old");
-  EXPECT_EQ(folder.size(), 1);
 }
 
 }  // namespace

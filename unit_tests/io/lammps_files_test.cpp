@@ -67,12 +67,6 @@ TEST(LammpsData, TellsTheStyleFromTheHintOrTheColumns) {
   EXPECT_EQ(style("Atoms # molecular/kk", {"1 1", "1 2", "1 2"}), molecular);
   EXPECT_EQ(style("Atoms # id mol type x y z", {"1 1", "2 2", "3 2"}), molecular);
   EXPECT_EQ(style("Atom Type Labels\n\n1 O\n2 H\n\nAtoms", {"O", "H", "2"}), plain);
-  EXPECT_TRUE(refuses([&] { return style("Atoms", {"1 1", "1 2", "2 2"}); }, "write 'Atoms # "));
-  EXPECT_TRUE(refuses(
-      [&] {
-        return style("Atoms # sphere", {"1", "1", "1"});
-      },
-      "'sphere' is none"));
 }
 
 TEST(LammpsData, NamesWhatIsWrong) {
@@ -133,7 +127,7 @@ TEST(LammpsDump, ReadsOneFrameInManySpellings) {
        {clean, "\xEF\xBB\xBF" + replaced(replaced(clean, "\n", "\r\n"), " ", "\t") + "\r\n \r\n",
         "# by hand\n" + replaced(clean, "\n", " # note\n# more\n"),
         replaced(clean, "ITEM: ATOMS[^]*",
-                 "Item: Atoms Z q Y X ID\n2 0 2 0.25D+01 2\n1 0 1 1 1")}) {
+                 "Item: Atoms Z q Y X ID\n2 0 2 0.25D+01 2\n1 0 1 1 1\n")}) {
     EXPECT_EQ(read(text).positions, (std::vector<Vector>{{1, 1, 1}, {2.5, 2, 2}})) << text;
     EXPECT_EQ(read(text).box.vector(1), (Vector{0, 5, 0}));
   }
@@ -148,17 +142,43 @@ TEST(LammpsDump, NamesWhatIsWrong) {
   EXPECT_TRUE(broken("ATOMS\n2", "ATOMS\n1", "line 13: expected the next ITEM"));
   EXPECT_TRUE(broken("pp pp pp", "pp pq pp", "line 7: BOX BOUNDS must end in three boundaries"));
   EXPECT_TRUE(broken("pp pp pp", "pp pp", "three boundaries"));
-  EXPECT_TRUE(broken("x y z", "x y vz", "the positions are missing"));
+  EXPECT_TRUE(broken("x y z", "x vy z", "the positions are missing"));
   EXPECT_TRUE(broken("2 2 2", "2 2", "expected 3 columns, but found 2"));
   EXPECT_TRUE(broken("0 5\nITEM[^]*", "", "cut off within a frame's header"));
   EXPECT_TRUE(broken("OF ATOMS", "OF ENTRIES", "does not belong in a dump of atoms"));
   EXPECT_TRUE(refuses([] { return read(two_frames(), 2); }, "no frame 2: the file has 2"));
 }
 
-TEST(Species, AreNumbersOrAreNumberedAlphabetically) {
-  EXPECT_EQ(read("3\n3 atoms\nO 0 0 0\nH 1 0 0\nO 2 0 0\n").types, (std::vector{2, 1, 2}));
-  EXPECT_EQ(read("2\nProperties=species:S:1:pos:R:3:type:I:1\nC 0 0 0 10\nC 1 0 0 2\n").types,
-            (std::vector{10, 2}));
+TEST(LammpsDump, TakesEachCoordinateAsItComes) {
+  auto const* const box = "pp pp pp\n0 5\n0 5\n1 5\n";
+  EXPECT_EQ(read(frame(box, "xu yu zs\n7 8 0.5\n1 1 0\n")).positions,
+            (std::vector<Vector>{{7, 8, 3}, {1, 1, 1}}));
+  auto const flat = read(frame(box, "xs y vz\n0.2 2 9\n0.4 3 9\n"));
+  EXPECT_EQ(flat.positions, (std::vector<Vector>{{1, 2, 0}, {2, 3, 0}}));
+  EXPECT_TRUE(flat.box.is_periodic(1) && !flat.box.is_periodic(2));
+
+  auto const tilted = [](char const* xz) {
+    return read(frame(std::string("xy xz yz pp pp pp\n0 9 1\n0 5 ") + xz + "\n0 5 0\n",
+                      "xu yu z\n7 8 1\n1 1 0\n"));
+  };
+  EXPECT_EQ(tilted("0").positions.front(), (Vector{7, 8, 1}));
+  EXPECT_TRUE(refuses([&] { return tilted("2"); }, "must all be of one kind"));
+}
+
+TEST(LammpsDump, KeepsItsUnitForLaterFrames) {
+  EXPECT_EQ(read(replaced(two_frames(), "lj", "metal"), 1).unit, "Angstrom");
+}
+
+TEST(LammpsDump, IsRefusedIfItEndsWithinANumber) {
+  auto const text = frame("pp pp pp\n0 5\n0 5\n0 5\n", "x y z\n1 1 1\n2 2 2.5");
+  EXPECT_TRUE(refuses([&] { return read(text); }, "line 11: the file ends within '2.5'"));
+  EXPECT_EQ(read(text + " ").positions.back()[2], 2.5);
+}
+
+TEST(LammpsData, IsInTwoDimensionsWithoutBoundsAlongZ) {
+  auto const text = replaced(data("Atoms\n\n1 1 1 2 0\n2 1 3 4 0\n3 2 5 6 0"), ".*zhi", "");
+  EXPECT_TRUE(read(text).box.is_periodic(1) && !read(text).box.is_periodic(2));
+  EXPECT_TRUE(refuses([&] { return read(text + "7"); }, "the header needs 'zlo zhi'"));
 }
 
 }  // namespace

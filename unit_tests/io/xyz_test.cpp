@@ -56,11 +56,51 @@ TEST(Xyz, SelectsAmongFramesOfDifferentSizes) {
   EXPECT_TRUE(refuses([&] { return read(text, -1); }, "frame -1 is negative"));
 }
 
+TEST(Xyz, FindsItsKeysAmongOthers) {
+  std::string const lattice = R"(Lattice="9 0 0 0 8 0 0 0 7" )";
+  for (std::string const others :
+       {R"(note= pbc="T F T")", R"(a= b= pbc = "T F T" c=)", R"(dir="D:\old runs\" pbc="T F T")",
+        R"(pbc="T F T" dir="D:\")", R"(lattice="1 0 0 0 1 0 0 0 1" PBC=F pbc="T F T" Pbc=T)",
+        R"(properties="a:b" Properties=species:S:1:pos:R:3 properties=x pbc="T F T")",
+        R"(properties=hard pbc="T F T")"}) {
+    auto const snapshot = read("1\n" + lattice + others + "\nAr 1 2 3\n");
+    EXPECT_EQ(periodicity(snapshot.box), (Triple<bool>{true, false, true})) << others;
+    EXPECT_EQ(snapshot.box.vector(2), (Vector{0, 0, 7})) << others;
+  }
+  for (std::string const keys : {"lattice=fcc", "lattice=3.6", R"(Lattice="0 0 0 0 0 0 0 0 0")"}) {
+    EXPECT_EQ(periodicity(read("1\n" + keys + "\nAr 1 2 3\n").box), Triple<bool>{}) << keys;
+  }
+}
+
+TEST(Xyz, ReadsWhatFollowsTheParticles) {
+  std::string const qm9 =
+      "2\ngdb 5\t1.5\nC 1.5*^-3 0 0 -0.1\nO 0 0 1 0.1\n2100.5\nC#O\tC#O\nInChI=1S\n";
+  EXPECT_EQ(read(qm9 + qm9, 1).positions, (std::vector<Vector>{{0.0015, 0, 0}, {0, 0, 1}}));
+  EXPECT_TRUE(refuses([&] { return read("1" + qm9.substr(1)); }, "line 4: expected the particle"));
+
+  std::string const slab = "1\n\nAr 1 2 3\nVEC1 4 0 0\nVEC2 1 5 0\n";
+  auto const second = read(slab + slab, 1);
+  EXPECT_EQ(second.positions.size(), 1U);
+  EXPECT_EQ(second.box.vector(1), (Vector{1, 5, 0}));
+  EXPECT_EQ(periodicity(second.box), (Triple<bool>{true, true, false}));
+}
+
+TEST(Xyz, ReadsTwoDimensions) {
+  std::string const lattice = R"(Lattice="9 0 0 0 8 0 0 0 1" )";
+  for (auto const& keys : {lattice, lattice + "Properties=species:S:1:pos:R:2"}) {
+    auto const snapshot = read("2\n" + keys + "\nA 1 2\nB 3 4\n");
+    EXPECT_EQ(snapshot.positions, (std::vector<Vector>{{1, 2, 0}, {3, 4, 0}}));
+    EXPECT_EQ(periodicity(snapshot.box), (Triple<bool>{true, true, false}));
+  }
+  EXPECT_TRUE(refuses([] { return read("2\n\n1 2 3\n4 5 6\n"); }, "expected 4 columns"));
+  EXPECT_TRUE(refuses([] { return read("2\n\nA 1 2\nB 3 4 5\n"); }, "expected 3 columns"));
+}
+
 TEST(Xyz, NamesTheLineAndTheCause) {
   std::pair<char const*, char const*> const cases[] = {
       {"", "in.xyz: the file is empty"},
-      {"HEADER PROTEIN\n", "line 1: expected the particle count"},
-      {"-2\n\n", "line 1: expected the particle count"},
+      {"HEADER PROTEIN\n", "line 1: Plesio does not read this format: it reads H5MD"},
+      {"-2\n\n", "would start with its particle count, not '-2'"},
       {"2", "line 1: the file is cut off"},
       {"1000000000\n\nH 0 0 0\n", "line 3: the file is cut off after 1 of the frame's 1000000000"},
       {"1\n\nH 0 0 0\nH 1 1 1\n", "line 4: expected the particle count"},

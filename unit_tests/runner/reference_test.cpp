@@ -15,10 +15,17 @@ void expect_row(std::filesystem::path const& folder, std::string const& line) {
   std::istringstream in(line);
   for (std::string field; std::getline(in, field, '\t');) fields.push_back(field);
   auto const& file = fields.at(0);
-  std::array<std::int64_t, 4> expected{};
-  for (int n = 0; n < 4; ++n) expected.at(n) = std::stoll(fields.at(4 + n));
   auto const flags =
       "--frame " + fields[1] + " --cutoff " + fields[2] + (fields[3] == "-" ? "" : " " + fields[3]);
+  if (fields.at(8).find("refusal") != std::string::npos) {
+    auto const outcome = run("build " + shell_word(folder / file) + " " + flags);
+    if (fields[8] == "refusal" || outcome.status != 0) {
+      EXPECT_TRUE(fails_with(outcome, file));
+      return;
+    }
+  }
+  std::array<std::int64_t, 4> expected{};
+  for (int n = 0; n < 4; ++n) expected.at(n) = std::stoll(fields.at(4 + n));
   auto const full = report(folder / file, flags);
   EXPECT_EQ((std::array<std::int64_t, 4>{full["particles"], full["pairs"], full["min_neighbors"],
                                          full["max_neighbors"]}),
@@ -43,7 +50,7 @@ TEST_P(Reference, RowsGiveTheirCounts) {
   EXPECT_GT(checked, 0) << "no rows under " << root;
 }
 
-INSTANTIATE_TEST_SUITE_P(, Reference, testing::Values("real", "edge"),
+INSTANTIATE_TEST_SUITE_P(, Reference, testing::Values("real", "edge", "files"),
                          [](auto const& test) { return test.param; });
 
 }  // namespace

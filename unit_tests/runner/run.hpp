@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/errors.hpp"
 #include "harness/files.hpp"
 
 namespace plesio::test {
@@ -38,6 +39,15 @@ inline Outcome run_program(std::string const& program, std::string const& argume
 /// Runs the real `plesio`.
 inline Outcome run(std::string const& arguments, std::string const& prelude = "") {
   return run_program(PLESIO_RUNNER, arguments, prelude);
+}
+
+/// Whether a run ended with status 2, and one line that has `cause` in it.
+inline testing::AssertionResult fails_with(Outcome const& outcome, std::string const& cause) {
+  if (outcome.status != 2 || !outcome.out.empty() ||
+      std::count(outcome.err.begin(), outcome.err.end(), '\n') != 1) {
+    return testing::AssertionFailure() << "status " << outcome.status << ": " << outcome.err;
+  }
+  return contains(outcome.err, cause);
 }
 
 /// The JSON report of a build that must succeed.

@@ -13,14 +13,6 @@ std::string build_liquid(std::string const& flags) {
   return "build " + shell_word(liquid) + " " + flags;
 }
 
-testing::AssertionResult fails_with(Outcome const& outcome, std::string const& cause) {
-  if (outcome.status != 2 || !outcome.out.empty() ||
-      std::count(outcome.err.begin(), outcome.err.end(), '\n') != 1) {
-    return testing::AssertionFailure() << "status " << outcome.status << ": " << outcome.err;
-  }
-  return contains(outcome.err, cause);
-}
-
 TEST(Runner, PrintsCountsKernelsAndPhases) {
   auto const outcome = run(build_liquid("--cutoff 2.8 --verify --kernels portable"));
   EXPECT_EQ(outcome.status, 0);
@@ -169,9 +161,8 @@ TEST(Runner, LeavesNoFileWhenItCannotFinishOne) {
   EXPECT_TRUE(fails_with(run(flags("absent/list.h5")), "cannot write"));
   // A limit on the file's size fails a write just as a full disk does.
   for (char const* blocks : {"2", "100"}) {
-    EXPECT_TRUE(
-        fails_with(run(flags("list.h5"), std::string("trap '' XFSZ; ulimit -f ") + blocks + "; "),
-                   "list.h5: File too large"));
+    EXPECT_TRUE(fails_with(run(flags("list.h5"), std::string("ulimit -f ") + blocks + "; "),
+                           "list.h5: File too large"));
   }
   EXPECT_EQ(folder.size(), 0);
 }

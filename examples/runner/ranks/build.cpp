@@ -6,6 +6,7 @@
 #include <plesio/host_copy.hpp>
 #include <plesio/io/list_file.hpp>
 
+#include "../frame_rules.hpp"
 #include "../frames.hpp"
 #include "../timed_build.hpp"
 #include "support/reference.hpp"
@@ -68,7 +69,9 @@ void take_slowest(mpi::Communicator const& ranks, Report& report) {
 /// Each rank reads the whole frame, and compares its own rows.
 void verify_part(HostList const& list, SubDomain const& part, BuildRequest const& request,
                  std::int64_t frame) {
-  support::System whole = io::read_snapshot(request.file, {frame, request.selection.group});
+  io::Selection selection = request.selection;
+  selection.frame = frame;
+  support::System whole = io::read_snapshot(request.file, selection);
   if (request.single_precision) support::round_to_float(whole);
   std::vector<bool> is_owned(whole.size());
   for (std::size_t i = 0; i < part.indices.size(); ++i)
@@ -77,16 +80,21 @@ void verify_part(HostList const& list, SubDomain const& part, BuildRequest const
          is_owned);
 }
 
-Report build_frame(mpi::Communicator const& ranks, BuildRequest const& request, std::int64_t frame,
-                   io::Snapshot slice) {
+Report build_frame(mpi::Communicator const& ranks, TimedBuilder& builder,
+                   BuildRequest const& request, std::int64_t frame, io::Snapshot slice) {
   if (request.single_precision) support::round_to_float(slice);
   Options const& options = request.options;
-  double const reach = support::largest_cutoff(request.rules);
+  double const reach = longest_cutoff(request);
+  if (request.rules.special == Rules().special) slice.bonds.clear();
   Report report;
   report.frame = frame;
   SubDomain const part = distribute(ranks, slice, reach,
                                     options.half || options.sorted || options.nearest > 0, report);
-  auto const list = timed_build(part.system, rules_for(request, part.system), request, report);
+  Heights heights(slice);
+  reduce(heights.lowest, MPI_DOUBLE, MPI_MIN);
+  reduce(heights.highest, MPI_DOUBLE, MPI_MAX);
+  if (ranks.rank() == 0) warn_if_flat(request, slice.box, report.particles, heights);
+  auto const& list = builder.build(part.system, rules_for(request, part.system), report);
   add_up(ranks, list, part, report);
   take_slowest(ranks, report);
   if (!request.verify && request.output.empty()) return report;
@@ -104,12 +112,14 @@ Report build_frame(mpi::Communicator const& ranks, BuildRequest const& request, 
 }  // namespace
 
 void World::build(BuildRequest const& request) const {
-  check_not_input(request, request.output);
+  if (leads()) check_output(request, request.output);
+  ranks().any();
+  TimedBuilder builder(request);
   BuildRequest own = request;
   own.slice = {ranks().rank(), ranks().size()};
   Progress progress;
   for_requested_frames(own, progress, [&](std::int64_t frame, io::Snapshot const& slice) {
-    Report const report = build_frame(ranks(), request, frame, slice);
+    Report const report = build_frame(ranks(), builder, request, frame, slice);
     progress.erase();
     if (leads()) print(std::cout, request, report);
   });

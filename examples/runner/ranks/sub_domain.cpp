@@ -78,6 +78,8 @@ SubDomain distribute(mpi::Communicator const& ranks, io::Snapshot const& slice, 
   }
   SubDomain part{io::Snapshot{{}, slice.box, slice.unit}, {}, {}};
   part.system.bonds = slice.bonds;
+  part.system.species = slice.species;
+  part.system.atom_style = slice.atom_style;
   part.system.ghosts = in_file_order ? 0 : domain.ghosts();
   for (int const i : order) {
     part.system.positions.push_back({x(i, 0), x(i, 1), x(i, 2)});

@@ -10,7 +10,7 @@
 namespace plesio::io {
 
 /// A snapshot in new views in the memory of `exec`: its positions, rounded to `Scalar`, and those
-/// it has of types, ids, molecules and, from the bonds, special partners. Waits for `exec`.
+/// it has of types, ids, molecules, radii and, from the bonds, special partners. Waits for `exec`.
 template <class Scalar = double, class ExecutionSpace>
 [[nodiscard]] auto particles_of(ExecutionSpace const& exec, Snapshot const& snapshot) {
   Particles<typename ExecutionSpace::memory_space> particles(
@@ -21,6 +21,7 @@ template <class Scalar = double, class ExecutionSpace>
   if (has(snapshot.molecules)) {
     particles.molecules = detail::view_of(exec, "plesio::molecules", snapshot.molecules);
   }
+  if (has(snapshot.radii)) particles.radii = detail::view_of(exec, "plesio::radii", snapshot.radii);
   if (!has(snapshot.ids)) return particles;
   particles.ids = detail::view_of(exec, "plesio::ids", snapshot.ids);
   auto const special = find_special_bonds(exec, snapshot.ids, snapshot.bonds);

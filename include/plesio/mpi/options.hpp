@@ -18,7 +18,9 @@ enum class Ghosts : std::uint8_t {
 
 /// How the buffers of a device reach MPI.
 enum class Transport : std::uint8_t {
-  automatic,  ///< Direct on the host and where Open MPI says that it takes CUDA memory.
+  /// Direct on the host, and where Open MPI says that it takes CUDA memory, unless Kokkos allocates
+  /// that with `cudaMallocAsync`.
+  automatic,
   direct,  ///< MPI gets pointers into the execution space's memory, and must be able to use them.
   host,    ///< Through copies in host memory.
 };
