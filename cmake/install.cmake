@@ -13,6 +13,9 @@ endforeach()
 install(DIRECTORY include/plesio TYPE INCLUDE ${left_out})
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
+# The manual links to these.
+install(DIRECTORY examples/md examples/sparse
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio/examples)
 
 configure_package_config_file(cmake/PlesioConfig.cmake.in PlesioConfig.cmake
                               INSTALL_DESTINATION ${package_dir})

@@ -39,7 +39,7 @@ struct Options {
   /// Order each row by (j, S), which makes the rows the same on every back end.
   bool sorted = false;
 
-  /// Leave out pairs at exactly the cutoff, as ASE does.
+  /// Leave out pairs at exactly the cutoff, by comparing squares as vesin does.
   bool strict = false;
 
   Algorithm algorithm = Algorithm::automatic;
