@@ -38,8 +38,8 @@ endfunction()
 add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
   core/blocks_test.cpp core/builder_test.cpp core/cell_list_test.cpp core/edges_test.cpp
-  core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp core/md_loop_test.cpp
-  core/replay_test.cpp core/traversal_test.cpp io/list_file_test.cpp)
+  core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp
+  core/md_loop_test.cpp core/replay_test.cpp core/traversal_test.cpp io/list_file_test.cpp)
 plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp harness/random_case.cpp

@@ -207,6 +207,8 @@ Workload make_workload(std::string const& name, Order order, std::uint64_t seed)
     Random random(seed);
     Workload workload = recipe.make(random);
     for (auto& frame : workload.frames) {
+      // Any unit would do, but some readers of H5MD need one.
+      frame.unit = "Angstrom";
       if (order == Order::spatial) {
         sort_by_cell(frame, workload.cutoff);
       } else {

@@ -57,8 +57,10 @@ class TrajectoryWriter {
     std::vector<std::int64_t> steps(frames_.size());
     std::iota(steps.begin(), steps.end(), 0);
     position.add_dataset("step", {steps.size()}, steps.data());
-    position.add_dataset("time", {steps.size()},
-                         std::vector<double>(steps.begin(), steps.end()).data());
+    std::vector<double> const times(steps.begin(), steps.end());
+    Node const time = position.add_dataset("time", {times.size()}, times.data());
+    // MDAnalysis takes a unit of length only together with one of time.
+    if (!frames_[0].unit.empty()) time.set_strings("unit", {"ps"});
     write_lengths(position, rows_, values);
   }
 
@@ -73,12 +75,21 @@ class TrajectoryWriter {
       for (int a = 0; a < 3; ++a) values.push_back(frame.box.vector(a));
     }
     write_lengths(add_element(box, "edges"), 3, values);
+    // ZnH5MD would take every fixed string for "periodic", but it prefers this element.
+    std::vector<int> flags(3 * frames_.size());
+    for (std::size_t n = 0; n < flags.size(); ++n) flags[n] = boundary[n % 3] == "periodic" ? 1 : 0;
+    add_element(box, "pbc").add_dataset("value", {frames_.size(), 3}, flags.data());
+  }
+
+  /// ZnH5MD needs them, so a frame without types has zeros. It knows unused rows only by a NaN.
+  void write_species() const {
+    if (has_unused_rows()) return write_species(std::numeric_limits<double>::quiet_NaN());
+    write_species(0);
   }
 
   /// Marks the rows that a smaller frame leaves unused, if there are any.
   void write_ids() const {
-    auto const is_full = [&](Snapshot const& frame) { return frame.positions.size() == rows_; };
-    if (std::all_of(frames_.begin(), frames_.end(), is_full)) return;
+    if (!has_unused_rows()) return;
     int const absent = -1;
     std::vector<int> ids(frames_.size() * rows_, absent);
     for (std::size_t n = 0; n < frames_.size(); ++n) {
@@ -89,6 +100,23 @@ class TrajectoryWriter {
   }
 
  private:
+  [[nodiscard]] bool has_unused_rows() const {
+    return std::any_of(frames_.begin(), frames_.end(),
+                       [&](Snapshot const& frame) { return frame.positions.size() < rows_; });
+  }
+
+  template <class Number>
+  void write_species(Number unused) const {
+    std::vector<Number> species(frames_.size() * rows_, unused);
+    for (std::size_t n = 0; n < frames_.size(); ++n) {
+      auto const& types = frames_[n].types;
+      for (std::size_t i = 0; i < frames_[n].positions.size(); ++i) {
+        species[n * rows_ + i] = i < types.size() ? types[i] : 0;
+      }
+    }
+    add_element(group_, "species").add_dataset("value", {frames_.size(), rows_}, species.data());
+  }
+
   /// A group that shares the positions' steps and times.
   [[nodiscard]] Node add_element(Node const& parent, std::string const& name) const {
     Node element = parent.add_group(name);
@@ -119,6 +147,7 @@ void write_h5md(std::string const& path, std::vector<Snapshot> const& frames) {
     TrajectoryWriter const writer(root, frames);
     writer.write_positions();
     writer.write_box();
+    writer.write_species();
     writer.write_ids();
   });
 }

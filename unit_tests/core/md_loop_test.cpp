@@ -1,6 +1,7 @@
 // What an MD code calls every step: the skin's check, and rebuilds that do not wait.
 
 #include <Kokkos_Core.hpp>
+#include <numeric>
 
 #include <plesio/plesio.hpp>
 
@@ -96,6 +97,16 @@ TEST(SpecialBonds, ListEachPartnerOnceAtItsNearestLevel) {
   }
   EXPECT_EQ(rows, (decltype(rows){{2, 4, 5, 2, 5, 3, 4, 60}, {1, 2, 4, 60, 3, 2, 4}, {0, 0, 0}}));
   EXPECT_TRUE(refuses([] { return find_special_bonds(Space(), {4}, {{4, 4}}); }, "id 4 is bonded"));
+}
+
+TEST(SpecialBonds, AreRefusedAtOnceIfOneHubMakesTheirTableTooWide) {
+  constexpr int count = 1'000'000;
+  std::vector<std::int64_t> ids(count);
+  std::iota(ids.begin(), ids.end(), 0);
+  std::vector<Bond> bonds;
+  for (int id = 1; id < count; ++id) bonds.push_back({0, id});
+  EXPECT_TRUE(refuses<Error>([&] { return find_special_bonds(Space(), ids, bonds); },
+                             "999999 special partners of the particle with id 0"));
 }
 
 class MdCode : public EachKernels {};

@@ -221,10 +221,13 @@ TEST(H5md, ReadsBackWhatItWrites) {
   std::vector frames{gas(triclinic({true, false, true}), 7), gas(triclinic({true, false, true}), 0),
                      gas(Box({1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {true, false, true}), 12)};
   for (auto& frame : frames) frame.unit = "nm";
+  frames[0].types = {1, 8, 1, 1, 8, 1, 6};
   io::write_h5md(folder.path("out.h5md"), frames);
+  frames[2].types.resize(12);
   for (int n = 0; n < 3; ++n) {
     auto const snapshot = io::read_snapshot(folder.path("out.h5md"), {n, {}});
     EXPECT_EQ(snapshot.positions, frames[n].positions);
+    EXPECT_EQ(snapshot.types, frames[n].types);
     EXPECT_EQ(snapshot.box.vector(2), frames[n].box.vector(2));
     EXPECT_FALSE(snapshot.box.is_periodic(1));
     EXPECT_EQ(snapshot.unit, "nm");

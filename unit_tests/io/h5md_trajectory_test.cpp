@@ -165,6 +165,17 @@ TEST(H5md, IsReadAndWrittenBySeveralThreads) {
   EXPECT_EQ(arrived, 2 * count);
 }
 
+TEST(H5md, WritesWhatOtherReadersNeed) {
+  Folder const folder;
+  auto frame = gas(triclinic({true, false, true}), 3);
+  frame.unit = "nm";
+  io::write_h5md(folder.path("out"), {frame});
+  Node const all = detail::io::hdf5::open_file(folder.path("out")).child("particles").child("all");
+  EXPECT_GT(H5Aexists(all.child("position").child("time").id(), "unit"), 0);
+  EXPECT_TRUE(all.has("species"));
+  EXPECT_TRUE(all.child("box").has("pbc"));
+}
+
 TEST(H5md, WritesItsOwnAttributesAsFixedStrings) {
   Folder const folder;
   io::write_h5md(folder.path("out"), {gas(triclinic(), 3)});

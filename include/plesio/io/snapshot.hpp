@@ -80,8 +80,8 @@ void for_each_slice(std::string const& path, Slice const& slice, std::string con
 void read_frames(std::string const& path, Selection const& selection, Slice const& slice,
                  std::function<void(Snapshot const&, double)> const& visit);
 
-/// Writes the positions and boxes of `frames` as H5MD. They may differ in size and box, but not in
-/// periodicity or unit. The file appears whole or not at all. Throws `Error` if it cannot be
+/// Writes the positions, types and boxes of `frames` as H5MD. They may differ in size and box, but
+/// not in periodicity or unit. The file appears whole or not at all. Throws `Error` if it cannot be
 /// written.
 void write_h5md(std::string const& path, std::vector<Snapshot> const& frames);
 
