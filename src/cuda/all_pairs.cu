@@ -6,6 +6,7 @@
 
 #include "cuda/compiled.cuh"
 #include "cuda/kernels.hpp"
+#include "cuda/ptx.cuh"
 
 namespace plesio::detail::cuda {
 namespace {
@@ -18,6 +19,7 @@ __global__ void __launch_bounds__(pair_block_size)
     all_pairs(__grid_constant__ AllPairsParameters const parameters) {
   using GroupScan = cub::WarpScan<int, threads_per_particle>;
   __shared__ GroupScan::TempStorage storage[pair_block_size / threads_per_particle];
+  ptx::follow_previous_kernel();
   search::AllPairs const& pairs = parameters.pairs;
   search::Rows const& rows = parameters.rows;
   if (fills && !rows.holds(parameters.report->found)) return;

@@ -19,10 +19,17 @@ class NativeBackend final : public search::Backend {
   }
 
   void bin(Queue const& queue, search::BinArgs const& args) override {
+    prepare_and_bin(queue, {}, args);
+  }
+
+  bool prepare_and_bin(Queue const& queue, search::Preparation const& preparation,
+                       search::BinArgs const& args) override {
     // The spare threads cut the tiles of a small system while the others pack its points.
     constexpr int spare_threads = 512;
-    launcher_.launch(kernels::bin, Grid::cooperative, args.input.limits.particles + spare_threads,
-                     queue, {args, queue.scratch});
+    int const threads = args.input.limits.particles + spare_threads;
+    launcher_.launch(threads <= launcher_.resident_threads() / 2 ? kernels::bin_few : kernels::bin,
+                     Grid::cooperative, threads, queue, {args, queue.scratch, preparation});
+    return true;
   }
 
   void search(Queue const& queue, search::SearchArgs const& args, Filter filter, search::Pass pass,

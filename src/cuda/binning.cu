@@ -11,9 +11,6 @@ using search::BinTable;
 using search::Depth;
 using Steps = search::Binning<Atomics>;
 
-/// The particles that a thread serves at once, so that their loads are in flight together.
-constexpr int together = 4;
-
 __device__ unsigned grid_size() { return gridDim.x * bin_block_size; }
 __device__ unsigned grid_thread() { return blockIdx.x * bin_block_size + threadIdx.x; }
 
@@ -22,7 +19,9 @@ __device__ void for_each(int count, Work work) {
   for (unsigned n = grid_thread(); n < count; n += grid_size()) work(static_cast<int>(n));
 }
 
-/// One thread's `together` items out of `count`.
+/// The items out of `count` that a thread serves at once, so that their loads are in flight
+/// `together`.
+template <int together>
 struct Items {
   unsigned first;
   int count;
@@ -34,10 +33,10 @@ struct Items {
   }
 };
 
-template <class Work>
+template <int together, class Work>
 __device__ void for_each_together(int count, Work work) {
   for (unsigned first = grid_thread(); first < count; first += together * grid_size()) {
-    work(Items{first, count});
+    work(Items<together>{first, count});
   }
 }
 
@@ -98,22 +97,27 @@ __device__ void hash_pencils(Steps const& steps, BinTable& table, search::Kernel
   __syncthreads();
 }
 
-__device__ void count(Steps const& steps, BinTable const& table, Items const& items) {
+template <int together>
+__device__ void count(Steps const& steps, BinTable const& table, Items<together> const& items) {
   int bins[together];
   int ranks[together];
+  Vector positions[together];
 #pragma unroll
-  for (int k = 0; k < together; ++k) bins[k] = items.has(k) ? steps.bin_of(table, items[k]) : -1;
+  for (int k = 0; k < together; ++k) positions[k] = steps.grid.positions(items[k]);
+#pragma unroll
+  for (int k = 0; k < together; ++k) {
+    bins[k] = items.has(k) ? steps.locate(table, items[k], positions[k]) : -1;
+  }
 #pragma unroll
   for (int k = 0; k < together; ++k) ranks[k] = steps.count_in(bins[k]);
 #pragma unroll
   for (int k = 0; k < together; ++k) {
-    if (!items.has(k)) return;
-    steps.scratch.bins[items[k]] = bins[k];
-    steps.scratch.ranks[items[k]] = ranks[k];
+    if (items.has(k)) steps.scratch.ranks[items[k]] = ranks[k];
   }
 }
 
-__device__ void scatter(Steps const& steps, Items const& items) {
+template <int together>
+__device__ void scatter(Steps const& steps, Items<together> const& items) {
   int bins[together];
   int ranks[together];
   int starts[together];
@@ -131,26 +135,26 @@ __device__ void scatter(Steps const& steps, Items const& items) {
 }
 
 /// The items are places in `BinScratch::members`.
-__device__ void pack(Steps const& steps, Items const& items) {
+template <int together>
+__device__ void pack(Steps const& steps, Items<together> const& items) {
   int particles[together];
-  int bins[together];
-  Vector positions[together];
+  search::Located located[together];
   search::PointRange ranges[together];
   int points[together];
 #pragma unroll
   for (int k = 0; k < together; ++k) particles[k] = steps.scratch.members[items[k]];
 #pragma unroll
-  for (int k = 0; k < together; ++k) bins[k] = steps.scratch.bins[particles[k]];
+  for (int k = 0; k < together; ++k) located[k] = steps.located(particles[k]);
 #pragma unroll
   for (int k = 0; k < together; ++k) {
-    ranges[k] = {steps.grid.starts[bins[k]], steps.grid.starts[bins[k] + (items.has(k) ? 1 : 0)]};
-    positions[k] = steps.grid.positions(particles[k]);
+    int const* const start = steps.grid.starts + located[k].bin;
+    ranges[k] = {start[0], start[items.has(k) ? 1 : 0]};
   }
   steps.rank_by_index(particles, ranges, points);
 #pragma unroll
   for (int k = 0; k < together; ++k) {
     if (!items.has(k)) return;
-    steps.pack(particles[k], points[k], positions[k]);
+    steps.pack(particles[k], points[k], located[k]);
     // Indices rise within a bin.
     int const next = points[k] + 1;
     if (steps.grid.highest_indices != nullptr &&
@@ -178,10 +182,15 @@ __device__ void describe_tiles(Steps const& steps, BinTable const& table, int po
   }
 }
 
+template <int together>
 __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
     bin(__grid_constant__ BinParameters const parameters) {
   Steps const steps{parameters.args};
   search::GridStats& stats = *steps.grid.stats;
+  if (parameters.preparation.stats != nullptr) {
+    for_each(parameters.preparation.items(), [&](int n) { parameters.preparation(n); });
+    wait_for_grid();
+  }
   if (steps.input.depth == Depth::check) {
     return for_each(steps.size(), [&](int i) { steps.check(i); });
   }
@@ -195,10 +204,10 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
     for_each(divide_up(steps.size(), +search::block_size), [&](int n) { highest[n] = 0; });
   }
 
-  for_each_together(steps.size(), [&](Items const& items) { count(steps, table, items); });
+  for_each_together<together>(steps.size(), [&](auto const& items) { count(steps, table, items); });
   wait_for_grid();
   scan_in_place(steps.grid.starts, table.bins, INT_MAX, parameters.scratch);
-  for_each_together(steps.size(), [&](Items const& items) { scatter(steps, items); });
+  for_each_together<together>(steps.size(), [&](auto const& items) { scatter(steps, items); });
   int const points = steps.grid.starts[table.bins];
   if (grid_thread() == 0) {
     stats.table = table;
@@ -211,12 +220,14 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
     return;
   }
   if (steps.input.depth == Depth::pack) describe_tiles(steps, table, points);
-  for_each_together(points, [&](Items const& items) { pack(steps, items); });
+  for_each_together<together>(points, [&](auto const& items) { pack(steps, items); });
 }
 
 }  // namespace
 
-Kernel<BinParameters> const kernels::bin{cuda::bin,
+Kernel<BinParameters> const kernels::bin_few{cuda::bin<1>,
+                                             {"plesio::bin_few", &toolkit::Tuning::bin_block_size}};
+Kernel<BinParameters> const kernels::bin{cuda::bin<4>,
                                          {"plesio::bin", &toolkit::Tuning::bin_block_size}};
 
 }  // namespace plesio::detail::cuda

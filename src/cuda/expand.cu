@@ -96,19 +96,33 @@ class Square {
 /// Turns the points in the first `columns` of a square into their indices. The other columns may
 /// still hold indices.
 __device__ void look_up_in_place(Square const& square, int columns) {
-#pragma unroll 1
-  for (int first = 0; first < warp_size && lane_index() < columns; first += depth) {
-    int indices[depth];
-    square.look_up(first, indices);
+  if (lane_index() < columns) {
+    int indices[warp_size];
+    square.look_up(0, indices);
 #pragma unroll
-    for (int n = 0; n < depth; ++n) square.line(first + n).entry(lane_index()) = indices[n];
+    for (int row = 0; row < warp_size; ++row) square.line(row).entry(lane_index()) = indices[row];
   }
   __syncwarp();
+}
+
+/// Writes the first `columns` of a line, with padding after its `entries`, and moves `place` on.
+__device__ __forceinline__ void write_columns(Line const& line, int entries, int columns,
+                                              int*& place, std::int64_t stride) {
+  int column = 0;
+#pragma unroll
+  for (uint4 const quad : line.quads) {
+    for (unsigned const index : {quad.x, quad.y, quad.z, quad.w}) {
+      int const entry = column < entries ? static_cast<int>(index) : search::no_neighbor;
+      if (column++ < columns) store_streaming(place, entry);
+      place += stride;
+    }
+  }
 }
 
 __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
     expand_table(__grid_constant__ ExpandParameters const parameters) {
   __shared__ BlockStorage storage;
+  ptx::follow_previous_kernel();
   search::Rows const& rows = parameters.output.rows;
   auto const i = toolkit::thread_index();
   RowTask const row = task_of(parameters.output, i);
@@ -122,19 +136,15 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   int* place = rows.indices + i + row.begin * rows.column_stride;
   for (int first = 0; first < width; first += warp_size) {
     int const left = row.count - first;
-    int const written = pads ? width - first : left;
     if (first < longest) {
       square.read(left);
       look_up_in_place(square, longest - first);
     }
-    int column = 0;
-#pragma unroll
-    for (uint4 const quad : square.own().quads) {
-      for (unsigned const index : {quad.x, quad.y, quad.z, quad.w}) {
-        int const entry = column < left ? static_cast<int>(index) : search::no_neighbor;
-        if (column++ < written) store_streaming(place, entry);
-        place += rows.column_stride;
-      }
+    // A store without a condition is notably faster.
+    if (pads && first + warp_size <= width) {
+      write_columns(square.own(), left, warp_size, place, rows.column_stride);
+    } else {
+      write_columns(square.own(), left, pads ? width - first : left, place, rows.column_stride);
     }
   }
 }
@@ -155,11 +165,11 @@ __device__ int first_written(std::int64_t start, int skew, int count) {
 __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
     expand_csr(__grid_constant__ ExpandParameters const parameters) {
   __shared__ BlockStorage storage;
+  ptx::follow_previous_kernel();
   search::Rows const& rows = parameters.output.rows;
-  int const i = csr_row(parameters);
-  RowTask const row = task_of(parameters.output, i);
+  RowTask const row = task_of(parameters.output, csr_row(parameters));
   int const count = row.count;
-  std::int64_t const start = i < rows.size ? rows.offsets[i] + row.begin : 0;
+  std::int64_t const start = row.start;
 
   // A row's lines are the cache's own, and memory takes two in a row faster than two apart.
   int const skew = count > 0 ? static_cast<int>(start & (warp_size - 1)) : 0;

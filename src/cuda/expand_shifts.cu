@@ -115,10 +115,11 @@ __device__ int expand_chunk(ExpandParameters const& parameters, WarpStorage& sto
 __global__ void __launch_bounds__(build_block_size)
     expand_csr_shifts(__grid_constant__ ExpandParameters const parameters) {
   __shared__ WarpStorage storage[build_block_size / warp_size];
+  ptx::follow_previous_kernel();
   search::SearchOutput const& output = parameters.output;
   int const i = csr_row(parameters);
   RowTask const task = task_of(output, i);
-  std::int64_t const start = task.count > 0 ? output.rows.offsets[i] + task.begin : 0;
+  std::int64_t const start = task.start;
   bool const is_outside = task.count > 0 && parameters.i_grid.stats->any_outside;
   Shift const flags = is_outside ? parameters.i_grid.locate(i).image_flags : Shift{};
   auto const* const j_flags =
@@ -159,6 +160,7 @@ __global__ void __launch_bounds__(build_block_size)
 
 __global__ void __launch_bounds__(build_block_size)
     expand_table_shifts(__grid_constant__ ExpandParameters const parameters) {
+  ptx::follow_previous_kernel();
   if (toolkit::thread_index() >= parameters.output.rows.table_rows) return;
   search::ExpandRow{parameters.i_grid, parameters.j_grid,
                     parameters.output}(toolkit::thread_index());

@@ -29,6 +29,8 @@ struct Kernel {
 struct BinParameters {
   search::BinArgs args;
   search::KernelScratch* scratch;
+  /// Done first, unless its `stats` are null.
+  search::Preparation preparation;
 };
 
 struct PlanParameters {
@@ -66,6 +68,8 @@ struct ScanParameters {
 namespace kernels {
 
 extern Kernel<BinParameters> const bin;
+/// For a thread to each particle. Its shorter code starts sooner.
+extern Kernel<BinParameters> const bin_few;
 
 extern Kernel<PlanParameters> const plan_tiles;
 
@@ -100,6 +104,7 @@ extern Kernel<search::Rows> const sort_long_rows;
 template <class Visit>
 void for_each(Visit const& visit) {
   visit(bin);
+  visit(bin_few);
   visit(plan_tiles);
   for (auto const& kernel : search_scalar) visit(kernel);
   for (auto const& kernel : search_tensor) visit(kernel);

@@ -76,18 +76,25 @@ void Launcher::launch(void const* function, KernelInfo const& info, Grid grid, s
   } else {
     shape.grid.x = std::min(shape.blocks(), divide_up<std::int64_t>(threads, shape.block_size));
   }
-  auto* const stream = static_cast<cudaStream_t>(queue.stream.native());
+  cudaLaunchAttribute attribute{};
+  cudaLaunchConfig_t config{shape.grid,         shape.block_size,
+                            shape.shared_bytes, static_cast<cudaStream_t>(queue.stream.native()),
+                            &attribute,         1};
   if (grid != Grid::cooperative) {
-    toolkit::check(cudaLaunchKernel(function, shape.grid, shape.block_size, &parameters,
-                                    shape.shared_bytes, stream),
-                   info.name);
+    // See `ptx::follow_previous_kernel`. Older toolkits cannot capture this in a graph.
+    bool const starts_early = architecture_ >= 90 && CUDART_VERSION >= 12030;
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = starts_early ? 1 : 0;
+    toolkit::check(cudaLaunchKernelExC(&config, function, &parameters), info.name);
     return;
   }
+  attribute.id = cudaLaunchAttributeCooperative;
+  attribute.val.cooperative = 1;
   // Under MPS a process may have fewer multiprocessors than the device says. Any grid will do.
-  unsigned blocks = std::min(shape.grid.x, most_cooperative_blocks_.load());
+  unsigned& blocks = config.gridDim.x;
+  blocks = std::min(blocks, most_cooperative_blocks_.load());
   for (;; most_cooperative_blocks_ = blocks /= 2) {
-    cudaError_t const result = cudaLaunchCooperativeKernel(function, blocks, shape.block_size,
-                                                           &parameters, shape.shared_bytes, stream);
+    cudaError_t const result = cudaLaunchKernelExC(&config, function, &parameters);
     if (result != cudaErrorCooperativeLaunchTooLarge || blocks == 1) {
       toolkit::check(result, info.name);
       return;

@@ -4,6 +4,7 @@
 #include <plesio/cuda/launch_shape.hpp>
 
 #include "cuda/kernels.hpp"
+#include "cuda/ptx.cuh"
 #include "cuda/tile_planner.cuh"
 
 namespace plesio::detail::cuda {
@@ -26,6 +27,7 @@ __device__ int place_runs(TilePlan (&tiles)[TileGroup::size], int count) {
 __global__ void __launch_bounds__(build_block_size, 1024 / build_block_size)
     plan_tiles(__grid_constant__ PlanParameters const parameters) {
   __shared__ TilePlan storage[build_block_size / warp_size][TileGroup::size];
+  ptx::follow_previous_kernel();
   search::SearchArgs const& args = parameters.args;
   auto const number = static_cast<int>(toolkit::thread_index() / warp_size);
   if (any_lane(parameters.report->deferred || number >= parameters.plans.count)) return;

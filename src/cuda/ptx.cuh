@@ -2,6 +2,8 @@
 
 // The instructions that CUDA C++ has no words for.
 
+#include <cstdint>
+
 namespace plesio::detail::cuda::ptx {
 
 __device__ inline unsigned shared_address(void const* pointer) {
@@ -17,6 +19,38 @@ __device__ inline unsigned highest_bit(unsigned bits) {
 
 __device__ inline void prefetch(void const* global) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(global));
+}
+
+/// Every kernel that is not cooperative begins with this, before it touches memory. The `Launcher`
+/// lets it start while the kernel before it is ending, and this waits for that one's results.
+__device__ inline void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
+/// An atomic addition by the lanes that `take_part`. The compiler would make `atomicAdd` wait for
+/// its result at once, to share that among lanes, unless it cannot tell their addresses are equal.
+__device__ inline std::uint64_t fetch_add(std::uint64_t* global, std::uint64_t value,
+                                          bool take_part) {
+  std::uint64_t before = 0;  // NOLINT(misc-const-correctness): it is written.
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p atom.global.add.u64 %0, [%1], %2; }"
+               : "+l"(before)
+               : "l"(global), "l"(value), "r"(static_cast<unsigned>(take_part)));
+  return before;
+}
+
+/// Loads 16 bytes that do not change, and has the cache fetch their whole line.
+__device__ inline uint4 load_with_line(uint4 const* global) {
+#if __CUDA_ARCH__ >= 750
+  uint4 words{};  // NOLINT(misc-const-correctness): it is written.
+  asm volatile("ld.global.nc.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "l"(global));
+  return words;
+#else
+  return __ldg(global);
+#endif
 }
 
 /// Loads four matrices of 8 by 8 halves from shared memory. Each lane names one row, and lane

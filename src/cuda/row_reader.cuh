@@ -71,9 +71,9 @@ class RowReader {
 
   /// Also asks for the one after it, which does no harm if there is none.
   __device__ void load_quad() {
-    masks_ = __ldg(next_masks_);
-    firsts_ = __ldg(next_firsts_);
-    ptx::prefetch(next_masks_ + rows_);
+    masks_ = ptx::load_with_line(next_masks_);
+    firsts_ = ptx::load_with_line(next_firsts_);
+    if (rows_ > 1) ptx::prefetch(next_masks_ + rows_);
   }
 
   /// A lane that lacks entries for a step has fewer masks than that, and so has room.

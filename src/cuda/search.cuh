@@ -7,8 +7,10 @@
 
 #include "cuda/atomics.cuh"
 #include "cuda/exclusions.cuh"
+#include "cuda/fill_order.cuh"
 #include "cuda/half_rule.cuh"
 #include "cuda/kernels.hpp"
+#include "cuda/ptx.cuh"
 #include "cuda/tile_planner.cuh"
 #include "cuda/trial_cutoff.cuh"
 #include "search/row_writer.hpp"
@@ -23,6 +25,10 @@ struct SearchStorage {
   /// The *window*: 32 of the tile's runs, and the blocks before each.
   search::Run runs[warp_size];
   int blocks_before[warp_size + 1];
+  int record_blocks;
+  /// What cuda/fill_order.cuh says.
+  bool by_point;
+  bool rows_apart;
   union {
     typename FloatFilter::Storage filter;
     HalfRuleStorage half_rule;
@@ -84,7 +90,11 @@ class TileSearch {
     for (int first = 0; first < runs_; first += warp_size) {
       blocks += round_up(move_window(first), +quad_size);
     }
-    if (!open_record(blocks)) return;
+    if (!writes()) reserve_record(blocks);
+    if (output_.masks.capacity == 0 && parameters_.pass == search::Pass::save) {
+      enter_row();
+      return;
+    }
     TrialCutoff trial(args_.nearest, blocks);
     // Rows are written only once their cutoffs are settled.
     writes_now_ = writes() && args_.nearest == 0;
@@ -95,7 +105,7 @@ class TileSearch {
 #pragma unroll 1
       for (int first = 0; first < runs_; first += warp_size) {
         if (runs_ > warp_size) move_window(first);
-        search_window();
+        if (!search_window()) return;
       }
       if (writes_now_) return;
       if (args_.nearest > 0 && trial.retries(rows_.has_own() ? found_ - rechecked_ : INT_MAX))
@@ -128,32 +138,37 @@ class TileSearch {
     return from_lane(end, warp_size - 1);
   }
 
-  /// Takes memory for the tile's masks, and returns whether the search goes on.
-  __device__ bool open_record(int blocks) {
-    if (writes()) return true;
-    std::uint64_t start = 0;
-    if (lane_index() == 0) {
-      start = Atomics::add(&output_.report->mask_quads,
-                           output_.masks.record_quads(blocks, rows_.count));
-    }
-    start = from_lane(start, 0);
-    record_ = output_.masks.address(start, blocks, rows_.count, 0);
-    if (rows_.has_own()) {
-      output_.masks.directory[rows_.particle] =
-          output_.masks.address(start, blocks, rows_.count, lane_index());
-    }
-    return record_.quads() > 0 || parameters_.pass == search::Pass::count;
+  /// Asks for memory for the tile's masks. The answer comes while the first chunk is filtered.
+  __device__ void reserve_record(int blocks) {
+    if (lane_index() == 0) storage_.record_blocks = blocks;
+    // The particle's load must end first, or its next use would wait for the atomic too.
+    rows_.particle = from_lane(rows_.particle, lane_index());
+    start_ = ptx::fetch_add(&output_.report->mask_quads + lane_index(),
+                            output_.masks.record_quads(blocks, rows_.count), lane_index() == 0);
   }
 
-  /// Empty blocks fill the last quad.
-  __device__ void search_window() {
+  /// Returns the address of the calling lane's row. The first chunk enters it in the directory.
+  __device__ search::RowAddress enter_row() const {
+    if (writes()) return {};
+    search::RowAddress const address =
+        output_.masks.address(from_lane(start_, 0), storage_.record_blocks, rows_.count,
+                              lane_index(), storage_.rows_apart);
+    if (saved_ == 0 && rows_.has_own()) {
+      output_.masks.directory[storage_.by_point ? rows_.point : rows_.particle] = address;
+    }
+    return address;
+  }
+
+  /// Returns whether the search goes on. Empty blocks fill the last quad.
+  __device__ bool search_window() {
     int const end = from_lane(storage_.blocks_before[warp_size], 0);
     for (int first = 0; first < end; first += chunk_blocks) {
       __syncwarp();
       describe_block(first + lane_index(), end);
       __syncwarp();
-      search_chunk(min(round_up(end - first, +quad_size), +chunk_blocks));
+      if (!search_chunk(min(round_up(end - first, +quad_size), +chunk_blocks))) return false;
     }
+    return true;
   }
 
   /// Makes one of the window's blocks the calling lane's block of the chunk.
@@ -171,7 +186,7 @@ class TileSearch {
                                    exists ? min(run.points.end - point, +block_size) : 0};
   }
 
-  __device__ void search_chunk(int blocks) {
+  __device__ bool search_chunk(int blocks) {
     recheck(filter_chunk(blocks));
     clear_own_points(args_, rows_, chunk_, blocks);
     if (args_.test.rules.half) HalfRule(args_, rows_, chunk_, storage_.half_rule).apply(blocks);
@@ -181,6 +196,7 @@ class TileSearch {
     }
     if (!writes_now_) return count_and_save(blocks);
     if (rows_.has_own()) found_ = write_chunk(parameters_, rows_.particle, found_, chunk_, blocks);
+    return true;
   }
 
   __device__ void load_quad(int first, Point (&points)[quad_size]) const {
@@ -251,20 +267,22 @@ class TileSearch {
     }
   }
 
-  __device__ void count_and_save(int blocks) {
-    search::RowMasks const record = output_.masks.open(record_);
-    bool const saves = record_.quads() > 0;
+  __device__ bool count_and_save(int blocks) {
+    search::RowMasks const record = output_.masks.open(enter_row());
+    bool const saves = any_lane(record.blocks > 0);
+    if (!saves && parameters_.pass == search::Pass::save) return false;
     if (saves && lane_index() < blocks) {
       record.describe(saved_ + lane_index(), chunk_.blocks[lane_index()]);
     }
-    auto* target = reinterpret_cast<uint4*>(&record.mask(saved_)) + lane_index();
+    auto* target = reinterpret_cast<uint4*>(&record.mask(saved_));
 #pragma unroll 1
-    for (int first = 0; first < blocks; first += quad_size, target += rows_.count) {
+    for (int first = 0; first < blocks; first += quad_size, target += record.rows) {
       uint4 const hits = chunk_.quad(lane_index(), first);
       found_ += __popc(hits.x) + __popc(hits.y) + __popc(hits.z) + __popc(hits.w);
       if (saves && rows_.has_own()) store_streaming(target, hits);
     }
     saved_ += blocks;
+    return true;
   }
 
   SearchParameters const& parameters_;
@@ -275,8 +293,8 @@ class TileSearch {
   TileGroup const* group_;
   int runs_;
   TileRows rows_;
-  /// The address of the first row, and the blocks that have been saved there.
-  search::RowAddress record_{};
+  /// In the first lane, where the record starts. And the blocks that have been saved there.
+  std::uint64_t start_ = 0;
   int saved_ = 0;
   /// The hits of the calling lane's row so far, or its next column if rows are written.
   int found_ = 0;
@@ -309,6 +327,7 @@ __global__ void __launch_bounds__(varies ? compiled::ruled_block_size : compiled
     search_tiles(__grid_constant__ SearchParameters const parameters) {
   constexpr int threads = varies ? compiled::ruled_block_size : compiled::build_block_size;
   __shared__ SearchStorage<FloatFilter> storage[threads / warp_size];
+  ptx::follow_previous_kernel();
   search::SearchArgs const& args = parameters.args;
   search::Report& report = *parameters.output.report;
   bool const writes = parameters.pass == search::Pass::write;
@@ -319,6 +338,10 @@ __global__ void __launch_bounds__(varies ? compiled::ruled_block_size : compiled
   }
   int const warp = warp_in_block();
   int const tiles = from_lane(args.i_grid.stats->tiles, 0);
+  if (lane_index() == 0) {
+    storage[warp].by_point = fills_by_point(args.i_grid, parameters.output);
+    storage[warp].rows_apart = fills_rows_apart(args.i_grid, parameters.output);
+  }
   share_out(tiles, report.next_tile, warp, threads / warp_size,
             [&](int n) { search_tile(parameters, storage[warp], n); });
 }

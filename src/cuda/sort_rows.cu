@@ -3,6 +3,7 @@
 #include <plesio/cuda/launch_shape.hpp>
 
 #include "cuda/kernels.hpp"
+#include "cuda/ptx.cuh"
 #include "cuda/warp.cuh"
 #include "search/sorting.hpp"
 
@@ -148,6 +149,7 @@ __global__ void __launch_bounds__(pair_block_size)
     sort_by_warps(__grid_constant__ search::Rows const rows) {
   constexpr int warps = pair_block_size / warp_size;
   __shared__ Exchange<Key, most> exchange[warps];
+  ptx::follow_previous_kernel();
   int const warp = warp_in_block();
   for (unsigned i = blockIdx.x * warps + warp; i < rows.size; i += gridDim.x * warps) {
     search::RowSegment row(rows, static_cast<int>(i));
@@ -158,6 +160,7 @@ __global__ void __launch_bounds__(pair_block_size)
 
 __global__ void __launch_bounds__(bin_block_size)
     sort_by_blocks(__grid_constant__ search::Rows const rows) {
+  ptx::follow_previous_kernel();
   for (unsigned i = blockIdx.x; i < rows.size; i += gridDim.x) {
     search::RowSegment const row(rows, static_cast<int>(i));
     if (row.count <= kernels::medium_row) continue;

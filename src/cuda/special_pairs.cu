@@ -5,7 +5,9 @@
 #include <plesio/cuda/launch_shape.hpp>
 
 #include "cuda/atomics.cuh"
+#include "cuda/fill_order.cuh"
 #include "cuda/kernels.hpp"
+#include "cuda/ptx.cuh"
 #include "cuda/warp.cuh"
 #include "search/special_pairs.hpp"
 
@@ -17,6 +19,7 @@ namespace {
 template <bool flags>
 __global__ void __launch_bounds__(compiled::pair_block_size, 640 / compiled::pair_block_size)
     edit_special_pairs(__grid_constant__ SearchParameters const parameters) {
+  ptx::follow_previous_kernel();
   search::SearchArgs const& args = parameters.args;
   search::SearchOutput const& output = parameters.output;
   if (any_lane(output.report->deferred || (flags && !output.fills(Fill::masks)))) return;
@@ -26,6 +29,7 @@ __global__ void __launch_bounds__(compiled::pair_block_size, 640 / compiled::pai
   int const own = has_point ? args.i_grid.indices[point] : INT_MAX;
   int const count =
       args.test.has_row(own) ? rules::Partners(args.test.i_set, own).count_at(levels) : 0;
+  bool const by_point = fills_by_point(args.i_grid, output);
   int const end = warp_inclusive_sum(count);
   int const total = from_lane(end, warp_size - 1);
   for (int first = 0; first < total; first += warp_size) {
@@ -38,7 +42,8 @@ __global__ void __launch_bounds__(compiled::pair_block_size, 640 / compiled::pai
     int const i = from_lane(own, lane);
     int const before = from_lane(end - count, lane);
     if (n >= total) continue;
-    search::SpecialPairs const pairs(args, output, i);
+    search::SpecialPairs const pairs(args, output, i,
+                                     by_point ? static_cast<int>(point) - lane_index() + lane : i);
     int const place = pairs.partners().place_at(levels, n - before);
     flags ? pairs.flag(place) : pairs.drop<Atomics>(place);
   }

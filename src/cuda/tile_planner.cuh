@@ -53,7 +53,7 @@ class TilePlanner {
   /// Calls `visit(n, point)` for the lane's share of the tile. Some points come more than once.
   template <class Visit>
   __device__ void for_each_point(Visit const& visit) const {
-#pragma unroll 4
+#pragma unroll
     for (int first = 0; first < search::tile_size; first += team_size) {
       int const n = min(first + member(), tile_.size - 1);
       visit(n, load_point(grid_, tile_.first + n));

@@ -32,15 +32,20 @@ __device__ inline int warp_in_block() {
   return from_lane(static_cast<int>(threadIdx.x / warp_size), 0);
 }
 
-/// Calls `work(n)` for the calling warp's share of `count` pieces, in blocks of `warps`. Pieces
-/// differ in cost, so after its first a warp draws them from a counter. There is one draw for each
-/// piece, which wraps the counter back to zero for the next launch.
+/// Calls `work(n)` for the calling warp's share of `count` pieces, in blocks of `warps`. Most
+/// pieces are dealt out in turn. They differ in cost, so the last ones are drawn from a counter,
+/// which the last draw wraps back to zero for the next launch.
 template <class Work>
 __device__ void share_out(int count, unsigned& counter, int warp, int warps, Work work) {
+  int const all_warps = static_cast<int>(gridDim.x) * warps;
+  int const dealt = max(count / 4 * 3 / all_warps, 1) * all_warps;
   for (int n = blockIdx.x * warps + warp; n < count;) {
-    unsigned const drawn = lane_index() == 0 ? atomicInc(&counter, count - 1) : 0;
     work(n);
-    n = static_cast<int>(gridDim.x * warps + from_lane(drawn, 0));
+    n += all_warps;
+    if (n < dealt || count <= dealt) continue;
+    unsigned const draws = count - dealt + all_warps;
+    n = dealt +
+        static_cast<int>(from_lane(lane_index() == 0 ? atomicInc(&counter, draws - 1) : 0, 0));
   }
 }
 

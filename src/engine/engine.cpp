@@ -215,8 +215,7 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
   overwrite(list, [&] {
     search::Rows const rows = start_list(call, list, source.state.shape, options);
     Pipeline const pipeline(call, request, prune_tables_, workspace_);
-    pipeline.start(rows);
-    pipeline.bin(HUGE_VAL);
+    pipeline.prepare_and_bin(rows, HUGE_VAL);
     if (pipeline.has_searches()) selector_.mark_near(call, pipeline, source.rows(), rows.counts);
     selector_.copy_marked(call, source, list, [&] { return pipeline.read_report(); });
     complete_list(call, list, false, true);

@@ -32,15 +32,17 @@ class Counter {
   Counter(Call const& call, Pipeline const& pipeline, Rows const& rows)
       : call_(call), pipeline_(pipeline), rows_(rows) {}
 
-  /// Bins, and saves and counts the masks that have room. With `fills` it goes on to the fill,
+  /// Bins, and saves and counts the masks that fit. With `fills` it goes on to the fill,
   /// which is all that a rebuild needs. `read` waits for the report.
   template <class Read>
   Report try_with_present_memory(bool fills, Read const& read) {
     double const limit = quick_work(call_.on_gpu());
+    if (foreseen_work(pipeline_.request(), rows_.size) > limit) {
+      pipeline_.prepare(rows_);
+      estimate();
+    }
     for (;;) {
-      pipeline_.start(rows_);
-      if (foreseen_work(pipeline_.request(), rows_.size) > limit) estimate();
-      pipeline_.bin(entries_ ? HUGE_VAL : limit);
+      pipeline_.prepare_and_bin(rows_, entries_ ? HUGE_VAL : limit);
       pipeline_.count(rows_, Pass::save);
       if (fills) pipeline_.fill(rows_, false);
       Report const report = read();
@@ -49,7 +51,7 @@ class Counter {
     }
   }
 
-  /// Makes room for the masks that `report` asks for, if they are worth their memory. Returns
+  /// Allocates the masks that `report` asks for, if they are worth their memory. Returns
   /// whether it has.
   bool provide_masks(Report const& report, double headroom) {
     constexpr double tests_per_byte = 8;
@@ -136,8 +138,7 @@ void find_without_waiting(Call const& call, Pipeline const& pipeline, Rows const
     auto const read = [&] { return call.stream().read(call.report); };
     counter.provide_masks(counter.try_with_present_memory(false, read), headroom);
   }
-  pipeline.start(rows);
-  pipeline.bin(HUGE_VAL);
+  pipeline.prepare_and_bin(rows, HUGE_VAL);
   pipeline.count(rows, Pass::count);
   pipeline.fill(rows, true);
 }

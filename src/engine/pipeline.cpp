@@ -35,22 +35,27 @@ Pipeline::Pipeline(Call const& call, Request const& request, RuleTables const& t
             particle_set(request.input.particles, workspace_.attributes[0]),
             request.input.rows(request.options)} {}
 
-void Pipeline::start(Rows const& rows) const {
+search::Preparation Pipeline::preparation(std::size_t grid, Rows const& rows) const {
+  GridArrays const& arrays = workspace_.grids[grid];
+  auto preparation = grid == 0 ? clearing(call_.report, rows) : search::Preparation{};
+  preparation.clear_for(arrays.binning);
+  preparation.range = arrays.range;
+  preparation.geometries = arrays.geometries;
+  preparation.geometry = request_.plan.grids[grid].geometry;
+  preparation.systems = request_.input.systems;
+  preparation.search = request_.plan.grids[grid].search;
+  preparation.origin_samples = request_.input.particles.positions;
+  return preparation;
+}
+
+void Pipeline::prepare(Rows const& rows) const {
   search::Input const& input = request_.input;
   if (workspace_.grids.empty()) forget_counts(rows);
   for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
-    GridArrays const& arrays = workspace_.grids[n];
-    auto preparation = n == 0 ? clearing(call_.report, rows) : search::Preparation{};
-    preparation.clear_for(arrays.binning);
-    preparation.range = arrays.range;
-    preparation.geometries = arrays.geometries;
-    preparation.geometry = request_.plan.grids[n].geometry;
-    preparation.systems = input.systems;
-    preparation.search = request_.plan.grids[n].search;
-    preparation.origin_samples = input.particles.positions;
-    call_.common.prepare(call_.queue, preparation);
+    call_.common.prepare(call_.queue, preparation(n, rows));
     if (!input.systems.given()) continue;
-    call_.common.check_boxes(call_.queue, arrays.geometries, input.systems.count, call_.report);
+    call_.common.check_boxes(call_.queue, workspace_.grids[n].geometries, input.systems.count,
+                             call_.report);
   }
   if (!request_.rules.needs_attributes()) return;
   gather(input.particles, false);
@@ -69,12 +74,21 @@ void Pipeline::gather(Columns const& columns, bool is_query) const {
   call_.common.gather(call_.queue, gathering);
 }
 
-void Pipeline::bin(double work_limit) const {
-  for (GridArrays const& arrays : workspace_.grids) {
-    search::BinArgs args = arrays.binning;
+void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
+  auto const binning = [&](std::size_t grid) {
+    search::BinArgs args = workspace_.grids[grid].binning;
     args.input.work_limit = work_limit;
     args.report = call_.report;
-    call_.backend.bin(call_.queue, args);
+    return args;
+  };
+  bool const needs_one_step = workspace_.grids.size() == 1 && !request_.input.systems.given() &&
+                              !request_.rules.needs_attributes();
+  if (!needs_one_step ||
+      !call_.backend.prepare_and_bin(call_.queue, preparation(0, rows), binning(0))) {
+    prepare(rows);
+    for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
+      call_.backend.bin(call_.queue, binning(n));
+    }
   }
   call_.clock.lap("bin");
 }

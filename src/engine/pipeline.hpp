@@ -17,10 +17,11 @@ class Pipeline {
   [[nodiscard]] bool has_searches() const { return !workspace_.searches.empty(); }
 
   /// Clears the report and the counts, and works out the geometries and the attributes.
-  void start(search::Rows const& rows) const;
+  void prepare(search::Rows const& rows) const;
 
-  /// Checks the positions, and for a binned search sorts them. See `BinInput::work_limit`.
-  void bin(double work_limit) const;
+  /// Prepares, checks the positions, and for a binned search sorts them. See
+  /// `BinInput::work_limit`.
+  void prepare_and_bin(search::Rows const& rows, double work_limit) const;
 
   /// Finds the row lengths and their totals.
   void count(search::Rows const& rows, search::Pass pass) const;
@@ -45,6 +46,7 @@ class Pipeline {
   }
 
  private:
+  [[nodiscard]] search::Preparation preparation(std::size_t grid, search::Rows const& rows) const;
   void gather(Columns const& columns, bool is_query) const;
   [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
   [[nodiscard]] search::SearchOutput search_output(std::size_t n, search::Rows const& rows) const;

@@ -70,9 +70,10 @@ search::BinArgs lay_out_grid(ArrayLayout& layout, search::BinInput const& input,
   return args;
 }
 
-search::BinScratch lay_out_scratch(ArrayLayout& layout, int particles) {
+search::BinScratch lay_out_scratch(ArrayLayout& layout, int particles, Depth depth) {
   return {layout.take<int>(particles), layout.take<int>(particles), layout.take<int>(particles),
-          layout.take<int>(particles)};
+          layout.take<int>(particles),
+          layout.take<search::Located>(depth == Depth::pack ? particles : 0)};
 }
 
 search::CellRange known_range(geometry::Grid const& grid, search::BinLimits const& limits) {
@@ -97,7 +98,7 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
   search::BinScratch scratch{};
   if (request.is_binned() && !request.plan.grids.empty()) {
     ArrayLayout before = layout;
-    scratch = lay_out_scratch(layout, max(particles, queries));
+    scratch = lay_out_scratch(layout, max(particles, queries), Depth::pack);
     std::int64_t const bytes = layout.bytes() - before.bytes();
     workspace.search_scratch = {before.take<char>(bytes), static_cast<std::size_t>(bytes)};
     if (request.rules.special_levels() != 0) {
@@ -109,9 +110,10 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
         layout, request, planned, workspace.attributes.at(planned.queries ? 1 : 0), scratch));
   }
   int const rows = request.is_binned() ? input.rows(request.options) : 0;
+  int const places = request.is_binned() ? input.i_columns().positions.size : 0;
   for (auto left = request.plan.searches.size(); left > 0; --left) {
     workspace.searches.push_back(
-        {layout.take<search::RowAddress>(rows), layout.take<int>(left > 1 ? rows : 0)});
+        {layout.take<search::RowAddress>(places), layout.take<int>(left > 1 ? rows : 0)});
   }
   return workspace;
 }

@@ -53,7 +53,7 @@ struct Workspace {
 Workspace lay_out_workspace(ArrayLayout& layout, Request const& request);
 
 /// Grids are sorted one after another, and so share this.
-search::BinScratch lay_out_scratch(ArrayLayout& layout, int particles);
+search::BinScratch lay_out_scratch(ArrayLayout& layout, int particles, search::Depth depth);
 
 /// The arrays that a sort to `input.depth` always needs.
 search::BinArgs lay_out_grid(ArrayLayout& layout, search::BinInput const& input,

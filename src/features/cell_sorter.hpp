@@ -110,7 +110,7 @@ class CellSorter {
       return engine::lay_out_grid(layout,
                                   {nullptr, 0, 0, false, false, limits, !preparation.range.empty(),
                                    search::Depth::order, work_limit},
-                                  engine::lay_out_scratch(layout, size_));
+                                  engine::lay_out_scratch(layout, size_, search::Depth::order));
     });
     args_.grid.positions = positions;
     args_.grid.geometries = {preparation.geometries, nullptr};
@@ -118,8 +118,10 @@ class CellSorter {
     preparation.report = args_.report = &result_->report;
     args_.grid.stats = &result_->stats;
     preparation.clear_for(args_);
-    kernels_.common->prepare(queue(), preparation);
-    kernels_.backend->bin(queue(), args_);
+    if (!kernels_.backend->prepare_and_bin(queue(), preparation, args_)) {
+      kernels_.common->prepare(queue(), preparation);
+      kernels_.backend->bin(queue(), args_);
+    }
     return read_result(grid);
   }
 

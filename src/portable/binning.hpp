@@ -81,8 +81,7 @@ class Binner {
       } else if constexpr (step == Step::claim) {
         if (table.hashed) steps.scratch.slots[n] = steps.claim(table, steps.key_of(table, n), n, 1);
       } else if constexpr (step == Step::count) {
-        int const bin = steps.scratch.bins[n] = steps.bin_of(table, n);
-        steps.scratch.ranks[n] = steps.count_in(bin);
+        steps.scratch.ranks[n] = steps.count_in(steps.locate(table, n, grid.positions(n)));
       } else if constexpr (step == Step::scatter) {
         int const bin = steps.scratch.bins[n];
         steps.scatter(n, bin, grid.starts[max(bin, 0)], steps.scratch.ranks[n]);
@@ -102,14 +101,15 @@ class Binner {
       if (member == 0 && steps.is_deferred()) steps.report->deferred = true;
       if (member >= steps.grid.stats->points || steps.is_deferred()) return;
       int const i = steps.scratch.members[member];
+      search::Located const located = steps.located(i);
       int point[1]{member};
       if constexpr (!on_host) {
-        int const* const start = steps.grid.starts + steps.scratch.bins[i];
+        int const* const start = steps.grid.starts + located.bin;
         int const particle[1]{i};
         search::PointRange const bin[1]{{start[0], start[1]}};
         steps.rank_by_index(particle, bin, point);
       }
-      steps.pack(i, point[0], steps.grid.positions(i));
+      steps.pack(i, point[0], located);
     }
 
     KOKKOS_FUNCTION void cut_tiles(int first) const {

@@ -22,8 +22,7 @@ template <class ExecutionSpace>
 class PortableCommonKernels final : public search::CommonKernels {
  public:
   void prepare(Queue const& queue, search::Preparation const& args) const override {
-    for_each("plesio::prepare", exec(queue), max(max(args.rows, args.start_count), 1),
-             Prepare{args});
+    for_each("plesio::prepare", exec(queue), args.items(), args);
     if (args.geometries == nullptr || !args.systems.given()) return;
     for_each("plesio::plan_systems", exec(queue), args.systems.count,
              PlanSystem{args.systems, args.search, args.origin_samples, args.geometries});

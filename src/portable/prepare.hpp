@@ -11,26 +11,6 @@
 
 namespace plesio::detail::portable {
 
-/// Everything but the geometries of a batch, whose code would take many registers from all threads.
-struct Prepare {
-  search::Preparation args;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    if (n < args.rows) args.counts[n] = 0;
-    if (n < args.start_count) args.starts[n] = 0;
-    if (n > 0) return;
-    if (args.report != nullptr) *args.report = {};
-    if (args.stats != nullptr) {
-      *args.stats = {};
-      args.stats->range = args.range;
-    }
-    if (args.geometries == nullptr || args.systems.given()) return;
-    *args.geometries = args.geometry;
-    args.geometries->origin =
-        origin_for(args.geometry.grid, args.origin_samples, 0, args.origin_samples.size);
-  }
-};
-
 struct PlanSystem {
   Systems systems;
   geometry::Search search;

@@ -22,7 +22,7 @@ struct EditSpecialPairs {
     if (!args.test.has_row(i)) return;
     if (flags && !output.fills(Fill::masks)) return;
     unsigned const levels = flags ? args.test.rules.flagged_levels : args.test.rules.dropped_levels;
-    search::SpecialPairs const pairs(args, output, i);
+    search::SpecialPairs const pairs(args, output, i, i);
     int const count = pairs.partners().count_at(levels);
     for (auto n = static_cast<int>(thread % workers); n < count; n += workers) {
       int const place = pairs.partners().place_at(levels, n);

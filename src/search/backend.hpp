@@ -9,6 +9,7 @@
 #include "search/all_pairs.hpp"
 #include "search/binning.hpp"
 #include "search/choose_kernels.hpp"
+#include "search/preparation.hpp"
 #include "search/search_args.hpp"
 
 namespace plesio::detail::search {
@@ -40,6 +41,13 @@ class Backend {
 
   /// Sorts one set of particles into its grid.
   virtual void bin(Queue const& queue, BinArgs const& args) = 0;
+
+  /// Does the `Preparation` for one box and then `bin` in a single kernel, if the family has one.
+  /// Returns whether it has.
+  virtual bool prepare_and_bin(Queue const& /*queue*/, Preparation const& /*preparation*/,
+                               BinArgs const& /*args*/) {
+    return false;
+  }
 
   /// Turns the grids into hit masks, and does with those what `pass` says. Hits add to the counts.
   virtual void search(Queue const& queue, SearchArgs const& args, Filter filter, Pass pass,

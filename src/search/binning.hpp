@@ -5,7 +5,7 @@
 //
 //   measure the range -> [claim pencils -> scan] -> count -> scan -> scatter -> pack
 //
-// The steps in brackets are for a hashed table. `CommonKernels::prepare` has cleared the bins.
+// The steps in brackets are for a hashed table. The `Preparation` has cleared the bins.
 
 #include <cstdint>
 
@@ -24,12 +24,22 @@ enum class Depth : std::uint8_t {
   pack,   ///< Write the points, the tiles and the optional arrays.
 };
 
+/// The coordinates of a particle's `Point`, and its bin. One load brings both.
+struct alignas(16) Located {
+  float x;
+  float y;
+  float z;
+  int bin;
+};
+
 /// The arrays that only the sort itself needs.
 struct BinScratch {
   int* slots;    ///< Per particle, if the table is hashed: its pencil's slot.
   int* bins;     ///< Per particle: its bin, or -1.
   int* ranks;    ///< Per particle: its place within the bin, in the order of arrival.
   int* members;  ///< The particles, bin after bin and in that order.
+  /// Per particle, only for `Depth::pack`.
+  Located* located;
 };
 
 /// Which particles go into a grid.
@@ -89,16 +99,20 @@ struct Binning : BinArgs {
   [[nodiscard]] PLESIO_FUNCTION int size() const { return input.limits.particles; }
 
   /// Where particle `i` lies. The place is not valid if the particle is bad or not of this grid.
-  [[nodiscard]] PLESIO_FUNCTION geometry::Place place_of(int i) const {
+  [[nodiscard]] PLESIO_FUNCTION geometry::Place place_of(int i, Vector const& position) const {
     if (input.attributes != nullptr) {
       int const size_class = input.attributes[i].key.size_class;
       if (size_class < input.first_class || size_class > input.last_class) return {};
     }
-    geometry::Place const place = grid.locate(i);
+    geometry::Place const place = grid.geometries.of(i).locate(position);
     if (!place.valid) {
       report->errors.template record<Atomics>({rules::InputError::position, input.is_query, i});
     }
     return place;
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION geometry::Place place_of(int i) const {
+    return place_of(i, grid.positions(i));
   }
 
   PLESIO_FUNCTION void check(int i) const { scratch.bins[i] = place_of(i).valid ? 0 : -1; }
@@ -131,14 +145,31 @@ struct Binning : BinArgs {
     return slot;
   }
 
-  /// The bin of particle `i`, or -1.
-  [[nodiscard]] PLESIO_FUNCTION int bin_of(BinTable const& table, int i) const {
-    geometry::Place const place = place_of(i);
-    if (!place.valid) return -1;
+  /// Writes the bin of particle `i`, or -1, and returns it. The particle lies at `position`.
+  [[nodiscard]] PLESIO_FUNCTION int locate(BinTable const& table, int i,
+                                           Vector const& position) const {
+    geometry::Place const place = place_of(i, position);
+    if (!place.valid) return scratch.bins[i] = -1;
+    Geometry const& geometry = grid.geometries.of(i);
     int const slice = table.slice_of(place);
-    if (table.hashed) return grid.hashed_bin(grid.geometries.of(i).grid, scratch.slots[i], slice);
     Cell const pencil = table.pencil_of(place.cell);
-    return table.line_of(pencil) + table.bin_in_line(pencil, slice);
+    int const bin = table.hashed ? grid.hashed_bin(geometry.grid, scratch.slots[i], slice)
+                                 : table.line_of(pencil) + table.bin_in_line(pencil, slice);
+    if (input.depth == Depth::pack) {
+      double const along = (place.cell[0] & (geometry::pencil_cells - 1)) + place.within[0];
+      Vector const v = combine(Vector{along - 0.5 * geometry::pencil_length(geometry.grid),
+                                      place.within[1] - 0.5, place.within[2] - 0.5},
+                               geometry.floats.edges);
+      scratch.located[i] = {static_cast<float>(v[0]), static_cast<float>(v[1]),
+                            static_cast<float>(v[2]), bin};
+      if (place.image_flags != Shift{}) grid.stats->any_outside = true;
+    }
+    return scratch.bins[i] = bin;
+  }
+
+  /// What `locate` has written for a particle that has a bin.
+  [[nodiscard]] PLESIO_FUNCTION Located located(int i) const {
+    return input.depth == Depth::pack ? scratch.located[i] : Located{0, 0, 0, scratch.bins[i]};
   }
 
   /// Counts a particle in `bin`, and returns how many came before it.
@@ -186,27 +217,20 @@ struct Binning : BinArgs {
     }
   }
 
-  /// Writes particle `i`, which lies at `position`, as point `p`.
-  PLESIO_FUNCTION void pack(int i, int p, Vector const& position) const {
+  /// Writes particle `i` as point `p`.
+  PLESIO_FUNCTION void pack(int i, int p, Located const& own) const {
     grid.indices[p] = i;
     if (input.depth != Depth::pack) return;
-    Geometry const& geometry = grid.geometries.of(i);
-    geometry::Place const place = geometry.locate(position);
-    double const along = (place.cell[0] & (geometry::pencil_cells - 1)) + place.within[0];
-    Vector const v = combine(Vector{along - 0.5 * geometry::pencil_length(geometry.grid),
-                                    place.within[1] - 0.5, place.within[2] - 0.5},
-                             geometry.floats.edges);
     float particle_size = 0;
     if (input.attributes != nullptr) {
       rules::Attributes const attributes = input.attributes[i];
       particle_size = input.has_radii ? attributes.relative_radius : attributes.key.kind;
       if (grid.exclusion_keys != nullptr) grid.exclusion_keys[p] = attributes.key;
     }
-    grid.points[p] = {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]),
-                      particle_size};
+    grid.points[p] = {own.x, own.y, own.z, particle_size};
     if (grid.point_of != nullptr) grid.point_of[i] = p;
-    if (grid.image_flags != nullptr) grid.image_flags[p] = {place.image_flags, i};
-    if (place.image_flags != Shift{}) grid.stats->any_outside = true;
+    if (grid.image_flags == nullptr) return;
+    grid.image_flags[p] = {grid.stats->any_outside ? grid.locate(i).image_flags : Shift{}, i};
   }
 
   /// How many pencils `cut_tiles` takes, some of which may be empty.

@@ -14,36 +14,6 @@
 
 namespace plesio::detail::search {
 
-/// The first kernel of a build, or of each further grid. It does those parts that are not null.
-struct Preparation {
-  /// These two are cleared.
-  Report* report;
-  int* counts;
-  int rows;
-
-  /// This is cleared, and given `range`.
-  GridStats* stats;
-  CellRange range;
-  /// So many are cleared.
-  int* starts;
-  int start_count;
-
-  /// Gets `geometry` with its origin, or for each of `systems` one that suits `search`.
-  Geometry* geometries;
-  Geometry geometry;
-  Systems systems;
-  geometry::Search search;
-  /// All particles, which give every grid the same origin. None for a `CellList`.
-  Positions origin_samples;
-
-  /// Makes it clear what the binning of one grid counts in.
-  void clear_for(BinArgs const& binning) {
-    stats = binning.grid.stats;
-    starts = binning.grid.starts;
-    start_count = starts != nullptr ? binning.input.limits.bins() + 1 : 0;
-  }
-};
-
 /// The radii that a build is planned for.
 struct PlannedRadii {
   /// Per size class, its largest radius.

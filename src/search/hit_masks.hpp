@@ -47,19 +47,22 @@ struct alignas(16) Block {
 
 /// Where one row's masks are.
 struct alignas(8) RowAddress {
-  static constexpr int most_quads = (1 << 22) - 1;
+  static constexpr int most_quads = (1 << 21) - 1;
 
   std::uint32_t record;  ///< In quads from the start of the store.
   std::uint32_t packed;
 
-  PLESIO_FUNCTION static RowAddress of(std::uint64_t record, int quads, int rows, int row) {
+  PLESIO_FUNCTION static RowAddress of(std::uint64_t record, int quads, int rows, int row,
+                                       bool by_row) {
     return {static_cast<std::uint32_t>(record),
-            static_cast<std::uint32_t>(quads) << 10U |
+            static_cast<std::uint32_t>(quads) << 11U | static_cast<std::uint32_t>(by_row) << 10U |
                 static_cast<std::uint32_t>((rows - 1) << 5 | row)};
   }
 
-  /// The quads of one row; 0 if the record had no room.
-  [[nodiscard]] PLESIO_FUNCTION int quads() const { return static_cast<int>(packed >> 10U); }
+  /// The quads of one row; 0 if the record did not fit.
+  [[nodiscard]] PLESIO_FUNCTION int quads() const { return static_cast<int>(packed >> 11U); }
+  /// Whether the record's rows lie one after the other, instead of taking turns.
+  [[nodiscard]] PLESIO_FUNCTION bool by_row() const { return (packed >> 10U & 1U) != 0; }
   [[nodiscard]] PLESIO_FUNCTION int rows() const {
     return static_cast<int>(packed >> 5U & 31U) + 1;
   }
@@ -73,7 +76,7 @@ struct RowMasks {
   int* firsts;
   int first_stride;
   Mask* masks;
-  /// The record's rows, and the bits of a block's number that count within one of their turns.
+  /// The rows that take turns, and the bits of a block's number that count within one turn.
   int rows;
   int turn_bits;
 
@@ -127,7 +130,7 @@ struct MaskStore {
   Mask* words;
   /// In quads.
   std::uint64_t capacity;
-  /// Per row. Valid for the rows that the search serves.
+  /// Per particle, or per point if the family says so. Valid for the rows that the search serves.
   RowAddress* directory;
   bool has_images;
   /// A record's rows take turns, each with a quad of masks or else with one.
@@ -141,24 +144,28 @@ struct MaskStore {
   /// The size of a record, or more than any capacity if no address could describe it.
   [[nodiscard]] PLESIO_FUNCTION std::uint64_t record_quads(int blocks, int rows) const {
     auto const quads = static_cast<std::uint64_t>(divide_up(blocks, +quad_size));
-    return quads * (rows + first_stride()) + (quads > RowAddress::most_quads ? UINT32_MAX : 0);
+    // Records begin on whole memory sectors.
+    return round_up<std::uint64_t>(quads * (rows + first_stride()), 2) +
+           (quads > RowAddress::most_quads ? UINT32_MAX : 0);
   }
 
-  /// The address of `row` in a record that starts at quad `start`, if that has room.
+  /// The address of `row` in a record that starts at quad `start`, if that fits.
   [[nodiscard]] PLESIO_FUNCTION RowAddress address(std::uint64_t start, int blocks, int rows,
-                                                   int row) const {
+                                                   int row, bool by_row = false) const {
     bool const fits = start + record_quads(blocks, rows) <= capacity;
-    return RowAddress::of(fits ? start : 0, fits ? divide_up(blocks, +quad_size) : 0, rows, row);
+    return RowAddress::of(fits ? start : 0, fits ? divide_up(blocks, +quad_size) : 0, rows, row,
+                          by_row);
   }
 
   [[nodiscard]] PLESIO_FUNCTION RowMasks open(RowAddress const& address) const {
     std::int64_t const blocks = std::int64_t{address.quads()} * quad_size;
     Mask* const record = words + std::int64_t{address.record} * quad_size;
+    std::int64_t const row_step = address.by_row() ? blocks : by_quad ? quad_size : 1;
     return {static_cast<int>(blocks),
             reinterpret_cast<int*>(record),
             first_stride(),
-            record + blocks * first_stride() + address.row() * (by_quad ? quad_size : 1),
-            address.rows(),
+            record + blocks * first_stride() + address.row() * row_step,
+            address.by_row() ? 1 : address.rows(),
             by_quad ? quad_size - 1 : 0};
   }
 

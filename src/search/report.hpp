@@ -29,7 +29,7 @@ struct Report {
   /// Of the list that the search finds, and of the list that is then selected from it.
   ListTotals found;
   ListTotals selected;
-  /// The size of all hit masks, in quads of 16 bytes, whether or not they had room.
+  /// The size of all hit masks, in quads of 16 bytes, whether or not they were saved.
   std::uint64_t mask_quads;
   /// The next tile to hand out. Each search leaves it at zero.
   unsigned next_tile;

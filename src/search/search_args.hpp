@@ -76,12 +76,13 @@ struct SearchArgs {
 
 /// What becomes of the masks that a search finds.
 enum class Pass : std::uint8_t {
-  /// Save them, and count their hits. A tile without room is skipped: the host will make room, and
+  /// Save them, and count their hits. A tile whose masks do not fit is skipped: the host will
+  /// allocate more, and
   /// search again.
   save,
-  /// The same, but a tile without room is counted too.
+  /// The same, but such a tile is counted too.
   count,
-  /// If any tile had no room: write the rows straight from the search.
+  /// If the masks of any tile did not fit: write the rows straight from the search.
   write,
 };
 

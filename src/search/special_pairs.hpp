@@ -12,8 +12,9 @@ namespace plesio::detail::search {
 /// Drops or flags the special pairs of one row in one search, a partner at a time.
 class SpecialPairs {
  public:
-  PLESIO_FUNCTION SpecialPairs(SearchArgs const& args, SearchOutput const& output, int i)
-      : args_(args), output_(output), partners_(args.test.i_set, i), i_(i) {}
+  /// Row `i` has that `place` in the directory.
+  PLESIO_FUNCTION SpecialPairs(SearchArgs const& args, SearchOutput const& output, int i, int place)
+      : args_(args), output_(output), partners_(args.test.i_set, i), i_(i), place_(place) {}
 
   [[nodiscard]] PLESIO_FUNCTION rules::Partners const& partners() const { return partners_; }
 
@@ -55,7 +56,7 @@ class SpecialPairs {
   };
 
   [[nodiscard]] PLESIO_FUNCTION RowMasks masks() const {
-    return output_.masks.open(output_.masks.directory[i_]);
+    return output_.masks.open(output_.masks.directory[place_]);
   }
 
   /// Calls `visit(pair)` for each pair of the row with its partner `n`. There is mostly one.
@@ -135,6 +136,7 @@ class SpecialPairs {
   SearchOutput const& output_;
   rules::Partners partners_;
   int i_;
+  int place_;
 };
 
 }  // namespace plesio::detail::search

@@ -33,7 +33,7 @@ TEST_F(Gpu, ShrinksACooperativeGridThatIsRefused) {
   args.grid.starts = starts.data();
   DefaultStream const stream;
   launcher.launch(detail::cuda::kernels::bin, detail::cuda::Grid::cooperative, 1 << 30,
-                  {stream, scratch.data()}, {args, scratch.data()});
+                  {stream, scratch.data()}, {args, scratch.data(), {}});
   EXPECT_EQ(starts.values(), std::vector<int>{0});
 }
 
