@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/md_systems.hpp"
 #include "harness/paths.hpp"
 #include "harness/systems.hpp"
 
@@ -63,6 +64,46 @@ TEST_P(HitMasks, JoinRowsOfEveryLengthInSpatialOrder) {
   for (double const cutoff : {1.2, 2.0, 2.55, 2.8, 3.3}) {
     auto const snapshot = in_spatial_order(gas(Box::periodic(14, 14, 14), 2744), cutoff);
     EXPECT_GT(expect_always_exact(snapshot, cutoff), 2744 * 4 * cutoff * cutoff * cutoff);
+  }
+}
+
+/// So many copies of a cluster, one after the other and far apart.
+System copies_of(System const& cluster, int copies) {
+  System system;
+  for (int copy = 0; copy < copies; ++copy) {
+    for (int i = 0; i < cluster.size(); ++i) {
+      Vector const& x = cluster.positions[i];
+      append(system, cluster, i, {x[0] + 32.0 * copy, x[1], x[2]});
+      system.ids.back() += 2 * std::int64_t{copy};
+    }
+    for (auto const& [a, b] : cluster.bonds) {
+      system.bonds.push_back({a + 2 * std::int64_t{copy}, b + 2 * std::int64_t{copy}});
+    }
+  }
+  return system;
+}
+
+// A GPU has other kernels for a system that fills it, and brute force reaches only its parts.
+TEST_P(HitMasks, ServeALargeShuffledSystemUnderRules) {
+  System cluster = molecules(Box::periodic(14, 14, 14), 1500);
+  cluster.box = Box::open();
+  // Copies of such positions are exact.
+  for (Vector& x : cluster.positions) {
+    for (double& component : x.values) component = static_cast<float>(component + 32);
+  }
+  System const system = copies_of(cluster, GetParam().on_gpu ? 100 : 3);
+  for (auto const layout : {Layout::csr, Layout::padded}) {
+    Options options;
+    options.layout = layout;
+    options.half = layout == Layout::csr;
+    auto const expected = support::reference_rows(cluster, every_rule(2), options);
+    auto rows = build(system, every_rule(2), options).rows;
+    ASSERT_EQ(rows.size(), system.size());
+    for (int i = 0; i < system.size(); ++i) {
+      for (auto& entry : rows[i]) entry[0] -= i - i % cluster.size();
+      std::sort(rows[i].begin(), rows[i].end());
+      ASSERT_EQ(rows[i], expected[i % cluster.size()]) << "row " << i;
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 // What the manual's blocks take as given. They are compiled, but not linked.
 
 #include <Kokkos_Core.hpp>
+#include <iostream>
 #include <vector>
 
 #include <plesio/plesio.hpp>
