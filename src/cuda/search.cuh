@@ -141,6 +141,7 @@ class TileSearch {
   /// Asks for memory for the tile's masks. The answer comes while the first chunk is filtered.
   __device__ void reserve_record(int blocks) {
     if (lane_index() == 0) storage_.record_blocks = blocks;
+    __syncwarp();
     // The particle's load must end first, or its next use would wait for the atomic too.
     rows_.particle = from_lane(rows_.particle, lane_index());
     start_ = ptx::fetch_add(&output_.report->mask_quads + lane_index(),
