@@ -141,6 +141,14 @@ double measure_against_liquid(benchmark::State& state, int particles, Work const
   return seconds;
 }
 
+template <class Work>
+double measure_as_asked(benchmark::State& state, Variant const& variant, int particles,
+                        Work const& work) {
+  if (!on_gpu) return measure_against_liquid(state, particles, work);
+  if (variant.has("graph")) return measure_graph(state, work);
+  return measure_queue(state, variant.has("queued") ? 20 : 1, work);
+}
+
 template <class Scalar>
 void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) {
   auto const& workload =
@@ -166,12 +174,7 @@ void time_builds(benchmark::State& state, Suite& suite, Variant const& variant) 
              : builder.build(list, x, box, workload.cutoff);
       if (edges) write_edges(Space(), list, x, box, views);
     };
-    if (on_gpu) {
-      seconds = variant.has("graph") ? measure_graph(state, work)
-                                     : measure_queue(state, variant.has("queued") ? 20 : 1, work);
-    } else {
-      seconds = measure_against_liquid(state, system.size(), work);
-    }
+    seconds = measure_as_asked(state, variant, system.size(), work);
     count_phases(state, [&] { return builder.profile(list, x, box, workload.cutoff); });
     if (!edges) return;
     double const writing = support::median_seconds(Suite::repeats, [&] {

@@ -156,7 +156,7 @@ inline bool has_peers(std::string const& workload) {
 
 void add_arborx_builds(Suite& suite, std::string const& workload);
 void add_cabana_builds(Suite& suite, std::string const& workload);
-void add_lammps_builds(Suite& suite, std::string const& workload);
+void add_lammps_builds(Suite& suite, std::string const& name);
 void add_md_lists(Suite& suite, std::string const& name);
 void add_md_run(Suite& suite, std::string const& workload);
 void add_plesio_builds(Suite& suite, std::string const& workload);

@@ -150,7 +150,7 @@ void print_row(std::ostream& out, BuildRequest const& /*request*/, Report const&
 
 void print(std::ostream& out, BuildRequest const& request, Report const& report) {
   auto* const as_text = request.all_frames ? print_row : print_text;
-  std::ostringstream text;
+  std::ostringstream text;  // NOLINT(misc-const-correctness): it is written.
   (request.json ? print_json : as_text)(text, request, report);
   out << text.str() << std::flush;
 }

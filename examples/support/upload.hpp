@@ -10,8 +10,7 @@ namespace plesio::support {
 /// A copy of `values` in the memory of `exec`.
 template <class ExecutionSpace, class T>
 auto copy_to(ExecutionSpace const& /*exec*/, char const* label, std::vector<T> const& values) {
-  Kokkos::View<T*, typename ExecutionSpace::memory_space> const view(std::string(label),
-                                                                     values.size());
+  Kokkos::View<T*, typename ExecutionSpace::memory_space> view(std::string(label), values.size());
   Kokkos::deep_copy(view, Kokkos::View<T const*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }

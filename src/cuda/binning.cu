@@ -176,7 +176,10 @@ __device__ int tile_size_for(int points) {
 __device__ void describe_tiles(Steps const& steps, BinTable const& table, int points) {
   constexpr unsigned samples = search::GridStats::samples;
   unsigned const from_end = grid_size() - 1 - grid_thread();
-  if (from_end < samples) return steps.sample_order(static_cast<int>(from_end));
+  if (from_end < samples) {
+    steps.sample_order(static_cast<int>(from_end));
+    return;
+  }
   for (unsigned n = from_end - samples; n < Steps::pencils(table); n += grid_size() - samples) {
     steps.cut_tiles(table, static_cast<int>(n), tile_size_for(points));
   }
@@ -192,7 +195,8 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
     wait_for_grid();
   }
   if (steps.input.depth == Depth::check) {
-    return for_each(steps.size(), [&](int i) { steps.check(i); });
+    for_each(steps.size(), [&](int i) { steps.check(i); });
+    return;
   }
   if (!steps.input.has_range) measure(steps);
 

@@ -57,7 +57,7 @@ __device__ void write_shifts(WarpStorage const& storage, search::ImageFlags cons
                              Stretch const& stretch) {
 #pragma unroll 3
   for (int n = stretch.first; n < stretch.end; n += warp_size) {
-    unsigned const own = min<unsigned>(n, 3 * count - 1);
+    auto const own = min<unsigned>(n, 3 * count - 1);
     unsigned const code = storage.hits[own / 3];
     search::Block const& block = storage.blocks[code / block_size];
     int component = block.image[own % 3];

@@ -31,6 +31,7 @@ __device__ inline void follow_previous_kernel() {
 
 /// An atomic addition by the lanes that `take_part`. The compiler would make `atomicAdd` wait for
 /// its result at once, to share that among lanes, unless it cannot tell their addresses are equal.
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written.
 __device__ inline std::uint64_t fetch_add(std::uint64_t* global, std::uint64_t value,
                                           bool take_part) {
   std::uint64_t before = 0;  // NOLINT(misc-const-correctness): it is written.

@@ -41,6 +41,7 @@ class ScalarFilter {
 
   __device__ void stage(int block, Point const& candidate, bool is_present) const {
     Point p = is_present ? candidate : Point{};
+    // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
     float norm = is_present ? squared_norm<cutoffs>(p) : far_;
     if constexpr (cutoffs == Cutoffs::by_radius) {
       p.size *= geometry_.floats.largest_cutoff;

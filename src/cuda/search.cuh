@@ -102,12 +102,7 @@ class TileSearch {
       cutoff_ = trial.fraction();
       found_ = writes_now_ ? output_.part.begin(rows_.particle) : 0;
       saved_ = rechecked_ = 0;
-#pragma unroll 1
-      for (int first = 0; first < runs_; first += warp_size) {
-        if (runs_ > warp_size) move_window(first);
-        if (!search_window()) return;
-      }
-      if (writes_now_) return;
+      if (!search_runs() || writes_now_) return;
       if (args_.nearest > 0 && trial.retries(rows_.has_own() ? found_ - rechecked_ : INT_MAX))
         continue;
       if (!writes()) break;
@@ -160,7 +155,17 @@ class TileSearch {
     return address;
   }
 
-  /// Returns whether the search goes on. Empty blocks fill the last quad.
+  /// Returns whether the search goes on, and so do the functions that it calls.
+  __device__ bool search_runs() {
+#pragma unroll 1
+    for (int first = 0; first < runs_; first += warp_size) {
+      if (runs_ > warp_size) move_window(first);
+      if (!search_window()) return false;
+    }
+    return true;
+  }
+
+  /// Empty blocks fill the last quad.
   __device__ bool search_window() {
     int const end = from_lane(storage_.blocks_before[warp_size], 0);
     for (int first = 0; first < end; first += chunk_blocks) {
@@ -348,7 +353,7 @@ __global__ void __launch_bounds__(varies ? compiled::ruled_block_size : compiled
 }
 
 template <template <Cutoffs> class FloatFilter, Cutoffs cutoffs>
-constexpr Kernel<SearchParameters> search_kernel(char const* name) {
+constexpr Kernel<SearchParameters> search_kernel(char const* name) noexcept {
   constexpr bool varies = cutoffs != Cutoffs::same;
   return {search_tiles<FloatFilter<cutoffs>, varies>,
           {name, varies ? &toolkit::Tuning::ruled_block_size : &toolkit::Tuning::build_block_size}};

@@ -47,7 +47,8 @@ __device__ void sort_in_registers(Key (&keys)[size]) {
     order_own(run, 2 * run - 1);
     merge_own(run / 2);
   }
-#pragma unroll(size <= 4 ? 5 : 1)
+  constexpr int unrolled = size <= 4 ? 5 : 1;
+#pragma unroll unrolled
   for (int run = 1; run < warp_size; run *= 2) {
     order_with_lane(run, 2 * run - 1, size - 1);
     for (int step = run / 2; step > 0; step /= 2) order_with_lane(step, step, 0);
@@ -86,7 +87,7 @@ __device__ void move_shifts(search::RowSegment const& row, std::uint64_t const (
     auto const component = [&](unsigned k) -> int& {
       return rows.shifts[row.at(k) * rows.shift_entry_stride + a * rows.shift_axis_stride];
     };
-    int values[size];
+    int values[size]{};
 #pragma unroll
     for (int k = 0; k < size; ++k) {
       if (k * warp_size + lane_index() < row.count) values[k] = component(keys[k]);

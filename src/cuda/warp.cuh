@@ -119,10 +119,12 @@ __device__ inline unsigned transpose_bits(unsigned bits) {
 /// Copies `source`, which is aligned to 16 bytes, with a lane for each 16 of them.
 template <class T>
 __device__ void copy_in_warp(T& target, T const& source) {
+  constexpr unsigned quad_bytes = sizeof(uint4);
+  constexpr unsigned quads = sizeof(T) / quad_bytes;
 #pragma unroll
-  for (int first = 0; first < sizeof(T) / sizeof(uint4); first += warp_size) {
+  for (int first = 0; first < quads; first += warp_size) {
     int const n = first + lane_index();
-    if (n >= sizeof(T) / sizeof(uint4)) return;
+    if (n >= quads) return;
     reinterpret_cast<uint4*>(&target)[n] = reinterpret_cast<uint4 const*>(&source)[n];
   }
 }

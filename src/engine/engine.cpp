@@ -56,9 +56,7 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
 Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options const& asked,
                      bool has_predicate) const {
   search::check_input(input, asked);
-  // Measuring costs the host no wait.
-  bool const reuses_radii = asked.capacity > 0 && call.on_gpu() && tables.has_radii();
-  try {
+  auto const plan_with = [&](bool reuses_radii) -> Request {
     Options options = asked;
     auto const classes = tables.update(call, input, reuses_radii);
     auto const rules = tables.pair_rules(input, options);
@@ -70,14 +68,22 @@ Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, O
     options.algorithm = choice.algorithm;
     options.capacity = capacity_.for_rows(input.rows(options));
     return {input, options, rules, search::plan_searches(input, classes, options), choice};
+  };
+  // Measuring the radii would make a GPU's host wait.
+  bool const reuses_radii = asked.capacity > 0 && call.on_gpu() && tables.has_radii();
+  try {
+    return plan_with(reuses_radii);
   } catch (InvalidInput const&) {
     // The cutoffs that are refused may come from the radii of an earlier build.
-    bool const had_old_radii =
-        reuses_radii && input.rules.add_radii && !call.stream().is_capturing();
     tables.forget_radii();
-    if (!had_old_radii) throw;
+    if (!reuses_radii || !input.rules.add_radii || call.stream().is_capturing()) throw;
   }
-  return plan(call, tables, input, asked, has_predicate);
+  try {
+    return plan_with(false);
+  } catch (InvalidInput const&) {
+    tables.forget_radii();
+    throw;
+  }
 }
 
 bool Engine::should_measure(Call const& call, Request const& request) {

@@ -26,7 +26,7 @@ GridArrays lay_out_planned_grid(ArrayLayout& layout, Request const& request,
                                 rules::Attributes const* attributes,
                                 search::BinScratch const& scratch) {
   search::Input const& given = request.input;
-  Positions const& positions = (planned.queries ? *given.queries : given.particles).positions;
+  Positions const& positions = (planned.queries ? given.i_columns() : given.particles).positions;
   search::BinLimits const limits{positions.size, false, given.systems.given()};
   GridArrays arrays{};
   arrays.range = known_range(planned.geometry.grid, limits);

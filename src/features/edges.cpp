@@ -32,7 +32,8 @@ struct CopyEntries {
     std::int64_t const pairs = rows.offsets[rows.size];
     std::int64_t const first = thread / lanes * lanes * together;
     if (pairs > room || first >= pairs) return;
-    auto const count = static_cast<unsigned>(min<std::int64_t>(pairs - first, lanes * together));
+    auto const count =
+        static_cast<unsigned>(min<std::int64_t>(pairs - first, std::int64_t{lanes} * together));
     auto const lane = static_cast<unsigned>(thread % lanes);
     bool const copies_shifts = columns.shifts.given() && rows.shifts != nullptr;
     int entries[together];

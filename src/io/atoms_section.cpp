@@ -163,7 +163,8 @@ bool AtomsSection::fills_box(std::size_t position) const {
       Vector const normal = geometry::cross(edges[(a + 1) % 3], edges[(a + 2) % 3]);
       double const fraction = dot(x, normal) / dot(edges[a], normal);
       constexpr double slack = 0.1;
-      if (!(fraction >= -slack && fraction <= 1 + slack)) return false;
+      bool const is_inside = fraction >= -slack && fraction <= 1 + slack;
+      if (!is_inside) return false;
       low[a] = std::min(low[a], fraction);
       high[a] = std::max(high[a], fraction);
     }

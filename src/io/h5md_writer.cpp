@@ -83,7 +83,10 @@ class TrajectoryWriter {
 
   /// ZnH5MD needs them, so a frame without types has zeros. It knows unused rows only by a NaN.
   void write_species() const {
-    if (has_unused_rows()) return write_species(std::numeric_limits<double>::quiet_NaN());
+    if (has_unused_rows()) {
+      write_species(std::numeric_limits<double>::quiet_NaN());
+      return;
+    }
     write_species(0);
   }
 

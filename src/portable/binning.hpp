@@ -102,6 +102,7 @@ class Binner {
       if (member >= steps.grid.stats->points || steps.is_deferred()) return;
       int const i = steps.scratch.members[member];
       search::Located const located = steps.located(i);
+      // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
       int point[1]{member};
       if constexpr (!on_host) {
         int const* const start = steps.grid.starts + located.bin;

@@ -39,7 +39,8 @@ struct Gather : search::Gathering {
     auto const type = columns.types(i);
     if (type < 0 || type >= types) {
       key.size_class = rules::no_size_class;
-      return refuse(rules::InputError::type, i);
+      refuse(rules::InputError::type, i);
+      return;
     }
     key.kind = static_cast<std::uint16_t>(kind_of_type[type]);
     key.size_class = static_cast<std::uint8_t>(class_of_kind[key.kind]);
@@ -48,8 +49,14 @@ struct Gather : search::Gathering {
   KOKKOS_FUNCTION void set_radius(int i, rules::Attributes& own) const {
     double const radius = columns.radii(i);
     own.key.size_class = rules::no_size_class;
-    if (!(radius >= 0) || radius == HUGE_VAL) return refuse(rules::InputError::radius, i);
-    if (radius > radii.largest[0]) return refuse(rules::InputError::outgrown, i);
+    if (!(radius >= 0) || radius == HUGE_VAL) {
+      refuse(rules::InputError::radius, i);
+      return;
+    }
+    if (radius > radii.largest[0]) {
+      refuse(rules::InputError::outgrown, i);
+      return;
+    }
     for (int n = 0; n < rules::max_size_classes; ++n) {
       if (n < radii.classes && radius <= radii.largest[n]) {
         own.key.size_class = static_cast<std::uint8_t>(n);
@@ -78,7 +85,8 @@ struct Activate {
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     auto const i = gathered.columns.active(n);
     if (i < 0 || i >= gathered.columns.positions.size) {
-      return gathered.refuse(rules::InputError::active, static_cast<int>(n));
+      gathered.refuse(rules::InputError::active, static_cast<int>(n));
+      return;
     }
     gathered.attributes[i].key.active = true;
   }

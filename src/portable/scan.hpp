@@ -9,6 +9,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <utility>
 
 #include "search/backend.hpp"
 #include "spaces/dispatch.hpp"
@@ -28,8 +29,8 @@ class Scan {
 
  public:
   /// The series has at most `bound` values.
-  Scan(search::Queue const& queue, std::int64_t bound, Series const& series)
-      : series_(series),
+  Scan(search::Queue const& queue, std::int64_t bound, Series series)
+      : series_(std::move(series)),
         sums_(queue.scratch->block_sums, search::KernelScratch::max_blocks),
         teams_(static_cast<int>(min<std::int64_t>(
             bound / 2048 + 1, on_host ? min(concurrency(exec(queue)), +max_teams) : +max_teams))) {}

@@ -182,6 +182,7 @@ class TileSearch {
   /// The excess plus the margin. It is negative for a certain hit, and up to twice the margin for a
   /// borderline one.
   [[nodiscard]] KOKKOS_FUNCTION float raised_excess(Row const& row, int n) const {
+    // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
     float sum = row.constant + scratch_.norm[n];
     if constexpr (cutoffs == Cutoffs::by_radius) sum += row.size * scratch_.size[n];
     if constexpr (cutoffs == Cutoffs::by_kind) {

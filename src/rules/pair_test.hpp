@@ -151,7 +151,8 @@ struct PairTest {
     if (!rules.half || !b.key.active) return Verdict::yes;
     bool const shared = rules.newton && j >= rules.owned;
     if (shared && a.id == b.id) return Verdict::by_direction;
-    return (shared ? owns_shared_pair(a.id, b.id) : j >= i) ? Verdict::yes : Verdict::no;
+    bool const holds = shared ? owns_shared_pair(a.id, b.id) : j >= i;
+    return holds ? Verdict::yes : Verdict::no;
   }
 
   /// The entry of a pair that has passed `is_pair`: `j` with its flag, or `no_neighbor` if it is a

@@ -160,13 +160,14 @@ struct MaskStore {
   [[nodiscard]] PLESIO_FUNCTION RowMasks open(RowAddress const& address) const {
     std::int64_t const blocks = std::int64_t{address.quads()} * quad_size;
     Mask* const record = words + std::int64_t{address.record} * quad_size;
-    std::int64_t const row_step = address.by_row() ? blocks : by_quad ? quad_size : 1;
+    int const turn = by_quad ? quad_size : 1;
+    std::int64_t const row_step = address.by_row() ? blocks : turn;
     return {static_cast<int>(blocks),
             reinterpret_cast<int*>(record),
             first_stride(),
             record + blocks * first_stride() + address.row() * row_step,
             address.by_row() ? 1 : address.rows(),
-            by_quad ? quad_size - 1 : 0};
+            turn - 1};
   }
 
   [[nodiscard]] PLESIO_FUNCTION int first_stride() const { return has_images ? 4 : 1; }

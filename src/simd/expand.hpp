@@ -47,6 +47,7 @@ inline void expand_few_indices(search::CellGrid const& grid, search::RowMasks co
     size += static_cast<int>(hits[size] != 0);
   }
   for (int k = 0, n = 0; k < count; ++k) {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the masks have `count` hits.
     target[k] = grid.indices[firsts[n] + lowest_bit(hits[n])];
     hits[n] &= hits[n] - 1;
     n += static_cast<int>(hits[n] == 0);

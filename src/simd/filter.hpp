@@ -36,6 +36,7 @@ class RowFilter {
     FloatVector const x = load(rows.x + first);
     FloatVector const y = load(rows.y + first);
     FloatVector const z = load(rows.z + first);
+    // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
     FloatVector cutoff = splat(cutoffs == Cutoffs::same ? cutoff_ : 0.0F);
     if constexpr (cutoffs == Cutoffs::by_radius) {
       cutoff = hn::Mul(load(rows.size + first), splat(frame.geometry->floats.largest_cutoff));
@@ -123,6 +124,7 @@ class RowFilter {
     WordVector least = splat(~Mask{0});
     for (Mask rest = candidates; rest != 0; rest &= rest - 1) {
       int const k = lowest_bit(rest);
+      // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
       IntVector sign = hn::BitCast(Ints(), raised_excess(block * block_size + k));
       least = hn::Min(least, hn::BitCast(Words(), sign));
       if constexpr (by_index) sign = hn::And(sign, hn::Sub(below_own, splat(indices[k])));

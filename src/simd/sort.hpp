@@ -65,9 +65,15 @@ class RowSorter {
 
   void sort(int i) {
     search::RowSegment const row(rows_, i);
-    if (row.count > most_keys) return search::heap_sort(row);
+    if (row.count > most_keys) {
+      search::heap_sort(row);
+      return;
+    }
     int* const entries = rows_.indices + row.first;
-    if (rows_.shifts != nullptr) return sort_with_shifts(row, entries);
+    if (rows_.shifts != nullptr) {
+      sort_with_shifts(row, entries);
+      return;
+    }
     for (int k = 0; k < row.count; ++k)
       keys_[k] = static_cast<Mask>(entries[k]) << 2U | special_of(entries[k]);
     sort_filled(row.count);
@@ -92,7 +98,10 @@ class RowSorter {
       all |= index_of(entries[k]);
       keys_[k] = static_cast<Mask>(index_of(entries[k])) << column_bits | k;
     }
-    if (all >> (32 - column_bits) != 0) return search::heap_sort(row);
+    if (all >> (32 - column_bits) != 0) {
+      search::heap_sort(row);
+      return;
+    }
     std::copy_n(entries, row.count, entries_);
     std::copy_n(shifts, 3 * row.count, shifts_);
     sort_filled(row.count);
@@ -107,8 +116,8 @@ class RowSorter {
     if (has_repeats) search::heap_sort(row);
   }
 
-  search::Rows const& rows_;
   alignas(64) Mask keys_[most_keys + lanes];
+  search::Rows const& rows_;
   int entries_[most_keys];
   int shifts_[3 * most_keys];
 };

@@ -21,6 +21,7 @@ template <class Space, class T>
 using Unmanaged =
     Kokkos::View<T, typename Space::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
+// NOLINTBEGIN(portability-template-virtual-member-function): each is valid for every space.
 template <class ExecutionSpace>
 class SpaceStream final : public Stream {
  public:
@@ -40,6 +41,7 @@ class SpaceStream final : public Stream {
   [[nodiscard]] void* native() const override { return nullptr; }
   [[nodiscard]] bool is_capturing() const override { return false; }
   void attach_to_graph(Owner /*token*/) const override {}
+  // NOLINTEND(portability-template-virtual-member-function)
 
  private:
   template <class To, class From>

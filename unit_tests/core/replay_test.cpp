@@ -32,8 +32,8 @@ TEST_P(FixedList, NeverPassesForEmptyAfterAnOverflow) {
   Builder builder(Space(), fixed(2));
   Builder pruner(Space(), options());
   NeighborList<> list;
-  NeighborList<> pruned;
-  auto const prune = [&] { pruner.prune(pruned, list, x, snapshot.box, 1.1); };
+  NeighborList<> shorter;
+  auto const prune = [&] { pruner.prune(shorter, list, x, snapshot.box, 1.1); };
   builder.build(list, x, snapshot.box, 1.5);
   EXPECT_TRUE(refuses(prune, "overflowed"));
   EXPECT_TRUE(refuses([&] { return host_copy(Space(), list); }, "overflowed"));
@@ -41,7 +41,7 @@ TEST_P(FixedList, NeverPassesForEmptyAfterAnOverflow) {
   EXPECT_TRUE(refuses(prune, "overflowed"));
   builder.build(list, x, snapshot.box, 1.5);
   prune();
-  EXPECT_EQ(pruned.pairs(), 6 * 512);
+  EXPECT_EQ(shorter.pairs(), 6 * 512);
 }
 
 TEST_P(FixedList, KeepsItsTableBetweenTwoSizes) {

@@ -26,9 +26,9 @@ TEST_F(Gpu, ShrinksACooperativeGridThatIsRefused) {
   // Binning no particles takes all the steps, with their barriers, and leaves every bin empty.
   search::BinArgs args{};
   args.input.depth = search::Depth::order;
-  DeviceArray<search::GridStats> stats(std::vector<search::GridStats>(1));
-  DeviceArray<search::KernelScratch> scratch(std::vector<search::KernelScratch>(1));
-  DeviceArray<int> starts(std::vector<int>(1, 7));
+  DeviceArray<search::GridStats> const stats(std::vector<search::GridStats>(1));
+  DeviceArray<search::KernelScratch> const scratch(std::vector<search::KernelScratch>(1));
+  DeviceArray<int> const starts(std::vector<int>(1, 7));
   args.grid.stats = stats.data();
   args.grid.starts = starts.data();
   DefaultStream const stream;

@@ -94,6 +94,14 @@ class Drawing {
     }
   }
 
+  Vector place_in_box(bool on_faces) {
+    Vector fractions{};
+    for (double& f : fractions.values) {
+      f = on_faces && one_in(2) ? any_of({0, 1, 0.25, -1e-17, 1 - 0x1p-53}) : random_.real(0, 1);
+    }
+    return fractions;
+  }
+
   std::vector<Vector> positions(Matrix const& cell, int count) {
     bool const on_faces = one_in(5);
     bool const planar = !large_ && one_in(6);
@@ -102,10 +110,7 @@ class Drawing {
     if (one_in(2)) clumps = {vector(spread), vector(!skewed_ && one_in(2) ? 1e6 : 10 * spread)};
     std::vector<Vector> all;
     for (int i = 0; i < count; ++i) {
-      Vector fractions{};
-      for (double& f : fractions.values) {
-        f = on_faces && one_in(2) ? any_of({0, 1, 0.25, -1e-17, 1 - 0x1p-53}) : random_.real(0, 1);
-      }
+      Vector const fractions = place_in_box(on_faces);
       Vector x = clumps.empty() ? combine(fractions, cell)
                                 : detail::geometry::plus_multiple(clumps[i % 2], 1, vector(spread));
       for (double& c : x.values) c = on_lattice_ && !on_faces ? std::round(c) : c;

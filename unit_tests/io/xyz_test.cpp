@@ -63,7 +63,7 @@ TEST(Xyz, FindsItsKeysAmongOthers) {
         R"(pbc="T F T" dir="D:\")", R"(lattice="1 0 0 0 1 0 0 0 1" PBC=F pbc="T F T" Pbc=T)",
         R"(properties="a:b" Properties=species:S:1:pos:R:3 properties=x pbc="T F T")",
         R"(properties=hard pbc="T F T")"}) {
-    auto const snapshot = read("1\n" + lattice + others + "\nAr 1 2 3\n");
+    auto const snapshot = read(("1\n" + lattice).append(others).append("\nAr 1 2 3\n"));
     EXPECT_EQ(periodicity(snapshot.box), (Triple<bool>{true, false, true})) << others;
     EXPECT_EQ(snapshot.box.vector(2), (Vector{0, 0, 7})) << others;
   }
