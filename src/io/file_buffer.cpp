@@ -25,15 +25,15 @@ double FileBuffer::fraction_read() const {
 
 FileBuffer::int_type FileBuffer::underflow() {
   int const count = gzread(file_, bytes_.data(), static_cast<unsigned>(bytes_.size()));
+  // Some versions of zlib forget at the next read that the file has ended too soon.
+  if (error_ == Z_OK) gzerror(file_, &error_);
   if (count > 0) {
     setg(bytes_.data(), bytes_.data(), bytes_.data() + count);
     return traits_type::to_int_type(bytes_.front());
   }
-  int error = Z_OK;
-  gzerror(file_, &error);
-  if (error == Z_OK) return traits_type::eof();
-  throw InvalidInput(error == Z_ERRNO ? "cannot read the file"
-                                      : "the gzipped file is cut off or damaged");
+  if (error_ == Z_OK) return traits_type::eof();
+  throw InvalidInput(error_ == Z_ERRNO ? "cannot read the file"
+                                       : "the gzipped file is cut off or damaged");
 }
 
 FileBuffer::pos_type FileBuffer::seekpos(pos_type position, std::ios_base::openmode /*mode*/) {

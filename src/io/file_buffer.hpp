@@ -29,6 +29,8 @@ class FileBuffer final : public std::streambuf {
   double size_;
   std::vector<char> bytes_;
   gzFile_s* file_;
+  /// zlib's first error, which is thrown once the bytes before it are read.
+  int error_ = 0;
 };
 
 }  // namespace plesio::detail::io
