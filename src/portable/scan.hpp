@@ -42,7 +42,8 @@ class Scan {
 
   void run(char const* label, search::Queue const& queue,
            search::ListTotals* totals = nullptr) const {
-    if (teams_ > 1 || totals != nullptr) add_up(label, queue, totals);
+    // One team would not need this, but the launches must not depend on the size of a batch.
+    add_up(label, queue, totals);
     spaces::for_teams(label, Policy(exec(queue), teams_, team_size), ScanShare{*this});
   }
 
