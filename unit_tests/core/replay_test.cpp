@@ -31,15 +31,15 @@ TEST_P(FixedList, NeverPassesForEmptyAfterAnOverflow) {
   auto const x = io::positions_view(Space(), snapshot);
   Builder builder(Space(), fixed(2));
   Builder pruner(Space(), options());
-  NeighborList<> list;
+  NeighborList<> longer;
   NeighborList<> shorter;
-  auto const prune = [&] { pruner.prune(shorter, list, x, snapshot.box, 1.1); };
-  builder.build(list, x, snapshot.box, 1.5);
+  auto const prune = [&] { pruner.prune(shorter, longer, x, snapshot.box, 1.1); };
+  builder.build(longer, x, snapshot.box, 1.5);
   EXPECT_TRUE(refuses(prune, "overflowed"));
-  EXPECT_TRUE(refuses([&] { return host_copy(Space(), list); }, "overflowed"));
-  EXPECT_FALSE(builder.finish(list));
+  EXPECT_TRUE(refuses([&] { return host_copy(Space(), longer); }, "overflowed"));
+  EXPECT_FALSE(builder.finish(longer));
   EXPECT_TRUE(refuses(prune, "overflowed"));
-  builder.build(list, x, snapshot.box, 1.5);
+  builder.build(longer, x, snapshot.box, 1.5);
   prune();
   EXPECT_EQ(shorter.pairs(), 6 * 512);
 }
