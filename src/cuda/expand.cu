@@ -140,7 +140,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
       square.read(left);
       look_up_in_place(square, longest - first);
     }
-    // A store without a condition is notably faster.
+    // With a constant number of columns, the stores need no condition.
     if (pads && first + warp_size <= width) {
       write_columns(square.own(), left, warp_size, place, rows.column_stride);
     } else {

@@ -56,33 +56,26 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
 Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options const& asked,
                      bool has_predicate) const {
   search::check_input(input, asked);
-  auto const plan_with = [&](bool reuses_radii) -> Request {
-    Options options = asked;
-    auto const classes = tables.update(call, input, reuses_radii);
-    auto const rules = tables.pair_rules(input, options);
-    auto const choice = search::choose_kernels(
-        {options.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
-         input.systems.given(), rules.radii, rules.kinds, options.nearest,
-         has_predicate || rules.dropped_levels != 0},
-        call.backend.traits());
-    options.algorithm = choice.algorithm;
-    options.capacity = capacity_.for_rows(input.rows(options));
-    return {input, options, rules, search::plan_searches(input, classes, options), choice};
-  };
   // Measuring the radii would make a GPU's host wait.
-  bool const reuses_radii = asked.capacity > 0 && call.on_gpu() && tables.has_radii();
-  try {
-    return plan_with(reuses_radii);
-  } catch (InvalidInput const&) {
-    // The cutoffs that are refused may come from the radii of an earlier build.
-    tables.forget_radii();
-    if (!reuses_radii || !input.rules.add_radii || call.stream().is_capturing()) throw;
-  }
-  try {
-    return plan_with(false);
-  } catch (InvalidInput const&) {
-    tables.forget_radii();
-    throw;
+  bool reuses_radii = asked.capacity > 0 && call.on_gpu() && tables.has_radii();
+  for (;; reuses_radii = false) {
+    try {
+      Options options = asked;
+      auto const classes = tables.update(call, input, reuses_radii);
+      auto const rules = tables.pair_rules(input, options);
+      auto const choice = search::choose_kernels(
+          {options.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
+           input.systems.given(), rules.radii, rules.kinds, options.nearest,
+           has_predicate || rules.dropped_levels != 0},
+          call.backend.traits());
+      options.algorithm = choice.algorithm;
+      options.capacity = capacity_.for_rows(input.rows(options));
+      return {input, options, rules, search::plan_searches(input, classes, options), choice};
+    } catch (InvalidInput const&) {
+      // The cutoffs that are refused may come from the radii of an earlier build.
+      tables.forget_radii();
+      if (!reuses_radii || !input.rules.add_radii || call.stream().is_capturing()) throw;
+    }
   }
 }
 

@@ -77,8 +77,7 @@ struct SearchArgs {
 /// What becomes of the masks that a search finds.
 enum class Pass : std::uint8_t {
   /// Save them, and count their hits. A tile whose masks do not fit is skipped: the host will
-  /// allocate more, and
-  /// search again.
+  /// allocate more, and search again.
   save,
   /// The same, but such a tile is counted too.
   count,
