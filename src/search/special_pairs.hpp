@@ -32,15 +32,25 @@ class SpecialPairs {
   PLESIO_FUNCTION void flag(int n) const {
     RowMasks const row = masks();
     std::int64_t const start = output_.rows.at(i_, output_.part.begin(i_));
+    for_each_hit(row, n, [&](int j, int block, Mask bit) {
+      int const column = row.hits_before(block) + count_bits(row.mask(block) & (bit - 1));
+      output_.rows.indices[start + column * output_.rows.column_stride] =
+          rules::entry_of(j, partners_.level(n));
+    });
+  }
+
+  /// Calls `visit(j, block, bit)` for each special pair with partner `n` that the row's masks have.
+  template <class Visit>
+  PLESIO_FUNCTION void for_each_hit(RowMasks const& row, int n, Visit const& visit) const {
     for_each_pair(n, [&](Pair const& pair) {
       Hit const hit = find(row, pair);
-      // The partner is not among the nearest that the search has kept.
-      if (hit.bit == 0) return;
-      int const column =
-          row.hits_before(hit.block) + count_bits(row.mask(hit.block) & (hit.bit - 1));
-      output_.rows.indices[start + column * output_.rows.column_stride] =
-          rules::entry_of(pair.j, partners_.level(n));
+      // The partner may not be among the nearest that the search has kept.
+      if (hit.bit != 0) visit(pair.j, hit.block, hit.bit);
     });
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION RowMasks masks() const {
+    return output_.masks.open(output_.masks.directory[place_]);
   }
 
  private:
@@ -54,10 +64,6 @@ class SpecialPairs {
     int block;
     Mask bit;
   };
-
-  [[nodiscard]] PLESIO_FUNCTION RowMasks masks() const {
-    return output_.masks.open(output_.masks.directory[place_]);
-  }
 
   /// Calls `visit(pair)` for each pair of the row with its partner `n`. There is mostly one.
   /// That is visited after the loops, where the threads of a GPU have come together again.

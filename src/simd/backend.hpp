@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "portable/kernels.hpp"
-#include "portable/special_pairs.hpp"
 #include "simd/kernels.hpp"
+#include "spaces/dispatch.hpp"
 #include "spaces/stream.hpp"
 
 namespace plesio::detail::simd {
@@ -33,9 +33,8 @@ class SimdBackend final : public search::Backend {
     if (writes && !output.fills(Fill::search)) return;
     output.report->filter = Filter::simd;
     if (writes) output.report->fill = Fill::search;
-    in_shares("plesio::simd::search", queue, args.i_grid.stats->tiles, tiles_per_task,
-              [&](int first, int last) { search_tiles(args, pass, output, first, last); });
-    if (!writes) portable::edit_special_pairs<false>(exec(queue), args, output);
+    spaces::in_shares("plesio::simd::search", exec(queue), args.i_grid.stats->tiles, tiles_per_task,
+                      [&](int first, int last) { search_tiles(args, pass, output, first, last); });
   }
 
   void expand(Queue const& queue, search::SearchArgs const& args,
@@ -44,14 +43,13 @@ class SimdBackend final : public search::Backend {
     search::Rows const& rows = output.rows;
     if (!rows.holds(output.report->found)) return;
     if (rows.padded() && output.part.is_first()) {
-      in_shares("plesio::simd::pad", queue, static_cast<int>(rows.table_rows), rows_per_task,
-                [&](int first, int last) { pad(rows, first, last); });
+      spaces::in_shares("plesio::simd::pad", exec(queue), static_cast<int>(rows.table_rows),
+                        rows_per_task, [&](int first, int last) { pad(rows, first, last); });
     }
     if (!output.fills(Fill::masks)) return;
     output.report->fill = Fill::masks;
-    in_shares("plesio::simd::expand", queue, args.i_grid.stats->tiles, tiles_per_task,
-              [&](int first, int last) { expand_tiles(args, output, first, last); });
-    portable::edit_special_pairs<true>(exec(queue), args, output);
+    spaces::in_shares("plesio::simd::expand", exec(queue), args.i_grid.stats->tiles, tiles_per_task,
+                      [&](int first, int last) { expand_tiles(args, output, first, last); });
   }
 
   void count_all_pairs(Queue const& queue, search::AllPairs const& args,
@@ -70,8 +68,8 @@ class SimdBackend final : public search::Backend {
   }
 
   void sort_rows(Queue const& queue, search::Rows const& rows, Totals const& /*totals*/) override {
-    in_shares("plesio::simd::sort", queue, rows.size, rows_per_task,
-              [&](int first, int last) { simd::sort_rows(rows, first, last); });
+    spaces::in_shares("plesio::simd::sort", exec(queue), rows.size, rows_per_task,
+                      [&](int first, int last) { simd::sort_rows(rows, first, last); });
   }
 
  private:
@@ -80,17 +78,6 @@ class SimdBackend final : public search::Backend {
 
   static ExecutionSpace const& exec(Queue const& queue) {
     return spaces::exec_of<ExecutionSpace>(queue.stream);
-  }
-
-  /// Calls `work(first, last)` for shares of `size` items, and waits.
-  template <class Work>
-  static void in_shares(char const* label, Queue const& queue, int size, int share,
-                        Work const& work) {
-    using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
-    auto const lock = spaces::lock_for_teams<ExecutionSpace>();
-    Kokkos::parallel_for(label, Policy(exec(queue), 0, divide_up(size, share)),
-                         [&](int task) { work(task * share, min((task + 1) * share, size)); });
-    queue.stream.wait();
   }
 
   static void pad(search::Rows const& rows, int first, int last) {

@@ -10,7 +10,7 @@
 #include <algorithm>
 
 #include "search/search_args.hpp"
-#include "simd/vectors.hpp"
+#include "simd/special_pairs.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -75,6 +75,11 @@ inline void expand_shifts(search::SearchArgs const& args, search::RowMasks const
   }
 }
 
+HWY_NOINLINE inline void flag_special(search::SearchArgs const& args,
+                                      search::SearchOutput const& output, int i, int* entries) {
+  RowPartners(args, output, i).flag(entries);
+}
+
 inline void expand_tile(search::SearchArgs const& args, search::SearchOutput const& output,
                         search::Tile const& tile) {
   search::Rows const& rows = output.rows;
@@ -89,6 +94,7 @@ inline void expand_tile(search::SearchArgs const& args, search::SearchOutput con
     } else {
       expand_indices(args.j_grid, row, rows.indices + place);
     }
+    if (args.test.rules.flagged_levels != 0) flag_special(args, output, i, rows.indices + place);
     if (rows.shifts != nullptr) expand_shifts(args, row, point, count, rows.shifts + 3 * place);
   }
 }

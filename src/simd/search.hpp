@@ -11,6 +11,7 @@
 
 #include "search/row_writer.hpp"
 #include "simd/filter.hpp"
+#include "simd/special_pairs.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -120,6 +121,11 @@ class TileSearch {
       std::fill_n(&record_.mask(block), rows_.count, 0);
     }
     for (int n = 0; n < rows_.count; ++n) output_.rows.counts[rows_.indices[n]] += found_[n];
+    if (args_.test.rules.dropped_levels != 0) drop_special();
+  }
+
+  HWY_NOINLINE void drop_special() const {
+    for (int n = 0; n < rows_.count; ++n) RowPartners(args_, output_, rows_.indices[n]).drop();
   }
 
   Chunk chunk_;

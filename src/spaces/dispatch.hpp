@@ -17,6 +17,8 @@
 #include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/detail/row_walk.hpp>
 
+#include "base/arithmetic.hpp"
+
 namespace plesio::detail::spaces {
 
 std::recursive_mutex& scratch_mutex();
@@ -47,6 +49,17 @@ void for_rows(char const* label, ExecutionSpace const& exec, int rows, int lanes
               Body const& body) {
   auto const lock = lock_for_teams<ExecutionSpace>();
   for_rows_in_lanes(label, exec, rows, lanes, body);
+}
+
+/// On the host: calls `work(first, last)` for shares of `size` items, and waits.
+template <class ExecutionSpace, class Work>
+void in_shares(char const* label, ExecutionSpace const& exec, int size, int share,
+               Work const& work) {
+  using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+  auto const lock = lock_for_teams<ExecutionSpace>();
+  Kokkos::parallel_for(label, Policy(exec, 0, divide_up(size, share)),
+                       [&](int task) { work(task * share, min((task + 1) * share, size)); });
+  wait_for(exec);
 }
 
 /// Waits for the result. `Kernel` has a `value_type`, and `init` and `join` unless it is a sum.
