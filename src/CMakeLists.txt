@@ -2,7 +2,7 @@ add_library(plesio
   spaces/dispatch.cpp portable/backend.cpp portable/common_kernels.cpp
   features/batch.cpp features/builder.cpp features/cell_list.cpp features/edges.cpp
   features/host_copy.cpp features/host_list.cpp features/kernel_set.cpp features/skin.cpp
-  features/special_bonds.cpp)
+  features/reverse_edges.cpp features/special_bonds.cpp)
 plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
 plesio_host_sources(plesio

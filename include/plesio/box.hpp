@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+
+#include <plesio/detail/basis.hpp>
 #include <plesio/triple.hpp>
 
 namespace plesio {
@@ -36,11 +39,60 @@ class Box {
     return sum;
   }
 
+  /// The volume that the three vectors span, those of open axes included.
+  [[nodiscard]] PLESIO_FUNCTION double volume() const {
+    return std::fabs(detail::determinant(vectors_));
+  }
+
+  /// The coordinates of `x` along the three vectors. If those span no volume, each open axis gets a
+  /// unit vector that is perpendicular to the others.
+  [[nodiscard]] PLESIO_FUNCTION Vector fractional(Vector const& x) const {
+    auto const rows = duals();
+    return {dot(x, rows[0]), dot(x, rows[1]), dot(x, rows[2])};
+  }
+
+  /// The image of `x` in the box that has its corner at `origin`. Along periodic axes its
+  /// fractional coordinates are from 0 to 1. Rounding may put one that lies on a face just beyond
+  /// it.
+  [[nodiscard]] PLESIO_FUNCTION Vector wrap(Vector x, Vector const& origin = {}) const {
+    Vector const fractions = fractional(x - origin);
+    for (int a = 0; a < 3; ++a) {
+      if (periodic_[a]) x -= std::floor(fractions[a]) * vectors_[a];
+    }
+    return x;
+  }
+
+  /// The shortest vector that differs from `d` by whole periods, however skewed the box is.
+  [[nodiscard]] PLESIO_FUNCTION Vector minimum_image(Vector const& d) const {
+    auto const rows = duals();
+    Vector image = d;
+    for (int a = 0; a < 3; ++a) {
+      if (periodic_[a]) image -= std::rint(dot(d, rows[a])) * vectors_[a];
+    }
+    // An image is the shortest if it is shorter than half of each distance between two faces.
+    bool is_short = true;
+    for (int a = 0; a < 3; ++a) {
+      is_short = is_short && (!periodic_[a] || 4 * dot(image, image) * dot(rows[a], rows[a]) <= 1);
+    }
+    return is_short ? image : detail::shortest_image(image, periods());
+  }
+
   /// True if two images of one particle can both be within `cutoff` of another, so that a list
   /// needs `Options::shifts` to tell them apart.
   [[nodiscard]] bool needs_shifts(double cutoff) const;
 
  private:
+  [[nodiscard]] PLESIO_FUNCTION detail::Basis periods() const {
+    detail::Basis basis{};
+    for (int a = 0; a < 3; ++a) basis[a] = periodic_[a] ? vectors_[a] : Vector{};
+    return basis;
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION detail::Basis duals() const {
+    bool const spans = volume() > 1e-12 * norm(vectors_[0]) * norm(vectors_[1]) * norm(vectors_[2]);
+    return detail::duals_of(spans ? vectors_ : detail::completed(periods()));
+  }
+
   Triple<Vector> vectors_{};
   Triple<bool> periodic_{};
 };

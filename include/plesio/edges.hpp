@@ -99,4 +99,11 @@ void write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
   detail::run_edges(exec, list, sources, views, list.pairs());
 }
 
+/// For each edge (i, j, S), the number of the edge (j, i, -S), or -1 if the list lacks that. Edges
+/// are numbered row after row, as in `edges`. Waits for `exec`. Throws `InvalidInput` for a list of
+/// queries, or one whose `overflow` flag is set.
+template <class ExecutionSpace>
+[[nodiscard]] Kokkos::View<std::int64_t*, typename ExecutionSpace::memory_space> reverse_edges(
+    ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list);
+
 }  // namespace plesio

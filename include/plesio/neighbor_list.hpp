@@ -35,7 +35,7 @@ class NeighborList {
   /// The options it was built with. `algorithm` and `kernels` say what ran, never `automatic`.
   [[nodiscard]] KOKKOS_FUNCTION Options const& options() const { return storage_.options; }
 
-  /// The length of row `i`. Like the next five, call it where `MemorySpace` is readable.
+  /// The length of row `i`. Like the next six, call it where `MemorySpace` is readable.
   [[nodiscard]] KOKKOS_FUNCTION int count(int i) const { return storage_.counts(i); }
 
   /// How many of those come first and are owned. Only for lists built with `Options::split`.
@@ -62,6 +62,16 @@ class NeighborList {
   [[nodiscard]] KOKKOS_FUNCTION Neighbor operator()(int i, int k) const {
     int const value = entry(i, k);
     return {index_of(value), special_of(value), shift(i, k), k};
+  }
+
+  /// Where that entry lies in `indices()` or in `table().data()`: from 0 up to `slots()`. It
+  /// indexes an array of your own that has a value for each entry, laid out as the list is.
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t slot(int i, int k) const {
+    return is_csr() ? storage_.offsets(i) + k
+                    : &storage_.table(std::int64_t{i}, k) - storage_.table.data();
+  }
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t slots() const {
+    return is_csr() ? pairs() : static_cast<std::int64_t>(storage_.table.span());
   }
 
   /// The `size()` row lengths, and inner counts. The latter are empty unless the list is split.

@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/compact.hpp>
+#include <plesio/detail/csr_copy.hpp>
 #include <plesio/traversal.hpp>
 
 namespace plesio {
@@ -47,7 +47,7 @@ template <class ExecutionSpace>
     Kokkos::pair<std::int64_t, std::int64_t> const used(0, detail::current_pairs(exec, list));
     return {Kokkos::subview(storage.indices, used), list.offsets()};
   }
-  auto const copy = detail::compact(exec, list, detail::Entries::bare_indices);
+  auto const copy = detail::csr_copy(exec, list, detail::Entries::bare_indices);
   return {copy.indices, copy.offsets};
 }
 

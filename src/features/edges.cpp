@@ -1,7 +1,7 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 
-#include <plesio/detail/compact.hpp>
+#include <plesio/detail/csr_copy.hpp>
 #include <plesio/edges.hpp>
 
 #include "features/edge_columns.hpp"
@@ -137,7 +137,7 @@ void run_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
     write_rows(exec, features::snapshot_of(storage), sources, columns);
     return;
   }
-  auto const copy = compact(exec, list, Entries::whole);
+  auto const copy = csr_copy(exec, list, Entries::whole);
   check_edges(columns, sources, storage.shape, list.options().shifts, copy.totals.pairs);
   write_rows(exec, features::snapshot_of(copy), sources, columns);
   wait_for(exec);

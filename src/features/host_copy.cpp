@@ -1,6 +1,6 @@
 #include <Kokkos_Core.hpp>
 
-#include <plesio/detail/compact.hpp>
+#include <plesio/detail/csr_copy.hpp>
 #include <plesio/host_copy.hpp>
 
 #include "engine/totals.hpp"
@@ -38,7 +38,7 @@ std::int64_t current_pairs(ExecutionSpace const& exec, ListOf<ExecutionSpace> co
 }
 
 template <class ExecutionSpace>
-ListStorage<typename ExecutionSpace::memory_space> compact(
+ListStorage<typename ExecutionSpace::memory_space> csr_copy(
     ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list,
     Entries entries) {
   auto const& source = Access::storage(list);
@@ -63,7 +63,7 @@ ListStorage<typename ExecutionSpace::memory_space> compact(
   portable::scan_counts<ExecutionSpace>(
       {*context.stream, scratch.reserve<search::KernelScratch>(*context.allocator, 1)}, counted,
       nullptr);
-  spaces::for_each("plesio::compact", exec, list.size(), CopyRow{from, to, entries});
+  spaces::for_each("plesio::csr_copy", exec, list.size(), CopyRow{from, to, entries});
   wait_for(exec);
   return copy;
 }
@@ -94,19 +94,19 @@ template <class ExecutionSpace>
 NeighborList<Kokkos::HostSpace> host_copy(
     ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list) {
   auto const& source = detail::Access::storage(list);
-  auto const compacted = detail::compact(exec, list, detail::Entries::whole);
+  auto const copy = detail::csr_copy(exec, list, detail::Entries::whole);
   NeighborList<Kokkos::HostSpace> result;
   auto& host = detail::Access::storage(result);
-  detail::move_to_host(exec, host.counts, compacted.counts);
-  detail::move_to_host(exec, host.offsets, compacted.offsets);
-  detail::move_to_host(exec, host.indices, compacted.indices);
-  detail::move_to_host(exec, host.shifts, compacted.shifts);
+  detail::move_to_host(exec, host.counts, copy.counts);
+  detail::move_to_host(exec, host.offsets, copy.offsets);
+  detail::move_to_host(exec, host.indices, copy.indices);
+  detail::move_to_host(exec, host.shifts, copy.shifts);
   detail::copy_to_host(exec, host.inner_counts, source.inner_counts);
   detail::copy_to_host(exec, host.border_rows, source.border_rows);
   detail::copy_to_host(exec, host.active_rows, source.active_rows);
-  host.shape = compacted.shape;
-  host.totals = compacted.totals;
-  host.options = compacted.options;
+  host.shape = copy.shape;
+  host.totals = copy.totals;
+  host.options = copy.options;
   if (host.shape.has_active) {
     // A prune of the copy takes the number of active rows from here.
     host.outcome = decltype(host.outcome)("plesio::outcome");
@@ -118,7 +118,7 @@ NeighborList<Kokkos::HostSpace> host_copy(
 
 #define PLESIO_INSTANTIATE(Space)                                                  \
   template std::int64_t detail::current_pairs(Space const&, ListOf<Space> const&); \
-  template detail::ListStorage<Space::memory_space> detail::compact(               \
+  template detail::ListStorage<Space::memory_space> detail::csr_copy(              \
       Space const&, NeighborList<Space::memory_space> const&, detail::Entries);    \
   template NeighborList<Kokkos::HostSpace> host_copy(Space const&,                 \
                                                      NeighborList<Space::memory_space> const&);

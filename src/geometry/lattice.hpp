@@ -31,10 +31,6 @@ PLESIO_FUNCTION Vector plus_multiple(Vector const& v, double factor, Vector cons
   return {v[0] + factor * w[0], v[1] + factor * w[1], v[2] + factor * w[2]};
 }
 
-PLESIO_FUNCTION Vector cross(Vector const& a, Vector const& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
 PLESIO_FUNCTION Triple<Shift> unit_shifts() { return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}; }
 
 /// An orthonormal set that grows by Gram-Schmidt.

@@ -160,7 +160,7 @@ bool AtomsSection::fills_box(std::size_t position) const {
       x[k] = parse_real(row[position + k]).value_or(HUGE_VAL) - header_.origin[k];
     }
     for (int a = 0; a < 3; ++a) {
-      Vector const normal = geometry::cross(edges[(a + 1) % 3], edges[(a + 2) % 3]);
+      Vector const normal = cross(edges[(a + 1) % 3], edges[(a + 2) % 3]);
       double const fraction = dot(x, normal) / dot(edges[a], normal);
       constexpr double slack = 0.1;
       bool const is_inside = fraction >= -slack && fraction <= 1 + slack;

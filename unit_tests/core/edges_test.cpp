@@ -1,7 +1,10 @@
 // Edge arrays as an application asks for them. `EveryPath` checks their values on random systems.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cmath>
+#include <map>
+#include <tuple>
 
 #include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
@@ -43,6 +46,66 @@ TEST_P(EdgeArrays, FollowTheConventionsOfAse) {
     EXPECT_EQ(values(all.shifts), (std::vector<double>{-3, 0, 0, -2, 0, 0, 2, 0, 0, 3, 0, 0}));
     EXPECT_EQ(values(all.vectors), (std::vector<double>{-4, 3, 0, 3, 3, 0, -3, -3, 0, 4, -3, 0}));
     EXPECT_EQ(values(all.distances), (std::vector<double>{5, std::sqrt(18), std::sqrt(18), 5}));
+  }
+}
+
+TEST_P(EdgeArrays, KnowTheirReverses) {
+  for (auto const layout : {Layout::csr, Layout::padded}) {
+    EXPECT_EQ(values(reverse_edges(Space(), list(layout))), (std::vector<double>{3, 2, 1, 0}));
+  }
+  EXPECT_EQ(reverse_edges(Space(), NeighborList<>()).size(), 0U);
+  NeighborList<> queried;
+  Builder(Space(), options()).query(queried, x, x, Box::open(), 1);
+  EXPECT_TRUE(refuses([&] { return reverse_edges(Space(), queried); }, "a query has no reverse"));
+}
+
+TEST_P(EdgeArrays, HaveNoReverseWhereTheListLacksIt) {
+  auto const snapshot = gas(Box::periodic(2, 5, 6), 80);
+  Particles particles(io::positions_view(Space(), snapshot));
+  particles.owned = 70;
+  Options chosen = options();
+  chosen.shifts = true;
+  chosen.nearest = 30;
+  auto const some = build(Space(), particles, snapshot.box, 2.5, chosen);
+  auto const all = edges(Space(), some, particles, snapshot.box, "ijS");
+  auto const [i, j, s] = std::tuple(on_host(all.i), on_host(all.j), on_host(all.shifts));
+  std::map<std::array<int, 5>, double> numbers;
+  for (int n = 0; n < some.pairs(); ++n) numbers[{i(n), j(n), s(n, 0), s(n, 1), s(n, 2)}] = n;
+  std::vector<double> expected;
+  for (int n = 0; n < some.pairs(); ++n) {
+    auto const found = numbers.find({j(n), i(n), -s(n, 0), -s(n, 1), -s(n, 2)});
+    expected.push_back(found != numbers.end() ? found->second : -1);
+  }
+  auto const lacking = std::count(expected.begin(), expected.end(), -1);
+  EXPECT_TRUE(lacking > 100 && lacking < some.pairs() / 2) << lacking;
+  EXPECT_EQ(values(reverse_edges(Space(), some)), expected);
+}
+
+/// Counts the entries whose slot does not hold them.
+int misplaced_entries(NeighborList<> const& list) {
+  int const* const entries =
+      list.options().layout == Layout::csr ? list.indices().data() : list.table().data();
+  int wrong = 0;
+  Kokkos::parallel_reduce(
+      list.size(),
+      KOKKOS_LAMBDA(int i, int& sum) {
+        for (int k = 0; k < list.count(i); ++k) {
+          std::int64_t const slot = list.slot(i, k);
+          sum += static_cast<int>(slot >= list.slots() || entries[slot] != list.neighbor(i, k));
+        }
+      },
+      wrong);
+  return wrong;
+}
+
+TEST_P(EdgeArrays, OfOnesOwnAreIndexedBySlot) {
+  auto const snapshot = gas(triclinic(), 200);
+  for (auto const layout : {Layout::csr, Layout::padded}) {
+    auto const built =
+        build(Space(), io::positions_view(Space(), snapshot), snapshot.box, 2, options(layout));
+    EXPECT_GT(built.pairs(), 1000);
+    EXPECT_EQ(built.slots(), layout == Layout::csr ? built.pairs() : built.table().size());
+    EXPECT_EQ(misplaced_entries(built), 0);
   }
 }
 

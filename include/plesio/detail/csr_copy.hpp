@@ -9,14 +9,14 @@ namespace plesio::detail {
 enum class Entries : std::uint8_t { whole, bare_indices };
 
 /// The entries that `list` has now, even if a graph has rebuilt it. With a fixed capacity, this and
-/// `compact` wait for `exec`, and throw `InvalidInput` if the list's overflow flag is set.
+/// `csr_copy` wait for `exec`, and throw `InvalidInput` if the list's overflow flag is set.
 template <class ExecutionSpace>
 std::int64_t current_pairs(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list);
 
 /// A CSR copy of `list` in the same memory space, without spare room and with exact totals.
 /// Waits for `exec`.
 template <class ExecutionSpace>
-ListStorage<typename ExecutionSpace::memory_space> compact(
+ListStorage<typename ExecutionSpace::memory_space> csr_copy(
     ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list,
     Entries entries);
 

@@ -1,0 +1,99 @@
+#include <Kokkos_Core.hpp>
+
+#include <plesio/detail/csr_copy.hpp>
+#include <plesio/edges.hpp>
+
+#include "features/list_views.hpp"
+#include "spaces/dispatch.hpp"
+#include "spaces/spaces.hpp"
+
+namespace plesio {
+namespace detail {
+namespace {
+
+/// A hash table of each row's columns, twice as long as the row.
+struct ColumnTables {
+  static constexpr int none = -1;
+
+  search::Rows rows;
+  int* columns;
+
+  /// Where row `i` has the entry (j, S), or else where that would go. The row is not empty.
+  [[nodiscard]] KOKKOS_FUNCTION int& place(int i, int j, Shift const& shift) const {
+    std::int64_t const first = rows.offsets[i];
+    auto const size = 2 * static_cast<std::uint64_t>(rows.counts[i]);
+    std::uint32_t hash = hash_of(j);
+    for (int const component : shift.values) hash = hash_of(std::int64_t{hash} + component);
+    for (std::uint64_t n = hash * size >> 32U;; n = n + 1 < size ? n + 1 : 0) {
+      int& column = columns[2 * first + n];
+      if (column == none ||
+          (index_of(rows.indices[first + column]) == j && rows.shift(first + column) == shift)) {
+        return column;
+      }
+    }
+  }
+};
+
+struct EnterColumns {
+  ColumnTables tables;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    search::Rows const& rows = tables.rows;
+    std::int64_t const first = rows.offsets[i];
+    for (std::int64_t n = 2 * first; n < 2 * rows.offsets[i + 1]; ++n) {
+      tables.columns[n] = ColumnTables::none;
+    }
+    for (int k = 0; k < rows.counts[i]; ++k) {
+      tables.place(i, index_of(rows.indices[first + k]), rows.shift(first + k)) = k;
+    }
+  }
+};
+
+struct FindReverses {
+  ColumnTables tables;
+  std::int64_t* reverses;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    search::Rows const& rows = tables.rows;
+    for (std::int64_t n = rows.offsets[i]; n < rows.offsets[i + 1]; ++n) {
+      int const j = index_of(rows.indices[n]);
+      bool const has_row = j < rows.size && rows.counts[j] > 0;
+      int const column = has_row ? tables.place(j, i, -rows.shift(n)) : ColumnTables::none;
+      reverses[n] = column == ColumnTables::none ? -1 : rows.offsets[j] + column;
+    }
+  }
+};
+
+}  // namespace
+}  // namespace detail
+
+template <class ExecutionSpace>
+Kokkos::View<std::int64_t*, typename ExecutionSpace::memory_space> reverse_edges(
+    ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list) {
+  using MemorySpace = typename ExecutionSpace::memory_space;
+  auto storage = detail::Access::storage(list);
+  if (storage.shape.has_queries) {
+    throw InvalidInput("an edge of a query has no reverse, because particles have no rows");
+  }
+  std::int64_t const pairs = detail::current_pairs(exec, list);
+  if (list.options().layout != Layout::csr) {
+    storage = detail::csr_copy(exec, list, detail::Entries::whole);
+  }
+  Kokkos::View<std::int64_t*, MemorySpace> reverses;
+  Kokkos::View<int*, MemorySpace> columns;
+  detail::spaces::reallocate(exec, reverses, "plesio::edges::reverses", pairs);
+  detail::spaces::reallocate(exec, columns, "plesio::edges::columns", 2 * pairs);
+  detail::ColumnTables const tables{detail::features::snapshot_of(storage).rows(), columns.data()};
+  detail::spaces::for_each("plesio::edges::enter", exec, list.size(), detail::EnterColumns{tables});
+  detail::spaces::for_each("plesio::edges::reverse", exec, list.size(),
+                           detail::FindReverses{tables, reverses.data()});
+  detail::wait_for(exec);
+  return reverses;
+}
+
+#define PLESIO_INSTANTIATE(Space)                                                       \
+  template Kokkos::View<std::int64_t*, Space::memory_space> reverse_edges(Space const&, \
+                                                                          ListOf<Space> const&);
+PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+}  // namespace plesio
