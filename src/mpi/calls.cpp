@@ -85,7 +85,8 @@ std::string signature_of(Box const& box, Vector const& origin) {
 
 std::string signature_of(plesio::mpi::DomainOptions const& options) {
   return message("a grid of ", options.grid[0], " by ", options.grid[1], " by ", options.grid[2],
-                 options.ghosts == plesio::mpi::Ghosts::images ? ", with images" : ", with copies");
+                 options.ghosts == plesio::mpi::Ghosts::images ? ", with images" : ", with copies",
+                 options.checks_exchanges ? "" : ", without checks");
 }
 
 std::string signature_of(double number) {

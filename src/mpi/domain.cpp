@@ -51,6 +51,7 @@ class Domain<ExecutionSpace>::State {
     });
     ranks_->agree("a new Domain of " + signature_of(options) + " in " +
                   signature_of(box, options.origin));
+    if (!options.checks_exchanges) ranks_->expect_unchecked();
   }
   State(State const&) = delete;
   State& operator=(State const&) = delete;
@@ -141,17 +142,21 @@ class Domain<ExecutionSpace>::State {
   void begin(Direction direction, bool has_positions, Fields fields) {
     spaces::Region const region("plesio::mpi::begin");
     bool const forward = direction == Direction::forward;
-    std::string const call = forward ? "begin_forward" : "begin_reverse";
-    auto const subject = (has_positions || !forward ? call : call + "_fields") +
-                         " for the ghosts of call " + std::to_string(ghosts_found_);
-    auto const check = send(subject, fields, [&] {
+    char const* const call = forward ? "begin_forward" : "begin_reverse";
+    auto const fill = [&] {
       check_idle(call);
-      if (ghosts_found_ == 0)
-        throw InvalidInput(call + " needs a find_ghosts since the last migrate");
+      if (ghosts_found_ == 0) {
+        throw InvalidInput(message(call, " needs a find_ghosts since the last migrate"));
+      }
       check_fields(fields, owned + ghosts);
       if (has_positions) positions_in(fields.front().field, owned);
       forward ? pack(fields, has_positions) : pack_ghosts(fields);
-    });
+    };
+    std::int64_t const check = options.checks_exchanges
+                                   ? send(message(call, has_positions || !forward ? "" : "_fields",
+                                                  " for the ghosts of call ", ghosts_found_),
+                                          fields, fill)
+                                   : send_unchecked(direction, fields, fill);
     under_way_ = Exchange{direction, check, std::move(fields)};
   }
 
@@ -185,9 +190,9 @@ class Domain<ExecutionSpace>::State {
   /// An error ends the exchange that was under way.
   [[nodiscard]] bool is_busy() const { return under_way_ && ranks_->stands(under_way_->check); }
 
-  void check_idle(std::string const& call) const {
+  void check_idle(char const* call) const {
     if (is_busy())
-      throw InvalidInput(call + " cannot start before the exchange under way has ended");
+      throw InvalidInput(message(call, " cannot start before the exchange under way has ended"));
   }
 
   void drop_ghosts(char const* call) {
@@ -240,13 +245,13 @@ class Domain<ExecutionSpace>::State {
     return offset;
   }
 
-  void prepare(RowCounts const& out, RowCounts const& in, Fields const& fields) {
-    buffers.prepare(out, in, for_fields(fields, [](FieldRows const&, std::int64_t) {}));
+  static std::int64_t row_words(Fields const& fields) {
+    return for_fields(fields, [](FieldRows const&, std::int64_t) {});
   }
 
   /// Packs a row for each send entry. With `as_ghosts`, the first field is the positions of ghosts.
   void pack(Fields const& fields, bool as_ghosts) {
-    prepare(out_, in_, fields);
+    buffers.prepare(out_, in_, row_words(fields));
     Launcher const launch{exec, "plesio::mpi::pack", out_.rows()};
     for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
       if (as_ghosts && offset == 0 && options.ghosts == Ghosts::images) {
@@ -259,22 +264,35 @@ class Domain<ExecutionSpace>::State {
   }
 
   void pack_ghosts(Fields const& fields) {
-    prepare(in_, out_, fields);
+    buffers.prepare(in_, out_, row_words(fields));
     for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
       Launcher{exec, "plesio::mpi::pack", ghosts}.template by_word<Pack>(
           field, buffers.outgoing(offset), nullptr, owned);
     });
   }
 
-  /// Runs `fill`, which packs, and then posts the buffers.
   template <class Fill>
-  std::int64_t send(std::string const& call, Fields const& fields, Fill const& fill) {
+  void release(Fill const& fill) {
     ranks_->guard([&] {
       fill();
       buffers.release();
     });
+  }
+
+  /// These run `fill`, which packs, and then post the buffers.
+  template <class Fill>
+  std::int64_t send(std::string const& call, Fields const& fields, Fill const& fill) {
+    release(fill);
     return ranks_->start(call + " with " + signature_of(fields), buffers.sends(),
                          buffers.receives());
+  }
+
+  template <class Fill>
+  std::int64_t send_unchecked(Direction direction, Fields const& fields, Fill const& fill) {
+    release(fill);
+    std::uint64_t const kind =
+        hash_of(ghosts_found_) + 2 * row_words(fields) + static_cast<int>(direction);
+    return ranks_->start_unchecked(kind, buffers.sends(), buffers.receives());
   }
 
   void unpack(Fields const& fields, int first, int rows) const {

@@ -10,6 +10,9 @@
 namespace plesio::detail::mpi {
 namespace {
 
+/// The highest tag that every MPI has. Other messages have lower ones.
+constexpr int alarm_tag = 32767;
+
 /// FNV-1a, which unlike `std::hash` is the same in every program.
 std::int64_t hash_words(std::string const& words) {
   std::uint64_t state = 0xCBF29CE484222325U;
@@ -35,6 +38,8 @@ Ranks::Ranks(MPI_Comm comm) {
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
   MPI_Comm_rank(comm_, &rank_);
   MPI_Comm_size(comm_, &size_);
+  sent_.resize(size_);
+  received_.resize(size_);
 }
 
 Ranks::~Ranks() {
@@ -85,19 +90,50 @@ bool Ranks::agree(std::string const& call, bool flag) {
 std::int64_t Ranks::start(std::string const& call, std::vector<Message> const& sends,
                           std::vector<Message> const& receives) {
   finish();
-  // A posted of another call finds no receive, and so cannot overrun one.
-  auto const tag = static_cast<int>(hash_words(call) % 32768);
-  receives_ = receives.size();
-  for (auto const& [peer, words, count] : receives) {
-    MPI_Irecv(words, count, MPI_UINT64_T, peer, tag, comm_, &requests_.emplace_back());
-    peers_.push_back(peer);
-  }
-  for (auto const& [peer, words, count] : sends) {
-    MPI_Isend(words, count, MPI_UINT64_T, peer, tag, comm_, &requests_.emplace_back());
-    peers_.push_back(peer);
-  }
+  post_messages(hash_words(call), sends, receives);
   post_check({CallStatus::Kind::call, call}, depth_);
   return checks_;
+}
+
+std::int64_t Ranks::start_unchecked(std::uint64_t kind, std::vector<Message> const& sends,
+                                    std::vector<Message> const& receives) {
+  finish();
+  post_messages(kind, sends, receives);
+  check_depth_ = depth_;
+  return checks_ + 1;
+}
+
+void Ranks::post_messages(std::uint64_t kind, std::vector<Message> const& sends,
+                          std::vector<Message> const& receives) {
+  // A message of another kind finds no receive, and so cannot overrun one.
+  auto const tag = static_cast<int>(kind % alarm_tag);
+  for (auto const& [peer, words, count] : receives) {
+    MPI_Irecv(words, count, MPI_UINT64_T, peer, tag, comm_, &requests_.emplace_back());
+    sources_.push_back(peer);
+    ++received_[peer];
+  }
+  for (Message const& sent : sends) post_send(sent, tag);
+}
+
+void Ranks::post_send(Message const& sent, int tag) {
+  MPI_Isend(sent.words, sent.count, MPI_UINT64_T, sent.rank, tag, comm_, &requests_.emplace_back());
+  ++sent_[sent.rank];
+}
+
+bool Ranks::wait_for_messages() {
+  int done = static_cast<int>(requests_.empty());
+  for (int alarmed = 0; done == 0;) {
+    MPI_Iprobe(MPI_ANY_SOURCE, alarm_tag, comm_, &alarmed, MPI_STATUS_IGNORE);
+    if (alarmed != 0) return false;
+    MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
+  }
+  forget_messages();
+  return true;
+}
+
+void Ranks::forget_messages() {
+  requests_.clear();
+  sources_.clear();
 }
 
 void Ranks::finish() {
@@ -110,15 +146,16 @@ void Ranks::finish() {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): without memory for this, ending the job beats a hang.
 void Ranks::settle() noexcept {
+  if (check_ == MPI_REQUEST_NULL && !wait_for_messages()) {
+    post_check({CallStatus::Kind::call, "an exchange"}, check_depth_);
+  }
   while (check_ != MPI_REQUEST_NULL) {
     // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): an earlier `post_check` has started it.
     MPI_Wait(&check_, MPI_STATUS_IGNORE);
     bool const failed = merged_[failed_from_end] > 0 || merged_[hash] != ~merged_[not_hash];
     if (failed) cancel_messages();
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-    requests_.clear();
-    peers_.clear();
-    receives_ = 0;
+    forget_messages();
     if (!failed) return;
     CallStatus const failure = first_failure();
     if (!unreported_) unreported_ = failure;
@@ -139,32 +176,34 @@ void Ranks::post_check(CallStatus const& status, int level, bool flag) {
   merged_[not_hash] = ~merged_[hash];
   merged_[depth] = level;
   merged_[flagged] = flag ? 1 : 0;
+  for (int peer = 0; failed && sends_alarms_ && peer < size_; ++peer) {
+    if (peer != rank_) post_send({peer, nullptr, 0}, alarm_tag);
+  }
   MPI_Iallreduce(MPI_IN_PLACE, merged_.data(), fields, MPI_INT64_T, MPI_MAX, comm_, &check_);
   ++checks_;
 }
 
 /// A send cannot be cancelled, so its receiver takes it in and throws it away.
 void Ranks::cancel_messages() {
-  std::vector<int> arrived(size_);
-  for (std::size_t n = 0; n < receives_; ++n) {
+  for (std::size_t n = 0; n < sources_.size(); ++n) {
     MPI_Status status;
     int cancelled = 0;
     MPI_Cancel(&requests_[n]);
     MPI_Wait(&requests_[n], &status);
     MPI_Test_cancelled(&status, &cancelled);
-    arrived[peers_[n]] = cancelled != 0 ? 0 : 1;
+    received_[sources_[n]] -= cancelled != 0 ? 1 : 0;
   }
-  std::vector<int> sent(size_);
-  for (std::size_t n = receives_; n < peers_.size(); ++n) sent[peers_[n]] = 1;
-  transpose(sent);
+  transpose(sent_);
   for (int peer = 0; peer < size_; ++peer) {
-    if (sent[peer] == arrived[peer]) continue;
-    MPI_Status status;
-    int count = 0;
-    MPI_Probe(peer, MPI_ANY_TAG, comm_, &status);
-    MPI_Get_count(&status, MPI_UINT64_T, &count);
-    std::vector<std::uint64_t> waste(count);
-    MPI_Recv(waste.data(), count, MPI_UINT64_T, peer, status.MPI_TAG, comm_, MPI_STATUS_IGNORE);
+    for (unsigned left = std::exchange(sent_[peer], 0) - std::exchange(received_[peer], 0);
+         left > 0; --left) {
+      MPI_Status status;
+      int count = 0;
+      MPI_Probe(peer, MPI_ANY_TAG, comm_, &status);
+      MPI_Get_count(&status, MPI_UINT64_T, &count);
+      std::vector<std::uint64_t> waste(count);
+      MPI_Recv(waste.data(), count, MPI_UINT64_T, peer, status.MPI_TAG, comm_, MPI_STATUS_IGNORE);
+    }
   }
 }
 

@@ -4,6 +4,9 @@
 // nonblocking reduction that says who has failed, and what each rank is calling. All checks look
 // alike, so a rank that has thrown meets the others in whichever call they make next. If they are
 // deeper inside `together` than it is, it keeps checking until they have come out.
+//
+// An *unchecked* exchange has no reduction. Where there may be some, a rank that has failed also
+// sends each other rank an *alarm*, which makes one that waits for messages join the check.
 
 #include <mpi.h>
 
@@ -47,6 +50,13 @@ class Ranks {
   std::int64_t start(std::string const& call, std::vector<Message> const& sends,
                      std::vector<Message> const& receives);
 
+  /// Collective, and needed once before the next.
+  void expect_unchecked() { sends_alarms_ = true; }
+
+  /// The same as `start` without the check. Messages meet only those of the same `kind`.
+  std::int64_t start_unchecked(std::uint64_t kind, std::vector<Message> const& sends,
+                               std::vector<Message> const& receives);
+
   /// Waits until those messages have left and arrived, or throws if the check has failed.
   void finish();
 
@@ -68,7 +78,9 @@ class Ranks {
   }
 
   /// Turns a number for each rank into a number from each.
-  void transpose(std::vector<int>& counts) const {
+  template <class Int>
+  void transpose(std::vector<Int>& counts) const {
+    static_assert(sizeof(Int) == sizeof(int));
     MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT, counts.data(), 1, MPI_INT, comm_);
   }
 
@@ -87,6 +99,12 @@ class Ranks {
   static std::optional<CallStatus> attempt(std::function<void()> const& work);
   /// With a failure, `flag` says that the ranks have heard of it before.
   void post_check(CallStatus const& status, int level, bool flag = false);
+  void post_messages(std::uint64_t kind, std::vector<Message> const& sends,
+                     std::vector<Message> const& receives);
+  void post_send(Message const& sent, int tag);
+  /// Returns false if an alarm comes first.
+  bool wait_for_messages();
+  void forget_messages();
   void cancel_messages();
   [[nodiscard]] CallStatus status_of(int rank) const;
   [[nodiscard]] CallStatus first_failure() const;
@@ -107,8 +125,12 @@ class Ranks {
 
   /// The receives, and then the sends.
   std::vector<MPI_Request> requests_;
-  std::vector<int> peers_;
-  std::size_t receives_ = 0;
+  /// Where the receives are from.
+  std::vector<int> sources_;
+  /// Per rank, the sends and the receives that were posted since the last failure.
+  std::vector<unsigned> sent_;
+  std::vector<unsigned> received_;
+  bool sends_alarms_ = false;
 };
 
 }  // namespace plesio::detail::mpi

@@ -113,9 +113,32 @@ TEST_F(OnOneRank, AnotherCallOrArgumentIsNoticed) {
   domain.set_box(triclinic(), {});
 }
 
+TEST_F(OnOneRank, AShortViewEndsExchangesWithoutChecksThatOthersGoOnWith) {
+  auto unchecked = spread(gas(Box::periodic(90, 6, 6), 300), 1, without_checks());
+  Kokkos::View<double**> const wide("wide", x.extent(0), 600);
+  for (int const bad_step : {0, 3, 9}) {
+    auto const work = [&] {
+      for (int step = 0; step < 10; ++step) {
+        bool const is_bad = step == bad_step && is_last();
+        unchecked.begin_forward_fields(is_bad ? decltype(wide)("short", 1, 600) : wide);
+        unchecked.end_forward();
+      }
+    };
+    EXPECT_TRUE(refuses([&] { ranks.together(work); }, blamed("field 0 has 1 rows")));
+  }
+  // No message of the exchanges that were cut short may arrive now.
+  Kokkos::deep_copy(unchecked.owned_rows(wide), 7);
+  unchecked.begin_forward_fields(wide);
+  unchecked.end_forward();
+  auto const values = on_host(wide);
+  for (int i = 0; i < unchecked.owned() + unchecked.ghosts(); ++i) ASSERT_EQ(values(i, 599), 7);
+  domain = std::move(unchecked);
+}
+
 TEST_F(OnOneRank, TheCallersOwnErrorReachesAllWhereverItIsThrown) {
   constexpr int places = 7;
-  for (int place = 0; place < places; ++place) {
+  for (int trial = 0; trial < 2 * places; ++trial) {
+    int const place = trial % places;
     std::string message = "nothing";
     try {
       ranks.together([&] {
@@ -124,7 +147,8 @@ TEST_F(OnOneRank, TheCallersOwnErrorReachesAllWhereverItIsThrown) {
           if (passed++ == place && is_last()) throw std::out_of_range("my own fault");
         };
         hazard();
-        auto inner = spread(gas(triclinic(), 300), 2);
+        auto inner = spread(gas(triclinic(), 300), 2,
+                            trial < places ? mpi::DomainOptions() : without_checks());
         Kokkos::View<double**> const wide("wide", x.extent(0), 600);
         hazard();
         inner.begin_forward_fields(wide);
@@ -145,7 +169,7 @@ TEST_F(OnOneRank, TheCallersOwnErrorReachesAllWhereverItIsThrown) {
     } catch (Error const& error) {
       message = error.what();
     }
-    EXPECT_EQ(message, blamed("my own fault")) << place;
+    EXPECT_EQ(message, blamed("my own fault")) << trial;
   }
 }
 

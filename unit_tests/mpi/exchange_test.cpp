@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "harness/watch.hpp"
+#include "mpi/ranks.hpp"
 #include "mpi/world.hpp"
 
 namespace plesio::test {
@@ -58,6 +59,26 @@ class Exchange : public OnRanks, public testing::WithParamInterface<Transport> {
 };
 INSTANTIATE_TEST_SUITE_P(, Exchange, testing::Values(Transport::automatic, Transport::host),
                          [](auto const& test) { return test.index == 0 ? "automatic" : "host"; });
+
+TEST_F(OnRanks, AnExchangeWithoutChecksHasTheSameResultAndNoReduction) {
+  std::vector<std::vector<double>> results;
+  for (auto const& options : {mpi::DomainOptions(), without_checks()}) {
+    auto domain = spread(gas(triclinic(), 300), 2, options);
+    Kokkos::View<double*> const values("values", x.extent(0));
+    Kokkos::deep_copy(domain.owned_rows(values), 1 + ranks.rank());
+    auto const before = detail::Access::storage(ranks)->checks();
+    for (int step = 0; step < 3; ++step) {
+      domain.begin_forward(x, values);
+      domain.end_forward();
+      domain.begin_reverse(values);
+      domain.end_reverse();
+    }
+    EXPECT_EQ(detail::Access::storage(ranks)->checks() - before, options.checks_exchanges ? 6 : 0);
+    results.push_back(front_of(values, domain.owned() + domain.ghosts()));
+  }
+  EXPECT_GT(results[0].back(), 1);
+  EXPECT_EQ(results[0], results[1]);
+}
 
 TEST_P(Exchange, MigrationBringsEachParticleHomeWithItsFields) {
   Box const box = Box::periodic(8, 16, 32);

@@ -18,6 +18,12 @@ namespace plesio::test {
 using Vectors = Kokkos::View<double* [3]>;
 using Indices = Kokkos::View<int*>;
 
+inline mpi::DomainOptions without_checks() {
+  mpi::DomainOptions options;
+  options.checks_exchanges = false;
+  return options;
+}
+
 /// Every rank knows the whole of each system, and so can check its part.
 class OnRanks : public testing::Test {
  protected:

@@ -34,6 +34,11 @@ struct DomainOptions {
 
   Ghosts ghosts = Ghosts::images;
   Transport transport = Transport::automatic;
+
+  /// Without checks, a forward or reverse exchange is nothing but its messages between neighbors.
+  /// Ranks that make different calls then wait for ever, as in MPI. An error still reaches all
+  /// ranks, but may do so in a later call, so make these calls inside `Communicator::together`.
+  bool checks_exchanges = true;
 };
 
 }  // namespace plesio::mpi
