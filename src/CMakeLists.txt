@@ -1,23 +1,25 @@
 add_library(plesio
   spaces/dispatch.cpp portable/backend.cpp portable/common_kernels.cpp
-  features/batch.cpp features/builder.cpp features/cell_list.cpp features/edges.cpp
-  features/host_copy.cpp features/host_list.cpp features/kernel_set.cpp features/skin.cpp
-  features/reverse_edges.cpp features/special_bonds.cpp)
+  features/batch.cpp features/builder.cpp features/cell_list.cpp features/cell_pairs.cpp
+  features/describe_cutoffs.cpp features/edges.cpp features/host_copy.cpp features/host_list.cpp
+  features/kernel_set.cpp features/reverse_edges.cpp features/skin.cpp features/special_bonds.cpp
+  features/verlet_list.cpp)
 plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
 plesio_host_sources(plesio
   SOURCES base/free_memory.cpp base/memory.cpp
           geometry/box.cpp geometry/geometry.cpp geometry/grid.cpp geometry/lattice.cpp
-          geometry/positions.cpp rules/check_input.cpp rules/cutoffs.cpp
+          geometry/positions.cpp geometry/strain.cpp rules/check_input.cpp rules/cutoffs.cpp
           search/choose_kernels.cpp search/plan.cpp
           engine/complete_list.cpp engine/engine.cpp engine/estimate.cpp engine/find_pairs.cpp
           engine/input_error.cpp engine/ledger.cpp engine/list_memory.cpp engine/pipeline.cpp
           engine/rule_tables.cpp engine/selector.cpp engine/totals.cpp engine/workspace.cpp
-          features/bond_levels.cpp features/edge_columns.cpp features/schedule.cpp)
+          features/bond_levels.cpp features/edge_columns.cpp features/pair_checks.cpp
+          features/schedule.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 if(PLESIO_ENABLE_SIMD)
-  target_sources(plesio_host PRIVATE simd/kernels.cpp)
+  target_sources(plesio_host PRIVATE simd/compact_kernels.cpp simd/kernels.cpp)
   target_link_libraries(plesio_host PRIVATE hwy::hwy)
   target_link_libraries(plesio PRIVATE $<LINK_ONLY:hwy::hwy>)
 endif()

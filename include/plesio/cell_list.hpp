@@ -24,6 +24,21 @@ KOKKOS_INLINE_FUNCTION bool cell_precedes(Triple<int> const& a, Triple<int> cons
   return a[1] != b[1] ? a[1] < b[1] : a[0] < b[0];
 }
 
+/// The first of some ordered cells that does not precede `where`, or `cells`.
+KOKKOS_INLINE_FUNCTION int first_cell_from(Triple<int> const* coordinates, int cells,
+                                           Triple<int> const& where) {
+  int low = 0;
+  for (int high = cells; low < high;) {
+    int const middle = low + (high - low) / 2;
+    if (cell_precedes(coordinates[middle], where)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 template <class ExecutionSpace>
 CellStorage<typename ExecutionSpace::memory_space> bin(ExecutionSpace const& exec,
                                                        Positions const& positions, Box const& box,
@@ -69,16 +84,8 @@ class CellList {
       int const n = divisions(axis);
       if (n > 0) where[axis] = (where[axis] % n + n) % n;
     }
-    int low = 0;
-    for (int high = size(); low < high;) {
-      int const middle = low + (high - low) / 2;
-      if (detail::cell_precedes(coordinates(middle), where)) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low < size() && coordinates(low) == where ? low : -1;
+    int const cell = detail::first_cell_from(storage_.coordinates.data(), size(), where);
+    return cell < size() && coordinates(cell) == where ? cell : -1;
   }
 
   /// The spatial sort: entry p is the particle that belongs at place p. See `permute`.

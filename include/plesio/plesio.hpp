@@ -6,13 +6,17 @@
 #include <plesio/box.hpp>
 #include <plesio/builder.hpp>
 #include <plesio/cell_list.hpp>
+#include <plesio/cell_pairs.hpp>
 #include <plesio/edges.hpp>
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
 #include <plesio/limits.hpp>
+#include <plesio/list_pairs.hpp>
 #include <plesio/neighbor.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
+#include <plesio/pair.hpp>
+#include <plesio/pair_loops.hpp>
 #include <plesio/particles.hpp>
 #include <plesio/permute.hpp>
 #include <plesio/rules.hpp>
@@ -22,4 +26,5 @@
 #include <plesio/statistics.hpp>
 #include <plesio/traversal.hpp>
 #include <plesio/triple.hpp>
+#include <plesio/verlet_list.hpp>
 #include <plesio/version.hpp>

@@ -54,7 +54,7 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
 
 /// Whatever can be refused before a list is touched.
 Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options const& asked,
-                     bool has_predicate) const {
+                     bool has_predicate, bool one_grid) const {
   search::check_input(input, asked);
   // Measuring the radii would make a GPU's host wait.
   bool reuses_radii = asked.capacity > 0 && call.on_gpu() && tables.has_radii();
@@ -70,7 +70,8 @@ Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, O
           call.backend.traits());
       options.algorithm = choice.algorithm;
       options.capacity = capacity_.for_rows(input.rows(options));
-      return {input, options, rules, search::plan_searches(input, classes, options), choice};
+      return {input, options, rules, search::plan_searches(input, classes, options, one_grid),
+              choice};
     } catch (InvalidInput const&) {
       // The cutoffs that are refused may come from the radii of an earlier build.
       tables.forget_radii();
@@ -89,10 +90,14 @@ bool Engine::should_measure(Call const& call, Request const& request) {
   return true;
 }
 
-void Engine::find(Call const& call, Request const& request, ListMemory& list) {
+void Engine::start_statistics(Request const& request) {
   report_ = search::Report{};
   statistics_ = {options_.kernels, request.options.algorithm};
   statistics_.searches = static_cast<int>(request.plan.searches.size());
+}
+
+void Engine::find(Call const& call, Request const& request, ListMemory& list) {
+  start_statistics(request);
   search::Rows const rows = start_list(
       call, list, search::shape_of(request.input, request.options, request.rules), request.options);
   Pipeline const pipeline(call, request, build_tables_, workspace_);
@@ -220,6 +225,23 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
     complete_list(call, list, false, true);
   });
   end_call(call, list, &longer);
+}
+
+FoundMasks Engine::find_masks(Context const& context, Input const& input) {
+  PhaseClock clock(*context.stream, nullptr);
+  Call const call = begin_call(context, clock);
+  Request const request = plan(call, build_tables_, input, options_, false, true);
+  start_statistics(request);
+  search::Rows rows{};
+  rows.size = input.rows(request.options);
+  rows.counts = counts_.reserve<int>(call.allocator, rows.size);
+  Pipeline const pipeline(call, request, build_tables_, workspace_);
+  search::Report const report = engine::find_masks(call, pipeline, rows);
+  report_ = report;
+  if (!pipeline.has_searches())
+    return {false, {pipeline.pairs(rows).test, {}, {}, {}, 0}, {}, {}, 0};
+  return {true, pipeline.search_args(0), pipeline.search_output(0, rows),
+          request.plan.grids.front().geometry.grid, report.found.pairs};
 }
 
 /// Mends what has made the last build of fixed capacity slower than it need be.

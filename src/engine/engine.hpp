@@ -22,6 +22,18 @@ struct KernelSet {
   std::unique_ptr<search::CommonKernels> common;
 };
 
+/// The result of one search, which lasts until its engine's next call.
+struct FoundMasks {
+  /// Unless there was anything to search, only `args.test` is set.
+  bool searched;
+  search::SearchArgs args;
+  /// Its rows have counts and no entries, and its directory is by particle.
+  search::SearchOutput output;
+  /// Without its origin.
+  geometry::Grid grid;
+  std::int64_t pairs;
+};
+
 /// The calls are those of `Builder`. One that throws leaves its list unchanged or never built.
 class Engine {
  public:
@@ -40,6 +52,10 @@ class Engine {
 
   void prune(Context const& context, ListMemory& list, ListSource const& longer,
              search::Input const& input);
+
+  /// Searches one grid for all sizes, and stops at the masks. The options must ask for a binned
+  /// search with shifts.
+  FoundMasks find_masks(Context const& context, search::Input const& input);
 
   bool finish(Context const& context, ListMemory& list);
 
@@ -67,7 +83,8 @@ class Engine {
   void overwrite(ListMemory& list, Write const& write);
 
   Request plan(Call const& call, RuleTables& tables, search::Input const& input,
-               Options const& asked, bool has_predicate) const;
+               Options const& asked, bool has_predicate, bool one_grid = false) const;
+  void start_statistics(Request const& request);
   void find(Call const& call, Request const& request, ListMemory& list);
   bool should_measure(Call const& call, Request const& request);
   void find_unfiltered(Call const& call, search::Input const& input, bool has_predicate,
@@ -84,6 +101,8 @@ class Engine {
   std::shared_ptr<Stream const> stream_;
   Buffer control_{"plesio::control"};
   Buffer workspace_{"plesio::workspace"};
+  /// The row lengths of `find_masks`.
+  Buffer counts_{"plesio::counts"};
   /// Builds and prunes take turns, and must not upload their tables each time.
   RuleTables build_tables_;
   RuleTables prune_tables_;

@@ -40,11 +40,11 @@ double estimate_entries(Call const& call, Prospect const& prospect) {
 
   // Enough groups that a list at the limit, or one that is slow to count, shows in 32 pairs.
   double const all = static_cast<double>(rows.size) * prospect.pairs.test.j_set.positions.size;
-  double const slow = rows.padded() ? 5 * quick_work(call.on_gpu()) : limit;
+  double const slow = prospect.is_table ? 5 * quick_work(call.on_gpu()) : limit;
   auto const groups =
       static_cast<int>(std::clamp<double>(all / std::min(limit, slow), fewest_groups, most_groups));
   Sample const sample = draw_enough(call, prospect, Sampler::any_row, limit, groups);
-  if (rows.padded() && sample.witness != 0) {
+  if (prospect.is_table && sample.witness != 0) {
     double const widest = limit / rows.size;
     Sample const row = draw_enough(call, prospect, sample.witness_row(), widest, groups);
     if (row.at_least() > widest) {

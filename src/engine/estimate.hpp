@@ -14,6 +14,8 @@ struct Prospect {
   Systems systems;
   /// For one entry, in the list and in whatever grows with it.
   int entry_bytes;
+  /// Whether every row is as wide as the longest.
+  bool is_table;
 };
 
 /// Tests random pairs, which takes a time that does not depend on the list's length. Throws

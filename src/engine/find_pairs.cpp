@@ -29,8 +29,9 @@ double foreseen_work(Request const& request, int rows) {
 /// estimate has shown that its list may fit in memory.
 class Counter {
  public:
-  Counter(Call const& call, Pipeline const& pipeline, Rows const& rows)
-      : call_(call), pipeline_(pipeline), rows_(rows) {}
+  /// The masks become a compact list if `is_compact`, and otherwise the entries of `rows`.
+  Counter(Call const& call, Pipeline const& pipeline, Rows const& rows, bool is_compact = false)
+      : call_(call), pipeline_(pipeline), rows_(rows), is_compact_(is_compact) {}
 
   /// Bins, and saves and counts the masks that fit. With `fills` it goes on to the fill,
   /// which is all that a rebuild needs. `read` waits for the report.
@@ -72,8 +73,10 @@ class Counter {
     if (entries_) return *entries_;
     Options const& options = pipeline_.request().options;
     int const distance_bytes = options.nearest > 0 ? sizeof(double) : 0;
+    int const bytes =
+        is_compact_ ? sizeof(std::uint16_t) : search::entry_bytes(options.shifts) + distance_bytes;
     entries_ = estimate_entries(call_, {pipeline_.pairs(rows_), pipeline_.request().input.systems,
-                                        search::entry_bytes(options.shifts) + distance_bytes});
+                                        bytes, rows_.padded() && !is_compact_});
     call_.clock.lap("forecast");
     return *entries_;
   }
@@ -81,6 +84,7 @@ class Counter {
   Call const& call_;
   Pipeline const& pipeline_;
   Rows rows_;
+  bool is_compact_;
   std::optional<double> entries_;
 };
 
@@ -125,6 +129,23 @@ Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& lis
   rows = grow_list(call, list, report.found);
   call.clock.lap("grow");
   pipeline.fill(rows, !holds_masks(call, report));
+  return pipeline.read_report();
+}
+
+Report find_masks(Call const& call, Pipeline const& pipeline, Rows const& rows) {
+  Counter counter(call, pipeline, rows, true);
+  Report const report =
+      counter.try_with_present_memory(false, [&] { return pipeline.read_report(); });
+  if (holds_masks(call, report)) return report;
+  if (!counter.provide_masks(report, 1)) {
+    if (report.mask_quads > UINT32_MAX) {
+      throw Error("the hit masks of this VerletList would take more than 64 GiB: use CellPairs");
+    }
+    call.backend.mask_cache().reserve<search::Block>(call.allocator,
+                                                     static_cast<std::int64_t>(report.mask_quads));
+  }
+  pipeline.forget_counts(rows);
+  pipeline.count(rows, Pass::save);
   return pipeline.read_report();
 }
 

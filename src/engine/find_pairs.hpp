@@ -1,6 +1,6 @@
 #pragma once
 
-// The two ways to run a `Pipeline`: the host waits and makes room, or it never looks.
+// The ways to run a `Pipeline`: the host waits and makes room, or it never looks.
 
 #include "engine/list_memory.hpp"
 #include "engine/pipeline.hpp"
@@ -10,6 +10,9 @@ namespace plesio::detail::engine {
 /// Fills `list`, and grows it and the mask cache as far as needed. A build that needs no more
 /// memory than the last waits once.
 search::Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& list);
+
+/// Saves all masks, and counts their hits into `rows`, which have no entries. Waits.
+search::Report find_masks(Call const& call, Pipeline const& pipeline, search::Rows const& rows);
 
 /// Queues a build into `rows`, which have a fixed capacity. If it may `measure`, it first waits to
 /// learn how much memory the masks need.

@@ -45,11 +45,13 @@ class Pipeline {
     return workspace_.grids.at(grid).binning.scratch.bins;
   }
 
+  /// What search `n` reads, and what it writes.
+  [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
+  [[nodiscard]] search::SearchOutput search_output(std::size_t n, search::Rows const& rows) const;
+
  private:
   [[nodiscard]] search::Preparation preparation(std::size_t grid, search::Rows const& rows) const;
   void gather(Columns const& columns, bool is_query) const;
-  [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
-  [[nodiscard]] search::SearchOutput search_output(std::size_t n, search::Rows const& rows) const;
   [[nodiscard]] search::AllPairs all_pairs() const;
 
   Call const& call_;

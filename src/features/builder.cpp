@@ -2,6 +2,7 @@
 #include <memory>
 
 #include <plesio/builder.hpp>
+#include <plesio/detail/describe_cutoffs.hpp>
 
 #include "engine/engine.hpp"
 #include "features/kernel_set.hpp"
@@ -85,7 +86,7 @@ void Builder<ExecutionSpace>::run_prune(List& list, List const& longer,
   auto views = binding_->views(list);
   binding_->engine.prune(binding_->context, views,
                          detail::features::ReadViews(detail::Access::storage(longer)),
-                         {nullptr, columns, box, {}, detail::search::distance_rules(rules)});
+                         {nullptr, columns, box, {}, detail::distance_rules(rules)});
 }
 
 template <class ExecutionSpace>

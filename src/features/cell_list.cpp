@@ -17,7 +17,7 @@ detail::CellStorage<typename ExecutionSpace::memory_space> detail::bin(Execution
                                                                        Kernels kernels) {
   spaces::Region const region("plesio::bin");
   features::CellSorter<ExecutionSpace> sorter(exec, kernels);
-  sorter.sort(positions, box, cell_size, nullptr);
+  sorter.sort(positions, geometry::binning_grid(box, cell_size), nullptr);
   return sorter.cells();
 }
 
@@ -49,7 +49,7 @@ void* SpatialSort<ExecutionSpace>::find_order(detail::Positions const& positions
   size_ = 0;
   auto& sorter = workspace_->sorter;
   int* const order = detail::spaces::reserve(exec_, order_, "plesio::permutation", positions.size);
-  if (!sorter.sort(positions, box, cell_size, order)) {
+  if (!sorter.sort(positions, detail::geometry::binning_grid(box, cell_size), order)) {
     Kokkos::pair<int, int> const front(0, positions.size);
     auto const cells = sorter.cells();
     Kokkos::deep_copy(exec_, Kokkos::subview(order_, front), cells.permutation);

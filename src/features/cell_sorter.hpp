@@ -90,10 +90,13 @@ class CellSorter {
   [[nodiscard]] ExecutionSpace const& exec() const { return exec_; }
 
   /// Sorts the particles into bins, and writes them to `indices` bin after bin. Waits. Returns
-  /// whether the bins are in the order of their cells.
-  bool sort(Positions const& positions, Box const& box, double cell_size, int* indices) {
+  /// whether the bins are in the order of their cells. With `moves_origin`, the grid follows a
+  /// system that is far from zero, as that of a search does.
+  bool sort(Positions const& positions, geometry::Grid const& grid, int* indices,
+            bool moves_origin = false) {
     search::Preparation preparation{};
-    geometry::Grid const& grid = preparation.geometry.grid = geometry::binning_grid(box, cell_size);
+    preparation.geometry.grid = grid;
+    if (moves_origin) preparation.origin_samples = positions;
     preparation.geometry.usable = true;
     divisions_ = grid.divisions;
     size_ = positions.size;
@@ -123,6 +126,11 @@ class CellSorter {
       kernels_.backend->bin(queue(), args_);
     }
     return read_result(grid);
+  }
+
+  /// Of the last sort, if it had a particle. Waits.
+  [[nodiscard]] geometry::Geometry read_geometry() const {
+    return context_.stream->read(args_.grid.geometries.all);
   }
 
   /// The cells of the last sort. Waits.

@@ -22,23 +22,6 @@ void check_view(char const* name, Column const& column, std::int64_t pairs, int 
   }
 }
 
-void check_sources(EdgeSources const& sources, ListShape const& shape) {
-  if (sources.particles.size != shape.particles) {
-    throw InvalidInput(message("the list is of ", shape.particles, " particles, but there are ",
-                               sources.particles.size, " positions"));
-  }
-  if (sources.systems.given() != shape.is_batch) {
-    throw InvalidInput(shape.is_batch ? "the list is of a batch, so its edges need that batch"
-                                      : "the list is of one box, so its edges need that box");
-  }
-  if (shape.is_batch) rules::check_batch_size(sources.systems, shape.particles);
-  auto const rows = sources.queries.value_or(sources.particles).size;
-  if (rows < shape.rows) {
-    throw InvalidInput(
-        message("the list has ", shape.rows, " rows, but there are positions for ", rows));
-  }
-}
-
 }  // namespace
 
 void check_edges(EdgeColumns const& columns, EdgeSources const& sources, ListShape const& shape,
@@ -52,7 +35,10 @@ void check_edges(EdgeColumns const& columns, EdgeSources const& sources, ListSha
           "shifts, vectors and distances in a periodic box or a batch need a list with shifts");
     }
   }
-  if (columns.measures()) check_sources(sources, shape);
+  if (columns.measures()) {
+    rules::check_sources(shape, sources.queries.value_or(sources.particles), sources.particles,
+                         sources.systems);
+  }
   check_view("i", columns.i, pairs);
   check_view("j", columns.j, pairs);
   check_view("shifts", columns.shifts, pairs, 3);

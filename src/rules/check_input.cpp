@@ -123,6 +123,23 @@ void check_batch_size(Systems const& systems, int positions) {
                              positions, " positions"));
 }
 
+void check_sources(ListShape const& shape, Positions const& rows, Positions const& particles,
+                   Systems const& systems) {
+  if (particles.size != shape.particles) {
+    throw InvalidInput(message("the list is of ", shape.particles, " particles, but there are ",
+                               particles.size, " positions"));
+  }
+  if (systems.given() != shape.is_batch) {
+    throw InvalidInput(shape.is_batch ? "the list is of a batch, so its vectors need that batch"
+                                      : "the list is of one box, so its vectors need that box");
+  }
+  if (shape.is_batch) check_batch_size(systems, shape.particles);
+  if (rows.size < shape.rows) {
+    throw InvalidInput(
+        message("the list has ", shape.rows, " rows, but there are positions for ", rows.size));
+  }
+}
+
 void check_prune(ListShape const& shape, Columns const& particles) {
   if (shape.has_queries) throw InvalidInput("a list of queries cannot be pruned");
   if (shape.is_batch) throw InvalidInput("the list of a batch cannot be pruned");

@@ -21,6 +21,11 @@ void check_columns(Columns const& columns, Rules const& rules, Options const& op
 
 void check_batch_size(Systems const& systems, int positions);
 
+/// Checks that a list of `shape` can be of these `particles`, with `rows` as the positions of its
+/// rows.
+void check_sources(ListShape const& shape, Positions const& rows, Positions const& particles,
+                   Systems const& systems);
+
 /// Checks that a list of `shape` can be pruned with `particles`.
 void check_prune(ListShape const& shape, Columns const& particles);
 

@@ -119,19 +119,12 @@ ListShape shape_of(Input const& input, Options const& options, rules::PairRules 
           rules.has_active,    rules.flagged_levels != 0,      input.systems.given()};
 }
 
-Rules distance_rules(Rules const& rules) {
-  Rules cutoffs(rules.cutoff);
-  cutoffs.add_radii = rules.add_radii;
-  cutoffs.types = rules.types;
-  cutoffs.type_cutoffs = rules.type_cutoffs;
-  return cutoffs;
-}
-
-Plan plan_searches(Input const& input, rules::SizeClasses const& classes, Options const& options) {
+Plan plan_searches(Input const& input, rules::SizeClasses const& classes, Options const& options,
+                   bool one_grid) {
   Plan plan;
   Planner planner(plan, input, classes, options.shifts);
   int const last = classes.size() - 1;
-  if (options.algorithm == Algorithm::all_pairs) {
+  if (one_grid || options.algorithm == Algorithm::all_pairs) {
     planner.within(0, last, classes.largest_cutoff());
   } else {
     for (int size_class = 0; size_class <= last; ++size_class) {

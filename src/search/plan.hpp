@@ -67,11 +67,10 @@ rules::PairRules pair_rules(Input const& input, Options const& options, int kind
 
 ListShape shape_of(Input const& input, Options const& options, rules::PairRules const& rules);
 
-/// Those of `rules` that are about distances.
-Rules distance_rules(Rules const& rules);
-
 /// Each size class is searched in cells of its own cutoff, and against all smaller classes in cells
-/// of the cutoff between them. All pairs needs one search. Throws what `checked_geometry` throws.
-Plan plan_searches(Input const& input, rules::SizeClasses const& classes, Options const& options);
+/// of the cutoff between them. All pairs has one search, as does a plan with `one_grid`. Throws
+/// what `checked_geometry` throws.
+Plan plan_searches(Input const& input, rules::SizeClasses const& classes, Options const& options,
+                   bool one_grid);
 
 }  // namespace plesio::detail::search

@@ -4,21 +4,24 @@
 
 namespace plesio::detail::simd {
 
-/// For each mask of 8 lanes, the lanes that it has, in rising order.
-struct CompressTable {
+/// For each mask of 8 lanes, the lanes that it has, in rising order and times `factor`.
+template <class T, unsigned factor>
+struct BasicCompressTable {
   static constexpr int lanes = 8;
 
-  alignas(32) std::int32_t sources[1 << lanes][lanes]{};
+  alignas(32) T sources[1 << lanes][lanes]{};
 
-  constexpr CompressTable() noexcept {
+  constexpr BasicCompressTable() noexcept {
     for (unsigned mask = 0; mask < 1U << lanes; ++mask) {
       int count = 0;
       for (int lane = 0; lane < lanes; ++lane) {
-        if ((mask >> lane & 1U) != 0) sources[mask][count++] = lane;
+        if ((mask >> lane & 1U) != 0) sources[mask][count++] = static_cast<T>(lane * factor);
       }
     }
   }
 };
+
+using CompressTable = BasicCompressTable<std::int32_t, 1>;
 
 inline constexpr CompressTable compress_table;
 

@@ -2,8 +2,7 @@
 
 #include "simd/kernels.hpp"
 
-// Vectors whose size is not known at compile time cannot be members of a class.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "simd/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/kernels.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): that is how Highway repeats.

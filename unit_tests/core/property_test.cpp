@@ -1,30 +1,18 @@
 // Every path against brute force, on random cases. PLESIO_CASES says how many, and PLESIO_SEED
 // which is the first.
 
-#include <cstdlib>
-#include <string>
-
 #include "harness/random_case.hpp"
 
 namespace plesio::test {
 namespace {
 
-std::int64_t setting(char const* name, std::int64_t otherwise) {
-  char const* const value = std::getenv(name);
-  return value != nullptr ? std::stoll(value) : otherwise;
-}
-
 TEST_P(EveryPath, EqualsBruteForceOnRandomCases) {
-  auto const first = setting("PLESIO_SEED", 0);
-  auto const end = first + setting("PLESIO_CASES", 300);
-  for (auto seed = first; seed < end && !HasFailure(); ++seed) {
-    SCOPED_TRACE(testing::Message() << "PLESIO_SEED=" << seed << " PLESIO_CASES=1");
-    auto const drawn = random_case(seed);
+  for_random_cases([](Case const& drawn, support::Random& /*random*/) {
     // All pairs of a large case would take a CPU a minute.
     bool const is_slow = GetParam().algorithm == Algorithm::all_pairs && !GetParam().on_gpu;
-    if (is_slow && drawn.request.system.size() == large_case) continue;
-    EXPECT_NO_THROW(expect_exact(drawn.request, drawn.options));
-  }
+    if (is_slow && drawn.request.system.size() == large_case) return;
+    expect_exact(drawn.request, drawn.options);
+  });
 }
 
 TEST(RandomCases, HavePairsAndTiesAndBatches) {

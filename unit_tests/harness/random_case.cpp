@@ -1,7 +1,9 @@
 #include "harness/random_case.hpp"
 
 #include <cmath>
+#include <cstdlib>
 #include <initializer_list>
+#include <string>
 
 #include "geometry/lattice.hpp"
 #include "harness/md_systems.hpp"
@@ -202,8 +204,23 @@ class Drawing {
   bool skewed_ = false;
 };
 
+std::int64_t setting(char const* name, std::int64_t otherwise) {
+  char const* const value = std::getenv(name);
+  return value != nullptr ? std::stoll(value) : otherwise;
+}
+
 }  // namespace
 
 Case random_case(std::uint64_t seed) { return Drawing(seed, seed % 500 == 299).draw(); }
+
+void for_random_cases(std::function<void(Case const&, support::Random&)> const& check) {
+  auto const first = setting("PLESIO_SEED", 0);
+  auto const end = first + setting("PLESIO_CASES", 300);
+  for (auto seed = first; seed < end && !testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "PLESIO_SEED=" << seed << " PLESIO_CASES=1");
+    support::Random random(~seed);
+    EXPECT_NO_THROW(check(random_case(seed), random));
+  }
+}
 
 }  // namespace plesio::test

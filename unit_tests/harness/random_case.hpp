@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "harness/paths.hpp"
+#include "support/random.hpp"
 
 namespace plesio::test {
 
@@ -17,5 +19,9 @@ inline constexpr int large_case = 20000;
 /// Draws cells, periodicity, positions, a cutoff, rules and options, with a liking for those that
 /// lose pairs: skew, faces, ties, far images and empty space.
 Case random_case(std::uint64_t seed);
+
+/// Calls `check` for PLESIO_CASES cases from PLESIO_SEED on, until one fails. It gets random
+/// numbers of the case's own.
+void for_random_cases(std::function<void(Case const&, support::Random&)> const& check);
 
 }  // namespace plesio::test

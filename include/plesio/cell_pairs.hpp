@@ -1,0 +1,44 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <memory>
+#include <vector>
+
+#include <plesio/detail/cell_rows.hpp>
+#include <plesio/detail/pair_source.hpp>
+#include <plesio/pair.hpp>
+#include <plesio/particles.hpp>
+#include <plesio/rules.hpp>
+
+namespace plesio {
+
+/// The pairs of a system whose list would not fit in memory, for the loops of pair_loops.hpp. It
+/// stores none: each loop tests all the particles of nearby cells. Make a new one whenever the
+/// particles have changed, and leave them as they are until its loops have ended.
+///
+/// It works in double, and with float as the `Scalar` rounds what it hands over.
+template <class ExecutionSpace = Kokkos::DefaultExecutionSpace, class Scalar = double>
+class CellPairs {
+ public:
+  /// `particles` are as for a `Builder`. Waits for `exec`. Throws what `Builder::build` throws, and
+  /// `InvalidInput` for `Particles::active` and for rules about groups, molecules or special
+  /// partners, which your function can apply itself.
+  template <class Input>
+  CellPairs(ExecutionSpace const& exec, Input const& particles, Box const& box, Rules const& rules,
+            PairOptions const& options = {})
+      : storage_{exec}, memory_{std::make_shared<Input>(particles)} {
+    sort(detail::erase_particles<ExecutionSpace>(particles), box, rules, options);
+  }
+
+ private:
+  friend struct detail::Access;
+
+  void sort(detail::Columns const& particles, Box const& box, Rules const& rules,
+            PairOptions const& options);
+
+  detail::PairSource<ExecutionSpace, detail::CellRows<Scalar>> storage_;
+  /// What `storage_` points to.
+  std::vector<std::shared_ptr<void const>> memory_;
+};
+
+}  // namespace plesio

@@ -1,0 +1,103 @@
+#pragma once
+
+// Whether two particles are within their cutoff now. The loops are compiled with the caller's flags
+// and measure between wrapped positions, so their distances may be a few roundings off. That
+// decides all pairs but the *borderline* ones, which are measured again as docs/geometry.md defines
+// it.
+
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/detail/basis.hpp>
+#include <plesio/pair.hpp>
+
+namespace plesio::detail {
+
+/// A sum and a product that no compiler merges with other operations.
+PLESIO_FUNCTION double rounded_sum(double a, double b) {
+#ifdef __CUDA_ARCH__
+  return __dadd_rn(a, b);
+#else
+  double const volatile sum = a + b;
+  return sum;
+#endif
+}
+
+PLESIO_FUNCTION double rounded_product(double a, double b) {
+#ifdef __CUDA_ARCH__
+  return __dmul_rn(a, b);
+#else
+  double const volatile product = a * b;
+  return product;
+#endif
+}
+
+PLESIO_FUNCTION double rounded_dot(Vector const& a, Vector const& b) {
+  return rounded_sum(rounded_sum(rounded_product(a[0], b[0]), rounded_product(a[1], b[1])),
+                     rounded_product(a[2], b[2]));
+}
+
+/// How far a borderline pair's squared distance can be from the square of `cutoff`, if no term that
+/// goes into its vector is larger than `extent`.
+PLESIO_FUNCTION double borderline_width(double cutoff, double extent) {
+  double const error = 0x1p-48 * (cutoff + extent);
+  return error * (2 * cutoff + error);
+}
+
+/// The whole numbers that are nearest to the coordinates of `d`.
+PLESIO_FUNCTION Vector whole_periods(Vector const& d, Basis const& duals) {
+  return {std::rint(plesio::dot(d, duals[0])), std::rint(plesio::dot(d, duals[1])),
+          std::rint(plesio::dot(d, duals[2]))};
+}
+
+template <class Scalar>
+PLESIO_FUNCTION Pair<Scalar> pair_cast(Pair<> const& pair) {
+  return {pair.i, pair.j, triple_cast<Scalar>(pair.vector),
+          static_cast<Scalar>(pair.squared_distance), pair.special};
+}
+
+struct PairCutoffs {
+  /// The one cutoff, or what is added to two radii.
+  double cutoff;
+  bool strict;
+  /// The side of `table`, which has the cutoff of each two kinds or a 0; or else 0.
+  int kinds;
+  double const* table;
+  /// Null unless needed. The first of each two is for rows, and the second for their neighbors.
+  int const* kind_of[2];
+  double const* radii[2];
+
+  [[nodiscard]] PLESIO_FUNCTION bool vary() const { return kinds > 0 || radii[0] != nullptr; }
+
+  [[nodiscard]] PLESIO_FUNCTION double between(int i, int j) const {
+    double const by_kind =
+        kinds > 0 ? table[std::int64_t{kind_of[0][i]} * kinds + kind_of[1][j]] : cutoff;
+    if (radii[0] == nullptr || (kinds > 0 && by_kind == 0)) return by_kind;
+    return rounded_sum(rounded_sum(radii[0][i], radii[1][j]), cutoff);
+  }
+
+  /// Measures `pair` by the definition, and returns whether it is within its cutoff. `periods` are
+  /// the box's vectors, and zero on open axes.
+  PLESIO_FUNCTION bool measure(Pair<>& pair, Vector const& xi, Vector const& xj,
+                               Vector const& shift, Basis const& periods) const {
+    for (int k = 0; k < 3; ++k) {
+      pair.vector[k] =
+          rounded_sum(rounded_sum(xj[k], -xi[k]),
+                      rounded_dot(shift, {periods[0][k], periods[1][k], periods[2][k]}));
+    }
+    pair.squared_distance = rounded_dot(pair.vector, pair.vector);
+    double const own = between(pair.i, pair.j);
+    double const limit = rounded_product(own, own);
+    return own > 0 && (strict ? pair.squared_distance < limit : pair.squared_distance <= limit);
+  }
+
+  /// Whether `pair` is within its cutoff. If it is borderline, `measure_again()` decides.
+  template <class Measure>
+  PLESIO_FUNCTION bool hold(Pair<> const& pair, double width, Measure const& measure_again) const {
+    double const own = vary() ? between(pair.i, pair.j) : cutoff;
+    double const excess = pair.squared_distance - own * own;
+    return excess < -width || (excess <= width && measure_again());
+  }
+};
+
+}  // namespace plesio::detail

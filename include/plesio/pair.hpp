@@ -1,0 +1,26 @@
+#pragma once
+
+#include <plesio/options.hpp>
+#include <plesio/triple.hpp>
+
+namespace plesio {
+
+/// Two particles that are within their cutoff. `Scalar` is double, or float for mixed precision.
+template <class Scalar = double>
+struct Pair {
+  int i;
+  int j;
+  /// From `i` to the image of `j` that makes this pair.
+  Triple<Scalar> vector;
+  Scalar squared_distance;
+  /// 1, 2 or 3 for a flagged 1-2, 1-3 or 1-4 partner, and otherwise 0.
+  int special;
+};
+
+/// The two members mean what those of `Options` do.
+struct PairOptions {
+  bool strict = false;
+  Kernels kernels = Kernels::automatic;
+};
+
+}  // namespace plesio

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cmath>
+
+#include "geometry/lattice.hpp"
+
+namespace plesio::detail::geometry {
+
+/// How the pair loops wrap positions into one box.
+struct Wrapping {
+  Triple<Vector> periods;
+  Vector lengths;
+
+  static Wrapping of(Box const& box) {
+    auto const periods = periodic_vectors(box);
+    return {periods, {length(periods[0]), length(periods[1]), length(periods[2])}};
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION Vector wrap(Vector const& x, Shift const& flags) const {
+    return flags == Shift{} ? x : x - combine(flags, periods);
+  }
+
+  /// A bound on the terms that are rounded when `x` is wrapped, or a period is added to that.
+  [[nodiscard]] PLESIO_FUNCTION double extent(Vector const& x, Shift const& flags) const {
+    double sum = 0;
+    for (int k = 0; k < 3; ++k) {
+      bool const changes = periods[0][k] != 0 || periods[1][k] != 0 || periods[2][k] != 0;
+      sum += (changes ? std::fabs(x[k]) : 0) + std::fabs(flags[k] * lengths[k]);
+    }
+    return sum;
+  }
+};
+
+}  // namespace plesio::detail::geometry

@@ -1,0 +1,169 @@
+#pragma once
+
+// The kernels that keep the points of a compact list where their particles are.
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/detail/compact_list.hpp>
+
+#include "geometry/image_table.hpp"
+#include "geometry/lattice.hpp"
+#include "geometry/strain.hpp"
+#include "geometry/wrapping.hpp"
+#include "portable/largest.hpp"
+#include "search/cell_grid.hpp"
+
+namespace plesio::detail::portable {
+
+/// The arrays that have an element for each point.
+template <class Scalar>
+struct PointArrays {
+  compact::Point<Scalar>* points;
+  int* order;
+  Shift* image_flags;
+  /// The wrapped positions of the last rebuild.
+  Vector* saved;
+  /// In double.
+  Vector* unwrapped;
+
+  geometry::Wrapping wrapping;
+  /// In mixed precision, one over `compact::List::unit`. It is a power of two.
+  double per_unit;
+
+  [[nodiscard]] KOKKOS_FUNCTION compact::Point<Scalar> point_at(Vector const& x, int index) const {
+    if constexpr (std::is_same_v<Scalar, double>) {
+      return {x, index};
+    } else {
+      return {{units(x[0]), units(x[1]), units(x[2])}, index};
+    }
+  }
+
+  KOKKOS_FUNCTION void place(std::int64_t p, int i, Vector const& x, Vector const& wrapped,
+                             Shift const& flags) const {
+    points[p] = point_at(wrapped, i);
+    if (unwrapped != nullptr && flags != Shift{}) unwrapped[p] = x;
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION std::uint32_t units(double length) const {
+    double count = length * per_unit;
+    if (!(std::fabs(count) < 0x1p62))
+      count = std::fabs(count) < 0x1p85 ? std::fmod(count, 0x1p32) : 0;
+    return static_cast<std::uint32_t>(static_cast<std::int64_t>(count));
+  }
+};
+
+/// Takes the order and the image flags from a search's grid, if there is one, and pads the points
+/// with a block. Returns the largest extent.
+template <class Scalar>
+struct StartPoints : Largest {
+  PointArrays<Scalar> arrays;
+  Positions positions;
+  search::ImageFlags const* sorted;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t p, double& extent) const {
+    if (p >= positions.size) {
+      arrays.points[p] = {};
+      return;
+    }
+    auto const [flags, i] =
+        sorted != nullptr ? sorted[p] : search::ImageFlags{{}, static_cast<int>(p)};
+    Vector const x = positions(i);
+    arrays.order[p] = i;
+    arrays.image_flags[p] = flags;
+    arrays.saved[p] = arrays.wrapping.wrap(x, flags);
+    arrays.place(p, i, x, arrays.saved[p], flags);
+    extent = max(extent, arrays.wrapping.extent(x, flags));
+  }
+};
+
+template <class Scalar>
+struct PlaceImages {
+  PointArrays<Scalar> arrays;
+  geometry::ImageTable table;
+  compact::Point<Scalar>* images;
+  Shift* shifts;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    shifts[n] = table.shift_of(static_cast<int>(n));
+    images[n] = arrays.point_at(combine(shifts[n], arrays.wrapping.periods), 0);
+  }
+};
+
+/// Moves each point to its particle, and sets `due` if one has moved too far.
+template <class Scalar>
+struct FollowParticles {
+  PointArrays<Scalar> arrays;
+  Positions positions;
+  /// The reduced one of the present box.
+  geometry::Lattice lattice;
+  /// From the last rebuild. What all particles have moved together, their `drift`, does not count.
+  geometry::Strain strain;
+  bool is_strained;
+  Vector drift;
+  double squared_limit;
+  double largest_extent;
+  int* due;
+
+  /// How far the wrapped position is from where the strain would have taken point `p`.
+  [[nodiscard]] KOKKOS_FUNCTION Vector displacement(std::int64_t p, Vector const& wrapped) const {
+    return wrapped - (is_strained ? strain(arrays.saved[p]) + drift : arrays.saved[p]);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Vector displacement(std::int64_t p) const {
+    return displacement(p, arrays.wrapping.wrap(positions(arrays.order[p]), arrays.image_flags[p]));
+  }
+
+  /// The shift that is nearest to `d`, in doubles, which cannot overflow.
+  [[nodiscard]] KOKKOS_FUNCTION Vector whole_shift(Vector const& d) const {
+    Vector shift{};
+    for (int a = 0; a < 3; ++a) {
+      if (!lattice.periodic[a]) continue;
+      shift += std::rint(dot(d, lattice.duals[a])) * triple_cast<double>(lattice.shifts[a]);
+    }
+    return shift;
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t p) const {
+    int const i = arrays.order[p];
+    Vector const x = positions(i);
+    Shift flags = arrays.image_flags[p];
+    Vector wrapped = arrays.wrapping.wrap(x, flags);
+    Vector moved = displacement(p, wrapped);
+    if (!(dot(moved, moved) <= squared_limit)) {
+      // The caller may have wrapped the particle.
+      Vector const wider = triple_cast<double>(flags) + whole_shift(moved);
+      if (dot(wider, wider) < 0x1p58) flags = arrays.image_flags[p] = triple_cast<int>(wider);
+      wrapped = arrays.wrapping.wrap(x, flags);
+      moved = displacement(p, wrapped);
+    }
+    if (dot(moved, moved) <= squared_limit && arrays.wrapping.extent(x, flags) <= largest_extent) {
+      arrays.place(p, i, x, wrapped, flags);
+    } else if (*due == 0) {
+      *due = 1;
+    }
+  }
+};
+
+/// The mean displacement of some `samples` of the points. Any drift would be safe to leave out.
+template <class Scalar>
+struct MeasureDrift {
+  using value_type = Vector;
+
+  FollowParticles<Scalar> follow;
+  int samples;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n, Vector& mean) const {
+    Vector const moved = follow.displacement(n * follow.positions.size / samples);
+    Vector const jump = follow.whole_shift(moved - follow.displacement(0));
+    mean += (moved - combine(jump, follow.arrays.wrapping.periods)) / samples;
+  }
+  KOKKOS_FUNCTION void init(Vector& mean) const { mean = {}; }
+  KOKKOS_FUNCTION void join(PLESIO_JOINED Vector& mean, PLESIO_JOINED Vector const& more) const {
+    const_cast<Vector&>(mean) += const_cast<Vector const&>(more);
+  }
+};
+
+}  // namespace plesio::detail::portable
