@@ -29,7 +29,7 @@ class ListPairs {
   template <class Input>
   ListPairs(ExecutionSpace const& exec, List const& list, Input const& particles,
             BoxOrBatch<ExecutionSpace> const& box, Rules const& rules)
-      : storage_{exec, {{exec, list, {}}, {}, box.box, box.systems, {}}},
+      : storage_{exec, {{exec, list, {}}, {}, detail::ImageFinder(box.box), box.systems, {}, 0}},
         inputs_{std::make_shared<Input>(particles), nullptr} {
     describe(nullptr, detail::erase_particles<ExecutionSpace>(particles), rules);
   }
@@ -38,7 +38,7 @@ class ListPairs {
   template <class Queries, class Input>
   ListPairs(ExecutionSpace const& exec, List const& list, Queries const& queries,
             Input const& particles, Box const& box, Rules const& rules)
-      : storage_{exec, {{exec, list, {}}, {}, box, {}, {}}},
+      : storage_{exec, {{exec, list, {}}, {}, detail::ImageFinder(box), {}, {}, 0}},
         inputs_{std::make_shared<Input>(particles), std::make_shared<Queries>(queries)} {
     auto const erased = detail::erase_particles<ExecutionSpace>(queries);
     describe(&erased, detail::erase_particles<ExecutionSpace>(particles), rules);
@@ -57,6 +57,7 @@ class ListPairs {
     auto described = detail::describe_cutoffs(storage_.exec, queries, particles,
                                               detail::distance_rules(rules), list.options().strict);
     rows.cutoffs = described.cutoffs;
+    rows.largest_cutoff = described.largest;
     cutoff_memory_ = std::move(described.memory);
     storage_.particles = list.size();
     storage_.half = list.options().half;

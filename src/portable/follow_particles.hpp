@@ -126,7 +126,7 @@ struct FollowParticles {
     return shift;
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t p) const {
+  PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t p) const {
     int const i = arrays.order[p];
     Vector const x = positions(i);
     Shift flags = arrays.image_flags[p];

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <plesio/cell_list.hpp>
+#include <plesio/detail/bits.hpp>
 #include <plesio/detail/pair_cutoffs.hpp>
 #include <plesio/detail/positions.hpp>
 
@@ -88,18 +89,30 @@ struct CellRows {
     Vector const from = own.x - (image[0] * cell_periods[0] + image[1] * cell_periods[1] +
                                  image[2] * cell_periods[2]);
     double const limit = largest_cutoff * largest_cutoff + borderline_width;
-    for (int p = offsets[begin], last = offsets[end]; p < last; ++p) {
-      Vector const d = points[p].x - from;
-      Pair<> pair{own.index, points[p].index, d, plesio::dot(d, d), 0};
-      if (pair.squared_distance > limit || (pair.j == pair.i && image == Shift{})) continue;
-      bool const holds = cutoffs.hold(pair, borderline_width, [&] {
-        Vector const xi = positions(pair.i);
-        Vector const xj = positions(pair.j);
-        return cutoffs.measure(pair, xi, xj, whole_periods(d - (xj - xi), duals), periods);
-      });
-      if (holds && !visit(pair_cast<Scalar>(pair))) return false;
+    // The tests of 32 candidates need no branch, and then a warp's threads visit together.
+    for (int block = offsets[begin], last = offsets[end]; block < last; block += 32) {
+      std::uint32_t hits = 0;
+      for (int k = (last - block < 32 ? last - block : 32) - 1; k >= 0; --k) {
+        Vector const d = points[block + k].x - from;
+        hits = 2 * hits + static_cast<std::uint32_t>(plesio::dot(d, d) <= limit);
+      }
+      for (; hits != 0; hits &= hits - 1) {
+        CellPoint const other = points[block + lowest_bit(hits)];
+        if (other.index == own.index && image == Shift{}) continue;
+        Vector const d = other.x - from;
+        Pair<> pair{own.index, other.index, d, plesio::dot(d, d), 0};
+        if (holds(pair) && !visit(pair_cast<Scalar>(pair))) return false;
+      }
     }
     return true;
+  }
+
+  PLESIO_FUNCTION bool holds(Pair<>& pair) const {
+    return cutoffs.hold(pair, borderline_width, [&] {
+      Vector const xi = positions(pair.i);
+      Vector const xj = positions(pair.j);
+      return cutoffs.measure(pair, xi, xj, whole_periods(pair.vector - (xj - xi), duals), periods);
+    });
   }
 };
 
