@@ -1,6 +1,6 @@
 #pragma once
 
-// What md.cpp and md_mpi.cpp share: the atoms, the integrator and the output.
+// What md.cpp and md_mpi.cpp share: the atoms, the arguments and the output.
 
 #include <Kokkos_Core.hpp>
 #include <string>
@@ -13,42 +13,27 @@ using Vectors = Kokkos::View<double* [3]>;
 using Scalars = Kokkos::View<double*>;
 
 inline constexpr double time_step = 0.005;
+inline constexpr double cutoff = 2.5;
 inline constexpr double skin_width = 0.3;
 
 struct Arguments {
   std::string file;
   bool morse;
   int steps;
+  bool mixed;
 };
 
-/// `words` are the program, FILE, and optionally lj or morse and STEPS.
+/// `words` are the program, FILE, and optionally lj or morse, STEPS, and double or mixed.
 Arguments parse_arguments(std::vector<std::string> const& words);
 
 struct Atoms {
   plesio::Box box;
-  Vectors x, v, f;
-  Scalars mass, energy, virial;
-};
-
-/// One atom's share of its pairs.
-struct Share {
-  plesio::Vector force{};
-  double energy = 0;
-  double virial = 0;
-
-  KOKKOS_FUNCTION Share& operator+=(Share const& more) {
-    for (int k = 0; k < 3; ++k) force[k] += more.force[k];
-    energy += more.energy;
-    virial += more.virial;
-    return *this;
-  }
+  Vectors x, v;
+  Scalars mass, kinetic;
 };
 
 /// Throws unless the box is periodic.
 Atoms load(plesio::io::Snapshot const& snapshot);
-
-/// Half a step of the first `count` velocities, and then `drift` of the positions.
-void kick(Atoms const& atoms, int count, double drift);
 
 /// Sums over atoms.
 struct Thermo {
@@ -56,9 +41,18 @@ struct Thermo {
   double potential = 0;
   double kinetic = 0;
   double virial = 0;
+
+  KOKKOS_FUNCTION Thermo& operator+=(Thermo const& more) {
+    atoms += more.atoms;
+    potential += more.potential;
+    kinetic += more.kinetic;
+    virial += more.virial;
+    return *this;
+  }
 };
 
-Thermo measure(Atoms const& atoms, int count);
+/// The sum of the first `count` of `Atoms::kinetic`.
+double kinetic_energy(Atoms const& atoms, int count);
 
 /// Prints a row of the table. Step 0 brings its header.
 void report(int step, Thermo const& sums, plesio::Box const& box);

@@ -123,15 +123,18 @@ TEST(Lammps, HasTheEnergyAndPressureOfTheMdExample) {
   if (!has_lammps()) GTEST_SKIP() << "LAMMPS was not found";
   Folder const folder;
   auto const expected = record("md", folder);
-  for (std::string const potential : {"lj", "morse"}) {
-    auto const outcome =
-        run_program(PLESIO_MD, shell_word(folder.path("start.data")) + " " + potential + " 100");
+  for (int variant = 0; variant < 4; ++variant) {
+    std::string const potential = variant % 2 == 0 ? "lj" : "morse";
+    bool const mixed = variant >= 2;
+    auto const outcome = run_program(PLESIO_MD, shell_word(folder.path("start.data")) + " " +
+                                                    potential + (mixed ? " 100 mixed" : " 100"));
     auto const rows = numbers_in(outcome.out);
     ASSERT_EQ(rows.size(), 3U) << outcome.err;
     EXPECT_EQ(rows.back().at(0), 100);
     for (int n = 0; n < 3; ++n) {
-      EXPECT_NEAR(rows.front().at(1 + n), expected[potential][0][n], 1e-10) << potential;
-      EXPECT_NEAR(rows.back().at(1 + n), expected[potential][1][n], 1e-6) << potential;
+      EXPECT_NEAR(rows.front().at(1 + n), expected[potential][0][n], mixed ? 1e-5 : 1e-10)
+          << variant;
+      EXPECT_NEAR(rows.back().at(1 + n), expected[potential][1][n], mixed ? 1e-3 : 1e-6) << variant;
     }
   }
 }
