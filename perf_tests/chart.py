@@ -19,7 +19,7 @@ class Bar:
 def figure(value: float) -> str:
     """Three significant digits, without an exponent."""
     rounded = float(f"{value:.3g}")
-    return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:#.3g}"
+    return f"{rounded:,.0f}" if abs(rounded) >= 100 else f"{rounded:#.3g}"
 
 
 def text(x: float, y: float, words: str, attributes: str = "") -> str:

@@ -1,6 +1,8 @@
 // LAMMPS's binned builds of the MD systems: its plain ones on one core, and those of its KOKKOS
 // package if the program has that for the suite's device. The time is that of its own Neigh timer,
-// which leaves out making the ghosts.
+// which leaves out making the ghosts. And its whole runs, for md.cpp.
+
+#include "lammps.hpp"
 
 #include <filesystem>
 #include <fstream>
@@ -94,6 +96,22 @@ void add_build(Suite& suite, std::string const& name, Setting const& setting) {
 }
 
 }  // namespace
+
+std::optional<MdRun> run_lammps_md(TemporaryFolder const& folder, int steps) {
+  if (on_gpu && !has_kokkos()) return std::nullopt;
+  std::ofstream(folder.path("in"))
+      << "read_data atoms.data\npair_style lj/cut 2.5\npair_coeff * * 1 1\nneighbor 0.3 bin\n"
+      << "neigh_modify every 1 delay 0 check yes\nfix move all nve\n"
+      << "thermo_style custom step etotal\nthermo_modify format 1 'energy%d' format 2 %.14f\n"
+      << "thermo 50\nrun " << steps << '\n';
+  auto const log = output_of(message(
+      "cd ", shell_word(folder.path()), " && OMP_NUM_THREADS=1 ", shell_word(PLESIO_LAMMPS),
+      on_gpu ? " -k on g 1 -sf kk -pk kokkos neigh full newton off neigh/transpose on" : " -sf opt",
+      " -in in -log none"));
+  double const atoms = numbers_after(log, "Loop time.* steps with").back();
+  return MdRun{atoms * steps / numbers_after(log, "Loop time of").back(),
+               numbers_after(log, R"( *energy\d+ )")};
+}
 
 void add_lammps_builds(Suite& suite, std::string const& name) {
   for (bool const half : {false, true}) {

@@ -50,6 +50,7 @@ int main(int argc, char** argv) {
     if (perf::on_gpu || one_core) perf::add_lammps_builds(suite, name);
 #endif
     perf::add_md_lists(suite, name);
+    perf::add_md_runs(suite, name);
   }
   for (auto const& workload : support::workload_names()) {
 #ifdef PLESIO_HAVE_CABANA
@@ -65,7 +66,7 @@ int main(int argc, char** argv) {
     if (workload == "lj-1m") perf::add_thread_builds(suite, workload);
     perf::add_rule_builds(suite, workload);
     if (perf::has_peers(workload)) perf::add_traversals(suite, workload);
-    perf::add_md_run(suite, workload);
+    perf::add_pair_loops(suite, workload);
 #ifdef PLESIO_MD_MPI
     perf::add_weak_scaling(suite, workload);
 #endif

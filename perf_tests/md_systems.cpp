@@ -48,7 +48,8 @@ System melt(int cells) {  // NOLINT(misc-use-internal-linkage)
         });
   }
   Kokkos::deep_copy(Kokkos::View<Vector*, Kokkos::HostSpace>(system.positions.data(), x.size()), x);
-  system.velocities.clear();
+  Kokkos::deep_copy(Kokkos::View<Vector*, Kokkos::HostSpace>(system.velocities.data(), v.size()),
+                    v);
   system.ids.resize(x.size());
   std::iota(system.ids.begin(), system.ids.end(), 1);
   return system;
@@ -60,6 +61,7 @@ namespace {
 void append(System& to, System const& from, int i, Vector const& position) {
   to.positions.push_back(position);
   to.ids.push_back(from.ids[i]);
+  if (!from.velocities.empty()) to.velocities.push_back(from.velocities[i]);
   if (!from.types.empty()) to.types.push_back(from.types[i]);
   if (!from.molecules.empty()) to.molecules.push_back(from.molecules[i]);
 }

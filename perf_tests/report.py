@@ -10,7 +10,18 @@ from pathlib import Path
 
 from chart import Bar, bar_chart
 from results import Results, read_results
-from tables import LAYOUTS, PEERS, build_table, cell, md_table, peer_table, rank_table, rule_table
+from tables import (
+    LAYOUTS,
+    PEERS,
+    build_table,
+    cell,
+    loop_table,
+    md_table,
+    peer_table,
+    rank_table,
+    rule_table,
+    step_table,
+)
 
 GPU_PANELS = {
     "melt-1m with ghosts, half list, Newton on": "melt-1m/plesio/{}/ghosts/half/newton",
@@ -71,6 +82,9 @@ def sections_and_charts(results: Results) -> tuple[dict[str, str], dict[str, str
         sections[kind] = "\n\n".join(filter(None, parts))
         if results.on_gpu and rule_table(results):
             sections["rules"] = rule_table(results)
+    if loop_table(results) and (results.on_gpu or results.context["concurrency"] == "1"):
+        parts = [f"{hardware(results, results.on_gpu)}.", step_table(results), loop_table(results)]
+        sections["gpu loops" if results.on_gpu else "cpu loops"] = "\n\n".join(filter(None, parts))
     if "lj-1m/threads/8" in results.benchmarks:
         one = cell(results.value("lj-1m/threads/8", "one_thread_ms"))
         eight = cell(results.value("lj-1m/threads/8"))

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 PAGE = "".join(
     f"before {name}\n<!-- report: {name} -->\nold {name}\n<!-- end of report -->\n"
-    for name in ("gpu", "cpu", "gpu ranks")
+    for name in ("gpu", "cpu", "gpu ranks", "gpu loops")
 )
 GPU = {
     "execution space": "Cuda",
@@ -80,6 +80,18 @@ class Report(unittest.TestCase):
         self.write("a.json", GPU, {"lj-1m/ranks/4": run})
         self.report()
         self.assertIn("| 4 of `lj-1m` | 3.00 | 90.0 | 5.00 |", self.page.read_text("utf-8"))
+
+    def test_shows_loops_and_steps(self):
+        runs = {
+            "lj-1m/pairs/mixed": {"real_time": 0.2, "bytes_per_entry": 2.3},
+            "melt-32k/md/mixed": {"atom_steps_per_second": 3e8, "speedup_over_lammps": 0.5},
+            "melt-32k/drift": {"drift_mixed": -2e-5, "drift_lammps": 4e-6},
+        }
+        self.write("a.json", GPU, runs)
+        self.report()
+        page = self.page.read_text("utf-8")
+        self.assertIn("| `lj-1m`, `VerletList`, mixed | 0.200 | 2.30 |", page)
+        self.assertIn("| `melt-32k`, mixed | 300 | **0.500** | -20.0 | 4.00 |", page)
 
     def test_draws_bars_to_scale(self):
         self.write("a.json", GPU, BUILDS)

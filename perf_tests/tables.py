@@ -73,6 +73,19 @@ COUNTERS = {
     "… 10⁹ pairs a second": ("pairs_per_second", 1e-9),
     "… peak memory in MB": ("peak_bytes", 1e-6),
 }
+PAIR_SOURCES = {
+    "double": "`VerletList`",
+    "mixed": "`VerletList`, mixed",
+    "list": "`ListPairs`",
+    "cells": "`CellPairs`",
+}
+LOOP_COUNTERS = {
+    "A force pass, ms": "real_time",
+    "An update": "update_ms",
+    "A rebuild": "rebuild_ms",
+    "Bytes an entry": "bytes_per_entry",
+    "Peak bytes a particle": "peak_bytes_per_particle",
+}
 
 
 def cell(value: float | None, scale: float = 1) -> str:
@@ -149,9 +162,37 @@ def build_table(results: Results) -> str:
     for layout, title in LAYOUTS.items():
         passes = (results.value(f"{w}/forces/{layout}") for w in WORKLOADS)
         rows.append([f"A force pass, {title}", *map(cell, passes)])
-    speeds = (results.value(f"{w}/md", "atom_steps_per_second") for w in WORKLOADS)
-    rows.append(["`examples/md`, 10⁶ atom-steps a second", *(cell(s, 1e-6) for s in speeds)])
     return table(["ms", *(f"`{w}`" for w in WORKLOADS)], rows)
+
+
+def step_table(results: Results) -> str:
+    def row(system: str, precision: str) -> list[str]:
+        name = f"{system}/md/{precision}"
+        drift = results.value(f"{system}/drift", f"drift_{precision}")
+        return [
+            f"`{system}`, {precision}",
+            cell(results.value(name, "atom_steps_per_second"), 1e-6),
+            against_peer(results, name)[1],
+            cell(drift, 1e6),
+            cell(results.value(f"{system}/drift", "drift_lammps"), 1e6),
+        ]
+
+    return table(
+        ["Run", "10⁶ atom-steps a second", "Speed-up over LAMMPS", "Drift, 10⁻⁶", "LAMMPS's drift"],
+        (row(system, precision) for system in MD_SYSTEMS for precision in ("double", "mixed")),
+    )
+
+
+def loop_table(results: Results) -> str:
+    def row(workload: str, source: str) -> list[str]:
+        name = f"{workload}/pairs/{source}"
+        figures = (cell(results.value(name, key)) for key in LOOP_COUNTERS.values())
+        return [f"`{workload}`, {PAIR_SOURCES[source]}", *figures]
+
+    return table(
+        ["Pairs", *LOOP_COUNTERS],
+        (row(workload, source) for workload in WORKLOADS for source in PAIR_SOURCES),
+    )
 
 
 def rule_table(results: Results) -> str:

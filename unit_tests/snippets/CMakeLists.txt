@@ -38,8 +38,8 @@ foreach(page IN LISTS pages)
       set(kernels "${CMAKE_MATCH_1}")
       set(code "${CMAKE_MATCH_2}")
     endif()
-    # A kernel cannot capture a global list.
-    set(signature "void snippet_${count}(plesio::NeighborList<>& list)")
+    # A kernel cannot capture a global list or view.
+    set(signature "void snippet_${count}(plesio::NeighborList<>& list, Vectors const& f)")
     if(code MATCHES "__shared__")
       set(signature "__global__ void snippet_${count}()")
     elseif(language STREQUAL cu)

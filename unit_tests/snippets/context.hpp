@@ -13,7 +13,7 @@ namespace manual {
 using Vectors = Kokkos::View<double* [3]>;
 
 extern Kokkos::DefaultExecutionSpace exec;
-extern Vectors x, v, f, vectors;
+extern Vectors x, v, vectors;
 extern Kokkos::View<int*> type, tag;
 extern Kokkos::View<int**> nspecial, special, edge_index;
 extern int nlocal, ntypes;
