@@ -40,7 +40,7 @@ struct CopySizes : portable::Largest {
     }
     if (radii == nullptr) return;
     radii[i] = given_radii(i);
-    if (!(radii[i] >= 0 && radii[i] < HUGE_VAL)) refuse(rules::InputError::radius);
+    if (radii[i] < 0 || !(radii[i] < HUGE_VAL)) refuse(rules::InputError::radius);
     largest = max(largest, radii[i]);
   }
 };

@@ -51,7 +51,8 @@ class VerletList<ExecutionSpace, Scalar>::State {
     double const rounding = 0x1p-46 * (list.largest_cutoff + skin_ + largest_extent_);
     double const limit = strain.allowed_displacement(list.largest_cutoff, skin_) - rounding;
     // Mixed precision cannot hold the vector of a listed pair that is stretched further.
-    if (!(limit >= 0 && strain.most <= 2)) return false;
+    bool const may_last = limit >= 0 && strain.most <= 2;
+    if (!may_last) return false;
     if (periodic_vectors(box) != arrays_.wrapping.periods) change_box(list, box);
 
     portable::FollowParticles<Scalar> kernel{arrays_,       particles.positions, lattice_,

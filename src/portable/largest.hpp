@@ -4,6 +4,8 @@
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
+#include "base/arithmetic.hpp"
+
 namespace plesio::detail::portable {
 
 /// The base of a reduction to the largest of some numbers that are not negative.
@@ -14,7 +16,7 @@ struct Largest {
   KOKKOS_FUNCTION void init(double& largest) const { largest = 0; }
   KOKKOS_FUNCTION void join(PLESIO_JOINED double& largest,
                             PLESIO_JOINED double const& other) const {
-    if (other > largest) largest = other;
+    largest = max<double>(largest, other);
   }
   // NOLINTEND(readability-convert-member-functions-to-static)
 };

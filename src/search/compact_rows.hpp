@@ -35,7 +35,8 @@ struct CompactRows {
 
   /// The most packs that the rows of `tile` can take. It has blocks.
   [[nodiscard]] PLESIO_FUNCTION std::int64_t packs_of(compact::Tile const& tile) const {
-    std::int64_t const padding = (compact::pack_size - 1) * divide_up(tile.blocks, segment_blocks);
+    std::int64_t const padding =
+        (compact::pack_size - 1) * divide_up<std::int64_t>(tile.blocks, segment_blocks);
     std::int64_t total = 0;
     std::int64_t most = 0;
     for (Mask rest = tile.rows; rest != 0; rest &= rest - 1) {

@@ -44,7 +44,7 @@ HWY_FLATTEN void stage_blocks(compact::List<Scalar> const& list, compact::Segmen
     auto const* const from = reinterpret_cast<T const*>(list.points + block.first);
     auto* const to = reinterpret_cast<T*>(staged + n * block_size);
     if (block.image == list.home_image) {
-      for (std::size_t k = 0; k < 4 * block_size; k += hn::MaxLanes(d)) {
+      for (std::size_t k = 0; k < std::size_t{4} * block_size; k += hn::MaxLanes(d)) {
         hn::StoreU(hn::LoadU(d, from + k), d, to + k);
       }
       continue;
@@ -241,6 +241,7 @@ class PairSelector {
     auto const particle = hn::Set(indices, own.index);
     compact::Point<Scalar> const* const staged = staged_;
     for (std::ptrdiff_t k = start, end = selected.ends[lane]; k < end; k += Candidates::size) {
+      // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
       Candidates candidates(staged, entries + k, has_levels);
       if constexpr (has_levels) candidates.add_levels(entries + k);
       Vectors const vectors = origin.to(candidates);

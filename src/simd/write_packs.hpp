@@ -86,14 +86,15 @@ class PackWriter {
       // This family's rows take turns with single masks.
       search::RowMasks const row = rows_.masks_of(point);
       Mask const* const masks = &row.mask(first);
+      std::ptrdiff_t const stride = row.rows;
       for (int n = 0, size = leading_; n < size; ++n) {
         Part const part = leading_parts_[n];
-        end = append(end, part.block, masks[part.block * row.rows] & leaders_in(part, point));
+        end = append(end, part.block, masks[part.block * stride] & leaders_in(part, point));
       }
       if (leaders_ != nullptr) leaders_->counts[lane] = static_cast<std::uint16_t>(end - entries);
       for (int n = 0, size = following_; n < size; ++n) {
         Part const part = following_parts_[n];
-        end = append(end, part.block, masks[part.block * row.rows] & ~leaders_in(part, point));
+        end = append(end, part.block, masks[part.block * stride] & ~leaders_in(part, point));
       }
     }
     rows_.count(tile_, lane, first) = static_cast<std::uint16_t>(end - entries);

@@ -195,8 +195,8 @@ struct List {
     return unit * triple_cast<float>(triple_cast<std::int32_t>(d));
   }
 
-  PLESIO_FUNCTION bool holds(Pair<float> const& pair, int /*point*/, int /*candidate*/,
-                             int /*image*/) const {
+  [[nodiscard]] PLESIO_FUNCTION bool holds(Pair<float> const& pair, int /*point*/,
+                                           int /*candidate*/, int /*image*/) const {
     return pair.squared_distance < squared_cutoff(pair.i, pair.j);
   }
 

@@ -93,7 +93,8 @@ struct PairCutoffs {
 
   /// Whether `pair` is within its cutoff. If it is borderline, `measure_again()` decides.
   template <class Measure>
-  PLESIO_FUNCTION bool hold(Pair<> const& pair, double width, Measure const& measure_again) const {
+  [[nodiscard]] PLESIO_FUNCTION bool hold(Pair<> const& pair, double width,
+                                          Measure const& measure_again) const {
     double const own = vary() ? between(pair.i, pair.j) : cutoff;
     double const excess = pair.squared_distance - own * own;
     return excess < -width || (excess <= width && measure_again());

@@ -4,6 +4,7 @@
 // loops of a fixed length whose iterations are independent, which a compiler turns into SIMD code.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -121,13 +122,13 @@ struct SimdSums {
                           Sum* sums) const {
     std::int64_t const number = tile.first_segment + first_block / staged_blocks;
     std::uint16_t const* const counts = list.counts + number * tile_size;
-    Pack const* packs[tile_size + 1]{next};
+    std::array<Pack const*, tile_size + 1> packs{next};
     for (int lane = 0; lane < tile.size; ++lane)
       packs[lane + 1] = packs[lane] + packs_for(counts[lane]);
     int const absent = std::max(staged_blocks - (tile.blocks - first_block), 0);
     Segment const segment{tile, list.blocks + tile.first_block + first_block,
                           third_law ? list.leaders[number].blocks : ~std::uint64_t{0} >> absent,
-                          third_law ? list.leaders[number].counts : counts, packs};
+                          third_law ? list.leaders[number].counts : counts, packs.data()};
     list.kernels.stage(list, segment, scratch.staged);
     for (int first = 0, end = 0; first < tile.size; first = end) {
       end = list.kernels.select(list, segment, scratch.staged, first, scratch.selected);
@@ -173,6 +174,7 @@ struct SimdSums {
 
   /// Returns the sum of the batch's pairs `from` one `to` another, and gives the others their part.
   [[nodiscard]] Sum add_up(Scratch const& scratch, int start, int from, int to) const {
+    // NOLINTNEXTLINE(misc-const-correctness): some instantiations write to it.
     Sum* const all = others;
     auto const take = [&](std::ptrdiff_t k, Sum& sum) {
       sum += scratch.on_i.get(k);
