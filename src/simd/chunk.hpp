@@ -32,6 +32,9 @@ struct Chunk {
   search::Block blocks[chunk_blocks];
   /// The candidates that a block has.
   Mask present[chunk_blocks];
+  /// Per block, the least and the greatest x of those.
+  alignas(64) float lowest_x[chunk_blocks]{};
+  alignas(64) float highest_x[chunk_blocks]{};
   int count = 0;
 
   /// Adds the block of `run` that starts at point `first`. `radius_unit` turns `Point::size` into a
@@ -40,19 +43,21 @@ struct Chunk {
     int const length = min(run.points.end - first, +block_size);
     int const start = count * block_size;
     blocks[count] = {first, run.image};
-    present[count++] = search::first_bits(length);
+    present[count] = search::first_bits(length);
+    FloatVector lowest = splat(HUGE_VALF);
+    FloatVector highest = splat(-HUGE_VALF);
     auto const* const points = reinterpret_cast<float const*>(grid.points + first);
     FloatVector const dx = splat(run.offset[0]);
     FloatVector const dy = splat(run.offset[1]);
     FloatVector const dz = splat(run.offset[2]);
-    for (int k = 0; k < block_size; k += lanes) {
+    for (int k = 0; k < length; k += lanes) {
       FloatVector px;
       FloatVector py;
       FloatVector pz;
       FloatVector extent;
       hn::LoadInterleaved4(Floats(), points + std::ptrdiff_t{4} * k, px, py, pz, extent);
       // What lies beyond the last point may be denormal, which some CPUs take long over.
-      auto const real = hn::FirstN(Floats(), max(length - k, 0));
+      auto const real = hn::FirstN(Floats(), length - k);
       px = hn::Add(hn::IfThenElseZero(real, px), dx);
       py = hn::Add(hn::IfThenElseZero(real, py), dy);
       pz = hn::Add(hn::IfThenElseZero(real, pz), dz);
@@ -66,7 +71,11 @@ struct Chunk {
       store(pz, z + start + k);
       store(squared, norm + start + k);
       store(extent, size + start + k);
+      lowest = hn::Min(lowest, hn::IfThenElse(real, px, lowest));
+      highest = hn::Max(highest, hn::IfThenElse(real, px, highest));
     }
+    lowest_x[count] = hn::GetLane(hn::MinOfLanes(Floats(), lowest));
+    highest_x[count++] = hn::GetLane(hn::MaxOfLanes(Floats(), highest));
   }
 };
 

@@ -9,50 +9,107 @@
 
 #include <algorithm>
 
-#include "search/search_args.hpp"
+#include "search/tile_frame.hpp"
 #include "simd/special_pairs.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
 
-/// Compresses the indices of each block into a buffer, since whole vectors would overrun the row.
-inline void expand_indices(search::CellGrid const& grid, search::RowMasks const& row, int* target) {
-  constexpr int capacity = 1024;
-  constexpr Mask vector_bits = ~Mask{0} >> (block_size - lanes);
-  int buffer[capacity + block_size];
-  int size = 0;
-  for (int block = 0; block < row.blocks; ++block) {
-    Mask const hits = row.mask(block);
-    int const* const indices = grid.indices + row.first(block);
-    for (int k = 0; k < block_size; k += lanes) {
-      size += compress(load(indices + k), hits >> k & vector_bits, buffer + size);
-    }
-    if (size < capacity) continue;
-    target = std::copy_n(buffer, size, target);
-    size = 0;
-  }
-  std::copy_n(buffer, size, target);
-}
+/// Fills the indices of a tile's rows, a chunk of blocks at a time. It first finds the blocks in
+/// which each row has hits, for all rows together.
+class IndexExpander {
+ public:
+  /// `record` is the first row's. This family's rows take turns with single masks.
+  IndexExpander(int const* indices, search::RowMasks const& record)
+      : indices_(indices), record_(record) {}
 
-/// For a row with fewer hits than blocks. It first lists the blocks that have any, without a
-/// branch.
-inline void expand_few_indices(search::CellGrid const& grid, search::RowMasks const& row, int count,
-                               int* target) {
-  Mask hits[search::chunk_blocks + 1];
-  int firsts[search::chunk_blocks + 1];
-  int size = 0;
-  for (int block = 0; block < row.blocks; ++block) {
-    hits[size] = row.mask(block);
-    firsts[size] = row.first(block);
-    size += static_cast<int>(hits[size] != 0);
+  /// `targets` and `counts` have an element for each row of the record.
+  void run(int** targets, int const* counts) {
+    for (int first = 0; first < record_.blocks; first += search::chunk_blocks) {
+      int const blocks = min(record_.blocks - first, +search::chunk_blocks);
+      masks_ = &record_.mask(first);
+      for (int block = 0; block < blocks; ++block) firsts_[block] = record_.first(first + block);
+      find_used_blocks(blocks);
+      for (int row = 0; row < record_.rows; ++row) {
+        bool const has_few = counts[row] < blocks && blocks == record_.blocks;
+        targets[row] =
+            has_few ? expand_few(row, counts[row], targets[row]) : expand(row, targets[row]);
+      }
+    }
   }
-  for (int k = 0, n = 0; k < count; ++k) {
-    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the masks have `count` hits.
-    target[k] = grid.indices[firsts[n] + lowest_bit(hits[n])];
-    hits[n] &= hits[n] - 1;
-    n += static_cast<int>(hits[n] == 0);
+
+ private:
+  void find_used_blocks(int blocks) {
+    std::ptrdiff_t const rows = record_.rows;
+    for (int row = 0; row < rows && rows < lanes; ++row) {
+      used_[row] = 0;
+      for (int block = 0; block < blocks; ++block) {
+        used_[row] |= static_cast<Mask>(masks_[block * rows + row] != 0) << block;
+      }
+    }
+    for (std::ptrdiff_t start = 0; start < rows && rows >= lanes; start += lanes) {
+      std::ptrdiff_t const row = min(start, rows - lanes);
+      WordVector unused = hn::Zero(Words());
+      for (int block = blocks - 1; block >= 0; --block) {
+        auto const is_empty = hn::Eq(load(masks_ + block * rows + row), hn::Zero(Words()));
+        unused = hn::Sub(hn::Add(unused, unused), words_of(Words(), is_empty));
+      }
+      store(hn::AndNot(unused, splat(search::first_bits(blocks))), used_ + row);
+    }
   }
-}
+
+  /// Compresses the indices of each block into a buffer, since whole vectors would overrun the row.
+  int* expand(int row, int* target) const {
+    constexpr Mask vector_bits = ~Mask{0} >> (block_size - lanes);
+    int buffer[(search::chunk_blocks + 1) * block_size];
+    int* end = buffer;
+    Mask const* const masks = masks_ + row;
+    std::ptrdiff_t const stride = record_.rows;
+    int const* const all = indices_;
+    for (Mask rest = used_[row]; rest != 0; rest &= rest - 1) {
+      Mask const hits = masks[lowest_bit(rest) * stride];
+      int const* const indices = all + firsts_[lowest_bit(rest)];
+      for (int k = 0; k < block_size; k += lanes) {
+        end += compress(load(indices + k), hits >> k & vector_bits, end);
+      }
+    }
+    std::ptrdiff_t const size = end - buffer;
+    if (size < lanes) return std::copy(buffer, end, target);
+    for (std::ptrdiff_t k = 0; k < size; k += lanes) {
+      store(load(buffer + min(k, size - lanes)), target + min(k, size - lanes));
+    }
+    return target + size;
+  }
+
+  /// For a row with fewer hits than blocks, all of them in this chunk. It has one branch.
+  int* expand_few(int row, int count, int* target) const {
+    Mask const* const masks = masks_ + row;
+    std::ptrdiff_t const stride = record_.rows;
+    int const* const all = indices_;
+    Mask blocks = used_[row];
+    // The hits of the present block that are yet to be written.
+    Mask left = ~Mask{0};
+    for (int k = 0; k < count; ++k) {
+      int const block = lowest_bit(blocks);
+      left &= masks[block * stride];
+      target[k] = all[firsts_[block] + lowest_bit(left)];
+      left &= left - 1;
+      auto const is_done = static_cast<Mask>(left == 0);
+      blocks &= blocks - is_done;
+      left -= is_done;
+    }
+    return target + count;
+  }
+
+  int const* indices_;
+  search::RowMasks record_;
+
+  // Of the present chunk.
+  Mask const* masks_ = nullptr;
+  int firsts_[search::chunk_blocks];
+  /// Per row, a bit for each block in which it has hits.
+  Mask used_[search::tile_size];
+};
 
 /// While all particles lie inside the box, a block's hits have its image as their shift, and that
 /// is mostly zero.
@@ -83,19 +140,30 @@ HWY_NOINLINE inline void flag_special(search::SearchArgs const& args,
 inline void expand_tile(search::SearchArgs const& args, search::SearchOutput const& output,
                         search::Tile const& tile) {
   search::Rows const& rows = output.rows;
-  for (int point = tile.first; point < tile.first + tile.size; ++point) {
+  Mask const points = search::points_with_rows(args, tile);
+  if (points == 0) return;
+  int* targets[search::tile_size];
+  int counts[search::tile_size];
+  int size = 0;
+  for (Mask rest = points; rest != 0; rest &= rest - 1, ++size) {
+    int const i = args.i_grid.indices[tile.first + lowest_bit(rest)];
+    targets[size] = rows.indices + rows.at(i, output.part.begin(i));
+    counts[size] = output.part.size(i);
+  }
+  auto const masks_of = [&](int i) { return output.masks.open(output.masks.directory[i]); };
+  IndexExpander(args.j_grid.indices, masks_of(args.i_grid.indices[tile.first + lowest_bit(points)]))
+      .run(targets, counts);
+
+  if (args.test.rules.flagged_levels == 0 && rows.shifts == nullptr) return;
+  for (Mask rest = points; rest != 0; rest &= rest - 1) {
+    int const point = tile.first + lowest_bit(rest);
     int const i = args.i_grid.indices[point];
-    int const count = i < rows.size ? output.part.size(i) : 0;
+    int const count = output.part.size(i);
     if (count == 0) continue;
-    search::RowMasks const row = output.masks.open(output.masks.directory[i]);
     std::int64_t const place = rows.at(i, output.part.begin(i));
-    if (count < row.blocks && row.blocks <= search::chunk_blocks) {
-      expand_few_indices(args.j_grid, row, count, rows.indices + place);
-    } else {
-      expand_indices(args.j_grid, row, rows.indices + place);
-    }
     if (args.test.rules.flagged_levels != 0) flag_special(args, output, i, rows.indices + place);
-    if (rows.shifts != nullptr) expand_shifts(args, row, point, count, rows.shifts + 3 * place);
+    if (rows.shifts != nullptr)
+      expand_shifts(args, masks_of(i), point, count, rows.shifts + 3 * place);
   }
 }
 

@@ -56,7 +56,10 @@ class RowFilter {
   }
 
   void run() {
-    for (int block = 0; block < chunk_.count; ++block) filter(block);
+    for (int block = 0; block < chunk_.count; ++block) {
+      store(hn::Zero(Words()), chunk_.masks[block] + first_);
+    }
+    for (Mask rest = near_blocks(); rest != 0; rest &= rest - 1) filter(lowest_bit(rest));
     if (cutoffs == Cutoffs::same && args_.nearest > 0 && margin_ < 1) thin();
   }
 
@@ -72,21 +75,39 @@ class RowFilter {
     return {(low + high) / 2, (high - low) / 2};
   }
 
-  static HWY_INLINE FloatVector gap(float const* values, Side const& side) {
-    FloatVector const away = hn::Abs(hn::Sub(load(values), splat(side.middle)));
+  static HWY_INLINE FloatVector gap(FloatVector values, Side const& side) {
+    FloatVector const away = hn::Abs(hn::Sub(values, splat(side.middle)));
     return hn::Max(hn::Sub(away, splat(side.half_length)), splat(0.0F));
+  }
+
+  /// The blocks that `cull` may keep a candidate of, judged by x alone.
+  [[nodiscard]] HWY_INLINE Mask near_blocks() const {
+    FloatVector const middle = splat(sides_[0].middle);
+    Mask near = 0;
+    for (int n = 0; n < chunk_.count; n += lanes) {
+      FloatVector const nearest =
+          hn::Min(hn::Max(middle, load(chunk_.lowest_x + n)), load(chunk_.highest_x + n));
+      FloatVector const x = gap(nearest, sides_[0]);
+      near |= bits_of(Floats(), hn::Le(hn::Mul(x, x), cull_limit())) << n;
+    }
+    return near & search::first_bits(chunk_.count);
+  }
+
+  [[nodiscard]] HWY_INLINE FloatVector cull_limit() const {
+    return splat(cutoff_ * cutoff_ + 2 * margin_);
   }
 
   /// The candidates of `block` that some row may hold.
   [[nodiscard]] HWY_INLINE Mask cull(int block) const {
     int const* const indices = args_.j_grid.indices + chunk_.blocks[block].first;
-    FloatVector const limit = splat(cutoff_ * cutoff_ + 2 * margin_);
+    FloatVector const limit = cull_limit();
+    Mask const present = chunk_.present[block];
     Mask near = 0;
-    for (int k = 0; k < block_size; k += lanes) {
+    for (int k = 0; k < block_size && present >> k != 0; k += lanes) {
       int const n = block * block_size + k;
-      FloatVector const x = gap(chunk_.x + n, sides_[0]);
-      FloatVector const y = gap(chunk_.y + n, sides_[1]);
-      FloatVector const z = gap(chunk_.z + n, sides_[2]);
+      FloatVector const x = gap(load(chunk_.x + n), sides_[0]);
+      FloatVector const y = gap(load(chunk_.y + n), sides_[1]);
+      FloatVector const z = gap(load(chunk_.z + n), sides_[2]);
       auto keep = hn::Le(hn::MulAdd(x, x, hn::MulAdd(y, y, hn::Mul(z, z))), limit);
       if constexpr (by_index) {
         auto const high_enough = hn::Gt(load(indices + k), splat(lowest_index_ - 1));
@@ -94,7 +115,7 @@ class RowFilter {
       }
       near |= bits_of(Floats(), keep) << k;
     }
-    return near & chunk_.present[block];
+    return near & present;
   }
 
   /// The excess of candidate `n` plus the margin. It is negative for a certain hit, and up to twice
