@@ -20,8 +20,10 @@ struct ExpandRow {
     bool const has_masks = output.fills(Fill::masks);
     if (n == 0 && has_masks) output.report->fill = Fill::masks;
     int const count = has_masks && i < rows.size ? output.part.size(i) : 0;
-    if (count > 0) rows.shifts != nullptr ? expand<true>(i, count) : expand<false>(i, count);
-    if (rows.padded() && output.part.is_first()) rows.pad(i, count);
+    bool const pads = rows.padded() && output.part.is_first();
+    int const columns = pads ? static_cast<int>(rows.capacity) : count;
+    if (columns == 0) return;
+    rows.shifts != nullptr ? expand<true>(i, count, columns) : expand<false>(i, count, columns);
   }
 
   /// Gives a row's entries one after the other.
@@ -46,16 +48,17 @@ struct ExpandRow {
     }
   };
 
+  /// Writes `count` entries, and padding up to so many `columns`.
   template <bool has_shifts>
-  PLESIO_FUNCTION void expand(int i, int count) const {
+  PLESIO_FUNCTION void expand(int i, int count, int columns) const {
     Rows const& rows = output.rows;
-    Reader reader{j_grid, output.masks.open(output.masks.directory[i]),
-                  has_shifts ? i_grid.locate(i).image_flags : Shift{}};
+    Reader reader{j_grid, count > 0 ? output.masks.open(output.masks.directory[i]) : RowMasks{},
+                  has_shifts && count > 0 ? i_grid.locate(i).image_flags : Shift{}};
     std::int64_t place = rows.at(i, output.part.begin(i));
     auto const write_singly = [&](int entries) {
       for (; entries > 0; --entries, --count, place += rows.column_stride) {
         Shift shift{};
-        int const index = reader.next<has_shifts>(shift);
+        int const index = count > 0 ? reader.next<has_shifts>(shift) : no_neighbor;
         rows.store(place, index, shift);
       }
     };
@@ -65,7 +68,7 @@ struct ExpandRow {
         write_quad<has_shifts>(reader, place);
       }
     }
-    write_singly(count);
+    write_singly(rows.padded() ? columns : count);
   }
 
   /// The stores to a CSR list are not coalesced, so they are made few and wide.
