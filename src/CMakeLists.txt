@@ -56,7 +56,7 @@ if(PLESIO_ENABLE_MPI)
   add_library(plesio_mpi mpi/domain.cpp)
   plesio_publish(plesio_mpi mpi Plesio_mpi_Targets)
   plesio_host_sources(plesio_mpi
-    SOURCES mpi/calls.cpp mpi/communicator.cpp mpi/decomposition.cpp mpi/ranks.cpp
+    SOURCES mpi/balance.cpp mpi/calls.cpp mpi/communicator.cpp mpi/decomposition.cpp mpi/ranks.cpp
     LIBRARIES MPI::MPI_CXX)
   target_link_libraries(plesio_mpi PUBLIC plesio MPI::MPI_CXX)
 endif()

@@ -113,7 +113,7 @@ Decomposition whole_box(Box const& box, Vector const& origin, int ranks) {
     throw InvalidInput(message("the origin ", origin, " is not finite"));
   }
   geometry::Lattice const lattice = geometry::given_lattice(box);
-  return {periodic_vectors(box), lattice.duals, lattice.periodic, origin, {1, 1, 1}, {}, {},
+  return {periodic_vectors(box), lattice.duals, lattice.periodic, origin, {1, 1, 1}, {}, {}, {},
           0x1p30 / ranks};
 }
 
@@ -124,6 +124,7 @@ void cut(Decomposition& decomposition, Triple<int> const& grid, int rank, int ra
   });
   for (int a = 0; a < 3; rank /= decomposition.grid[a++]) {
     decomposition.home[a] = rank % decomposition.grid[a];
+    decomposition.center[a] = (decomposition.home[a] + 0.5) / decomposition.grid[a];
   }
 }
 

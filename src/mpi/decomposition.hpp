@@ -48,8 +48,9 @@ struct Decomposition {
   Triple<bool> periodic;
   Vector origin;
   Triple<int> grid;
-  /// This rank's sub-domain.
+  /// This rank's sub-domain, and its middle in places along the periodic axes.
   Triple<int> home;
+  Vector center;
   /// What the grid covers on open axes.
   Bounds range;
   /// On a periodic axis, the cells of places below this fit an int, however the grid is cut.
@@ -63,7 +64,7 @@ struct Decomposition {
   /// The image of `place` that is nearest to this rank's sub-domain.
   [[nodiscard]] PLESIO_FUNCTION Vector fold(Vector place) const {
     for (int a = 0; a < 3; ++a) {
-      if (periodic[a]) place[a] -= floor_to_int(place[a] - (home[a] + 0.5) / grid[a] + 0.5);
+      if (periodic[a]) place[a] -= floor_to_int(place[a] - center[a] + 0.5);
     }
     return place;
   }

@@ -6,6 +6,7 @@
 
 #include "mpi/calls.hpp"
 #include "mpi/comm_buffers.hpp"
+#include "mpi/weigh.hpp"
 #include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
 
@@ -84,7 +85,11 @@ class Domain<ExecutionSpace>::State {
       Triple<int> const grid = decomposition.grid;
       cut(decomposition, options.grid, ranks_->rank(), ranks_->size());
       if (decomposition.grid != grid) extent = router_.measure(x, decomposition, true);
-      router_.to_owners(x, decomposition, extent.places, ranks_->rank(), counts_);
+      if (cuts_) {
+        router_.to_owners(x, decomposition, *cuts_, ranks_->rank(), counts_);
+      } else {
+        router_.to_owners(x, decomposition, extent.places, ranks_->rank(), counts_);
+      }
     });
     swap_counts();
     send("migrate", fields, [&] {
@@ -100,6 +105,27 @@ class Domain<ExecutionSpace>::State {
     }
     has_migrated_ = true;
     if (!decomposition.range.is_empty()) options.grid = decomposition.grid;
+  }
+
+  void balance(int count, FieldRef const& positions, Reals const& weights) {
+    spaces::Region const region("plesio::mpi::balance");
+    std::optional<Balancer> balancer;
+    ranks_->guard([&] {
+      check_idle("balance");
+      if (count < 0) throw InvalidInput(message(count, " particles are owned"));
+      if (weights.given() && weights.rows < count) {
+        throw InvalidInput(
+            message("there are ", weights.rows, " weights for ", count, " particles"));
+      }
+      check_fields({positions}, count);
+      Positions const x = positions_in(positions.field, count);
+      router_.measure(x, decompose(), false);
+      balancer.emplace(decompose(), weigh(exec, x, weights), ranks_->size());
+    });
+    if (!ranks_->agree("balance in " + signature_of(box, options.origin), count > 0)) return;
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the guard has set it.
+    cuts_ = balancer->run(*ranks_, options.grid);
+    options.grid = cuts_->grid;
   }
 
   void find_ghosts(double reach, Fields fields) {
@@ -204,6 +230,7 @@ class Domain<ExecutionSpace>::State {
   [[nodiscard]] Decomposition decompose() const {
     Decomposition decomposition = whole_box(box, options.origin, ranks_->size());
     cut(decomposition, options.grid, ranks_->rank(), ranks_->size());
+    if (cuts_) decomposition.center = cuts_->center(ranks_->rank());
     return decomposition;
   }
 
@@ -319,6 +346,8 @@ class Domain<ExecutionSpace>::State {
   RowCounts out_;
   RowCounts in_;
   bool has_migrated_ = false;
+  /// Without them, the grid is even.
+  std::optional<Cuts> cuts_;
   /// The check at which the ghosts were found, which tells one domain's from another's; or 0.
   std::int64_t ghosts_found_ = 0;
   std::optional<Exchange> under_way_;
@@ -345,6 +374,11 @@ void Domain<ExecutionSpace>::set_box(Box const& box, Vector const& origin) {
 template <class ExecutionSpace>
 void Domain<ExecutionSpace>::run_migrate(int owned, std::vector<FieldRef> fields) {
   state_->migrate(owned, std::move(fields));
+}
+
+template <class ExecutionSpace>
+void Domain<ExecutionSpace>::run_balance(int owned, FieldRef const& x, Reals const& weights) {
+  state_->balance(owned, x, weights);
 }
 
 template <class ExecutionSpace>

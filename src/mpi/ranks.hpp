@@ -84,6 +84,14 @@ class Ranks {
     MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT, counts.data(), 1, MPI_INT, comm_);
   }
 
+  /// These merge `count` values with those of the other ranks.
+  void add_up(std::int64_t* values, int count) const {
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, comm_);
+  }
+  void maximize(double* values, int count) const {
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm_);
+  }
+
  private:
   /// Each field merges by maximum.
   enum Field : std::uint8_t { failed_from_end, succeeded, hash, not_hash, depth, flagged, fields };

@@ -4,12 +4,14 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include <plesio/detail/positions.hpp>
 #include <plesio/detail/view_of.hpp>
 #include <plesio/limits.hpp>
 
+#include "mpi/balance.hpp"
 #include "mpi/decomposition.hpp"
 #include "spaces/dispatch.hpp"
 #include "spaces/views.hpp"
@@ -85,6 +87,20 @@ struct ToOwner {
           decomposition.within_grid(a, decomposition.cell(a, place[a]) - window.first[a]);
     }
     send(targets[n]);
+  }
+};
+
+/// The same under cuts that may lie anywhere. Its targets are `rank`, and then all others.
+struct ToBalancedOwner {
+  Positions positions;
+  Decomposition decomposition;
+  CutTree tree;
+  int rank;
+
+  template <class Send>
+  KOKKOS_FUNCTION void operator()(int i, Send const& send) const {
+    int const owner = tree.owner(tree.keys(decomposition, positions(i)));
+    send(owner == rank ? 0 : owner + static_cast<int>(owner < rank));
   }
 };
 
@@ -193,6 +209,15 @@ class Router {
          counts);
   }
 
+  void to_owners(Positions const& positions, Decomposition const& decomposition, Cuts const& cuts,
+                 int rank, std::vector<int>& counts) {
+    std::vector<int> owners(counts.size());
+    std::iota(owners.begin(), owners.end(), 0);
+    std::rotate(owners.begin(), owners.begin() + rank, owners.begin() + rank + 1);
+    CutTree const tree{cuts.grid, cuts.scales, upload(cuts_, cuts.values)};
+    sort(ToBalancedOwner{positions, decomposition, tree, rank}, owners, counts);
+  }
+
   /// The same with a send entry for each ghost, in the order of `targets`.
   void to_neighbors(Positions const& positions, Decomposition const& decomposition,
                     Bounds const& places, std::vector<Target> const& targets, bool copies,
@@ -262,6 +287,7 @@ class Router {
 
   ExecutionSpace exec_;
   Array<int> window_targets_;
+  Array<double> cuts_;
   Array<Target> targets_;
   Array<std::int64_t> cursors_;
   Array<std::int64_t> starts_;

@@ -1,4 +1,5 @@
-add_executable(plesio_mpi_tests errors_test.cpp exchange_test.cpp main.cpp pairs_test.cpp)
+add_executable(plesio_mpi_tests
+  balance_test.cpp errors_test.cpp exchange_test.cpp main.cpp pairs_test.cpp)
 plesio_configure(plesio_mpi_tests)
 target_include_directories(plesio_mpi_tests PRIVATE ..)
 target_link_libraries(plesio_mpi_tests PRIVATE plesio_mpi plesio_support GTest::gtest)

@@ -45,6 +45,17 @@ class Domain {
     run_migrate(owned, growing(x, fields...));
   }
 
+  /// Collective. Moves the cuts, so that the next `migrate` shares the first `owned` particles of
+  /// all ranks out evenly: by their `weights`, or else by their number. The cuts then stay until
+  /// the next call. It sorts the particles on the host, so call it only now and then. Throws
+  /// `InvalidInput` if a weight is negative, or a weight or position is not finite.
+  template <class Positions>
+  void balance(int owned, Positions const& x,
+               RealField<typename ExecutionSpace::memory_space> const& weights = {}) {
+    detail::check_position_type<Positions>();
+    run_balance(owned, erase(x), weights.column());
+  }
+
   /// Appends, as ghosts, all particles within `reach` of one that this rank owns, and some that are
   /// a little farther. `reach` may exceed a sub-domain or the box. Since `migrate`, the owned
   /// particles may have moved or been reordered. Views grow as in `migrate`.
@@ -88,7 +99,7 @@ class Domain {
   [[nodiscard]] int ghosts() const;
 
   /// The ranks along each box vector; the first counts fastest. Zeros that `DomainOptions::grid`
-  /// has stay until a `migrate` has seen a particle.
+  /// has stay until a `migrate` or `balance` has seen a particle.
   [[nodiscard]] Triple<int> grid() const;
 
   /// `Transport::direct` or `host`.
@@ -146,6 +157,7 @@ class Domain {
   static void check_rows(std::size_t rows, int needed);
   [[nodiscard]] ExecutionSpace const& exec() const;
   void run_migrate(int owned, std::vector<detail::FieldRef> fields);
+  void run_balance(int owned, detail::FieldRef const& x, detail::Reals const& weights);
   void run_find_ghosts(double reach, std::vector<detail::FieldRef> fields);
   void run_forward(bool has_positions, std::vector<detail::FieldRef> fields);
   void run_reverse(std::vector<detail::FieldRef> fields);
