@@ -1,7 +1,7 @@
 // A Lennard-Jones force pass over each source of pairs, in the periodic box and with a skin.
 
 #include <Kokkos_Core.hpp>
-#include <optional>
+#include <memory>
 
 #include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
@@ -55,21 +55,21 @@ template <class Real, class Make>
 auto time_pass(benchmark::State& state, Suite& suite, std::string const& name, Setup const& setup,
                Make const& make) {
   ForcePass<Real> const pass{Kokkos::View<double* [3]>("f", setup.x.extent(0))};
-  std::optional<decltype(make())> pairs;
+  std::unique_ptr<decltype(make())> pairs;
   auto const loop = [&] {
-    sum_interactions<Triple<Real>>(pairs.value(), pass, pass);
+    sum_interactions<Triple<Real>>(*pairs, pass, pass);
     detail::wait_for(Space());
   };
   auto const peak = peak_bytes([&] {
-    pairs.emplace(make());
+    pairs = std::make_unique<decltype(make())>(make());
     loop();
   });
   state.counters["peak_bytes_per_particle"] = static_cast<double>(peak) / setup.x.extent(0);
   Suite::measure(state, loop);
   if constexpr (std::is_same_v<Real, double>) {
-    suite.check_pairs(name + "/pairs", sum_pairs<std::int64_t>(pairs.value(), CountPair{}));
+    suite.check_pairs(name + "/pairs", sum_pairs<std::int64_t>(*pairs, CountPair{}));
   }
-  return std::move(pairs.value());
+  return std::move(*pairs);
 }
 
 template <class Real>

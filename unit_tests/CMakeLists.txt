@@ -39,8 +39,8 @@ add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
   core/blocks_test.cpp core/builder_test.cpp core/cell_list_test.cpp core/edges_test.cpp
   core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp
-  core/md_loop_test.cpp core/pair_loops_test.cpp core/pair_sources_test.cpp core/replay_test.cpp
-  core/traversal_test.cpp core/verlet_list_test.cpp io/list_file_test.cpp)
+  core/md_loop_test.cpp core/pair_data_test.cpp core/pair_loops_test.cpp core/pair_sources_test.cpp
+  core/replay_test.cpp core/traversal_test.cpp core/verlet_list_test.cpp io/list_file_test.cpp)
 plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp harness/expected_pairs.cpp harness/random_case.cpp
@@ -99,7 +99,7 @@ if(NOT Kokkos_ENABLE_CUDA)
   list(FILTER test_sources EXCLUDE REGEX "large_test")
   set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
   # Sanitizers watch the library, the harness, and the tests that instantiate the headers' kernels.
-  list(FILTER test_sources EXCLUDE REGEX "cell_list_test|md_loop_test|pair_sources_test|traversal_test")
+  list(FILTER test_sources EXCLUDE REGEX "cell_list_test|md_loop_test|pair_data_test|pair_sources_test|traversal_test")
   set_property(SOURCE ${test_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
 endif()
 

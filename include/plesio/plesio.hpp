@@ -16,6 +16,7 @@
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
 #include <plesio/pair.hpp>
+#include <plesio/pair_data.hpp>
 #include <plesio/pair_loops.hpp>
 #include <plesio/particles.hpp>
 #include <plesio/permute.hpp>

@@ -61,7 +61,7 @@ class VerletList<ExecutionSpace, Scalar>::State {
     if (kernel.is_strained && size_ > 0) {
       int const samples = min(size_, 256);
       kernel.drift = spaces::reduce("plesio::verlet::drift", exec_, samples,
-                                    portable::MeasureDrift<Scalar>{kernel, samples});
+                                    portable::MeasureDrift<Scalar>{{}, kernel, samples});
     }
     spaces::for_each("plesio::verlet::follow", exec_, size_, kernel);
     return context_.stream->read(due_) == 0;

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include <plesio/detail/compact_list.hpp>
+#include <plesio/detail/sum_of.hpp>
 
 #include "geometry/image_table.hpp"
 #include "geometry/lattice.hpp"
@@ -149,9 +150,7 @@ struct FollowParticles {
 
 /// The mean displacement of some `samples` of the points. Any drift would be safe to leave out.
 template <class Scalar>
-struct MeasureDrift {
-  using value_type = Vector;
-
+struct MeasureDrift : SumOf<Vector> {
   FollowParticles<Scalar> follow;
   int samples;
 
@@ -159,10 +158,6 @@ struct MeasureDrift {
     Vector const moved = follow.displacement(n * follow.positions.size / samples);
     Vector const jump = follow.whole_shift(moved - follow.displacement(0));
     mean += (moved - combine(jump, follow.arrays.wrapping.periods)) / samples;
-  }
-  KOKKOS_FUNCTION void init(Vector& mean) const { mean = {}; }
-  KOKKOS_FUNCTION void join(PLESIO_JOINED Vector& mean, PLESIO_JOINED Vector const& more) const {
-    const_cast<Vector&>(mean) += const_cast<Vector const&>(more);
   }
 };
 

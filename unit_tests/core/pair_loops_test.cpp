@@ -134,8 +134,8 @@ TEST_P(PairLoops, HandOverThePairsOfQueriesInFloat) {
   System const queries = molecules(triclinic(), 50, 7);
   Rules rules(0.1);
   rules.add_radii = true;
-  auto const [asking, particles] =
-      std::pair(support::upload(Space(), queries), support::upload(Space(), system));
+  auto const asking = support::upload(Space(), queries);
+  auto const particles = support::upload(Space(), system);
   Options chosen = options();
   chosen.shifts = true;
   NeighborList<> list;

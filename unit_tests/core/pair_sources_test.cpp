@@ -20,7 +20,8 @@ PLESIO_ON_EACH_KERNELS(PairsOfRandomCases);
 /// Brute force takes long over a large case, unless it has a GPU.
 template <class Check>
 void for_cases(Check const& check) {
-  for_random_cases([&](Case drawn, support::Random& random) {
+  for_random_cases([&](Case const& given, support::Random& random) {
+    Case drawn = given;
     if (on_gpu() || drawn.request.system.size() != large_case) check(drawn, random);
   });
 }
@@ -86,7 +87,7 @@ bool follow(Case drawn, Kernels kernels, support::Random& random) {
 TEST_P(PairsOfRandomCases, AreThoseOfAVerletListAsTheyMove) {
   int followed = 0;
   int kept = 0;
-  for_cases([&](Case const& drawn, support::Random& random) {
+  for_cases([&](Case& drawn, support::Random& random) {
     if (drawn.request.system.is_batch()) return;
     bool const mixed = random.integer(0, 2) == 0;
 #define PLESIO_FOLLOW(Exec)                                                            \

@@ -101,9 +101,9 @@ TEST_P(Verlet, DoesNotCountStrainAsDisplacement) {
 
 TEST_P(Verlet, RebuildsForOtherParticlesOrAxes) {
   System const start = crystal(8, 1);
-  System other = start;
-  other.ghosts = 100;
-  EXPECT_TRUE(is_due(start, other));
+  System ghostly = start;
+  ghostly.ghosts = 100;
+  EXPECT_TRUE(is_due(start, ghostly));
   EXPECT_TRUE(is_due(start, crystal(7, 8.0 / 7)));
   EXPECT_TRUE(is_due(start, System({start.positions, Box::open(), {}})));
   EXPECT_TRUE(is_due(start, {}));

@@ -1,5 +1,5 @@
 add_executable(plesio_mpi_tests
-  balance_test.cpp errors_test.cpp exchange_test.cpp main.cpp pairs_test.cpp)
+  balance_test.cpp errors_test.cpp exchange_test.cpp main.cpp pair_data_test.cpp pairs_test.cpp)
 plesio_configure(plesio_mpi_tests)
 target_include_directories(plesio_mpi_tests PRIVATE ..)
 target_link_libraries(plesio_mpi_tests PRIVATE plesio_mpi plesio_support GTest::gtest)

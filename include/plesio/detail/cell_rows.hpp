@@ -78,8 +78,10 @@ struct CellRows {
   }
 
   template <class Visit>
-  PLESIO_FUNCTION bool for_pairs_in_run(CellPoint const& own, Triple<int> const& first, int length,
-                                        Shift const& image, Visit const& visit) const {
+  [[nodiscard]] PLESIO_FUNCTION bool for_pairs_in_run(CellPoint const& own,
+                                                      Triple<int> const& first, int length,
+                                                      Shift const& image,
+                                                      Visit const& visit) const {
     int const begin = first_cell_from(coordinates, cells, first);
     int end = begin;
     while (end < cells &&

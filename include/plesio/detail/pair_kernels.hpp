@@ -9,6 +9,7 @@
 
 #include <plesio/detail/pair_source.hpp>
 #include <plesio/detail/simd_sums.hpp>
+#include <plesio/detail/sum_of.hpp>
 
 namespace plesio::detail {
 
@@ -103,16 +104,10 @@ struct SumArray {
     KOKKOS_FUNCTION void operator()(std::int64_t i) const { sums[i] = Sum{}; }
   };
 
-  struct Total {
-    using value_type = Sum;
-
+  struct Total : SumOf<Sum> {
     Sum const* sums;
 
     KOKKOS_FUNCTION void operator()(std::int64_t i, Sum& total) const { total += sums[i]; }
-    KOKKOS_FUNCTION void init(Sum& total) const { total = Sum{}; }
-    KOKKOS_FUNCTION void join(PLESIO_JOINED Sum& total, PLESIO_JOINED Sum const& more) const {
-      const_cast<Sum&>(total) += const_cast<Sum const&>(more);
-    }
   };
 
   template <class Source>
@@ -126,7 +121,7 @@ struct SumArray {
   [[nodiscard]] Sum total(Source const& source) const {
     Sum result{};
     Kokkos::parallel_reduce("plesio::pairs::total", range(source.exec, source.particles),
-                            Total{sums}, result);
+                            Total{{}, sums}, result);
     wait_for(source.exec);
     return result;
   }

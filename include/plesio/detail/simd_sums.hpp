@@ -47,6 +47,7 @@ class LaneSums {
  private:
   using Word = std::conditional_t<alignof(Sum) % 8 == 0, double,
                                   std::conditional_t<alignof(Sum) == 4, float, char>>;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a sum may be a single word.
   static constexpr int size = sizeof(Sum) / sizeof(Word);
 
   Word words_[size][lanes];
