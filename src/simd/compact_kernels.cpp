@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
 namespace {
 
-HWY_FLATTEN void write_range(search::CompactRows const& rows, int first, int last) {
+PLESIO_FLATTEN void write_range(search::CompactRows const& rows, int first, int last) {
   for (int n = first; n < last; ++n) PackWriter(rows, rows.tiles[n]).run();
 }
 

@@ -18,8 +18,8 @@ namespace plesio::detail::simd::HWY_NAMESPACE {
 namespace {
 
 template <Cutoffs cutoffs, bool by_index>
-HWY_FLATTEN void search_with(search::SearchArgs const& args, search::Pass pass,
-                             search::SearchOutput const& output, int first, int last) {
+PLESIO_FLATTEN void search_with(search::SearchArgs const& args, search::Pass pass,
+                                search::SearchOutput const& output, int first, int last) {
   TileSearch<cutoffs, by_index> search(args, pass, output);
   for (int n = first; n < last; ++n) search.run(args.i_grid.tiles[n]);
 }
@@ -38,8 +38,8 @@ void search_range(search::SearchArgs const& args, search::Pass pass,
   run(args, pass, output, first, last);
 }
 
-HWY_FLATTEN void expand_range(search::SearchArgs const& args, search::SearchOutput const& output,
-                              int first, int last) {
+PLESIO_FLATTEN void expand_range(search::SearchArgs const& args, search::SearchOutput const& output,
+                                 int first, int last) {
   for (int n = first; n < last; ++n) expand_tile(args, output, args.i_grid.tiles[n]);
 }
 

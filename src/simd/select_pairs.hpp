@@ -29,8 +29,8 @@ template <class Scalar>
 using Coordinate = std::conditional_t<std::is_same_v<Scalar, double>, double, std::int32_t>;
 
 template <class Scalar>
-HWY_FLATTEN void stage_blocks(compact::List<Scalar> const& list, compact::Segment const& segment,
-                              compact::Point<Scalar>* staged) {
+PLESIO_FLATTEN void stage_blocks(compact::List<Scalar> const& list, compact::Segment const& segment,
+                                 compact::Point<Scalar>* staged) {
   using T = Coordinate<Scalar>;
   Narrow<T> const d;
   // The next tile's packs mostly follow, and the CPU would not see them coming.
@@ -305,9 +305,9 @@ class PairSelector {
 };
 
 template <class Scalar>
-HWY_FLATTEN int select_pairs(compact::List<Scalar> const& list, compact::Segment const& segment,
-                             compact::Point<Scalar> const* staged, int first,
-                             compact::SelectedPairs<Scalar>& selected) {
+PLESIO_FLATTEN int select_pairs(compact::List<Scalar> const& list, compact::Segment const& segment,
+                                compact::Point<Scalar> const* staged, int first,
+                                compact::SelectedPairs<Scalar>& selected) {
   PairSelector<Scalar> selector(list, segment, staged, selected);
   return list.has_levels ? selector.template run<true>(first) : selector.template run<false>(first);
 }

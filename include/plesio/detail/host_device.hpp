@@ -8,8 +8,9 @@
 #define PLESIO_FUNCTION inline
 #endif
 
-/// Marks a hot function into which GCC would not inline everything by itself.
-#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+/// Marks a hot function into which GCC would not inline everything by itself. With
+/// AddressSanitizer, such a function would take many minutes to compile.
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__) && !defined(__SANITIZE_ADDRESS__)
 #define PLESIO_FLATTEN __attribute__((flatten))
 #else
 #define PLESIO_FLATTEN
