@@ -132,38 +132,33 @@ inline void expand_shifts(search::SearchArgs const& args, search::RowMasks const
   }
 }
 
-HWY_NOINLINE inline void flag_special(search::SearchArgs const& args,
-                                      search::SearchOutput const& output, int i, int* entries) {
-  RowPartners(args, output, i).flag(entries);
-}
-
 inline void expand_tile(search::SearchArgs const& args, search::SearchOutput const& output,
                         search::Tile const& tile) {
   search::Rows const& rows = output.rows;
   Mask const points = search::points_with_rows(args, tile);
   if (points == 0) return;
   int* targets[search::tile_size];
+  int particles[search::tile_size];
   int counts[search::tile_size];
   int size = 0;
   for (Mask rest = points; rest != 0; rest &= rest - 1, ++size) {
     int const i = args.i_grid.indices[tile.first + lowest_bit(rest)];
     targets[size] = rows.indices + rows.at(i, output.part.begin(i));
+    particles[size] = i;
     counts[size] = output.part.size(i);
   }
   auto const masks_of = [&](int i) { return output.masks.open(output.masks.directory[i]); };
-  IndexExpander(args.j_grid.indices, masks_of(args.i_grid.indices[tile.first + lowest_bit(points)]))
-      .run(targets, counts);
+  search::RowMasks const record = masks_of(args.i_grid.indices[tile.first + lowest_bit(points)]);
+  IndexExpander(args.j_grid.indices, record).run(targets, counts);
+  if (args.test.rules.flagged_levels != 0) {
+    edit_special_pairs<true>(args, output, record, particles, size);
+  }
 
-  if (args.test.rules.flagged_levels == 0 && rows.shifts == nullptr) return;
-  for (Mask rest = points; rest != 0; rest &= rest - 1) {
+  for (Mask rest = rows.shifts != nullptr ? points : 0; rest != 0; rest &= rest - 1) {
     int const point = tile.first + lowest_bit(rest);
     int const i = args.i_grid.indices[point];
-    int const count = output.part.size(i);
-    if (count == 0) continue;
-    std::int64_t const place = rows.at(i, output.part.begin(i));
-    if (args.test.rules.flagged_levels != 0) flag_special(args, output, i, rows.indices + place);
-    if (rows.shifts != nullptr)
-      expand_shifts(args, masks_of(i), point, count, rows.shifts + 3 * place);
+    expand_shifts(args, masks_of(i), point, output.part.size(i),
+                  rows.shifts + 3 * rows.at(i, output.part.begin(i)));
   }
 }
 

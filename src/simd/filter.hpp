@@ -32,12 +32,12 @@ class RowFilter {
         chunk_(chunk),
         first_(first),
         margin_(frame.error.float_margin(cutoffs != Cutoffs::same)),
-        cutoff_(frame.geometry->floats.cutoff) {
+        squared_cutoff_(frame.geometry->floats.cutoff * frame.geometry->floats.cutoff) {
     FloatVector const x = load(rows.x + first);
     FloatVector const y = load(rows.y + first);
     FloatVector const z = load(rows.z + first);
     // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
-    FloatVector cutoff = splat(cutoffs == Cutoffs::same ? cutoff_ : 0.0F);
+    FloatVector cutoff = splat(cutoffs == Cutoffs::same ? frame.geometry->floats.cutoff : 0.0F);
     if constexpr (cutoffs == Cutoffs::by_radius) {
       cutoff = hn::Mul(load(rows.size + first), splat(frame.geometry->floats.largest_cutoff));
     }
@@ -45,8 +45,8 @@ class RowFilter {
       kinds_.load(args.test.rules, *frame.geometry, hn::ConvertTo(Ints(), load(rows.size + first)));
     }
     radius_ = hn::Mul(cutoff, splat(-2.0F));
-    FloatVector const norm = hn::MulAdd(x, x, hn::MulAdd(y, y, hn::Mul(z, z)));
-    constant_ = hn::Add(hn::NegMulAdd(cutoff, cutoff, norm), splat(margin_));
+    norm_ = hn::MulAdd(x, x, hn::MulAdd(y, y, hn::Mul(z, z)));
+    constant_ = hn::Add(hn::NegMulAdd(cutoff, cutoff, norm_), splat(margin_));
     sides_[0] = side_of(x);
     sides_[1] = side_of(y);
     sides_[2] = side_of(z);
@@ -55,15 +55,30 @@ class RowFilter {
       rules_.load(args, *frame.geometry, rows.indices + first);
   }
 
-  void run() {
-    for (int block = 0; block < chunk_.count; ++block) {
-      store(hn::Zero(Words()), chunk_.masks[block] + first_);
+  /// A search for the nearest first tries the squared cutoff `trial`, which comes from the rows
+  /// before these, and sets it for the next.
+  void run(float& trial) {
+    bool const thins = cutoffs == Cutoffs::same && args_.nearest > 0 && margin_ < 1;
+    float const whole = squared_cutoff_;
+    if (thins && trial < whole) aim_at(trial);
+    for (;; aim_at(whole)) {
+      for (int block = 0; block < chunk_.count; ++block) {
+        store(hn::Zero(Words()), chunk_.masks[block] + first_);
+      }
+      for (Mask rest = near_blocks(); rest != 0; rest &= rest - 1) filter(lowest_bit(rest));
+      if (!thins) return;
+      // That holds about half as many again as these rows have needed.
+      trial = 1.3F * thin();
+      if (trial < HUGE_VALF || squared_cutoff_ == whole) return;
     }
-    for (Mask rest = near_blocks(); rest != 0; rest &= rest - 1) filter(lowest_bit(rest));
-    if (cutoffs == Cutoffs::same && args_.nearest > 0 && margin_ < 1) thin();
   }
 
  private:
+  void aim_at(float squared_cutoff) {
+    squared_cutoff_ = squared_cutoff;
+    constant_ = hn::Add(hn::Sub(norm_, splat(squared_cutoff)), splat(margin_));
+  }
+
   struct Side {
     float middle;
     float half_length;
@@ -94,7 +109,7 @@ class RowFilter {
   }
 
   [[nodiscard]] HWY_INLINE FloatVector cull_limit() const {
-    return splat(cutoff_ * cutoff_ + 2 * margin_);
+    return splat(squared_cutoff_ + 2 * margin_);
   }
 
   /// The candidates of `block` that some row may hold.
@@ -196,8 +211,9 @@ class RowFilter {
   }
 
   /// Clears hits that are certain to be further than `SearchArgs::nearest` others of this chunk. It
-  /// looks for each row's threshold by bisection.
-  void thin() {
+  /// looks for each row's threshold by bisection. Returns the squared cutoff that all rows need, or
+  /// infinity if the present one may be too short.
+  float thin() {
     constexpr int steps = 7;
     alignas(64) float excesses[Chunk::capacity][lanes];
     Mask candidates[chunk_blocks];
@@ -212,7 +228,7 @@ class RowFilter {
         store(hn::IfThenElse(is_hit, raised, splat(HUGE_VALF)), excesses[size++]);
       }
     }
-    FloatVector low = splat(-cutoff_ * cutoff_);
+    FloatVector low = splat(-squared_cutoff_);
     FloatVector high = splat(2 * margin_);
     for (int step = 0; step < steps; ++step) {
       FloatVector const middle = hn::Mul(hn::Add(low, high), splat(0.5F));
@@ -235,6 +251,8 @@ class RowFilter {
       }
       store(kept, chunk_.masks[block] + first_);
     }
+    float const highest = hn::GetLane(hn::MaxOfLanes(Floats(), high));
+    return highest <= 0 ? squared_cutoff_ + highest : HUGE_VALF;
   }
 
   static constexpr BitTable bit_table{};
@@ -244,6 +262,7 @@ class RowFilter {
   FloatVector y_;
   FloatVector z_;
   FloatVector radius_;
+  FloatVector norm_;
   FloatVector constant_;
   KindCutoffs kinds_;
   RowRules rules_;
@@ -255,7 +274,7 @@ class RowFilter {
   int first_;
   int lowest_index_;
   float margin_;
-  float cutoff_;
+  float squared_cutoff_;
 };
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE

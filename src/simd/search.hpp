@@ -84,7 +84,7 @@ class TileSearch {
 
   void test_chunk(search::TileFrame const& frame) {
     for (int first = 0; first < rows_.count; first += lanes) {
-      RowFilter<cutoffs, by_index>(args_, frame, rows_, first, chunk_).run();
+      RowFilter<cutoffs, by_index>(args_, frame, rows_, first, chunk_).run(trial_);
     }
     pass_ == search::Pass::write ? write_chunk() : save_chunk();
     done_ += chunk_.count;
@@ -121,11 +121,8 @@ class TileSearch {
       std::fill_n(&record_.mask(block), rows_.count, 0);
     }
     for (int n = 0; n < rows_.count; ++n) output_.rows.counts[rows_.indices[n]] += found_[n];
-    if (args_.test.rules.dropped_levels != 0) drop_special();
-  }
-
-  HWY_NOINLINE void drop_special() const {
-    for (int n = 0; n < rows_.count; ++n) RowPartners(args_, output_, rows_.indices[n]).drop();
+    if (args_.test.rules.dropped_levels == 0) return;
+    edit_special_pairs<false>(args_, output_, record_, rows_.indices, rows_.count);
   }
 
   Chunk chunk_;
@@ -138,6 +135,7 @@ class TileSearch {
   /// Of the first row. It has no blocks if it is not saved.
   search::RowMasks record_{};
   int done_ = 0;
+  float trial_ = HUGE_VALF;
   search::Pass pass_;
 };
 
