@@ -51,4 +51,5 @@ void report(int step, Thermo const& sums, plesio::Box const& box) {
   }
   std::printf("%6d %20.14f %20.14f %20.14f\n", step, potential / n, (potential + kinetic) / n,
               (2 * kinetic + virial) / (3 * box.volume()));
+  std::fflush(stdout);
 }
