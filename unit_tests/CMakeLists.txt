@@ -37,8 +37,8 @@ endfunction()
 
 add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
-  core/blocks_test.cpp core/builder_test.cpp core/cell_list_test.cpp core/edges_test.cpp
-  core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp
+  core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/cell_list_test.cpp
+  core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp
   core/md_loop_test.cpp core/pair_data_test.cpp core/pair_loops_test.cpp core/pair_sources_test.cpp
   core/replay_test.cpp core/traversal_test.cpp core/verlet_list_test.cpp io/list_file_test.cpp)
 plesio_define_native(plesio_tests)

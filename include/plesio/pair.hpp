@@ -17,10 +17,12 @@ struct Pair {
   int special;
 };
 
-/// The two members mean what those of `Options` do.
 struct PairOptions {
+  /// These two mean what those of `Options` do.
   bool strict = false;
   Kernels kernels = Kernels::automatic;
+  /// The fraction by which the rebuilds in a CUDA graph may make a `VerletList` larger.
+  double headroom = 0.1;
 };
 
 }  // namespace plesio

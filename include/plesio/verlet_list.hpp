@@ -29,7 +29,7 @@ class VerletList {
   using memory_space = typename ExecutionSpace::memory_space;
 
   /// The cutoffs of `rules` are those of the loops, without the skin. Throws `InvalidInput` for a
-  /// bad rule, or a skin that is negative or not finite.
+  /// bad rule, or a skin or headroom that is negative or not finite.
   VerletList(ExecutionSpace const& exec, Rules const& rules, double skin,
              PairOptions const& options = {});
   VerletList(VerletList&& other) noexcept;
@@ -41,6 +41,11 @@ class VerletList {
   /// time, and the box may be strained. Waits for the instance.
   ///
   /// Throws what `Builder::build` throws. Loops then throw too, until an update succeeds.
+  ///
+  /// While the instance's CUDA stream is being captured, it records the check and the rebuild for
+  /// the device to decide on, and returns false. That needs native kernels, and the box and the
+  /// number of particles of the last rebuild. The graph serves until an update outside of it
+  /// rebuilds or gets another box.
   template <class Input>
   bool update(Input const& particles, Box const& box) {
     return run_update(detail::erase_particles<ExecutionSpace>(particles), box, false);
@@ -53,11 +58,18 @@ class VerletList {
     run_update(detail::erase_particles<ExecutionSpace>(particles), box, true);
   }
 
+  /// Waits, and returns whether all rebuilds in graphs since the last call have had enough memory.
+  /// From one that has not, loops have done nothing, and the list needs an update and a new graph.
+  /// It throws `InvalidInput` if they have stopped for a bad position, or if a graph was replayed
+  /// that no longer serves. Until this has been called, such a failure makes other calls throw.
+  [[nodiscard]] bool finish();
+
   /// The particles in the list's spatial order, until the next rebuild. Loops that read arrays of
   /// yours are faster if you put those into this order now and then.
   [[nodiscard]] Kokkos::View<int const*, memory_space> order() const;
 
-  /// The entries of all rows, those within the skin included, and the bytes that they take.
+  /// The entries of all rows, those within the skin included, and the bytes that they take. Like
+  /// the next, they are of the last rebuild outside a graph.
   [[nodiscard]] std::int64_t entries() const;
   [[nodiscard]] std::int64_t bytes() const;
 
@@ -70,7 +82,7 @@ class VerletList {
 
   bool run_update(detail::Columns const& particles, Box const& box, bool forced);
 
-  detail::PairSource<ExecutionSpace, detail::compact::SimdList<Scalar>> storage_;
+  detail::PairSource<ExecutionSpace, detail::compact::NativeList<Scalar>> storage_;
   std::unique_ptr<State> state_;
 };
 

@@ -10,8 +10,8 @@ struct Atomics {
   __device__ static std::uint64_t add(std::uint64_t* place, std::uint64_t value) {
     return atomicAdd(wide(place), value);
   }
-  __device__ static void add(std::int64_t* place, std::int64_t value) {
-    atomicAdd(wide(place), static_cast<std::uint64_t>(value));
+  __device__ static std::int64_t add(std::int64_t* place, std::int64_t value) {
+    return static_cast<std::int64_t>(atomicAdd(wide(place), static_cast<std::uint64_t>(value)));
   }
 
   __device__ static void max(int* place, int value) { atomicMax(place, value); }

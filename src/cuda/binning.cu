@@ -3,6 +3,7 @@
 
 #include "cuda/atomics.cuh"
 #include "cuda/scan.cuh"
+#include "cuda/tile_size.cuh"
 
 namespace plesio::detail::cuda {
 namespace {
@@ -164,14 +165,6 @@ __device__ void pack(Steps const& steps, Items<together> const& items) {
   }
 }
 
-/// Few points are cut into smaller tiles, so that more of the device has work.
-__device__ int tile_size_for(int points) {
-  constexpr int wanted_tiles = 512;
-  int size = search::tile_size;
-  while (size > 1 && points < size * wanted_tiles) size /= 2;
-  return size;
-}
-
 /// This is for the last threads of the grid, which have the fewest points to pack.
 __device__ void describe_tiles(Steps const& steps, BinTable const& table, int points) {
   constexpr unsigned samples = search::GridStats::samples;
@@ -190,6 +183,10 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
     bin(__grid_constant__ BinParameters const parameters) {
   Steps const steps{parameters.args};
   search::GridStats& stats = *steps.grid.stats;
+  if (parameters.preparation.gate.is_closed()) {
+    if (grid_thread() == 0) steps.report->deferred = true;
+    return;
+  }
   if (parameters.preparation.stats != nullptr) {
     for_each(parameters.preparation.items(), [&](int n) { parameters.preparation(n); });
     wait_for_grid();

@@ -11,6 +11,7 @@ namespace plesio::detail::cuda {
 namespace {
 
 using compiled::build_block_size;
+using Reader = RowReader<build_block_size>;
 
 /// The lookups that a lane has in flight.
 constexpr int depth = 16;
@@ -42,7 +43,7 @@ struct Line {
 };
 
 struct BlockStorage {
-  Rings rings;
+  Rings<build_block_size> rings;
   Line lines[build_block_size];
 };
 
@@ -70,8 +71,8 @@ class Square {
     __syncwarp();
     uint4* quad = own().quads;  // NOLINT(misc-const-correctness): it is written.
 #pragma unroll 1
-    for (int n = 0; n < warp_size && any_lane(n < left); n += RowReader::step) {
-      unsigned points[RowReader::step];
+    for (int n = 0; n < warp_size && any_lane(n < left); n += Reader::step) {
+      unsigned points[Reader::step];
       reader_.read(points);
       *quad++ = {points[0], points[1], points[2], points[3]};
       *quad++ = {points[4], points[5], points[6], points[7]};
@@ -88,7 +89,7 @@ class Square {
   }
 
  private:
-  RowReader reader_;
+  Reader reader_;
   int const* indices_;
   Line* lines_;
 };

@@ -6,6 +6,7 @@
 
 #include "cuda/tile_plan.hpp"
 #include "search/backend.hpp"
+#include "search/compact_rows.hpp"
 
 namespace plesio::detail::cuda {
 
@@ -65,6 +66,11 @@ struct ScanParameters {
   search::KernelScratch* scratch;
 };
 
+struct BrickParameters {
+  search::CompactRows rows;
+  int brick_tiles;
+};
+
 namespace kernels {
 
 extern Kernel<BinParameters> const bin;
@@ -100,6 +106,10 @@ extern Kernel<search::Rows> const sort_short_rows[2];
 extern Kernel<search::Rows> const sort_medium_rows[2];
 extern Kernel<search::Rows> const sort_long_rows;
 
+inline constexpr int most_brick_tiles = 8;
+extern Kernel<BrickParameters> const form_bricks;
+extern Kernel<BrickParameters> const pack_bricks;
+
 /// Calls `visit(kernel)` for every one.
 template <class Visit>
 void for_each(Visit const& visit) {
@@ -117,6 +127,7 @@ void for_each(Visit const& visit) {
   for (auto const& kernel : sort_short_rows) visit(kernel);
   for (auto const& kernel : sort_medium_rows) visit(kernel);
   visit(sort_long_rows);
+  for (auto const& kernel : {form_bricks, pack_bricks}) visit(kernel);
 }
 
 }  // namespace kernels

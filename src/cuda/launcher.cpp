@@ -5,26 +5,10 @@
 
 #include <plesio/cuda/check.hpp>
 
+#include "cuda/device_guard.hpp"
+
 namespace plesio::detail::cuda {
 namespace {
-
-/// Makes a device the calling thread's current one for a while.
-class DeviceGuard {
- public:
-  explicit DeviceGuard(int device) : device_(device) {
-    toolkit::check(cudaGetDevice(&previous_), "asking for the current GPU");
-    if (previous_ != device) toolkit::check(cudaSetDevice(device), "choosing the GPU");
-  }
-  DeviceGuard(DeviceGuard const&) = delete;
-  DeviceGuard& operator=(DeviceGuard const&) = delete;
-  ~DeviceGuard() {
-    if (previous_ != device_) cudaSetDevice(previous_);
-  }
-
- private:
-  int device_;
-  int previous_ = 0;
-};
 
 cudaFuncAttributes attributes_of(void const* function) {
   cudaFuncAttributes attributes{};

@@ -32,6 +32,9 @@ class Launcher {
 
   Launcher(int device, cudaDeviceProp const& properties);
 
+  [[nodiscard]] int device() const { return device_; }
+  [[nodiscard]] cudaDeviceProp const& properties() const { return properties_; }
+
   /// The compiler's target, which is older than the device if the driver translated the code.
   [[nodiscard]] int architecture() const { return architecture_; }
 

@@ -9,20 +9,29 @@
 namespace plesio::detail::cuda {
 
 /// Each lane's masks that are not empty, each with the first point of its block.
+template <int threads>
 struct Rings {
   static constexpr int size = 16;
-  uint2 masks[size][compiled::build_block_size];
+  uint2 masks[size][threads];
+};
+
+/// The first points of a row's blocks, as its record has them.
+struct RecordedFirsts {
+  __device__ static uint4 load(uint4 const* quad) { return ptx::load_with_line(quad); }
 };
 
 /// The points that one lane's row holds. Rows hold very different shares of a block, so each lane
 /// reads ahead at its own pace, into its ring.
+template <int threads, class Firsts = RecordedFirsts>
 class RowReader {
+  using Ring = Rings<threads>;
+
  public:
   static constexpr int step = 8;
 
   /// The grid has so many `points`. The row has `count` entries, and is read as if `skew` more,
   /// fewer than 32, came first.
-  __device__ RowReader(Rings& rings, search::RowMasks const& row, int points, int count, int skew)
+  __device__ RowReader(Ring& rings, search::RowMasks const& row, int points, int count, int skew)
       // The shuffle keeps the compiler from working the address out again for every entry.
       : ring_(from_lane(ptx::shared_address(rings.masks), 0)),
         head_(threadIdx.x * sizeof(uint2)),
@@ -51,16 +60,16 @@ class RowReader {
   }
 
  private:
-  static constexpr unsigned pitch = sizeof(Rings::masks[0]);
+  static constexpr unsigned pitch = threads * sizeof(uint2);
 
-  __device__ static unsigned after(unsigned place) { return (place + pitch) % sizeof(Rings); }
+  __device__ static unsigned after(unsigned place) { return (place + pitch) % sizeof(Ring); }
 
   __device__ void pop_if_spent() {
     asm volatile(
         "{ .reg .pred p; .reg .u32 a; setp.eq.u32 p, %0, 0; add.u32 a, %2, %3; "
         "@p ld.shared.v2.u32 {%0, %1}, [a]; @p add.u32 %2, %2, %4; @p and.b32 %2, %2, %5; }"
         : "+r"(mask_), "+r"(first_), "+r"(head_)
-        : "r"(ring_), "n"(pitch), "n"(sizeof(Rings) - 1));
+        : "r"(ring_), "n"(pitch), "n"(sizeof(Ring) - 1));
   }
 
   /// The place is free, so an empty mask may be stored too.
@@ -72,15 +81,15 @@ class RowReader {
   /// Also asks for the one after it, which does no harm if there is none.
   __device__ void load_quad() {
     masks_ = ptx::load_with_line(next_masks_);
-    firsts_ = ptx::load_with_line(next_firsts_);
+    firsts_ = Firsts::load(next_firsts_);
     if (rows_ > 1) ptx::prefetch(next_masks_ + rows_);
   }
 
   /// A lane that lacks entries for a step has fewer masks than that, and so has room.
   __device__ void read_ahead() {
-    static_assert(step + search::quad_size < Rings::size);
-    constexpr unsigned room = (Rings::size - search::quad_size) * pitch;
-    bool const has_room = (tail_ - head_) % sizeof(Rings) < room;
+    static_assert(step + search::quad_size < Ring::size);
+    constexpr unsigned room = (Ring::size - search::quad_size) * pitch;
+    bool const has_room = (tail_ - head_) % sizeof(Ring) < room;
     if (unread_ <= 0 || !has_room) return;
     push(masks_.x, firsts_.x);
     push(masks_.y, firsts_.y);

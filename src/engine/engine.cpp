@@ -57,7 +57,8 @@ Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, O
                      bool has_predicate, bool one_grid) const {
   search::check_input(input, asked);
   // Measuring the radii would make a GPU's host wait.
-  bool reuses_radii = asked.capacity > 0 && call.on_gpu() && tables.has_radii();
+  bool reuses_radii =
+      call.on_gpu() && tables.has_radii() && (asked.capacity > 0 || call.stream().is_capturing());
   for (;; reuses_radii = false) {
     try {
       Options options = asked;
@@ -227,21 +228,41 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
   end_call(call, list, &longer);
 }
 
-FoundMasks Engine::find_masks(Context const& context, Input const& input) {
+search::Rows Engine::mask_rows(Call const& call, Request const& request) {
+  search::Rows rows{};
+  rows.size = request.input.rows(request.options);
+  rows.counts = counts_.reserve<int>(call.allocator, rows.size);
+  return rows;
+}
+
+FoundMasks Engine::find_masks(Context const& context, Input const& input, double headroom) {
   PhaseClock clock(*context.stream, nullptr);
   Call const call = begin_call(context, clock);
   Request const request = plan(call, build_tables_, input, options_, false, true);
   start_statistics(request);
-  search::Rows rows{};
-  rows.size = input.rows(request.options);
-  rows.counts = counts_.reserve<int>(call.allocator, rows.size);
+  search::Rows const rows = mask_rows(call, request);
   Pipeline const pipeline(call, request, build_tables_, workspace_);
-  search::Report const report = engine::find_masks(call, pipeline, rows);
+  search::Report const report = engine::find_masks(call, pipeline, rows, headroom);
   report_ = report;
-  if (!pipeline.has_searches())
-    return {false, {pipeline.pairs(rows).test, {}, {}, {}, 0}, {}, {}, 0};
+  if (!pipeline.has_searches()) {
+    return {
+        false, {pipeline.pairs(rows).test, {}, {}, {}, 0}, {{}, {}, {}, call.report, {}}, {}, 0};
+  }
   return {true, pipeline.search_args(0), pipeline.search_output(0, rows),
           request.plan.grids.front().geometry.grid, report.found.pairs};
+}
+
+FoundMasks Engine::queue_masks(Context const& context, Input const& input,
+                               search::Gate const& gate) {
+  PhaseClock clock(*context.stream, nullptr);
+  Call const call = begin_call(context, clock);
+  Request const request = plan(call, build_tables_, input, options_, false, true);
+  search::Rows const rows = mask_rows(call, request);
+  Pipeline const pipeline(call, request, build_tables_, workspace_);
+  pipeline.bin_again(rows, gate);
+  pipeline.run_searches(rows, search::Pass::save);
+  return {true, pipeline.search_args(0), pipeline.search_output(0, rows),
+          request.plan.grids.front().geometry.grid, 0};
 }
 
 /// Mends what has made the last build of fixed capacity slower than it need be.

@@ -24,7 +24,7 @@ struct KernelSet {
 
 /// The result of one search, which lasts until its engine's next call.
 struct FoundMasks {
-  /// Unless there was anything to search, only `args.test` is set.
+  /// Unless there was anything to search, only `args.test` and `output.report` are set.
   bool searched;
   search::SearchArgs args;
   /// Its rows have counts and no entries, and its directory is by particle.
@@ -54,8 +54,13 @@ class Engine {
              search::Input const& input);
 
   /// Searches one grid for all sizes, and stops at the masks. The options must ask for a binned
-  /// search with shifts.
-  FoundMasks find_masks(Context const& context, search::Input const& input);
+  /// search with shifts. The masks get so much `headroom`, as a fraction.
+  FoundMasks find_masks(Context const& context, search::Input const& input, double headroom);
+
+  /// Queues the last such search again, for new positions and if `gate` is open. It neither waits
+  /// nor allocates, and leaves the pairs uncounted. Only for CUDA's native kernels.
+  FoundMasks queue_masks(Context const& context, search::Input const& input,
+                         search::Gate const& gate);
 
   bool finish(Context const& context, ListMemory& list);
 
@@ -84,6 +89,7 @@ class Engine {
 
   Request plan(Call const& call, RuleTables& tables, search::Input const& input,
                Options const& asked, bool has_predicate, bool one_grid = false) const;
+  search::Rows mask_rows(Call const& call, Request const& request);
   void start_statistics(Request const& request);
   void find(Call const& call, Request const& request, ListMemory& list);
   bool should_measure(Call const& call, Request const& request);

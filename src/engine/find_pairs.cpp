@@ -132,17 +132,20 @@ Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& lis
   return pipeline.read_report();
 }
 
-Report find_masks(Call const& call, Pipeline const& pipeline, Rows const& rows) {
+Report find_masks(Call const& call, Pipeline const& pipeline, Rows const& rows, double headroom) {
   Counter counter(call, pipeline, rows, true);
   Report const report =
       counter.try_with_present_memory(false, [&] { return pipeline.read_report(); });
-  if (holds_masks(call, report)) return report;
-  if (!counter.provide_masks(report, 1)) {
-    if (report.mask_quads > UINT32_MAX) {
-      throw Error("the hit masks of this VerletList would take more than 64 GiB: use CellPairs");
-    }
+  if (report.mask_quads > UINT32_MAX) {
+    throw Error("the hit masks of this VerletList would take more than 64 GiB: use CellPairs");
+  }
+  Report wanted = report;
+  wanted.mask_quads = static_cast<std::uint64_t>(
+      min<double>((1 + headroom) * static_cast<double>(report.mask_quads), UINT32_MAX));
+  if (holds_masks(call, wanted)) return report;
+  if (!counter.provide_masks(wanted, 1)) {
     call.backend.mask_cache().reserve<search::Block>(call.allocator,
-                                                     static_cast<std::int64_t>(report.mask_quads));
+                                                     static_cast<std::int64_t>(wanted.mask_quads));
   }
   pipeline.forget_counts(rows);
   pipeline.count(rows, Pass::save);

@@ -11,8 +11,10 @@ namespace plesio::detail::engine {
 /// memory than the last waits once.
 search::Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& list);
 
-/// Saves all masks, and counts their hits into `rows`, which have no entries. Waits.
-search::Report find_masks(Call const& call, Pipeline const& pipeline, search::Rows const& rows);
+/// Saves all masks, and counts their hits into `rows`, which have no entries. The mask cache gets
+/// so much `headroom`, as a fraction. Waits.
+search::Report find_masks(Call const& call, Pipeline const& pipeline, search::Rows const& rows,
+                          double headroom);
 
 /// Queues a build into `rows`, which have a fixed capacity. If it may `measure`, it first waits to
 /// learn how much memory the masks need.

@@ -1,5 +1,7 @@
 #include "engine/pipeline.hpp"
 
+#include <cmath>
+
 #include "engine/input_error.hpp"
 
 namespace plesio::detail::engine {
@@ -74,26 +76,33 @@ void Pipeline::gather(Columns const& columns, bool is_query) const {
   call_.common.gather(call_.queue, gathering);
 }
 
+search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
+  search::BinArgs args = workspace_.grids[grid].binning;
+  args.input.work_limit = work_limit;
+  args.report = call_.report;
+  return args;
+}
+
 void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
-  auto const binning = [&](std::size_t grid) {
-    search::BinArgs args = workspace_.grids[grid].binning;
-    args.input.work_limit = work_limit;
-    args.report = call_.report;
-    return args;
-  };
   bool const needs_one_step = workspace_.grids.size() == 1 && !request_.input.systems.given() &&
                               !request_.rules.needs_attributes();
   if (!needs_one_step ||
-      !call_.backend.prepare_and_bin(call_.queue, preparation(0, rows), binning(0))) {
+      !call_.backend.prepare_and_bin(call_.queue, preparation(0, rows), binning(0, work_limit))) {
     prepare(rows);
     for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
-      call_.backend.bin(call_.queue, binning(n));
+      call_.backend.bin(call_.queue, binning(n, work_limit));
     }
   }
   call_.clock.lap("bin");
 }
 
-void Pipeline::count(Rows const& rows, search::Pass pass) const {
+void Pipeline::bin_again(Rows const& rows, search::Gate const& gate) const {
+  search::Preparation gated = preparation(0, rows);
+  gated.gate = gate;
+  call_.backend.prepare_and_bin(call_.queue, gated, binning(0, HUGE_VAL));
+}
+
+void Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
   for (std::size_t n = 0; n < workspace_.searches.size(); ++n) {
     if (!request_.is_binned()) {
       call_.backend.count_all_pairs(call_.queue, all_pairs(), rows);
@@ -105,6 +114,10 @@ void Pipeline::count(Rows const& rows, search::Pass pass) const {
       call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
     }
   }
+}
+
+void Pipeline::count(Rows const& rows, search::Pass pass) const {
+  run_searches(rows, pass);
   call_.clock.lap("count");
   call_.backend.scan_counts(call_.queue, rows, &call_.report->found);
   call_.clock.lap("scan");

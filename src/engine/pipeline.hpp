@@ -23,7 +23,12 @@ class Pipeline {
   /// `BinInput::work_limit`.
   void prepare_and_bin(search::Rows const& rows, double work_limit) const;
 
-  /// Finds the row lengths and their totals.
+  /// Bins the one grid again if `gate` is open, with the attributes that the last build has left.
+  /// The kernel family must have `prepare_and_bin`.
+  void bin_again(search::Rows const& rows, search::Gate const& gate) const;
+
+  /// Finds the row lengths, and `count` also their totals.
+  void run_searches(search::Rows const& rows, search::Pass pass) const;
   void count(search::Rows const& rows, search::Pass pass) const;
 
   /// Clears what `count` has written.
@@ -51,6 +56,7 @@ class Pipeline {
 
  private:
   [[nodiscard]] search::Preparation preparation(std::size_t grid, search::Rows const& rows) const;
+  [[nodiscard]] search::BinArgs binning(std::size_t grid, double work_limit) const;
   void gather(Columns const& columns, bool is_query) const;
   [[nodiscard]] search::AllPairs all_pairs() const;
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <plesio/detail/describe_cutoffs.hpp>
+#include <plesio/detail/graph_guard.hpp>
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"
@@ -28,7 +29,18 @@ void check_listed(ListShape const& shape, Columns const* queries, Columns const&
                        particles.positions, systems);
 }
 
+void GraphGuard::check() const {
+  if (failure == nullptr || *failure == GraphFailure::none) return;
+  throw Error("the replay of a graph with this VerletList has failed: its `finish` tells why");
+}
+
 namespace features {
+
+double checked_headroom(double headroom) {
+  constexpr double most = 1000;
+  if (headroom >= 0 && headroom <= most) return headroom;
+  throw InvalidInput(message("the headroom must be from 0 to ", most, ", but is ", headroom));
+}
 
 Rules with_skin(Rules rules, double skin) {
   rules::check_rules(rules);

@@ -7,6 +7,9 @@
 
 namespace plesio::detail::features {
 
+/// Throws `InvalidInput` unless `PairOptions::headroom` may have this value.
+double checked_headroom(double headroom);
+
 /// `rules` with `skin` added to each cutoff that makes pairs.
 Rules with_skin(Rules rules, double skin);
 

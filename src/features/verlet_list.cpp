@@ -1,4 +1,6 @@
 #include <Kokkos_Core.hpp>
+#include <climits>
+#include <cmath>
 #include <utility>
 
 #include <plesio/detail/describe_cutoffs.hpp>
@@ -8,6 +10,8 @@
 #include "features/kernel_set.hpp"
 #include "features/pair_checks.hpp"
 #include "portable/follow_particles.hpp"
+#include "rules/check_input.hpp"
+#include "spaces/pinned.hpp"
 #include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
 
@@ -27,74 +31,113 @@ Options search_options() {
 
 template <class ExecutionSpace, class Scalar>
 class VerletList<ExecutionSpace, Scalar>::State {
-  using List = compact::SimdList<Scalar>;
+  using List = compact::NativeList<Scalar>;
 
  public:
-  State(ExecutionSpace const& exec, Rules const& rules, double skin, bool strict,
+  State(ExecutionSpace const& exec, Rules const& rules, double skin, PairOptions const& options,
         engine::KernelSet kernels)
       : exec_(exec),
         context_(spaces::context_of(exec)),
         listed_rules_(features::with_skin(rules, skin)),
         loop_rules_(distance_rules(rules)),
         skin_(skin),
-        strict_(strict),
-        builder_(exec, kernels.backend->traits().family == search::Family::simd),
-        engine_(std::move(kernels), search_options()) {}
+        strict_(options.strict),
+        family_(kernels.backend->traits().family),
+        headroom_(features::checked_headroom(options.headroom) *
+                  static_cast<int>(family_ == search::Family::cuda)),
+        builder_(exec, family_, headroom_),
+        engine_(std::move(kernels), search_options()),
+        state_(state_memory_.reserve<portable::UpdateState>(*context_.allocator, 1)) {}
+
+  /// Retires the graphs that have been captured so far.
+  void start_epoch(GraphGuard& guard) {
+    guard = {&state_->epoch, guard.epoch % INT_MAX + 1, &news_().failure};
+    portable::UpdateState const state{0, guard.epoch};
+    context_.stream->copy_to_device(state_, &state, sizeof state);
+  }
 
   /// Moves the points of `list`, and returns whether it still has every pair.
   bool follow(List& list, Columns const& particles, Box const& box) {
-    if (particles.positions.size != size_ || particles.owned != owned_) return false;
-    for (int a = 0; a < 3; ++a) {
-      if (box.is_periodic(a) != built_box_.is_periodic(a)) return false;
-    }
+    if (!suits(particles, box)) return false;
     auto const strain = geometry::Strain::between(built_box_, box);
-    double const rounding = 0x1p-46 * (list.largest_cutoff + skin_ + largest_extent_);
-    double const limit = strain.allowed_displacement(list.largest_cutoff, skin_) - rounding;
+    double const limit = allowed_displacement(list, strain);
     // Mixed precision cannot hold the vector of a listed pair that is stretched further.
     bool const may_last = limit >= 0 && strain.most <= 2;
     if (!may_last) return false;
     if (periodic_vectors(box) != arrays_.wrapping.periods) change_box(list, box);
 
-    portable::FollowParticles<Scalar> kernel{arrays_,       particles.positions, lattice_,
-                                             strain,        strain.any(),        {},
-                                             limit * limit, largest_extent_,     due_};
+    auto kernel = follower(list, particles, strain, limit * limit);
     if (kernel.is_strained && size_ > 0) {
       int const samples = min(size_, 256);
       kernel.drift = spaces::reduce("plesio::verlet::drift", exec_, samples,
                                     portable::MeasureDrift<Scalar>{{}, kernel, samples});
     }
+    kernel.news = news_.data();
+    news_().due = false;
     spaces::for_each("plesio::verlet::follow", exec_, size_, kernel);
-    return context_.stream->read(due_) == 0;
+    context_.stream->wait();
+    list.guard.check();
+    return !news_().due;
   }
 
   void rebuild(List& list, Columns const& particles, Box const& box) {
+    if (list.guard.is_captured) start_epoch(list.guard);
     size_ = 0;
     entries_ = 0;
-    auto const found = engine_.find_masks(context_, {nullptr, particles, box, {}, listed_rules_});
+    auto const found =
+        engine_.find_masks(context_, {nullptr, particles, box, {}, listed_rules_}, headroom_);
+    list.guard.check();
     cutoffs_ = describe_cutoffs(exec_, nullptr, particles, loop_rules_, strict_, cutoffs_.memory);
     list.cutoffs = cutoffs_.cutoffs;
     list.largest_cutoff = cutoffs_.largest;
     images_ = geometry::ImageTable(found.grid);
-    builder_.build(found, images_, list);
 
     provide_points(list, particles.positions.size);
-    arrays_.wrapping = geometry::Wrapping::of(box);
-    double const extent =
-        spaces::reduce("plesio::verlet::start", exec_,
-                       std::int64_t{particles.positions.size} + compact::block_size,
-                       portable::StartPoints<Scalar>{
-                           {}, arrays_, particles.positions, found.args.i_grid.image_flags});
+    place_images(list, box);
+    auto const start = starter(found, particles);
+    spaces::for_each("plesio::verlet::start", exec_,
+                     std::int64_t{particles.positions.size} + compact::block_size, start);
+    int const exponent = builder_.build(found, images_, list).extent_exponent;
     // This leaves room for any motion and strain that the list can stand, and for wrapping.
-    Vector const& lengths = arrays_.wrapping.lengths;
-    largest_extent_ = 2 * extent + 8 * (lengths[0] + lengths[1] + lengths[2] + skin_);
-    change_box(list, box);
-    int const none = 0;
-    context_.stream->copy_to_device(due_, &none, sizeof none);
+    largest_extent_ = 2 * std::ldexp(start.usual_extent, exponent) + 4 * start.usual_extent;
+    set_borderline(list);
 
     built_box_ = box;
     size_ = particles.positions.size;
     owned_ = particles.owned;
     entries_ = found.pairs;
+  }
+
+  /// Records an update in the graph that is being captured.
+  void record(List const& list, Columns const& particles, Box const& box, bool forced) {
+    if (family_ != search::Family::cuda) {
+      throw InvalidInput("a graph can update a VerletList only with native kernels");
+    }
+    if (!suits(particles, box) || periodic_vectors(box) != periodic_vectors(built_box_) ||
+        periodic_vectors(box) != arrays_.wrapping.periods) {
+      throw InvalidInput(
+          "a graph can update a VerletList only for the box and the number of particles of its "
+          "last "
+          "rebuild: rebuild it before the capture");
+    }
+    list.guard.is_captured = true;
+    // Without bricks there was nothing to search, and so no position matters.
+    if (list.brick_tiles == 0) return;
+    double const limit = allowed_displacement(list, {});
+    spaces::for_each("plesio::verlet::follow", exec_, size_,
+                     follower(list, particles, {}, forced || limit < 0 ? -1 : limit * limit));
+    auto const found = engine_.queue_masks(context_, {nullptr, particles, box, {}, listed_rules_},
+                                           {&state_->due, list.guard.epoch});
+    spaces::for_each("plesio::verlet::restart", exec_, size_,
+                     portable::RestartPoints<Scalar>{starter(found, particles),
+                                                     builder_.queue_bricks(found, list.brick_tiles),
+                                                     largest_extent_, news_.data()});
+  }
+
+  /// Waits, and takes what graphs have reported.
+  portable::UpdateNews take_news() {
+    context_.stream->wait();
+    return std::exchange(news_(), {});
   }
 
   [[nodiscard]] Kokkos::View<int const*, memory_space> order() const {
@@ -111,11 +154,38 @@ class VerletList<ExecutionSpace, Scalar>::State {
   }
 
  private:
+  [[nodiscard]] bool suits(Columns const& particles, Box const& box) const {
+    bool same = particles.positions.size == size_ && particles.owned == owned_;
+    for (int a = 0; a < 3; ++a) same = same && box.is_periodic(a) == built_box_.is_periodic(a);
+    return same;
+  }
+
+  [[nodiscard]] double allowed_displacement(List const& list,
+                                            geometry::Strain const& strain) const {
+    double const rounding = 0x1p-46 * (list.largest_cutoff + skin_ + largest_extent_);
+    return strain.allowed_displacement(list.largest_cutoff, skin_) - rounding;
+  }
+
+  [[nodiscard]] portable::FollowParticles<Scalar> follower(List const& list,
+                                                           Columns const& particles,
+                                                           geometry::Strain const& strain,
+                                                           double squared_limit) const {
+    return {arrays_,       particles.positions, lattice_,   strain, strain.any(), {},
+            squared_limit, largest_extent_,     list.guard, state_, nullptr};
+  }
+
+  [[nodiscard]] portable::StartPoints<Scalar> starter(engine::FoundMasks const& found,
+                                                      Columns const& particles) const {
+    Vector const& lengths = arrays_.wrapping.lengths;
+    return {
+        arrays_, particles.positions,           found.args.i_grid.image_flags,
+        state_,  &found.output.report->compact, 2 * (lengths[0] + lengths[1] + lengths[2] + skin_)};
+  }
+
   void provide_points(List& list, int size) {
     constexpr bool is_double = std::is_same_v<Scalar, double>;
     double const unit = is_double ? 1 : features::unit_for(list.largest_cutoff + skin_);
     arrays_ = points_.reserve_arrays(*context_.allocator, [&](ArrayLayout& layout) {
-      due_ = layout.take<int>(1);
       image_points_ = layout.take<compact::Point<Scalar>>(images_.size());
       image_shifts_ = layout.take<Shift>(images_.size());
       return portable::PointArrays<Scalar>{
@@ -136,13 +206,22 @@ class VerletList<ExecutionSpace, Scalar>::State {
   }
 
   void change_box(List& list, Box const& box) {
+    if (list.guard.is_captured) start_epoch(list.guard);
+    place_images(list, box);
+    set_borderline(list);
+  }
+
+  void place_images(List& list, Box const& box) {
     lattice_ = geometry::reduced_lattice(box);
     arrays_.wrapping = geometry::Wrapping::of(box);
     list.periods = arrays_.wrapping.periods;
-    list.borderline_width = borderline_width(
-        list.largest_cutoff, 2 * largest_extent_ + images_.extent(arrays_.wrapping.lengths));
     spaces::for_each("plesio::verlet::images", exec_, images_.size(),
                      portable::PlaceImages<Scalar>{arrays_, images_, image_points_, image_shifts_});
+  }
+
+  void set_borderline(List& list) const {
+    list.borderline_width = borderline_width(
+        list.largest_cutoff, 2 * largest_extent_ + images_.extent(arrays_.wrapping.lengths));
   }
 
   ExecutionSpace exec_;
@@ -152,6 +231,8 @@ class VerletList<ExecutionSpace, Scalar>::State {
   Rules loop_rules_;
   double skin_;
   bool strict_;
+  search::Family family_;
+  double headroom_;
   features::CompactBuilder<ExecutionSpace> builder_;
   engine::Engine engine_;
 
@@ -171,15 +252,20 @@ class VerletList<ExecutionSpace, Scalar>::State {
   portable::PointArrays<Scalar> arrays_{};
   compact::Point<Scalar>* image_points_ = nullptr;
   Shift* image_shifts_ = nullptr;
-  int* due_ = nullptr;
+
+  Buffer state_memory_{"plesio::verlet::state"};
+  portable::UpdateState* state_;
+  spaces::Pinned<ExecutionSpace, portable::UpdateNews> news_{"plesio::verlet::news"};
 };
 
 template <class ExecutionSpace, class Scalar>
 VerletList<ExecutionSpace, Scalar>::VerletList(ExecutionSpace const& exec, Rules const& rules,
                                                double skin, PairOptions const& options)
     : storage_{exec},
-      state_(std::make_unique<State>(exec, rules, skin, options.strict,
-                                     features::kernels_for(exec, options.kernels))) {}
+      state_(std::make_unique<State>(exec, rules, skin, options,
+                                     features::kernels_for(exec, options.kernels))) {
+  state_->start_epoch(storage_.rows.guard);
+}
 
 template <class ExecutionSpace, class Scalar>
 VerletList<ExecutionSpace, Scalar>::VerletList(VerletList&& other) noexcept = default;
@@ -195,11 +281,37 @@ template <class ExecutionSpace, class Scalar>
 bool VerletList<ExecutionSpace, Scalar>::run_update(Columns const& particles, Box const& box,
                                                     bool forced) {
   spaces::Region const region("plesio::verlet::update");
+  storage_.rows.guard.check();
+  if (is_capturing(storage_.exec)) {
+    if (storage_.particles < 0) {
+      throw InvalidInput("a VerletList needs a successful update before a graph can update it");
+    }
+    state_->record(storage_.rows, particles, box, forced);
+    return false;
+  }
   bool const was_valid = std::exchange(storage_.particles, -1) >= 0;
   bool const is_due = forced || !was_valid || !state_->follow(storage_.rows, particles, box);
   if (is_due) state_->rebuild(storage_.rows, particles, box);
   storage_.particles = particles.positions.size;
   return is_due;
+}
+
+template <class ExecutionSpace, class Scalar>
+bool VerletList<ExecutionSpace, Scalar>::finish() {
+  portable::UpdateNews const news = state_->take_news();
+  if (news.failure == GraphFailure::none) return true;
+  storage_.particles = -1;
+  state_->start_epoch(storage_.rows.guard);
+  if (news.failure == GraphFailure::bad_position) {
+    rules::throw_input_error({rules::InputError::position, false, news.particle});
+  }
+  if (news.failure == GraphFailure::stale) {
+    throw InvalidInput(
+        "a graph was replayed after its VerletList had been rebuilt or given another box outside "
+        "of "
+        "it, and so has done nothing with that list: capture it again");
+  }
+  return false;
 }
 
 template <class ExecutionSpace, class Scalar>

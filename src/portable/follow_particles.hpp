@@ -13,10 +13,26 @@
 #include "geometry/lattice.hpp"
 #include "geometry/strain.hpp"
 #include "geometry/wrapping.hpp"
-#include "portable/largest.hpp"
-#include "search/cell_grid.hpp"
+#include "search/compact_rows.hpp"
+#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
+
+/// What the kernels of one update tell those of the next.
+struct UpdateState {
+  /// The epoch, if a rebuild is due.
+  int due;
+  /// See `GraphGuard`.
+  int epoch;
+};
+
+/// What they tell the host.
+struct UpdateNews {
+  bool due;
+  GraphFailure failure;
+  /// With `GraphFailure::bad_position`.
+  int particle;
+};
 
 /// The arrays that have an element for each point.
 template <class Scalar>
@@ -57,26 +73,60 @@ struct PointArrays {
 };
 
 /// Takes the order and the image flags from a search's grid, if there is one, and pads the points
-/// with a block. Returns the largest extent.
+/// with a block.
 template <class Scalar>
-struct StartPoints : Largest {
+struct StartPoints {
   PointArrays<Scalar> arrays;
   Positions positions;
   search::ImageFlags const* sorted;
+  UpdateState* state;
+  /// It gets the exponent of a power of two that, times `usual_extent`, no extent exceeds.
+  search::CompactTotals* totals;
+  double usual_extent;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t p, double& extent) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t p) const {
+    double const extent = start(p);
+    if (!(extent > usual_extent)) return;
+    constexpr double most = 1 << 12;
+    auto const exponent = static_cast<int>(min(std::log2(extent / usual_extent) + 1, most));
+    if (exponent > totals->extent_exponent)
+      spaces::Atomics::max(&totals->extent_exponent, exponent);
+  }
+
+  /// Returns the point's extent.
+  [[nodiscard]] KOKKOS_FUNCTION double start(std::int64_t p) const {
+    if (p == 0) state->due = 0;
     if (p >= positions.size) {
       arrays.points[p] = {};
-      return;
+      return 0;
     }
     auto const [flags, i] =
         sorted != nullptr ? sorted[p] : search::ImageFlags{{}, static_cast<int>(p)};
     Vector const x = positions(i);
+    Vector const wrapped = arrays.wrapping.wrap(x, flags);
     arrays.order[p] = i;
     arrays.image_flags[p] = flags;
-    arrays.saved[p] = arrays.wrapping.wrap(x, flags);
-    arrays.place(p, i, x, arrays.saved[p], flags);
-    extent = max(extent, arrays.wrapping.extent(x, flags));
+    arrays.saved[p] = wrapped;
+    arrays.place(p, i, x, wrapped, flags);
+    return arrays.wrapping.extent(x, flags);
+  }
+};
+
+/// The last kernel of a rebuild in a graph. If the list cannot serve, it ends the epoch.
+template <class Scalar>
+struct RestartPoints {
+  StartPoints<Scalar> points;
+  search::CompactRows rows;
+  double largest_extent;
+  UpdateNews* news;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t p) const {
+    if (rows.output.report->deferred) return;
+    if (rows.is_complete() ? points.start(p) <= largest_extent : p > 0) return;
+    *points.state = {};
+    rules::FirstError const error = rows.output.report->errors.first();
+    news->failure = error.any() ? GraphFailure::bad_position : GraphFailure::outgrown;
+    news->particle = error.index;
   }
 };
 
@@ -93,7 +143,7 @@ struct PlaceImages {
   }
 };
 
-/// Moves each point to its particle, and sets `due` if one has moved too far.
+/// Moves each point to its particle, and says that a rebuild is due if one has moved too far.
 template <class Scalar>
 struct FollowParticles {
   PointArrays<Scalar> arrays;
@@ -106,7 +156,10 @@ struct FollowParticles {
   Vector drift;
   double squared_limit;
   double largest_extent;
-  int* due;
+  GraphGuard guard;
+  UpdateState* state;
+  /// Null in a graph.
+  UpdateNews* news;
 
   /// How far the wrapped position is from where the strain would have taken point `p`.
   [[nodiscard]] KOKKOS_FUNCTION Vector displacement(std::int64_t p, Vector const& wrapped) const {
@@ -128,6 +181,7 @@ struct FollowParticles {
   }
 
   PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t p) const {
+    if (!guard.admits(p == 0)) return;
     int const i = arrays.order[p];
     Vector const x = positions(i);
     Shift flags = arrays.image_flags[p];
@@ -142,8 +196,10 @@ struct FollowParticles {
     }
     if (dot(moved, moved) <= squared_limit && arrays.wrapping.extent(x, flags) <= largest_extent) {
       arrays.place(p, i, x, wrapped, flags);
-    } else if (*due == 0) {
-      *due = 1;
+    } else if (state->due != guard.epoch) {
+      // The host's memory is far away, so only one thread writes there.
+      bool const is_first = Kokkos::atomic_exchange(&state->due, guard.epoch) != guard.epoch;
+      if (is_first && news != nullptr) news->due = true;
     }
   }
 };

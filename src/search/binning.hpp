@@ -239,17 +239,14 @@ struct Binning : BinArgs {
     return table.bins > 0 ? table.line_pencils() * table.extents[1] * table.extents[2] : 0;
   }
 
-  /// Cuts pencil `n` into the fewest tiles of at most `most` points, all of about the same size.
-  /// The order of the tiles varies from run to run, but no row depends on it.
+  /// Cuts pencil `n` into tiles of at most `most` points. The order of the tiles varies from run to
+  /// run, but no row depends on it.
   PLESIO_FUNCTION void cut_tiles(BinTable const& table, int n, int most) const {
     PointRange const pencil = pencil_points(table, n);
     if (pencil.begin == pencil.end) return;
-    int const tiles = divide_up(pencil.end - pencil.begin, most);
-    int const each = divide_up(pencil.end - pencil.begin, tiles);
-    int tile = Atomics::add(&grid.stats->tiles, tiles);
-    for (int first = pencil.begin; first < pencil.end; first += each) {
-      grid.tiles[tile++] = {first, min(each, pencil.end - first)};
-    }
+    PencilCut const cut(pencil, most);
+    int const first = Atomics::add(&grid.stats->tiles, cut.tiles);
+    for (int k = 0; k < cut.tiles; ++k) grid.tiles[first + k] = cut.tile(k);
   }
 
   /// Takes one of `GridStats::samples`.

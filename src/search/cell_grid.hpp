@@ -46,6 +46,24 @@ struct PointRange {
   int end;
 };
 
+/// Cuts a pencil into the fewest tiles of at most `most` points, all of about the same size.
+struct PencilCut {
+  PointRange points{};
+  int tiles = 0;
+  int each = 0;
+
+  PencilCut() = default;
+  PLESIO_FUNCTION PencilCut(PointRange const& pencil, int most)
+      : points(pencil),
+        tiles(divide_up(pencil.end - pencil.begin, most)),
+        each(divide_up(pencil.end - pencil.begin, max(tiles, 1))) {}
+
+  [[nodiscard]] PLESIO_FUNCTION Tile tile(int n) const {
+    int const first = points.begin + n * each;
+    return {first, min(each, points.end - first)};
+  }
+};
+
 /// A search reads whole blocks of this many points, and so beyond the last point.
 inline constexpr int block_size = 32;
 

@@ -8,8 +8,20 @@
 
 namespace plesio::detail::search {
 
+/// Lets the device decide whether a build runs: it does if `*word` is `open`, or if there is no
+/// word.
+struct Gate {
+  int const* word;
+  int open;
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_closed() const { return word != nullptr && *word != open; }
+};
+
 /// The first step of a build, or of each further grid. It does those parts that are not null.
 struct Preparation {
+  /// Only for `Backend::prepare_and_bin`.
+  Gate gate;
+
   /// These two are cleared.
   Report* report;
   int* counts;

@@ -23,6 +23,35 @@ struct RadiusCheck {
   bool has_smaller;
 };
 
+/// The lengths of a compact list's arrays.
+struct CompactSizes {
+  std::int64_t tiles;
+  std::int64_t packs;
+  std::int64_t blocks;
+  std::int64_t segments;
+
+  PLESIO_FUNCTION CompactSizes& operator+=(CompactSizes const& more) {
+    return *this = {tiles + more.tiles, packs + more.packs, blocks + more.blocks,
+                    segments + more.segments};
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION bool fits(CompactSizes const& capacity) const {
+    return tiles <= capacity.tiles && packs <= capacity.packs && blocks <= capacity.blocks &&
+           segments <= capacity.segments;
+  }
+};
+
+struct CompactTotals {
+  CompactSizes sizes;
+  /// Of the blocks that the tiles of each brick share: their sum, that of their squares, and the
+  /// most.
+  std::int64_t shared;
+  std::int64_t squared_shared;
+  int most_shared;
+  /// See `portable::StartPoints`.
+  int extent_exponent;
+};
+
 /// A build starts by setting every byte to zero.
 struct Report {
   rules::InputErrors errors;
@@ -33,11 +62,13 @@ struct Report {
   std::uint64_t mask_quads;
   /// The next tile to hand out. Each search leaves it at zero.
   unsigned next_tile;
-  /// Set if binning stopped, because it would take long and the list may not fit anyway.
+  /// Set if binning stopped, because it would take long and the list may not fit anyway, or because
+  /// its `Gate` was closed. The kernels after it then do nothing.
   bool deferred;
   RadiusCheck radii;
   Filter filter;
   Fill fill;
+  CompactTotals compact;
 };
 
 }  // namespace plesio::detail::search

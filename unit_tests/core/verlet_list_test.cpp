@@ -199,7 +199,8 @@ TEST_P(Verlet, RunsItsOwnKernelsAndAllocatesNothingOnceWarm) {
   int const halved = has_simd_loops() && detail::concurrency(Space()) == 1 ? 1 : 0;
   EXPECT_EQ(ran("plesio::pairs::third_law"), halved);
   EXPECT_EQ(ran("plesio::pairs::simd"), has_simd_loops() ? 2 - halved : 0);
-  EXPECT_EQ(ran("plesio::pairs::by_row"), has_simd_loops() ? 0 : 2);
+  EXPECT_EQ(ran("plesio::pairs::staged"), GetParam() == Kernels::native && on_gpu() ? 2 : 0);
+  EXPECT_EQ(ran("plesio::pairs::by_row"), GetParam() == Kernels::native ? 0 : 2);
   EXPECT_EQ(events.allocations, std::vector<std::string>());
 }
 
@@ -226,6 +227,11 @@ TEST_P(Verlet, IsExactOnEachInstructionSetOfThisCpu) {
 TEST_P(Verlet, RefusesBadInputAndRecovers) {
   EXPECT_TRUE(refuses([] { return make(2, -1); }, "the skin must be finite and not negative"));
   EXPECT_TRUE(refuses([] { return make(-0.1, 1); }, "cutoff must be positive"));
+  EXPECT_TRUE(refuses(
+      [] {
+        return VerletList(Space(), 2, 1, {false, GetParam(), -1});
+      },
+      "headroom must be from 0"));
   System const start = crystal(8, 1);
   auto pairs = make(1, 0.3);
   auto const count = [&] { return sum_pairs<Digest>(pairs, AddDigest{}).pairs; };
@@ -235,6 +241,7 @@ TEST_P(Verlet, RefusesBadInputAndRecovers) {
   EXPECT_TRUE(refuses(count, "needs a successful update"));
   EXPECT_TRUE(update(pairs, start));
   EXPECT_EQ(count(), 6 * 512);
+  EXPECT_TRUE(pairs.finish());
 
   auto tiny = make<float>(1e-20, 0);
   EXPECT_TRUE(refuses([&] { update(tiny, crystal(2, 1e-20)); }, "mixed precision takes cutoffs"));

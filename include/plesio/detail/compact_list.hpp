@@ -3,11 +3,13 @@
 // The list behind a `VerletList`. Its particles are *points*, in the order of the search's grid,
 // and up to 32 consecutive points make a *tile*. A tile's candidates lie in *blocks* of 32
 // consecutive points in one periodic image. Those blocks are numbered within *segments*, so that an
-// entry fits into 16 bits. docs/architecture.md has a drawing.
+// entry fits into 16 bits. On CUDA a few tiles that lie side by side make a *brick*, and mostly
+// share their blocks. docs/architecture.md has a drawing.
 
 #include <cstdint>
 #include <type_traits>
 
+#include <plesio/detail/graph_guard.hpp>
 #include <plesio/detail/pair_cutoffs.hpp>
 
 namespace plesio::detail::compact {
@@ -32,7 +34,9 @@ struct alignas(8) Block {
   int image;
 };
 
-struct Tile {
+struct alignas(16) Tile {
+  static constexpr std::int64_t no_segment = -1;
+
   std::int64_t first_pack;
   std::int64_t first_block;
   std::int64_t first_segment;
@@ -41,6 +45,13 @@ struct Tile {
   int blocks;
   /// A bit for each point that has a row.
   std::uint32_t rows;
+  /// Whether its blocks are those of its whole brick. They are then one segment.
+  bool is_shared;
+
+  /// Whether point `lane` has a row, and some row of the tile has entries.
+  [[nodiscard]] PLESIO_FUNCTION bool has_entries(int lane) const {
+    return (rows >> lane & 1U) != 0 && first_segment != no_segment;
+  }
 };
 
 /// Finds one row's packs, segment after segment. For a GPU the rows of a tile take turns with their
@@ -102,7 +113,10 @@ template <class Scalar>
 struct List {
   using scalar_type = Scalar;
 
+  GraphGuard guard;
   int tile_count;
+  /// 0 unless the tiles come in bricks. Some tiles of a brick may be empty.
+  int brick_tiles;
   int segment_blocks;
   Tile const* tiles;
   Block const* blocks;
@@ -138,6 +152,7 @@ struct List {
 
   /// The particle whose row is work item `n`, or -1.
   [[nodiscard]] PLESIO_FUNCTION int row(std::int64_t n) const {
+    if (!guard.admits(n == 0)) return -1;
     Tile const& tile = tiles[n / tile_size];
     auto const lane = static_cast<int>(n % tile_size);
     return (tile.rows >> lane & 1U) != 0 ? static_cast<int>(points[tile.first + lane].index) : -1;
@@ -148,6 +163,7 @@ struct List {
   PLESIO_FUNCTION void for_pairs(std::int64_t n, Visit const& visit) const {
     Tile const tile = tiles[n / tile_size];
     auto const lane = static_cast<int>(n % tile_size);
+    if (!tile.has_entries(lane)) return;
     RowCursor cursor(tile, lane, counts, by_row);
     for (int first = 0; first < tile.blocks; first += segment_blocks) {
       if (first > 0) cursor.next_segment();
@@ -175,12 +191,26 @@ struct List {
       int const candidate = block.first + static_cast<int>(slot % block_size);
       Point<Scalar> other = points[candidate];
       if (block.image != home_image) other.x += images[block.image].x;
-      Pair<Scalar> pair{static_cast<int>(own.index), static_cast<int>(other.index),
-                        to_vector(other.x - own.x), 0, static_cast<int>(entry & level_mask)};
+      Pair<Scalar> pair = pair_of(own, other, entry);
       pair.squared_distance = plesio::dot(pair.vector, pair.vector);
       if (holds(pair, point, candidate, block.image) && !visit(pair)) return false;
     }
     return true;
+  }
+
+  /// All but the squared distance.
+  [[nodiscard]] PLESIO_FUNCTION Pair<Scalar> pair_of(Point<Scalar> const& own,
+                                                     Point<Scalar> const& other,
+                                                     unsigned entry) const {
+    return {static_cast<int>(own.index), static_cast<int>(other.index), to_vector(other.x - own.x),
+            0, static_cast<int>(entry & level_mask)};
+  }
+
+  /// Measures a borderline pair by the definition, and returns whether it is within its cutoff.
+  PLESIO_FUNCTION bool measure(Pair<>& pair, int point, int candidate, int image) const {
+    Shift const shift = image_shifts[image] + image_flags[point] - image_flags[candidate];
+    return cutoffs.measure(pair, position(point), position(candidate), triple_cast<double>(shift),
+                           periods);
   }
 
   /// In mixed precision.
@@ -201,11 +231,8 @@ struct List {
   }
 
   PLESIO_FUNCTION bool holds(Pair<>& pair, int point, int candidate, int image) const {
-    return cutoffs.hold(pair, borderline_width, [&] {
-      Shift const shift = image_shifts[image] + image_flags[point] - image_flags[candidate];
-      return cutoffs.measure(pair, position(point), position(candidate), triple_cast<double>(shift),
-                             periods);
-    });
+    return cutoffs.hold(pair, borderline_width,
+                        [&] { return measure(pair, point, candidate, image); });
   }
 
   [[nodiscard]] PLESIO_FUNCTION Vector position(int point) const {

@@ -3,6 +3,7 @@
 // Everything that differs between Kokkos 3.4 and 5.x.
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <string>
 #include <type_traits>
 
@@ -59,6 +60,37 @@ template <class Policy>
 auto lightweight(Policy const& policy) {
   return Kokkos::Experimental::require(policy,
                                        Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+/// Shows Kokkos's profiling tools a kernel that is launched without Kokkos while this lives.
+class ProfiledKernel {
+ public:
+  template <class ExecutionSpace>
+  ProfiledKernel(char const* label, ExecutionSpace const& exec) {
+    if (!Kokkos::Tools::profileLibraryLoaded()) return;
+    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id_);
+  }
+  ProfiledKernel(ProfiledKernel const&) = delete;
+  ProfiledKernel& operator=(ProfiledKernel const&) = delete;
+  ~ProfiledKernel() {
+    if (Kokkos::Tools::profileLibraryLoaded()) Kokkos::Tools::endParallelFor(id_);
+  }
+
+ private:
+  std::uint64_t id_ = 0;
+};
+
+/// Whether the work of `exec` is being recorded in a CUDA graph.
+template <class ExecutionSpace>
+bool is_capturing([[maybe_unused]] ExecutionSpace const& exec) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<ExecutionSpace, Kokkos::Cuda>) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    cudaStreamIsCapturing(exec.cuda_stream(), &status);
+    return status != cudaStreamCaptureStatusNone;
+  }
+#endif
+  return false;
 }
 
 /// The indices [0, size) on `exec`.

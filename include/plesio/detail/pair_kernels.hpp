@@ -11,6 +11,10 @@
 #include <plesio/detail/simd_sums.hpp>
 #include <plesio/detail/sum_of.hpp>
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include <plesio/detail/staged_sums.hpp>
+#endif
+
 namespace plesio::detail {
 
 /// The sum of a loop that only visits.
@@ -123,6 +127,7 @@ struct SumArray {
     Kokkos::parallel_reduce("plesio::pairs::total", range(source.exec, source.particles),
                             Total{{}, sums}, result);
     wait_for(source.exec);
+    source.check();
     return result;
   }
 };
@@ -142,7 +147,7 @@ struct StoreSums {
 /// Only if the function is `symmetric` may a pair be visited from one side alone.
 template <class Sum, bool symmetric, class ExecutionSpace, class Scalar, class Interact,
           class Store>
-void run_simd_sums(PairSource<ExecutionSpace, compact::SimdList<Scalar>> const& source,
+void run_simd_sums(PairSource<ExecutionSpace, compact::NativeList<Scalar>> const& source,
                    Interact const& interact, Store const& store) {
   using Tasks = Kokkos::RangePolicy<ExecutionSpace>;
   if constexpr (symmetric) {
@@ -169,8 +174,21 @@ template <class Sum, bool symmetric, class ExecutionSpace, class Rows, class Int
 void run_pair_sums(PairSource<ExecutionSpace, Rows> const& source, Interact const& interact,
                    Store const& store) {
   static_assert(std::is_trivially_copyable_v<Sum>, "a sum must be trivially copyable");
-  if constexpr (runs_on_host<ExecutionSpace> &&
-                std::is_same_v<Rows, compact::SimdList<typename Rows::scalar_type>>) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<ExecutionSpace, Kokkos::Cuda> && is_compact<Rows>) {
+    if (source.rows.brick_tiles > 0) {
+      ProfiledKernel const profiled("plesio::pairs::staged", source.exec);
+      auto const run =
+          source.rows.cutoffs.vary()
+              ? compact::run_staged_sums<Sum, true, typename Rows::scalar_type, Interact, Store>
+              : compact::run_staged_sums<Sum, false, typename Rows::scalar_type, Interact, Store>;
+      run(*source.rows.launcher, source.exec.cuda_stream(), source.rows,
+          !std::is_same_v<Sum, NoSum>, interact, store);
+      return;
+    }
+  }
+#endif
+  if constexpr (runs_on_host<ExecutionSpace> && is_compact<Rows>) {
     if (source.rows.kernels.select != nullptr) {
       run_simd_sums<Sum, symmetric>(source, interact, store);
       return;

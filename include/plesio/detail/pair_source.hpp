@@ -2,11 +2,18 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <type_traits>
 
 #include <plesio/detail/kokkos_bridge.hpp>
+#include <plesio/detail/simd_pairs.hpp>
 #include <plesio/error.hpp>
 
 namespace plesio::detail {
+
+/// Whether `Rows` are those of a `VerletList`.
+template <class Rows>
+inline constexpr bool is_compact =
+    std::is_same_v<Rows, compact::NativeList<typename Rows::scalar_type>>;
 
 /// What the loops of pair_loops.hpp need of a `VerletList`, `ListPairs` or `CellPairs`. `Rows` has
 /// a `size()` of work items, `row(n)` and `for_pairs(n, visit)`, as `compact::List` describes them.
@@ -23,6 +30,10 @@ struct PairSource {
   void check(char const* needs_full = nullptr) const {
     if (particles < 0)
       throw InvalidInput("a loop over a VerletList needs a successful update first");
+    if constexpr (is_compact<Rows>) {
+      rows.guard.check();
+      if (is_capturing(exec)) rows.guard.is_captured = true;
+    }
     if (half && needs_full != nullptr) {
       throw InvalidInput(std::string(needs_full) + " needs a full list, but this one is half");
     }

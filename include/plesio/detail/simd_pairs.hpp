@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include <plesio/detail/compact_list.hpp>
+#include <plesio/detail/staged_launch.hpp>
 
 namespace plesio::detail::compact {
 
@@ -65,13 +66,15 @@ struct SimdKernels {
   bool has_avx2;
 };
 
-/// The kernels are null unless the list is for them, and so are the leaders unless one thread runs
-/// its loops.
+/// A list with what its native loops need. The kernels are null unless it is for them, and so are
+/// the leaders unless one thread runs its loops.
 template <class Scalar>
-struct SimdList : List<Scalar> {
+struct NativeList : List<Scalar> {
   SimdKernels<Scalar> kernels;
   /// Per segment.
   Leaders const* leaders;
+  /// For a list of bricks.
+  StagedLauncher* launcher;
 };
 
 }  // namespace plesio::detail::compact

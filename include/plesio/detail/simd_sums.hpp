@@ -58,7 +58,7 @@ class LaneSums {
 /// it.
 template <class Scalar, class Sum, class Interact, class Store, bool third_law>
 struct SimdSums {
-  SimdList<Scalar> list;
+  NativeList<Scalar> list;
   Interact interact;
   Store store;
   /// Per particle.
