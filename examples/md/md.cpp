@@ -5,24 +5,41 @@
 // FILE is a periodic snapshot. A LAMMPS data file also gives velocities and masses.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 
+#include "replay.hpp"
 #include "step.hpp"
 
 namespace {
 
+constexpr int print_interval = 50;
+constexpr int sort_interval = 10 * print_interval;
+
 template <class Pairs, class Potential>
 void simulate(Atoms const& atoms, Pairs& pairs, Potential potential, int steps) {
   int const count = atoms.x.extent_int(0);
-  auto start = std::chrono::steady_clock::now();
-  for (int step = 0; step <= steps; ++step) {
-    // Step 0 is the set-up.
-    if (step == 1) start = std::chrono::steady_clock::now();
-    bool const is_printed = step % 50 == 0 || step == steps;
-    pairs.update(atoms.x, atoms.box);
-    advance(atoms, pairs, potential, step == 0, is_printed);
-    if (is_printed) report(step, measure(atoms, count, pairs, potential), atoms.box);
+  // Only the last of some steps is measured.
+  auto const run = [&](int some, bool is_first) {
+    for (int step = 1; step <= some; ++step) {
+      pairs.update(atoms.x, atoms.box);
+      advance(atoms, pairs, potential, is_first, step == some);
+    }
+  };
+  run(1, true);
+  report(0, measure(atoms, count, pairs, potential), atoms.box);
+  Replay replay(atoms, pairs, [&] { run(print_interval, false); });
+
+  auto const start = std::chrono::steady_clock::now();
+  for (int step = 0; step < steps;) {
+    // The list takes this for a large move, and rebuilds.
+    if (step % sort_interval == 0)
+      plesio::permute(Space(), pairs.order(), atoms.x, atoms.v, atoms.mass);
+    int const some = std::min(steps - step, print_interval);
+    if (some < print_interval || !replay()) run(some, false);
+    step += some;
+    report(step, measure(atoms, count, pairs, potential), atoms.box);
   }
   std::chrono::duration<double> const taken = std::chrono::steady_clock::now() - start;
   std::fprintf(stderr, "atom-steps per second: %.3g\n",

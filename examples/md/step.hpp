@@ -26,12 +26,13 @@ void advance(Atoms const& atoms, plesio::VerletList<Space, Real> const& pairs, P
         plesio::Vector const kick =
             time_step / 2 / atoms.mass(i) * plesio::triple_cast<double>(force);
         plesio::Vector v{atoms.v(i, 0), atoms.v(i, 1), atoms.v(i, 2)};
+        plesio::Vector const x{atoms.x(i, 0), atoms.x(i, 1), atoms.x(i, 2)};
         if (!is_first) v += kick;
         if (is_measured) atoms.kinetic(i) = atoms.mass(i) * dot(v, v) / 2;
         v += kick;
         for (int k = 0; k < 3; ++k) {
           atoms.v(i, k) = v[k];
-          atoms.x(i, k) += time_step * v[k];
+          atoms.x(i, k) = x[k] + time_step * v[k];
         }
       });
 }

@@ -25,7 +25,7 @@ class ListPairs {
   /// `particles` and `box`, which may be a `Batch` that outlives this, are as in the build. Only
   /// the cutoffs of `rules` count: exclusions, flags and `strict` are the list's. If the cutoffs
   /// vary, it waits for `exec`. Throws `InvalidInput` if the arguments do not suit the list or the
-  /// rules.
+  /// rules, or if those have a longer cutoff than the list.
   template <class Input>
   ListPairs(ExecutionSpace const& exec, List const& list, Input const& particles,
             BoxOrBatch<ExecutionSpace> const& box, Rules const& rules)
@@ -56,6 +56,7 @@ class ListPairs {
     detail::check_listed(detail::Access::storage(list).shape, queries, particles, rows.systems);
     auto described = detail::describe_cutoffs(storage_.exec, queries, particles,
                                               detail::distance_rules(rules), list.options().strict);
+    detail::check_listed_cutoff(detail::Access::storage(list), rules);
     rows.cutoffs = described.cutoffs;
     rows.largest_cutoff = described.largest;
     cutoff_memory_ = std::move(described.memory);

@@ -80,19 +80,24 @@ void permute_view(ExecutionSpace const& exec, Permutation const& permutation, Vi
 
 }  // namespace detail
 
-/// Reorders each view in place into the spatial order of `cells`: row p becomes what row
-/// `cells.permutation()(p)` was. Views have rank 1 to 3 and a row per particle. `cells` itself
-/// keeps the old indices. Waits for `exec`. Throws `InvalidInput`, before it changes any view, if
-/// one has the wrong length.
-template <class ExecutionSpace, class MemorySpace, class... Views>
-void permute(ExecutionSpace const& exec, CellList<MemorySpace> const& cells,
+/// Reorders each view in place: row p becomes what row `permutation(p)` was, as for the `order()`
+/// of a `VerletList`. Views have rank 1 to 3 and a row per particle. Waits for `exec`. Throws
+/// `InvalidInput`, before it changes any view, if one has the wrong length.
+template <class ExecutionSpace, class... Properties, class... Views>
+void permute(ExecutionSpace const& exec, Kokkos::View<int const*, Properties...> const& permutation,
              Views const&... views) {
-  auto const permutation = cells.permutation();
   (detail::check_length(views, permutation.extent(0)), ...);
   auto const buffer = detail::allocate<Kokkos::View<char*, typename ExecutionSpace::memory_space>>(
       exec, "plesio::permuted", std::max({std::size_t{0}, detail::bytes_of(views)...}));
   (detail::permute_view(exec, permutation, views, buffer.data()), ...);
   detail::wait_for(exec);
+}
+
+/// The same into the spatial order of `cells`, which itself keeps the old indices.
+template <class ExecutionSpace, class MemorySpace, class... Views>
+void permute(ExecutionSpace const& exec, CellList<MemorySpace> const& cells,
+             Views const&... views) {
+  permute(exec, Kokkos::View<int const*, MemorySpace>(cells.permutation()), views...);
 }
 
 }  // namespace plesio

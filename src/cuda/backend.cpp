@@ -1,5 +1,6 @@
 #include "cuda/backend.hpp"
 
+#include "cuda/fill_order.hpp"
 #include "cuda/launcher.hpp"
 
 namespace plesio::detail::cuda {
@@ -32,19 +33,22 @@ class NativeBackend final : public search::Backend {
     return true;
   }
 
-  void search(Queue const& queue, search::SearchArgs const& args, Filter filter, search::Pass pass,
+  bool search(Queue const& queue, search::SearchArgs const& args, Filter filter, search::Pass pass,
               search::SearchOutput const& output) override {
     auto const& by_cutoffs =
         filter == Filter::tensor ? kernels::search_tensor : kernels::search_scalar;
     PlannedTiles const plans =
         pass != search::Pass::write ? plan_tiles(queue, args, output) : PlannedTiles{};
+    bool const adds_totals = pass != search::Pass::write && output.rows.padded() &&
+                             output.is_only_search() && args.test.rules.dropped_levels == 0;
     // Only the device knows the number of tiles. There may be one for each particle.
     launcher_.launch(by_cutoffs[static_cast<int>(search::cutoffs_of(args.test.rules))],
                      Grid::resident, warp_size * args.i_grid.positions.size, queue,
-                     {args, output, pass, plans});
+                     {args, output, pass, plans, adds_totals ? &output.report->found : nullptr});
     if (pass != search::Pass::write && args.test.rules.dropped_levels != 0) {
       edit_special_pairs(kernels::drop_special, queue, args, output);
     }
+    return adds_totals;
   }
 
   void expand(Queue const& queue, search::SearchArgs const& args,
@@ -52,9 +56,16 @@ class NativeBackend final : public search::Backend {
     Rows const& rows = output.rows;
     auto const& plain = rows.padded() ? kernels::expand_table : kernels::expand_csr;
     auto const& shifted = rows.padded() ? kernels::expand_table_shifts : kernels::expand_csr_shifts;
+    bool const by_lines = may_fill_by_lines(args.i_grid, output);
+    int const points = rows.padded() && !by_lines ? 0 : args.i_grid.positions.size;
     launcher_.launch(rows.shifts != nullptr ? shifted : plain, Grid::covering,
-                     rows.padded() ? rows.table_rows : args.i_grid.positions.size, queue,
+                     max<std::int64_t>(rows.padded() ? rows.table_rows : 0, points), queue,
                      {args.i_grid, args.j_grid, output});
+    if (by_lines) {
+      launcher_.launch(kernels::transpose_table, Grid::resident,
+                       rows.table_rows * (rows.capacity / warp_size), queue,
+                       {args.i_grid, args.j_grid, output});
+    }
     if (args.test.rules.flagged_levels != 0) {
       edit_special_pairs(kernels::flag_special, queue, args, output);
     }
@@ -74,7 +85,8 @@ class NativeBackend final : public search::Backend {
 
   void scan_counts(Queue const& queue, Rows const& rows, search::ListTotals* totals) override {
     // A thread takes several counts, and a barrier among few blocks is quicker.
-    launcher_.launch(kernels::scan_counts, rows.padded() ? Grid::resident : Grid::cooperative,
+    bool const has_no_barrier = rows.padded() || rows.size <= kernels::few_counts;
+    launcher_.launch(kernels::scan_counts, has_no_barrier ? Grid::resident : Grid::cooperative,
                      rows.size / 7, queue, {rows, totals, queue.scratch});
   }
 
@@ -83,7 +95,12 @@ class NativeBackend final : public search::Backend {
     auto const sort = [&](Kernel<Rows> const& kernel) {
       launcher_.launch(kernel, Grid::resident, warp_size * rows.size, queue, rows);
     };
-    sort(kernels::sort_short_rows[variant]);
+    if (rows.shifts != nullptr) {
+      sort(kernels::sort_short_rows_shifts);
+    } else {
+      launcher_.launch(kernels::sort_short_rows[rows.padded() ? 1 : 0], Grid::covering,
+                       std::int64_t{kernels::sorting_team} * rows.size, queue, rows);
+    }
     if (totals.max_count > kernels::short_row) sort(kernels::sort_medium_rows[variant]);
     if (totals.max_count > kernels::medium_row) sort(kernels::sort_long_rows);
   }
@@ -110,7 +127,7 @@ class NativeBackend final : public search::Backend {
                           search::SearchArgs const& args, search::SearchOutput const& output) {
     launcher_.launch(kernel, Grid::covering,
                      warp_size * divide_up(args.i_grid.positions.size, +kernels::special_rows),
-                     queue, {args, output, search::Pass::save, {}});
+                     queue, {args, output, search::Pass::save, {}, nullptr});
   }
 
   Launcher& launcher_;

@@ -1,13 +1,10 @@
 #include "cuda/bricks.hpp"
 
-#include <cstdlib>
-
 #include "cuda/launcher.hpp"
 
 namespace plesio::detail::cuda {
 
 int brick_tiles_for(int device, int particles) {
-  if (char const* tiles = std::getenv("PLESIO_X_TILES")) return std::atoi(tiles);  // EXPERIMENT
   bool const are_few = particles < Launcher::of(device).resident_threads() / 2;
   return are_few ? kernels::most_brick_tiles / 2 : kernels::most_brick_tiles;
 }

@@ -6,7 +6,7 @@
 
 #include <plesio/cuda/launch_shape.hpp>
 
-#include "cuda/fill_order.cuh"
+#include "cuda/fill_order.hpp"
 #include "cuda/kernels.hpp"
 
 namespace plesio::detail::cuda {
@@ -40,8 +40,8 @@ __device__ inline RowTask task_of(search::SearchOutput const& output, std::int64
   return task;
 }
 
-/// The calling thread's row of a CSR list, which may lie beyond the last.
-__device__ inline int csr_row(ExpandParameters const& parameters) {
+/// The calling thread's row, which may lie beyond the last.
+__device__ inline int row_of_thread(ExpandParameters const& parameters) {
   search::CellGrid const& grid = parameters.i_grid;
   auto const n = static_cast<int>(min<std::int64_t>(toolkit::thread_index(), INT_MAX));
   if (!fills_by_point(grid, parameters.output) || parameters.output.report->deferred) return n;

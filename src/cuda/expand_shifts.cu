@@ -1,159 +1,217 @@
 // Fills a list with shifts from its hit masks.
 
 #include "cuda/expand.cuh"
-#include "cuda/ptx.cuh"
-#include "cuda/warp.cuh"
+#include "cuda/square.cuh"
 #include "search/expand_row.hpp"
 
 namespace plesio::detail::cuda {
 namespace {
 
-using compiled::build_block_size;
 using search::block_size;
-using search::chunk_blocks;
-using search::Mask;
+
+/// The first points of a record's blocks, which lie between their images.
+struct FirstsOfBlocks {
+  search::Block const* blocks;
+
+  __device__ uint4 next() {
+    auto const first = [&](int n) { return static_cast<unsigned>(__ldg(&blocks[n].first)); };
+    uint4 const firsts{first(0), first(1), first(2), first(3)};
+    blocks += search::quad_size;
+    return firsts;
+  }
+};
+
+/// Whether all blocks of the warp's rows lie in the box itself.
+__device__ bool has_no_images(search::RowMasks const& row) {
+  auto const* const blocks = reinterpret_cast<int4 const*>(row.firsts);
+  constexpr int together = 2 * search::quad_size;
+  for (int first = 0; any_lane(first < row.blocks); first += together) {
+    int components = 0;
+#pragma unroll
+    for (int n = first; n < first + together; ++n) {
+      int4 const block = n < row.blocks ? __ldg(blocks + n) : int4{};
+      components |= block.y | block.z | block.w;
+    }
+    if (any_lane(components != 0)) return false;
+  }
+  return true;
+}
+
+/// The warp clears the ints from `begin` to `end`.
+__device__ void clear(int* values, std::int64_t begin, std::int64_t end) {
+  std::int64_t const first_line = min(round_up<std::int64_t>(begin, warp_size), end);
+  std::int64_t const last_line = max(end & -std::int64_t{warp_size}, first_line);
+  if (begin + lane_index() < first_line) values[begin + lane_index()] = 0;
+  if (last_line + lane_index() < end) values[last_line + lane_index()] = 0;
+  auto* const quads = reinterpret_cast<uint4*>(values + first_line);
+#pragma unroll 4
+  for (std::int64_t n = lane_index(); n < (last_line - first_line) / search::quad_size;
+       n += warp_size) {
+    store_streaming(quads + n, uint4{});
+  }
+}
+
+/// Far from the box's faces, consecutive rows are a plain fill and one stretch of zeros.
+__device__ void fill_without_images(ExpandParameters const& parameters, SquareStorage& storage,
+                                    RowTask const& task, search::RowMasks const& masks) {
+  search::Rows const& rows = parameters.output.rows;
+  SkewedRow const row(task.start, task.count, 2 * warp_size);
+  Square<FirstsOfBlocks> square(storage, masks,
+                                {reinterpret_cast<search::Block const*>(masks.firsts)},
+                                parameters.j_grid.positions.size, task.count, row.skew);
+  write_lines(square, parameters.j_grid.indices, rows.indices + (task.start - row.skew), warp_size,
+              row.begun, task.count + row.skew);
+  clear(rows.shifts, 3 * from_lane(task.start, 0),
+        3 * from_lane(task.start + task.count, warp_size - 1));
+}
+
+/// Numbers the candidates of a record, so that an entry tells its block.
+struct NumberedFirsts {
+  unsigned first = 0;
+
+  __device__ uint4 next() {
+    first += search::quad_size * block_size;
+    return {first - 4 * block_size, first - 3 * block_size, first - 2 * block_size,
+            first - block_size};
+  }
+};
+
+/// What a row without entries reads in place of its blocks.
+__device__ search::Block const no_block{};
 
 struct WarpStorage {
-  /// The hits of one row in one chunk, each as its block and its bit.
-  std::uint16_t hits[chunk_blocks * block_size];
-  search::Block blocks[chunk_blocks];
+  search::Block const* blocks[warp_size];
+  /// The image flags of the rows' particles.
+  search::ImageFlags flags[warp_size];
+  /// The shifts of one line pass through here, to be written by whole sectors.
+  int components[3 * warp_size];
 };
 
-/// One lane's block of a chunk.
-struct LaneBlock {
-  search::Block block;
-  Mask hits;
-};
+/// Writes a line of each of a warp's rows. Each `Target` has the place of its first entry, as an
+/// address among the indices.
+template <bool any_outside>
+class LineWriter {
+ public:
+  __device__ LineWriter(ExpandParameters const& parameters, Square<NumberedFirsts> const& square,
+                        WarpStorage& storage)
+      : grid_(parameters.j_grid),
+        rows_(parameters.output.rows),
+        square_(square),
+        storage_(storage) {}
 
-__device__ LaneBlock load_block(search::RowMasks const& row, int first) {
-  int const block = first + lane_index();
-  if (block >= row.blocks) return {};
-  return {reinterpret_cast<search::Block const*>(row.firsts)[block], row.mask(block)};
-}
-
-/// The part of an array of ints that a warp writes next. Writing part of a sector would read the
-/// rest from memory, unless that has just been written. So the warp goes by the cache's lines, and
-/// fills its last sector, as far as it will write over that later.
-struct Stretch {
-  int* target;
-  /// The calling lane's first int, counted from `target`, and the end of those that are written.
-  int first;
-  int end;
-
-  /// `count` ints begin at `start`. The warp's later stores follow on from there up to `limit`.
-  __device__ Stretch(int* array, std::int64_t start, int count, std::int64_t limit)
-      : target(array + start), first(lane_index() - static_cast<int>(start % warp_size)) {
-    constexpr std::int64_t sector_ints = 8;
-    end = static_cast<int>(min((start + count + sector_ints - 1) & -sector_ints, limit) - start);
-  }
-
-  __device__ void store(int n, int value) const {
-    if (static_cast<unsigned>(n) < end) store_streaming(target + n, value);
-  }
-};
-
-/// Writes the shifts of so many hits, a lane for each component.
-__device__ void write_shifts(WarpStorage const& storage, search::ImageFlags const* flags, int count,
-                             Stretch const& stretch) {
-#pragma unroll 3
-  for (int n = stretch.first; n < stretch.end; n += warp_size) {
-    auto const own = min<unsigned>(n, 3 * count - 1);
-    unsigned const code = storage.hits[own / 3];
-    search::Block const& block = storage.blocks[code / block_size];
-    int component = block.image[own % 3];
-    if (flags != nullptr) component -= flags[block.first + code % block_size].flags[own % 3];
-    stretch.store(n, component);
-  }
-}
-
-/// Writes the entries of one chunk of a row from `place` on, and returns how many there are. `own`
-/// has the image flags of the row's particle, and `flags` those of the points unless all are zero.
-__device__ int expand_chunk(ExpandParameters const& parameters, WarpStorage& storage,
-                            LaneBlock const& loaded, Shift const& own,
-                            search::ImageFlags const* flags, std::int64_t place,
-                            std::int64_t limit) {
-  int const end = warp_inclusive_sum(__popc(loaded.hits));
-  int const count = from_lane(end, warp_size - 1);
-  if (count == 0) return 0;
-  Shift const& image = loaded.block.image;
-  Shift const shift{image[0] + own[0], image[1] + own[1], image[2] + own[2]};
-  __syncwarp();
-  storage.blocks[lane_index()] = {loaded.block.first, shift};
-  std::uint16_t* hit = storage.hits + end;  // NOLINT(misc-const-correctness): it is written.
-  for (Mask rest = loaded.hits; rest != 0;) {
-    unsigned const bit = ptx::highest_bit(rest);
-    *--hit = lane_index() * block_size + bit;
-    rest ^= 1U << bit;
-  }
-  __syncwarp();
-
-  search::Rows const& rows = parameters.output.rows;
-  constexpr int together = 4;
-  Stretch const entries(rows.indices, place, count, limit);
-  for (int first = entries.first; first < entries.end; first += together * warp_size) {
-    int indices[together];
+  /// `rows` has a bit for each that has entries in this line.
+  __device__ void write(unsigned rows) const {
+    constexpr int depth = 8;
+#pragma unroll 1
+    for (int first = 0; first < warp_size; first += depth) {
+      if ((rows >> first & search::first_bits(depth)) == 0) continue;
+      // First a block, and then a particle with its shift.
+      int4 entries[depth];
 #pragma unroll
-    for (int k = 0; k < together; ++k) {
-      unsigned const code = storage.hits[min<unsigned>(first + k * warp_size, count - 1)];
-      indices[k] = __ldg(parameters.j_grid.indices +
-                         (storage.blocks[code / block_size].first + code % block_size));
-    }
-#pragma unroll
-    for (int k = 0; k < together; ++k) entries.store(first + k * warp_size, indices[k]);
-  }
-  Stretch const shifts(rows.shifts, 3 * place, 3 * count, 3 * limit);
-  if (any_lane(flags != nullptr || (loaded.hits != 0 && shift != Shift{}))) {
-    write_shifts(storage, flags, count, shifts);
-  } else {
-#pragma unroll 4
-    for (int n = shifts.first; n < shifts.end; n += warp_size) shifts.store(n, 0);
-  }
-  return count;
-}
-
-/// A warp takes 32 rows, one after the other, with a lane for each block and then for each entry.
-__global__ void __launch_bounds__(build_block_size)
-    expand_csr_shifts(__grid_constant__ ExpandParameters const parameters) {
-  __shared__ WarpStorage storage[build_block_size / warp_size];
-  ptx::follow_previous_kernel();
-  search::SearchOutput const& output = parameters.output;
-  int const i = csr_row(parameters);
-  RowTask const task = task_of(output, i);
-  std::int64_t const start = task.start;
-  bool const is_outside = task.count > 0 && parameters.i_grid.stats->any_outside;
-  Shift const flags = is_outside ? parameters.i_grid.locate(i).image_flags : Shift{};
-  auto const* const j_flags =
-      parameters.j_grid.stats->any_outside ? parameters.j_grid.image_flags : nullptr;
-  WarpStorage& own_storage = storage[warp_in_block()];
-
-  auto const open = [&](int lane) {
-    return output.masks.open(
-        {from_lane(task.address.record, lane), from_lane(task.address.packed, lane)});
-  };
-  Mask lanes = ballot(task.count > 0);
-  // In spatial order, each row begins where the one before ends.
-  int const last_lane = static_cast<int>(ptx::highest_bit(lanes));
-  auto const lane_before =
-      static_cast<int>(ptx::highest_bit(lanes & search::first_bits(lane_index())));
-  std::int64_t const end_before = from_lane(start + task.count, lane_before);
-  bool const is_contiguous = !any_lane(task.count > 0 && lane_before >= 0 && end_before != start);
-  LaneBlock next = lanes != 0 ? load_block(open(lowest_bit(lanes)), 0) : LaneBlock{};
-  while (lanes != 0) {
-    int const lane = lowest_bit(lanes);
-    lanes &= lanes - 1;
-    search::RowMasks const row = open(lane);
-    Shift const own{from_lane(flags[0], lane), from_lane(flags[1], lane),
-                    from_lane(flags[2], lane)};
-    std::int64_t place = from_lane(start, lane);
-    std::int64_t const limit = from_lane(start + task.count, is_contiguous ? last_lane : lane);
-    for (int end = chunk_blocks; end - chunk_blocks < row.blocks; end += chunk_blocks) {
-      LaneBlock const loaded = next;
-      if (end < row.blocks) {
-        next = load_block(row, end);
-      } else if (lanes != 0) {
-        next = load_block(open(lowest_bit(lanes)), 0);
+      for (int n = 0; n < depth; ++n) {
+        entries[n] = __ldg(reinterpret_cast<int4 const*>(storage_.blocks[first + n]) +
+                           candidate_in(first + n) / block_size);
       }
-      place += expand_chunk(parameters, own_storage, loaded, own, j_flags, place, limit);
+      __syncwarp();
+      unsigned shifted = 0;
+#pragma unroll
+      for (int n = 0; n < depth; ++n) {
+        look_up(entries[n], first + n);
+        shifted |= static_cast<unsigned>((entries[n].y | entries[n].z | entries[n].w) != 0) << n;
+      }
+      shifted = warp_or(shifted);
+      // Without these barriers, the compiler would put each load just before its use.
+      __syncwarp();
+#pragma unroll
+      for (int n = 0; n < depth; ++n) {
+        store(entries[n], square_.line(first + n).load_target(), (shifted >> n & 1U) != 0);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] __device__ unsigned candidate_in(int row) const {
+    return square_.line(row).entry(lane_index());
+  }
+
+  __device__ void look_up(int4& entry, int row) const {
+    unsigned const point = entry.x + candidate_in(row) % block_size;
+    if constexpr (any_outside) {
+      int4 const other = __ldg(reinterpret_cast<int4 const*>(grid_.image_flags) + point);
+      Shift const own = storage_.flags[row].flags;
+      entry = {other.w, entry.y + own[0] - other.x, entry.z + own[1] - other.y,
+               entry.w + own[2] - other.z};
+    } else {
+      entry.x = grid_.indices[point];
+    }
+  }
+
+  __device__ void store(int4 const& entry, Target const& to, bool is_shifted) const {
+    if ((to.used[0] & 1U << lane_index()) != 0) store_streaming(to.first + lane_index(), entry.x);
+    int components[3]{};
+    if (is_shifted) {
+      __syncwarp();
+      storage_.components[3 * lane_index()] = entry.y;
+      storage_.components[3 * lane_index() + 1] = entry.z;
+      storage_.components[3 * lane_index() + 2] = entry.w;
+      __syncwarp();
+#pragma unroll
+      for (int n = 0; n < 3; ++n) components[n] = storage_.components[n * warp_size + lane_index()];
+    }
+    int* const target = rows_.shifts + 3 * (to.first - rows_.indices) + lane_index();
+#pragma unroll
+    for (int n = 0; n < 3; ++n) {
+      unsigned const bit = 1U << (n * warp_size + lane_index()) / 3;
+      if ((to.used[0] & bit) != 0)
+        store_streaming(target + std::ptrdiff_t{n} * warp_size, components[n]);
+    }
+  }
+
+  search::CellGrid const& grid_;
+  search::Rows const& rows_;
+  Square<NumberedFirsts> const& square_;
+  WarpStorage& storage_;
+};
+
+__global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
+    expand_csr_shifts(__grid_constant__ ExpandParameters const parameters) {
+  __shared__ SquareStorage squares;
+  __shared__ WarpStorage warps[build_block_size / warp_size];
+  ptx::follow_previous_kernel();
+  int const i = row_of_thread(parameters);
+  RowTask const task = task_of(parameters.output, i);
+  // An inactive row has no address.
+  search::RowMasks const masks =
+      parameters.output.masks.open(task.count > 0 ? task.address : search::RowAddress{});
+  bool const any_outside =
+      parameters.i_grid.stats->any_outside || parameters.j_grid.stats->any_outside;
+  auto const end_before = __shfl_up_sync(all_lanes, task.start + task.count, 1);
+  if (!any_lane(any_outside || (lane_index() > 0 && end_before != task.start)) &&
+      has_no_images(masks)) {
+    return fill_without_images(parameters, squares, task, masks);
+  }
+
+  SkewedRow const row(task.start, task.count, warp_size);
+  WarpStorage& storage = warps[warp_in_block()];
+  storage.blocks[lane_index()] =
+      task.count > 0 ? reinterpret_cast<search::Block const*>(masks.firsts) : &no_block;
+  storage.flags[lane_index()] = {
+      any_outside && task.count > 0 ? parameters.i_grid.locate(i).image_flags : Shift{}, 0};
+
+  Square<NumberedFirsts> square(squares, masks, {}, task.count > 0 ? masks.blocks * block_size : 1,
+                                task.count, row.skew);
+  int const end = task.count + row.skew;
+  for (int offset = 0; any_lane(offset < end); offset += warp_size) {
+    unsigned const used = search::first_bits(end - offset) & (offset == 0 ? row.begun : all_lanes);
+    __syncwarp();
+    square.own().target = {parameters.output.rows.indices + (task.start - row.skew + offset),
+                           {used, 0}};
+    square.read(end - offset);
+    unsigned const rows = ballot(used != 0);
+    if (any_outside) {
+      LineWriter<true>(parameters, square, storage).write(rows);
+    } else {
+      LineWriter<false>(parameters, square, storage).write(rows);
     }
   }
 }
@@ -170,8 +228,8 @@ constexpr auto threads = &toolkit::Tuning::build_block_size;
 
 }  // namespace
 
-Kernel<ExpandParameters> const kernels::expand_csr_shifts{cuda::expand_csr_shifts,
-                                                          {"plesio::expand_csr_shifts", threads}};
+Kernel<ExpandParameters> const kernels::expand_csr_shifts{
+    cuda::expand_csr_shifts, {"plesio::expand_csr_shifts", threads, &toolkit::Tuning::fill_blocks}};
 Kernel<ExpandParameters> const kernels::expand_table_shifts{
     cuda::expand_table_shifts, {"plesio::expand_table_shifts", threads}};
 

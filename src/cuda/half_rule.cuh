@@ -132,10 +132,10 @@ class HalfRule {
     };
 #pragma unroll
     for (int n = 0; n < quad_size; ++n) {
-      ids[n] = is_ghost(n) ? args_.test.j_set.attributes[particles[n]].id : 0;
+      ids[n] = is_ghost(n) ? args_.test.j_set.id(particles[n]) : 0;
     }
     if (!has_ids_) {
-      own_id_ = args_.test.i_set.attributes[rows_.particle].id;
+      own_id_ = args_.test.i_set.id(rows_.particle);
       by_id_.sort(storage_.ids, own_id_);
       has_ids_ = true;
     }

@@ -45,6 +45,8 @@ struct SearchParameters {
   search::SearchOutput output;
   search::Pass pass;
   PlannedTiles plans;
+  /// Optional. The row lengths are added to it.
+  search::ListTotals* totals;
 };
 
 struct ExpandParameters {
@@ -90,19 +92,25 @@ extern Kernel<SearchParameters> const flag_special;
 
 extern Kernel<ExpandParameters> const expand_csr;
 extern Kernel<ExpandParameters> const expand_table;
+extern Kernel<ExpandParameters> const transpose_table;
 extern Kernel<ExpandParameters> const expand_csr_shifts;
 extern Kernel<ExpandParameters> const expand_table_shifts;
 
 extern Kernel<AllPairsParameters> const count_all_pairs;
 extern Kernel<AllPairsParameters> const fill_all_pairs;
 
+/// It is cooperative for a CSR list of more rows than this.
+inline constexpr int few_counts = 1 << 16;
 extern Kernel<ScanParameters> const scan_counts;
 
 /// Each sorting kernel takes the rows that are too long for the one before, up to these lengths.
 inline constexpr int short_row = 128;
 inline constexpr int medium_row = 1024;
-/// Without shifts, and with them.
+/// For CSR and for a table, both without shifts. So many lanes share a row.
+inline constexpr int sorting_team = 8;
 extern Kernel<search::Rows> const sort_short_rows[2];
+extern Kernel<search::Rows> const sort_short_rows_shifts;
+/// Without shifts, and with them.
 extern Kernel<search::Rows> const sort_medium_rows[2];
 extern Kernel<search::Rows> const sort_long_rows;
 
@@ -119,12 +127,14 @@ void for_each(Visit const& visit) {
   for (auto const& kernel : search_scalar) visit(kernel);
   for (auto const& kernel : search_tensor) visit(kernel);
   for (auto const& kernel : {drop_special, flag_special}) visit(kernel);
-  for (auto const& kernel : {expand_csr, expand_table, expand_csr_shifts, expand_table_shifts}) {
+  for (auto const& kernel :
+       {expand_csr, expand_table, transpose_table, expand_csr_shifts, expand_table_shifts}) {
     visit(kernel);
   }
   for (auto const& kernel : {count_all_pairs, fill_all_pairs}) visit(kernel);
   visit(scan_counts);
   for (auto const& kernel : sort_short_rows) visit(kernel);
+  visit(sort_short_rows_shifts);
   for (auto const& kernel : sort_medium_rows) visit(kernel);
   visit(sort_long_rows);
   for (auto const& kernel : {form_bricks, pack_bricks}) visit(kernel);

@@ -18,6 +18,15 @@ cudaFuncAttributes attributes_of(void const* function) {
 
 }  // namespace
 
+cudaLaunchAttribute early_start(int architecture) {
+  // Older toolkits cannot capture this in a graph.
+  bool const is_possible = architecture >= 90 && CUDART_VERSION >= 12030;
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = is_possible ? 1 : 0;
+  return attribute;
+}
+
 Launcher& Launcher::of(int device) {
   static std::mutex mutex;
   static std::map<int, Launcher> launchers;
@@ -65,10 +74,7 @@ void Launcher::launch(void const* function, KernelInfo const& info, Grid grid, s
                             shape.shared_bytes, static_cast<cudaStream_t>(queue.stream.native()),
                             &attribute,         1};
   if (grid != Grid::cooperative) {
-    // See `ptx::follow_previous_kernel`. Older toolkits cannot capture this in a graph.
-    bool const starts_early = architecture_ >= 90 && CUDART_VERSION >= 12030;
-    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    attribute.val.programmaticStreamSerializationAllowed = starts_early ? 1 : 0;
+    attribute = early_start(architecture_);
     toolkit::check(cudaLaunchKernelExC(&config, function, &parameters), info.name);
     return;
   }

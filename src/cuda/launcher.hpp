@@ -23,6 +23,10 @@ enum class Grid : std::uint8_t {
   cooperative,
 };
 
+/// Lets a kernel that was compiled for `architecture` start while the one before it is ending. See
+/// `ptx::follow_previous_kernel`.
+cudaLaunchAttribute early_start(int architecture);
+
 /// Sizes kernels by their occupancy on one device, and launches them there.
 class Launcher {
  public:

@@ -33,7 +33,9 @@ struct BrickStorage {
 
 /// The first slots of a tile's blocks, as a `RowReader` takes them.
 struct SharedFirsts {
-  __device__ static uint4 load(uint4 const* quad) { return *quad; }
+  uint4 const* quad;
+
+  __device__ uint4 next() { return *quad++; }
 };
 
 class TilePacker {
@@ -103,10 +105,9 @@ class TilePacker {
     }
     __syncwarp();
     rows_.count(tile_, lane_index(), 0) = count_;
-    search::RowMasks masks = rows_.output.masks.open(address_);
-    masks.firsts = firsts;
     using Reader = RowReader<bin_block_size, SharedFirsts>;
-    Reader reader(storage_.rings, masks, tile_.blocks * warp_size, count_, 0);
+    Reader reader(storage_.rings, rows_.output.masks.open(address_),
+                  {reinterpret_cast<uint4 const*>(firsts)}, tile_.blocks * warp_size, count_, 0);
     auto* target = reinterpret_cast<uint2*>(rows_.packs + tile_.first_pack + lane_index());
     for (int left = longest_; left > 0; left -= Reader::step) {
       unsigned slots[Reader::step];
@@ -166,11 +167,8 @@ __device__ search::CompactSizes total_of(BrickStorage const& storage) {
 __device__ std::int64_t claim_blocks(search::CompactTotals& totals, BrickStorage const& storage,
                                      bool is_shared) {
   std::int64_t const blocks = is_shared ? storage.spans.blocks : total_of(storage).blocks;
-  if (is_shared) {
+  if (is_shared && blocks > totals.most_shared)
     Atomics::max(&totals.most_shared, storage.spans.blocks);
-    Atomics::add(&totals.shared, blocks);
-    Atomics::add(&totals.squared_shared, blocks * blocks);
-  }
   return Atomics::add(&totals.sizes.blocks, blocks);
 }
 

@@ -17,28 +17,31 @@ struct Rings {
 
 /// The first points of a row's blocks, as its record has them.
 struct RecordedFirsts {
-  __device__ static uint4 load(uint4 const* quad) { return ptx::load_with_line(quad); }
+  uint4 const* quad;
+
+  __device__ uint4 next() { return ptx::load_with_line(quad++); }
 };
 
 /// The points that one lane's row holds. Rows hold very different shares of a block, so each lane
 /// reads ahead at its own pace, into its ring.
-template <int threads, class Firsts = RecordedFirsts>
+template <int threads, class Firsts>
 class RowReader {
   using Ring = Rings<threads>;
 
  public:
   static constexpr int step = 8;
 
-  /// The grid has so many `points`. The row has `count` entries, and is read as if `skew` more,
-  /// fewer than 32, came first.
-  __device__ RowReader(Ring& rings, search::RowMasks const& row, int points, int count, int skew)
+  /// `firsts` gives the first points of its blocks, out of so many `points`. The row has `count`
+  /// entries, and is read as if `skew` more, fewer than 32, came first.
+  __device__ RowReader(Ring& rings, search::RowMasks const& row, Firsts const& firsts, int points,
+                       int count, int skew)
       // The shuffle keeps the compiler from working the address out again for every entry.
       : ring_(from_lane(ptx::shared_address(rings.masks), 0)),
         head_(threadIdx.x * sizeof(uint2)),
         tail_(head_),
         last_point_(points - 1),
         next_masks_(reinterpret_cast<uint4 const*>(row.masks)),
-        next_firsts_(reinterpret_cast<uint4 const*>(row.firsts)),
+        next_firsts_(firsts),
         rows_(row.rows),
         unread_(count),
         ready_(skew),
@@ -81,7 +84,7 @@ class RowReader {
   /// Also asks for the one after it, which does no harm if there is none.
   __device__ void load_quad() {
     masks_ = ptx::load_with_line(next_masks_);
-    firsts_ = Firsts::load(next_firsts_);
+    firsts_ = next_firsts_.next();
     if (rows_ > 1) ptx::prefetch(next_masks_ + rows_);
   }
 
@@ -99,7 +102,6 @@ class RowReader {
     ready_ += entries;
     unread_ -= entries;
     next_masks_ += rows_;
-    ++next_firsts_;
     if (unread_ > 0) load_quad();
   }
 
@@ -109,7 +111,7 @@ class RowReader {
   unsigned last_point_;
   /// The next quad, which is on its way to `masks_` and `firsts_`.
   uint4 const* next_masks_;
-  uint4 const* next_firsts_;
+  Firsts next_firsts_;
   int rows_;  ///< Of the record.
   uint4 masks_{};
   uint4 firsts_{};

@@ -7,7 +7,7 @@
 
 #include "cuda/atomics.cuh"
 #include "cuda/exclusions.cuh"
-#include "cuda/fill_order.cuh"
+#include "cuda/fill_order.hpp"
 #include "cuda/half_rule.cuh"
 #include "cuda/kernels.hpp"
 #include "cuda/ptx.cuh"
@@ -26,7 +26,9 @@ struct SearchStorage {
   search::Run runs[warp_size];
   int blocks_before[warp_size + 1];
   int record_blocks;
-  /// What cuda/fill_order.cuh says.
+  /// Of the warp's rows so far.
+  search::ListTotals totals;
+  /// What cuda/fill_order.hpp says.
   bool by_point;
   bool rows_apart;
   union {
@@ -91,7 +93,7 @@ class TileSearch {
       blocks += round_up(move_window(first), +quad_size);
     }
     if (!writes()) reserve_record(blocks);
-    if (output_.masks.capacity == 0 && parameters_.pass == search::Pass::save) {
+    if (blocks == 0 || (output_.masks.capacity == 0 && parameters_.pass == search::Pass::save)) {
       enter_row();
       return;
     }
@@ -108,11 +110,23 @@ class TileSearch {
       if (!writes()) break;
       writes_now_ = true;
     }
-    if (rows_.has_own()) Atomics::add(output_.rows.counts + rows_.particle, found_);
+    if (rows_.has_own()) {
+      output_.rows.counts[rows_.particle] = output_.part.begin(rows_.particle) + found_;
+    }
+    if (parameters_.totals != nullptr) add_totals(rows_.has_own() ? found_ : 0);
   }
 
  private:
   [[nodiscard]] __device__ bool writes() const { return parameters_.pass == search::Pass::write; }
+
+  __device__ void add_totals(int count) const {
+    // A sum of 32 counts may not fit into an int, but those of their halves do.
+    std::int64_t const sum =
+        (std::int64_t{warp_sum(count >> 16U)} << 16U) + warp_sum(count & 0xFFFF);
+    int const longest = warp_max(count);
+    if (lane_index() != 0) return;
+    storage_.totals = {storage_.totals.pairs + sum, max(storage_.totals.max_count, longest)};
+  }
 
   /// Fills the window with the runs from `first` on, and returns their blocks.
   __device__ int move_window(int first) const {
@@ -345,11 +359,22 @@ __global__ void __launch_bounds__(varies ? compiled::ruled_block_size : compiled
   int const warp = warp_in_block();
   int const tiles = from_lane(args.i_grid.stats->tiles, 0);
   if (lane_index() == 0) {
+    storage[warp].totals = {};
     storage[warp].by_point = fills_by_point(args.i_grid, parameters.output);
     storage[warp].rows_apart = fills_rows_apart(args.i_grid, parameters.output);
   }
   share_out(tiles, report.next_tile, warp, threads / warp_size,
             [&](int n) { search_tile(parameters, storage[warp], n); });
+  if (parameters.totals == nullptr) return;
+  // Atomics on one address take turns, so each block makes only these two.
+  __syncthreads();
+  if (threadIdx.x > 0) return;
+  search::ListTotals totals{};
+  for (auto const& own : storage) {
+    totals = {totals.pairs + own.totals.pairs, max(totals.max_count, own.totals.max_count)};
+  }
+  Atomics::add(&parameters.totals->pairs, totals.pairs);
+  Atomics::max(&parameters.totals->max_count, totals.max_count);
 }
 
 template <template <Cutoffs> class FloatFilter, Cutoffs cutoffs>

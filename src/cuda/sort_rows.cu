@@ -1,4 +1,5 @@
-// Sorts each row by index and shift. A warp sorts all but the longest rows in its registers.
+// Sorts each row by index and shift. A warp sorts all but the longest rows in its registers, and
+// short rows without shifts four at a time, since a comparison within a lane is the cheaper one.
 
 #include <plesio/cuda/launch_shape.hpp>
 
@@ -13,46 +14,67 @@ namespace {
 using compiled::bin_block_size;
 using compiled::pair_block_size;
 
-/// Orders `keys` across the warp: afterwards lane `n` has places `n * size` to `n * size + size -
-/// 1`. It is the network of `search::bitonic_sort`.
-template <class Key, int size>
-__device__ void sort_in_registers(Key (&keys)[size]) {
-  auto const order_own = [&](int step, int flip) {
+template <class Key>
+__device__ __forceinline__ void order(Key& first, Key& second) {
+  Key const lesser = min(first, second);
+  second = max(first, second);
+  first = lesser;
+}
+
+// The sizes of the next two are a power of two, or three times that.
+
+/// Sorts keys that rise and then fall, or are a rotation of such.
+template <int size, class Key>
+__device__ __forceinline__ void merge_own(Key* keys) {
+  if constexpr (size == 3) {
+    order(keys[0], keys[1]);
+    order(keys[1], keys[2]);
+    order(keys[0], keys[1]);
+  } else if constexpr (size > 1) {
 #pragma unroll
-    for (int k = 0; k < size; ++k) {
-      if ((k & step) != 0) continue;
-      Key const lesser = min(keys[k], keys[k ^ flip]);
-      keys[k ^ flip] = max(keys[k], keys[k ^ flip]);
-      keys[k] = lesser;
-    }
-  };
-  auto const order_with_lane = [&](int step, int flip, int own_flip) {
+    for (int k = 0; k < size / 2; ++k) order(keys[k], keys[k + size / 2]);
+    merge_own<size / 2>(keys);
+    merge_own<size / 2>(keys + size / 2);
+  }
+}
+
+template <int size, class Key>
+__device__ __forceinline__ void sort_own(Key* keys) {
+  if constexpr (size <= 3) {
+    merge_own<size>(keys);
+  } else {
+    sort_own<size / 2>(keys);
+    sort_own<size / 2>(keys + size / 2);
+#pragma unroll
+    for (int k = 0; k < size / 2; ++k) order(keys[k], keys[size - 1 - k]);
+    merge_own<size / 2>(keys);
+    merge_own<size / 2>(keys + size / 2);
+  }
+}
+
+/// Orders the `keys` of each so many `lanes`: afterwards the nth has the `size` places from `n *
+/// size` on. It is the network of `search::bitonic_sort`.
+template <int lanes, class Key, int size>
+__device__ void sort_in_registers(Key (&keys)[size]) {
+  auto const order_with_lane = [&](int step, int flip, bool reverses) {
     bool const is_upper = (lane_index() & step) != 0;
     Key others[size];
 #pragma unroll
-    for (int k = 0; k < size; ++k) others[k] = __shfl_xor_sync(all_lanes, keys[k ^ own_flip], flip);
+    for (int k = 0; k < size; ++k) {
+      others[k] = __shfl_xor_sync(all_lanes, keys[reverses ? size - 1 - k : k], flip);
+    }
 #pragma unroll
     for (int k = 0; k < size; ++k) {
       keys[k] = is_upper ? max(keys[k], others[k]) : min(keys[k], others[k]);
     }
   };
-  auto const merge_own = [&](int first_step) {
-#pragma unroll
-    for (int step = size / 2; step > 0; step /= 2) {
-      if (step <= first_step) order_own(step, step);
-    }
-  };
-#pragma unroll
-  for (int run = 1; run < size; run *= 2) {
-    order_own(run, 2 * run - 1);
-    merge_own(run / 2);
-  }
-  constexpr int unrolled = size <= 4 ? 5 : 1;
+  sort_own<size>(keys);
+  constexpr int unrolled = size <= 4 || lanes < warp_size ? 5 : 1;
 #pragma unroll unrolled
-  for (int run = 1; run < warp_size; run *= 2) {
-    order_with_lane(run, 2 * run - 1, size - 1);
-    for (int step = run / 2; step > 0; step /= 2) order_with_lane(step, step, 0);
-    merge_own(size / 2);
+  for (int run = 1; run < lanes; run *= 2) {
+    order_with_lane(run, 2 * run - 1, true);
+    for (int step = run / 2; step > 0; step /= 2) order_with_lane(step, step, false);
+    merge_own<size>(keys);
   }
 }
 
@@ -131,7 +153,7 @@ __device__ void sort_row(search::RowSegment const& row, Exchange<Key, most>& exc
     if (n >= row.count) continue;
     keys[k] = Key{key_of(row.rows.indices[row.at(n)])} << place_bits | (has_shifts ? n : 0);
   }
-  sort_in_registers(keys);
+  sort_in_registers<warp_size>(keys);
   exchange.stripe(keys);
 #pragma unroll
   for (int k = 0; k < size; ++k) {
@@ -159,6 +181,57 @@ __global__ void __launch_bounds__(pair_block_size)
   }
 }
 
+constexpr int team_size = kernels::sorting_team;
+
+/// Through here a team's sorted keys pass. The spare ones put the teams on different banks.
+struct alignas(16) TeamExchange {
+  unsigned keys[kernels::short_row + team_size];
+};
+
+/// The calling lane's team sorts `count` entries that are `stride` apart.
+template <int size>
+__device__ void sort_in_team(int* entries, std::int64_t stride, int count, TeamExchange& exchange) {
+  int const member = lane_index() % team_size;
+  entries += member * stride;
+  stride *= team_size;
+  unsigned keys[size];
+#pragma unroll
+  for (int k = 0; k < size; ++k)
+    keys[k] = key_of(k * team_size + member < count ? entries[k * stride] : -1);
+  sort_in_registers<team_size>(keys);
+  __syncwarp();
+#pragma unroll
+  for (int k = 0; k < size; k += search::quad_size) {
+    *reinterpret_cast<uint4*>(&exchange.keys[member * size + k]) = {keys[k], keys[k + 1],
+                                                                    keys[k + 2], keys[k + 3]};
+  }
+  __syncwarp();
+#pragma unroll
+  for (int k = 0; k < size; ++k) {
+    int const n = k * team_size + member;
+    if (n < count) entries[k * stride] = entry_of(exchange.keys[n]);
+  }
+}
+
+template <bool padded>
+__global__ void __launch_bounds__(pair_block_size)
+    sort_by_teams(__grid_constant__ search::Rows const rows) {
+  __shared__ TeamExchange exchanges[pair_block_size / team_size];
+  ptx::follow_previous_kernel();
+  auto const i = toolkit::thread_index() / team_size;
+  int count = i < rows.size ? rows.counts[i] : 0;
+  int* const entries = rows.indices + (i < rows.size ? rows.at(i, 0) : 0);
+  if (count > kernels::short_row) count = 0;
+  std::int64_t const stride = padded ? rows.column_stride : 1;
+  TeamExchange& exchange = exchanges[threadIdx.x / team_size];
+  int const longest = warp_max(count);
+  static_assert(kernels::short_row == 16 * team_size);
+  if (longest > 12 * team_size) return sort_in_team<16>(entries, stride, count, exchange);
+  if (longest > 8 * team_size) return sort_in_team<12>(entries, stride, count, exchange);
+  if (longest > 4 * team_size) return sort_in_team<8>(entries, stride, count, exchange);
+  if (longest > 1) sort_in_team<4>(entries, stride, count, exchange);
+}
+
 __global__ void __launch_bounds__(bin_block_size)
     sort_by_blocks(__grid_constant__ search::Rows const rows) {
   ptx::follow_previous_kernel();
@@ -175,8 +248,11 @@ constexpr auto threads = &toolkit::Tuning::pair_block_size;
 }  // namespace
 
 Kernel<search::Rows> const kernels::sort_short_rows[2] = {
-    {sort_by_warps<unsigned, 1, short_row>, {"plesio::sort_short_rows", threads}},
-    {sort_by_warps<std::uint64_t, 1, short_row>, {"plesio::sort_short_rows_shifts", threads}}};
+    {sort_by_teams<false>, {"plesio::sort_short_rows", threads}},
+    {sort_by_teams<true>, {"plesio::sort_short_rows_table", threads}}};
+
+Kernel<search::Rows> const kernels::sort_short_rows_shifts{
+    sort_by_warps<std::uint64_t, 1, short_row>, {"plesio::sort_short_rows_shifts", threads}};
 
 Kernel<search::Rows> const kernels::sort_medium_rows[2] = {
     {sort_by_warps<unsigned, short_row, medium_row>, {"plesio::sort_medium_rows", threads}},

@@ -5,7 +5,7 @@
 #include <plesio/cuda/launch_shape.hpp>
 
 #include "cuda/atomics.cuh"
-#include "cuda/fill_order.cuh"
+#include "cuda/fill_order.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/ptx.cuh"
 #include "cuda/warp.cuh"
@@ -17,7 +17,7 @@ namespace {
 /// A warp takes the rows of a few points. Their numbers of partners differ widely, so it numbers
 /// all those partners, and gives each lane one at a time.
 template <bool flags>
-__global__ void __launch_bounds__(compiled::pair_block_size, 640 / compiled::pair_block_size)
+__global__ void __launch_bounds__(compiled::pair_block_size, 1024 / compiled::pair_block_size)
     edit_special_pairs(__grid_constant__ SearchParameters const parameters) {
   ptx::follow_previous_kernel();
   search::SearchArgs const& args = parameters.args;

@@ -1,7 +1,5 @@
 #include "cuda/staged_launcher.hpp"
 
-#include <cstdlib>
-
 #include <plesio/detail/compact_list.hpp>
 
 #include "cuda/device_guard.hpp"
@@ -54,8 +52,6 @@ compact::StagedLaunch BrickLauncher::plan(void const* kernel, int slot_bytes, bo
     if (resident_threads(wider) <= resident_threads(best)) break;
     best = wider;
   }
-  if (char const* bits = std::getenv("PLESIO_X_LANES"))
-    best.lane_bits = may_split ? std::atoi(bits) : 0;  // EXPERIMENT
   // The rebuilds in a graph may make bricks larger.
   compact::StagedLaunch const roomier = shape(blocks_ + blocks_ / 8, best.lane_bits);
   return resident_threads(roomier) == resident_threads(best) ? roomier : best;
@@ -64,10 +60,14 @@ compact::StagedLaunch BrickLauncher::plan(void const* kernel, int slot_bytes, bo
 void BrickLauncher::launch(void const* kernel, compact::StagedLaunch const& plan, void* stream,
                            void* parameters) {
   DeviceGuard const guard(launcher_.device());
-  toolkit::check(
-      cudaLaunchKernel(kernel, bricks_, tiles_ * compact::tile_size << plan.lane_bits, &parameters,
-                       plan.shared_bytes, static_cast<cudaStream_t>(stream)),
-      name);
+  cudaLaunchAttribute early = early_start(kernels_.at(kernel).ptxVersion);
+  cudaLaunchConfig_t const config{dim3(bricks_),
+                                  dim3(tiles_ * compact::tile_size << plan.lane_bits),
+                                  plan.shared_bytes,
+                                  static_cast<cudaStream_t>(stream),
+                                  &early,
+                                  1};
+  toolkit::check(cudaLaunchKernelExC(&config, kernel, &parameters), name);
 }
 
 }  // namespace plesio::detail::cuda

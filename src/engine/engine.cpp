@@ -217,8 +217,12 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
   checking.algorithm = Algorithm::all_pairs;
   Request const request = plan(call, prune_tables_, input, checking, false);
 
+  ListShape shape = source.state.shape;
+  if (shape.adds_radii == input.rules.add_radii) {
+    shape.cutoff = min(shape.cutoff, rules::named_cutoff(input.rules));
+  }
   overwrite(list, [&] {
-    search::Rows const rows = start_list(call, list, source.state.shape, options);
+    search::Rows const rows = start_list(call, list, shape, options);
     Pipeline const pipeline(call, request, prune_tables_, workspace_);
     pipeline.prepare_and_bin(rows, HUGE_VAL);
     if (pipeline.has_searches()) selector_.mark_near(call, pipeline, source.rows(), rows.counts);

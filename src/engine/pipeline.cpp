@@ -10,8 +10,8 @@ namespace {
 using search::Rows;
 
 rules::ParticleSet particle_set(Columns const& columns, rules::Attributes const* attributes) {
-  return {columns.positions, attributes, columns.radii, columns.special_counts,
-          columns.special_partners};
+  return {columns.positions,        attributes, columns.radii, columns.special_counts,
+          columns.special_partners, columns.ids};
 }
 
 search::Preparation clearing(search::Report* report, Rows const& rows) {
@@ -59,7 +59,7 @@ void Pipeline::prepare(Rows const& rows) const {
     call_.common.check_boxes(call_.queue, workspace_.grids[n].geometries, input.systems.count,
                              call_.report);
   }
-  if (!request_.rules.needs_attributes()) return;
+  if (!request_.rules.gathers()) return;
   gather(input.particles, false);
   if (input.queries != nullptr) gather(*input.queries, true);
   call_.clock.lap("describe");
@@ -84,8 +84,8 @@ search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
 }
 
 void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
-  bool const needs_one_step = workspace_.grids.size() == 1 && !request_.input.systems.given() &&
-                              !request_.rules.needs_attributes();
+  bool const needs_one_step =
+      workspace_.grids.size() == 1 && !request_.input.systems.given() && !request_.rules.gathers();
   if (!needs_one_step ||
       !call_.backend.prepare_and_bin(call_.queue, preparation(0, rows), binning(0, work_limit))) {
     prepare(rows);
@@ -102,24 +102,26 @@ void Pipeline::bin_again(Rows const& rows, search::Gate const& gate) const {
   call_.backend.prepare_and_bin(call_.queue, gated, binning(0, HUGE_VAL));
 }
 
-void Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
+bool Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
+  bool has_totals = false;
   for (std::size_t n = 0; n < workspace_.searches.size(); ++n) {
     if (!request_.is_binned()) {
       call_.backend.count_all_pairs(call_.queue, all_pairs(), rows);
       continue;
     }
-    call_.backend.search(call_.queue, search_args(n), request_.choice.filter, pass,
-                         search_output(n, rows));
+    has_totals = call_.backend.search(call_.queue, search_args(n), request_.choice.filter, pass,
+                                      search_output(n, rows));
     if (int* const ends = workspace_.searches[n].ends) {
       call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
     }
   }
+  return has_totals;
 }
 
 void Pipeline::count(Rows const& rows, search::Pass pass) const {
-  run_searches(rows, pass);
+  bool const has_totals = run_searches(rows, pass);
   call_.clock.lap("count");
-  call_.backend.scan_counts(call_.queue, rows, &call_.report->found);
+  if (!has_totals) call_.backend.scan_counts(call_.queue, rows, &call_.report->found);
   call_.clock.lap("scan");
 }
 

@@ -27,8 +27,11 @@ class Pipeline {
   /// The kernel family must have `prepare_and_bin`.
   void bin_again(search::Rows const& rows, search::Gate const& gate) const;
 
-  /// Finds the row lengths, and `count` also their totals.
-  void run_searches(search::Rows const& rows, search::Pass pass) const;
+  /// Finds the row lengths, and returns whether that has given their totals too.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): not every caller needs the totals.
+  bool run_searches(search::Rows const& rows, search::Pass pass) const;
+
+  /// Finds the row lengths and their totals.
   void count(search::Rows const& rows, search::Pass pass) const;
 
   /// Clears what `count` has written.

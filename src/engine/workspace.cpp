@@ -40,7 +40,8 @@ GridArrays lay_out_planned_grid(ArrayLayout& layout, Request const& request,
   grid.positions = positions;
   grid.geometries = {arrays.geometries, given.systems.system_of};
   if (!request.is_binned()) return arrays;
-  if (request.options.shifts) grid.image_flags = layout.take<search::ImageFlags>(positions.size);
+  if (request.options.shifts)
+    grid.image_flags = layout.take<search::ImageFlags>(positions.size + search::block_size);
   if (!planned.queries) lay_out_candidate_arrays(layout, request, grid);
   return arrays;
 }

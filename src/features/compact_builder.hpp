@@ -190,10 +190,9 @@ class CompactBuilder {
         context_.stream->copy_to_device(&rows_.totals(), &cleared, sizeof cleared);
       }
       // A few bricks with far more blocks than the rest must not cost all of them their occupancy.
-      auto const usual = totals.squared_shared / max<std::int64_t>(totals.shared, 1);
-      launcher_->describe(
-          static_cast<int>(capacity.tiles / tiles), tiles,
-          static_cast<int>(min<std::int64_t>(totals.most_shared, usual + usual / 2)));
+      auto const mean = totals.sizes.blocks * tiles / totals.sizes.tiles;
+      launcher_->describe(static_cast<int>(capacity.tiles / tiles), tiles,
+                          static_cast<int>(min<std::int64_t>(totals.most_shared, 2 * mean + 8)));
       list.brick_tiles = tiles;
       list.launcher = launcher_.get();
     }

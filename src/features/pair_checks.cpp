@@ -8,6 +8,7 @@
 
 #include "base/message.hpp"
 #include "rules/check_input.hpp"
+#include "rules/cutoffs.hpp"
 
 namespace plesio::detail {
 
@@ -27,6 +28,16 @@ void check_listed(ListShape const& shape, Columns const* queries, Columns const&
   }
   rules::check_sources(shape, queries != nullptr ? queries->positions : particles.positions,
                        particles.positions, systems);
+}
+
+void check_listed_cutoff(ListState const& list, Rules const& rules) {
+  ListShape const& shape = list.shape;
+  double const cutoff = rules::named_cutoff(rules);
+  bool const compares =
+      shape.cutoff >= 0 && shape.adds_radii == rules.add_radii && list.options.nearest == 0;
+  if (!compares || cutoff <= shape.cutoff) return;
+  throw InvalidInput(message("the loops have a cutoff of ", cutoff,
+                             ", but the list has pairs only up to ", shape.cutoff));
 }
 
 void GraphGuard::check() const {

@@ -188,15 +188,20 @@ class VerletList<ExecutionSpace, Scalar>::State {
     arrays_ = points_.reserve_arrays(*context_.allocator, [&](ArrayLayout& layout) {
       image_points_ = layout.take<compact::Point<Scalar>>(images_.size());
       image_shifts_ = layout.take<Shift>(images_.size());
+      std::int64_t const padded = std::int64_t{size} + compact::block_size;
+      std::int64_t const planar = is_double && family_ == search::Family::cuda ? padded : 0;
+      int* const order = layout.take<int>(padded);
       return portable::PointArrays<Scalar>{
-          layout.take<compact::Point<Scalar>>(std::int64_t{size} + compact::block_size),
-          layout.take<int>(size),
+          layout.take<compact::Point<Scalar>>(padded - planar),
+          {layout.take<compact::Planes::Xy>(planar), layout.take<double>(planar), order},
+          order,
           layout.take<Shift>(size),
           layout.take<Vector>(size),
           layout.take<Vector>(is_double ? size : 0),
           {},
           1 / unit};
     });
+    list.planes = arrays_.planes;
     list.points = arrays_.points;
     list.images = image_points_;
     list.unit = static_cast<Scalar>(unit);

@@ -27,10 +27,11 @@ class PortableBackend final : public search::Backend {
     portable::bin<ExecutionSpace>(queue, args);
   }
 
-  void search(Queue const& queue, search::SearchArgs const& args, Filter /*filter*/,
+  bool search(Queue const& queue, search::SearchArgs const& args, Filter /*filter*/,
               search::Pass pass, search::SearchOutput const& output) override {
     search_tiles(exec(queue), args, pass, output);
     if (pass != search::Pass::write) edit_special_pairs<false>(exec(queue), args, output);
+    return false;
   }
 
   void expand(Queue const& queue, search::SearchArgs const& args,

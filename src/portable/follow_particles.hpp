@@ -37,7 +37,9 @@ struct UpdateNews {
 /// The arrays that have an element for each point.
 template <class Scalar>
 struct PointArrays {
+  /// Either of the two is null. The indices of the planes are the order.
   compact::Point<Scalar>* points;
+  compact::Planes planes;
   int* order;
   Shift* image_flags;
   /// The wrapped positions of the last rebuild.
@@ -59,7 +61,12 @@ struct PointArrays {
 
   KOKKOS_FUNCTION void place(std::int64_t p, int i, Vector const& x, Vector const& wrapped,
                              Shift const& flags) const {
-    points[p] = point_at(wrapped, i);
+    if (points != nullptr) {
+      points[p] = point_at(wrapped, i);
+    } else {
+      planes.xy[p] = {wrapped[0], wrapped[1]};
+      planes.z[p] = wrapped[2];
+    }
     if (unwrapped != nullptr && flags != Shift{}) unwrapped[p] = x;
   }
 
@@ -97,7 +104,8 @@ struct StartPoints {
   [[nodiscard]] KOKKOS_FUNCTION double start(std::int64_t p) const {
     if (p == 0) state->due = 0;
     if (p >= positions.size) {
-      arrays.points[p] = {};
+      arrays.order[p] = 0;
+      arrays.place(p, 0, {}, {}, {});
       return 0;
     }
     auto const [flags, i] =

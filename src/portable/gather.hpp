@@ -17,7 +17,6 @@ struct Gather : search::Gathering {
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     int const i = static_cast<int>(n);
     rules::Attributes own{};
-    own.id = columns.ids.given() ? columns.ids(i) : i;
     own.key.molecule = (rules.intra | rules.inter) != 0 ? columns.molecules(i) : 0;
     own.key.groups = columns.groups.given() ? static_cast<std::uint32_t>(columns.groups(i)) : ~0U;
     for (auto rest = rules.excludes_groups ? own.key.groups : 0; rest != 0; rest &= rest - 1) {
@@ -27,7 +26,7 @@ struct Gather : search::Gathering {
     if (rules.kinds > 0) set_kind(i, own.key);
     if (rules.radii && own.key.size_class != rules::no_size_class) set_radius(i, own);
     if (rules.special_levels() != 0 && i < columns.special_counts.rows) check_special(i);
-    attributes[i] = own;
+    if (attributes != nullptr) attributes[i] = own;
     if (i < ids.size) ids.heads[i] = search::IdTable::end;
   }
 
@@ -93,11 +92,12 @@ struct Activate {
 };
 
 struct ChainId {
-  rules::Attributes const* attributes;
+  Integers given;
   search::IdTable ids;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    ids.next[i] = Kokkos::atomic_exchange(ids.head(attributes[i].id), static_cast<int>(i));
+    ids.next[i] =
+        Kokkos::atomic_exchange(ids.head(given.given() ? given(i) : i), static_cast<int>(i));
   }
 };
 
@@ -105,7 +105,7 @@ template <class ExecutionSpace>
 void gather(ExecutionSpace const& exec, search::Gathering const& args) {
   spaces::for_each("plesio::gather", exec, args.columns.positions.size, Gather{args});
   spaces::for_each("plesio::activate", exec, args.columns.active.rows, Activate{{args}});
-  spaces::for_each("plesio::chain_ids", exec, args.ids.size, ChainId{args.attributes, args.ids});
+  spaces::for_each("plesio::chain_ids", exec, args.ids.size, ChainId{args.columns.ids, args.ids});
 }
 
 }  // namespace plesio::detail::portable

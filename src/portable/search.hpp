@@ -216,15 +216,20 @@ class TileSearch {
     Mask possible;
   };
 
-  [[nodiscard]] KOKKOS_FUNCTION Verdicts filter(Row const& row, int first) const {
+  [[nodiscard]] KOKKOS_FUNCTION Verdicts filter(Row const& row, int first, int length) const {
     if constexpr (!on_host) {
       // A GPU takes fewer instructions to keep the signs, and the least value that is not negative.
       Mask signs = 0;
       Mask least = ~Mask{0};
-      for (int k = block_size - 1; k >= 0; --k) {
-        Mask const bits = bits_of(raised_excess(row, first + k));
-        signs = signs << 1U | bits >> 31U;
-        least = min(least, bits);
+      // The last block of a run is mostly short.
+      constexpr int part = block_size / 4;
+      for (int start = block_size - part; start >= 0; start -= part) {
+        if (start >= length) continue;
+        for (int k = start + part - 1; k >= start; --k) {
+          Mask const bits = bits_of(raised_excess(row, first + k));
+          signs = signs << 1U | bits >> 31U;
+          least = min(least, bits);
+        }
       }
       if (least > bits_of(2 * margin_)) return {signs, signs};
     }
@@ -244,7 +249,7 @@ class TileSearch {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION Mask hits_of(Row const& row, int point, int i, int block) const {
-    auto [certain, possible] = filter(row, block * block_size);
+    auto [certain, possible] = filter(row, block * block_size, scratch_.lengths[block]);
     Block const& described = scratch_.blocks[block];
     possible &= search::first_bits(scratch_.lengths[block]) & allowed(point, i, block);
     Mask borderline = possible & ~certain;

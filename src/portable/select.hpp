@@ -16,9 +16,6 @@ using search::no_neighbor;
 using search::Rows;
 
 struct Selection : search::Selection {
-  /// Entries are moved this many at a time, so that their loads are in flight together.
-  static constexpr int batch = 4;
-
   [[nodiscard]] KOKKOS_FUNCTION bool fits() const { return rows.holds(*totals); }
 
   /// The shift at `from`, or none if that is negative.
@@ -28,8 +25,9 @@ struct Selection : search::Selection {
 };
 
 /// Goes by the source's columns, which suits CSR rows on a GPU.
+template <int lanes>
 struct CopyInLanes {
-  static constexpr int lanes = KeepMask::word_size / Selection::batch;
+  static constexpr int batch = KeepMask::word_size / lanes;
 
   Selection selection;
 
@@ -47,12 +45,12 @@ struct CopyInLanes {
     std::int64_t to = selection.rows.at(i, 0);
     for (int first = 0, count = source.counts[i]; first < count; first += KeepMask::word_size) {
       std::uint32_t const word = selection.kept.word(i, first);
-      int entries[Selection::batch];
-      for (unsigned n = 0; n < Selection::batch; ++n) {
+      int entries[batch];
+      for (unsigned n = 0; n < batch; ++n) {
         bool const is_kept = (word >> (lane + n * lanes) & 1U) != 0;
         entries[n] = is_kept ? source.indices[from + stride * n * lanes] : no_neighbor;
       }
-      for (unsigned n = 0; n < Selection::batch; ++n) {
+      for (unsigned n = 0; n < batch; ++n) {
         if (entries[n] == no_neighbor) continue;
         std::int64_t const place = to + count_bits(word & ((1U << (lane + n * lanes)) - 1));
         selection.rows.indices[place] = entries[n];
@@ -90,6 +88,9 @@ struct CopyContiguous {
 
 /// Goes by the columns of a GPU's table and pads them, so that its stores are coalesced.
 struct CopyByColumn {
+  /// Entries are moved this many at a time, so that their loads are in flight together.
+  static constexpr int batch = 4;
+
   Selection selection;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
@@ -102,20 +103,20 @@ struct CopyByColumn {
     std::int64_t to = rows.at(i, 0);
     std::uint32_t word = 0;
     int first = -KeepMask::word_size;
-    for (int k = 0; k < width; k += Selection::batch) {
-      std::int64_t from[Selection::batch];
-      int entries[Selection::batch];
-      for (int n = 0; n < Selection::batch; ++n) {
+    for (int k = 0; k < width; k += batch) {
+      std::int64_t from[batch];
+      int entries[batch];
+      for (int n = 0; n < batch; ++n) {
         while (word == 0 && k + n < count) {
           word = selection.kept.word(static_cast<int>(i), first += KeepMask::word_size);
         }
         from[n] = word != 0 ? start + (first + lowest_bit(word)) * source.column_stride : -1;
         word &= word - 1;
       }
-      for (int n = 0; n < Selection::batch; ++n) {
+      for (int n = 0; n < batch; ++n) {
         entries[n] = from[n] >= 0 ? source.indices[from[n]] : no_neighbor;
       }
-      for (int n = 0; n < Selection::batch && k + n < width; ++n, to += rows.column_stride) {
+      for (int n = 0; n < batch && k + n < width; ++n, to += rows.column_stride) {
         rows.indices[to] = entries[n];
         if (rows.shifts != nullptr) selection.copy_shift(from[n], to);
       }
@@ -132,8 +133,12 @@ void copy_marked(ExecutionSpace const& exec, Selection const& selection) {
     spaces::for_each(label, exec, all_rows, CopyContiguous{selection});
   } else if (rows.padded()) {
     spaces::for_each(label, exec, all_rows, CopyByColumn{selection});
+  } else if (!selection.source.padded() &&
+             selection.source.capacity <= std::int64_t{KeepMask::word_size} * rows.size) {
+    // Short rows take their time waiting for loads, so more of them go at once.
+    spaces::for_rows(label, exec, rows.size, 4, CopyInLanes<4>{selection});
   } else {
-    spaces::for_rows(label, exec, rows.size, CopyInLanes::lanes, CopyInLanes{selection});
+    spaces::for_rows(label, exec, rows.size, 8, CopyInLanes<8>{selection});
   }
 }
 

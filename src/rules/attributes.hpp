@@ -24,10 +24,9 @@ struct alignas(16) ExclusionKey {
   bool active;
 };
 
-/// All that the rules ask about one particle, in one memory sector.
+/// What the rules ask about one particle, in one memory sector.
 struct alignas(16) Attributes {
   ExclusionKey key;
-  std::int64_t id;
   /// The groups that it makes no pair with.
   std::uint32_t excluded_groups;
   /// Its radius plus half the skin, as a fraction of the build's largest cutoff.
@@ -42,6 +41,9 @@ struct ParticleSet {
   Reals radii;
   Integers special_counts;
   Integers special_partners;
+  Integers ids;
+
+  [[nodiscard]] PLESIO_FUNCTION std::int64_t id(int i) const { return ids.given() ? ids(i) : i; }
 };
 
 struct PairRules {
@@ -87,7 +89,12 @@ struct PairRules {
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool needs_attributes() const {
-    return newton || has_active || radii || kinds > 0 || has_exclusions() || special_levels() != 0;
+    return has_active || radii || kinds > 0 || has_exclusions();
+  }
+
+  /// Whether a build begins by checking and gathering more of a particle than its position.
+  [[nodiscard]] PLESIO_FUNCTION bool gathers() const {
+    return needs_attributes() || special_levels() != 0;
   }
 };
 

@@ -54,6 +54,12 @@ void check_table_fits(std::size_t kinds) {
 
 }  // namespace
 
+double named_cutoff(Rules const& rules) {
+  double longest = rules.cutoff;
+  for (TypeCutoff const& types : rules.type_cutoffs) longest = std::max(longest, types.cutoff);
+  return longest;
+}
+
 TypeKinds::TypeKinds(Rules const& rules) : rules_(rules) {
   if (rules.type_cutoffs.empty() && rules.excluded_types.empty()) return;
   // With radii the table only says which types make pairs.

@@ -10,6 +10,9 @@ namespace plesio::detail::rules {
 /// particles then test up to 8 times the volume that they need.
 inline constexpr double size_class_span = 0.5;
 
+/// The longest cutoff that `rules` name. Radii may add to it.
+double named_cutoff(Rules const& rules);
+
 /// The rules about types, with those types merged into one *kind* that all of them treat alike. A
 /// force field has many types but few cutoffs, so the table of kinds is small.
 class TypeKinds {

@@ -130,7 +130,6 @@ struct PairTest {
                                              Vector const& d) const {
     if (!is_near(i, j, d)) return false;
     if (j == i && !rules.queries && !holds_own_image(rules.half, shift)) return false;
-    if (i_set.attributes == nullptr) return !rules.half || j >= i;
     Verdict const verdict = admits(i, j);
     return verdict == Verdict::by_direction ? points_forward(d) : verdict == Verdict::yes;
   }
@@ -143,16 +142,17 @@ struct PairTest {
   };
 
   /// Applies the rules that need no geometry: the exclusions, and which row of a half list holds
-  /// the pair. Both sets must have attributes.
+  /// the pair.
   [[nodiscard]] PLESIO_FUNCTION Verdict admits(int i, int j) const {
-    Attributes const a = i_set.attributes[i];
-    Attributes const b = j_set.attributes[j];
-    if (is_excluded(a, b.key)) return Verdict::no;
-    if (!rules.half || !b.key.active) return Verdict::yes;
-    bool const shared = rules.newton && j >= rules.owned;
-    if (shared && a.id == b.id) return Verdict::by_direction;
-    bool const holds = shared ? owns_shared_pair(a.id, b.id) : j >= i;
-    return holds ? Verdict::yes : Verdict::no;
+    if (rules.has_exclusions()) {
+      ExclusionKey const other = j_set.attributes[j].key;
+      if (is_excluded(i_set.attributes[i], other)) return Verdict::no;
+      if (!other.active) return Verdict::yes;
+    }
+    if (!rules.half) return Verdict::yes;
+    if (!rules.newton || j < rules.owned) return j >= i ? Verdict::yes : Verdict::no;
+    if (i_set.id(i) == j_set.id(j)) return Verdict::by_direction;
+    return owns_shared_pair(i_set.id(i), j_set.id(j)) ? Verdict::yes : Verdict::no;
   }
 
   /// The entry of a pair that has passed `is_pair`: `j` with its flag, or `no_neighbor` if it is a
@@ -161,7 +161,7 @@ struct PairTest {
                                                   Shift const& shift) const {
     if (rules.special_levels() == 0) return j;
     Partners const partners(i_set, i);
-    int const place = partners.find(j_set.attributes[j].id, partners.size());
+    int const place = partners.find(j_set.id(j), partners.size());
     if (place >= partners.size()) return j;
     unsigned const level = partners.level(place);
     if ((rules.special_levels() >> level & 1U) == 0) return j;

@@ -50,7 +50,8 @@ class Backend {
   }
 
   /// Turns the grids into hit masks, and does with those what `pass` says. Hits add to the counts.
-  virtual void search(Queue const& queue, SearchArgs const& args, Filter filter, Pass pass,
+  /// Returns whether it has also done all that `scan_counts` would, for `Report::found`.
+  virtual bool search(Queue const& queue, SearchArgs const& args, Filter filter, Pass pass,
                       SearchOutput const& output) = 0;
 
   /// Fills the search's part of the rows from its saved masks, if all fit. The first search of a

@@ -35,11 +35,21 @@ struct ExpandRow {
     int block = -1;
     Mask hits = 0;
 
+    int first = 0;
+
+    PLESIO_FUNCTION int next_point() {
+      while (hits == 0) {
+        hits = row.mask(++block);
+        first = row.first(block);
+      }
+      int const point = first + lowest_bit(hits);
+      hits &= hits - 1;
+      return point;
+    }
+
     template <bool has_shifts>
     PLESIO_FUNCTION int next(Shift& shift) {
-      while (hits == 0) hits = row.mask(++block);
-      int const point = row.first(block) + lowest_bit(hits);
-      hits &= hits - 1;
+      int const point = next_point();
       if (!has_shifts) return grid.indices[point];
       ImageFlags const other = grid.image_flags[point];
       shift = row.image(block);
@@ -66,6 +76,18 @@ struct ExpandRow {
       write_singly(min(count, static_cast<int>(-place & (quad_size - 1))));
       for (; count >= quad_size; count -= quad_size, place += quad_size) {
         write_quad<has_shifts>(reader, place);
+      }
+    }
+    if (!has_shifts && rows.padded()) {
+      // A GPU has the lookups of a few entries in flight together.
+      for (; count >= quad_size; count -= quad_size, columns -= quad_size) {
+        int indices[quad_size];
+        for (int& index : indices) index = reader.next_point();
+        for (int& index : indices) index = j_grid.indices[index];
+        for (int const index : indices) {
+          rows.indices[place] = index;
+          place += rows.column_stride;
+        }
       }
     }
     write_singly(rows.padded() ? columns : count);

@@ -115,8 +115,15 @@ rules::PairRules pair_rules(Input const& input, Options const& options, int kind
 }
 
 ListShape shape_of(Input const& input, Options const& options, rules::PairRules const& rules) {
-  return {input.rows(options), input.particles.positions.size, input.particles.owned, rules.queries,
-          rules.has_active,    rules.flagged_levels != 0,      input.systems.given()};
+  return {input.rows(options),
+          input.particles.positions.size,
+          input.particles.owned,
+          rules.queries,
+          rules.has_active,
+          rules.flagged_levels != 0,
+          input.systems.given(),
+          rules::named_cutoff(input.rules),
+          rules.radii};
 }
 
 Plan plan_searches(Input const& input, rules::SizeClasses const& classes, Options const& options,

@@ -43,10 +43,7 @@ struct CompactSizes {
 
 struct CompactTotals {
   CompactSizes sizes;
-  /// Of the blocks that the tiles of each brick share: their sum, that of their squares, and the
-  /// most.
-  std::int64_t shared;
-  std::int64_t squared_shared;
+  /// The most blocks that the tiles of one brick share.
   int most_shared;
   /// See `portable::StartPoints`.
   int extent_exponent;

@@ -99,6 +99,10 @@ struct SearchOutput {
   Report* report;
   SearchScratch scratch;
 
+  [[nodiscard]] PLESIO_FUNCTION bool is_only_search() const {
+    return part.is_first() && part.ends == rows.counts;
+  }
+
   /// Once the rows are counted: whether they fit, and are to be filled from saved masks or not.
   [[nodiscard]] PLESIO_FUNCTION bool fills(Fill how) const {
     return rows.holds(report->found) && masks.holds_all(*report) == (how == Fill::masks);

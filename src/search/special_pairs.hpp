@@ -22,10 +22,15 @@ class SpecialPairs {
   template <class Atomics>
   PLESIO_FUNCTION void drop(int n) const {
     RowMasks const row = masks();
-    for_each_pair(n, [&](Pair const& pair) {
+    if (row.blocks == 0) {
+      // The masks were not saved, but the count must be right.
+      int const pairs = count_unsaved(args_, output_, i_, place_, n);
+      if (pairs > 0) Atomics::add(output_.rows.counts + i_, -pairs);
+      return;
+    }
+    for_each_hit(row, n, [&](int /*j*/, int block, Mask bit) {
       Atomics::add(output_.rows.counts + i_, -1);
-      Hit const hit = find(row, pair);
-      if (hit.bit != 0) Atomics::clear_bits(&row.mask(hit.block), hit.bit);
+      Atomics::clear_bits(&row.mask(block), bit);
     });
   }
 
@@ -42,11 +47,16 @@ class SpecialPairs {
   /// Calls `visit(j, block, bit)` for each special pair with partner `n` that the row's masks have.
   template <class Visit>
   PLESIO_FUNCTION void for_each_hit(RowMasks const& row, int n, Visit const& visit) const {
-    for_each_pair(n, [&](Pair const& pair) {
-      Hit const hit = find(row, pair);
-      // The partner may not be among the nearest that the search has kept.
-      if (hit.bit != 0) visit(pair.j, hit.block, hit.bit);
-    });
+    if (row.blocks == 0) return;
+    bool const may_be_far = args_.i_grid.geometries.of(i_).far.any;
+    for (int j = first_holder(n); j != IdTable::end; j = holder_from(args_.ids.next[j], n)) {
+      int const point = args_.j_grid.point_of[j];
+      for (int block = find(row, point, 0); block < row.blocks;
+           block = output_.masks.has_images ? find(row, point, block + 1) : row.blocks) {
+        if (may_be_far && is_far(args_, output_, i_, place_, j, row.image(block))) continue;
+        visit(j, block, 1U << (point - row.first(block)));
+      }
+    }
   }
 
   [[nodiscard]] PLESIO_FUNCTION RowMasks masks() const {
@@ -54,66 +64,75 @@ class SpecialPairs {
   }
 
  private:
-  struct Pair {
-    int j;
-    int point;
-    Shift shift;
-  };
-
-  struct Hit {
-    int block;
-    Mask bit;
-  };
-
-  /// Calls `visit(pair)` for each pair of the row with its partner `n`. There is mostly one.
-  /// That is visited after the loops, where the threads of a GPU have come together again.
-  template <class Visit>
-  PLESIO_FUNCTION void for_each_pair(int n, Visit const& visit) const {
-    rules::PairTest const& test = args_.test;
+  /// The first particle that has the id of partner `n` and that the row may hold, or the end.
+  [[nodiscard]] PLESIO_FUNCTION int first_holder(int n) const {
     std::int64_t const id = partners_.id(n);
-    Vector const xi = args_.i_grid.positions(i_);
-    int j = *args_.ids.head(id);
+    int const head = *args_.ids.head(id);
     // A partner that is named twice has the first of its levels.
-    if (partners_.find(id, n) < n) return;
-    Pair last{IdTable::end, 0, {}};
-    for (int next = 0; j != IdTable::end; j = next) {
-      next = args_.ids.next[j];
-      if (test.rules.halves_by_index() && j < i_) continue;
-      Vector const xj = args_.j_grid.positions(j);
-      int const point = args_.j_grid.point_of[j];
-      if (test.j_set.attributes[j].id != id || point < 0 || !is_in_system(j)) continue;
-      for_each_image(xi, j, xj, [&](Shift const& shift) {
-        if (last.j != IdTable::end) visit(last);
-        last = {j, point, shift};
-      });
-    }
-    if (last.j != IdTable::end) visit(last);
+    return partners_.find(id, n) < n ? IdTable::end : holder_from(head, n);
   }
 
-  [[nodiscard]] PLESIO_FUNCTION bool is_in_system(int j) const {
+  /// The same, from `j` on along its chain.
+  [[nodiscard]] PLESIO_FUNCTION int holder_from(int j, int n) const {
     geometry::Geometries const& geometries = args_.i_grid.geometries;
-    return geometries.system_of(j) == geometries.system_of(i_);
+    for (; j != IdTable::end; j = args_.ids.next[j]) {
+      if (args_.test.rules.halves_by_index() && j < i_) continue;
+      bool const is_here = args_.j_grid.point_of[j] >= 0;
+      bool const is_partner = args_.test.j_set.id(j) == partners_.id(n);
+      if (is_here && is_partner && geometries.system_of(j) == geometries.system_of(i_)) break;
+    }
+    return j;
   }
 
+  /// Calls `visit(is far)` for each image of `j` that makes a pair with the row.
   template <class Visit>
-  PLESIO_FUNCTION void for_each_image(Vector const& xi, int j, Vector const& xj,
-                                      Visit const& visit) const {
+  PLESIO_FUNCTION void for_each_image(int j, Visit const& visit) const {
     Geometry const& geometry = args_.i_grid.geometries.of(i_);
+    Vector const xi = args_.i_grid.positions(i_);
+    Vector const xj = args_.j_grid.positions(j);
     geometry::for_each_near_image(geometry.grid, xi, xj, [&](Shift const& shift) {
       Vector const d = geometry::displacement(geometry.vectors, xi, xj, shift);
-      if (args_.test.is_pair(i_, j, shift, d) && !geometry.far.is_far(d)) visit(shift);
+      if (args_.test.is_pair(i_, j, shift, d)) visit(geometry.far.is_far(d));
     });
   }
 
-  /// Without shifts, a row holds at most one image of `j`.
-  [[nodiscard]] PLESIO_FUNCTION Hit find(RowMasks const& row, Pair const& pair) const {
-    return output_.masks.has_images ? find_in<true>(row, pair) : find_in<false>(row, pair);
+  // The next two are seldom needed. As calls they leave a GPU's registers to the rest.
+
+  /// Of the pair with `j` in a block of that `image`.
+  PLESIO_COLD PLESIO_FUNCTION static bool is_far(SearchArgs const& args, SearchOutput const& output,
+                                                 int i, int place, int j, Shift image) {
+    Geometry const& geometry = args.i_grid.geometries.of(i);
+    if (output.masks.has_images) {
+      return geometry.far.is_far(
+          args.test.displacement(geometry, i, j, args.pair_shift(i, j, image)));
+    }
+    // Without shifts, a row holds at most one image of `j`.
+    bool far = false;
+    SpecialPairs(args, output, i, place).for_each_image(j, [&](bool is) { far = is; });
+    return far;
+  }
+
+  PLESIO_COLD PLESIO_FUNCTION static int count_unsaved(SearchArgs const& args,
+                                                       SearchOutput const& output, int i, int place,
+                                                       int n) {
+    SpecialPairs const pairs(args, output, i, place);
+    int count = 0;
+    for (int j = pairs.first_holder(n); j != IdTable::end;
+         j = pairs.holder_from(args.ids.next[j], n)) {
+      pairs.for_each_image(j, [&](bool far) { count += static_cast<int>(!far); });
+    }
+    return count;
+  }
+
+  /// The first block from `start` on in which the row has hit `point`, or the end of the blocks.
+  [[nodiscard]] PLESIO_FUNCTION int find(RowMasks const& row, int point, int start) const {
+    return output_.masks.has_images ? find_in<true>(row, point, start)
+                                    : find_in<false>(row, point, start);
   }
 
   template <bool has_images>
-  [[nodiscard]] PLESIO_FUNCTION Hit find_in(RowMasks const& row, Pair const& pair) const {
-    int const point = pair.point;
-    for (int base = 0; base < row.blocks; base += quads_together * quad_size) {
+  [[nodiscard]] PLESIO_FUNCTION static int find_in(RowMasks const& row, int point, int start) {
+    for (int base = start & -quad_size; base < row.blocks; base += quads_together * quad_size) {
       Mask quads = 0;
       for (int n = 0; n < quads_together; ++n) {
         int const block = base + n * quad_size;
@@ -126,16 +145,13 @@ class SpecialPairs {
       }
       for (; quads != 0; quads &= quads - 1) {
         int const first = base + lowest_bit(quads) * quad_size;
-        for (int block = first; block < first + quad_size; ++block) {
+        for (int block = max(first, start); block < first + quad_size; ++block) {
           auto const bit = static_cast<unsigned>(point - row.first(block));
-          if (bit >= block_size || (row.mask(block) >> bit & 1U) == 0) continue;
-          if (!has_images || args_.pair_shift(i_, pair.j, row.image(block)) == pair.shift) {
-            return {block, 1U << bit};
-          }
+          if (bit < block_size && (row.mask(block) >> bit & 1U) != 0) return block;
         }
       }
     }
-    return {};
+    return row.blocks;
   }
 
   SearchArgs const& args_;

@@ -26,15 +26,16 @@ class SimdBackend final : public search::Backend {
     portable_->bin(queue, args);
   }
 
-  void search(Queue const& queue, search::SearchArgs const& args, Filter /*filter*/,
+  bool search(Queue const& queue, search::SearchArgs const& args, Filter /*filter*/,
               search::Pass pass, search::SearchOutput const& output) override {
     bool const writes = pass == search::Pass::write;
     queue.stream.wait();
-    if (writes && !output.fills(Fill::search)) return;
+    if (writes && !output.fills(Fill::search)) return false;
     output.report->filter = Filter::simd;
     if (writes) output.report->fill = Fill::search;
     spaces::in_shares("plesio::simd::search", exec(queue), args.i_grid.stats->tiles, tiles_per_task,
                       [&](int first, int last) { search_tiles(args, pass, output, first, last); });
+    return false;
   }
 
   void expand(Queue const& queue, search::SearchArgs const& args,

@@ -60,11 +60,12 @@ class RowRules {
 
   void load(search::SearchArgs const& args, search::Geometry const& geometry, int const* indices) {
     rules::PairRules const& rules = args.test.rules;
+    for (int n = 0; n < lanes && rules.newton; ++n) ids_.set(n, args.test.i_set.id(indices[n]));
+    if (!rules.has_exclusions()) return;
     alignas(64) int kinds[lanes];
     for (int n = 0; n < lanes; ++n) {
       rules::Attributes const& own = args.test.i_set.attributes[indices[n]];
       molecules_.set(n, own.key.molecule);
-      ids_.set(n, own.id);
       within_[n] = own.excluded_groups | (own.key.groups & rules.intra);
       between_[n] = own.excluded_groups | (own.key.groups & rules.inter);
       indices_[n] = indices[n];
@@ -98,7 +99,7 @@ class RowRules {
       }
     }
     for (Mask rest = candidates & ghosts; rest != 0; rest &= rest - 1) {
-      std::int64_t const id = args.test.j_set.attributes[indices[lowest_bit(rest)]].id;
+      std::int64_t const id = args.test.j_set.id(indices[lowest_bit(rest)]);
       WordVector const bit = splat(rest & -rest);
       WordVector const is_own = ids_.equal(id);
       borderline = hn::Or(borderline, hn::And(hn::And(is_own, bit), hits));

@@ -104,8 +104,7 @@ class RowPartners {
         int const point = args_.j_grid.point_of[j];
         if (point < 0) continue;
         for_hits_of(point, [&](int block, Mask bit) {
-          if (args_.test.j_set.attributes[j].id == id && partners.find(id, n) == n)
-            visit(n, block, bit);
+          if (args_.test.j_set.id(j) == id && partners.find(id, n) == n) visit(n, block, bit);
         });
       }
     }

@@ -67,20 +67,26 @@ double free_bytes(ExecutionSpace const& /*exec*/) {
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-/// A few bytes come from a GPU faster through pinned memory. Pinning takes long, so each host
-/// thread keeps one page. If it cannot be pinned, it works all the same.
+/// A few bytes come from a GPU soonest if a kernel writes them to pinned memory. Pinning takes
+/// long, so each host thread keeps one page.
 class PinnedPage {
  public:
   static constexpr std::size_t size = 4096;
 
   PinnedPage() {
-    if (cudaHostRegister(data(), size, cudaHostRegisterPortable) != cudaSuccess) cudaGetLastError();
+    if (cudaHostRegister(data(), size, cudaHostRegisterPortable | cudaHostRegisterMapped) !=
+            cudaSuccess ||
+        cudaHostGetDevicePointer(&mapped_, data(), 0) != cudaSuccess) {
+      cudaGetLastError();
+    }
   }
   PinnedPage(PinnedPage const&) = delete;
   PinnedPage& operator=(PinnedPage const&) = delete;
   ~PinnedPage() { cudaHostUnregister(data()); }
 
   [[nodiscard]] void* data() const { return page_.get(); }
+  /// Its address for kernels, or null if it could not be pinned.
+  [[nodiscard]] void* mapped() const { return mapped_; }
 
  private:
   struct alignas(size) Page {
@@ -88,6 +94,14 @@ class PinnedPage {
   };
 
   std::unique_ptr<Page> page_ = std::make_unique<Page>();
+  void* mapped_ = nullptr;
+};
+
+struct CopyBytes {
+  char* target;
+  char const* source;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const { target[n] = source[n]; }
 };
 
 template <>
@@ -101,10 +115,16 @@ class SpaceStream<Kokkos::Cuda> final : public Stream {
 
   void copy_to_host(void* host, void const* device, std::size_t bytes) const override {
     thread_local PinnedPage const page;
-    void* const first = bytes <= PinnedPage::size ? page.data() : host;
-    check(cudaMemcpyAsync(first, device, bytes, cudaMemcpyDefault, exec_.cuda_stream()));
+    if (bytes > PinnedPage::size || page.mapped() == nullptr) {
+      check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDefault, exec_.cuda_stream()));
+      wait();
+      return;
+    }
+    Kokkos::parallel_for(
+        "plesio::read", range(exec_, static_cast<std::int64_t>(bytes)),
+        CopyBytes{static_cast<char*>(page.mapped()), static_cast<char const*>(device)});
     wait();
-    if (first != host) std::memcpy(host, first, bytes);
+    std::memcpy(host, page.data(), bytes);
   }
 
   void copy_to_device(void* device, void const* host, std::size_t bytes) const override {

@@ -26,7 +26,8 @@ KOKKOS_INLINE_FUNCTION std::uint64_t fingerprint(Triple<int> const& step) {
 
 /// Builds the list of a crystal, and counts the rows that do not have exactly the lattice's steps.
 /// A builder that builds `again` has memory for its masks from the start.
-int wrong_rows(int side, double cutoff, Options const& options, bool again, std::int64_t& pairs) {
+int wrong_rows(int side, double cutoff, Options const& options, bool again, std::int64_t& pairs,
+               bool shuffled = false) {
   std::uint64_t expected = 0;
   int const reach = static_cast<int>(cutoff);
   int const width = 2 * reach + 1;
@@ -36,7 +37,8 @@ int wrong_rows(int side, double cutoff, Options const& options, bool again, std:
     if (squared > 0 && squared <= cutoff * cutoff) expected += fingerprint(s);
   }
 
-  auto const snapshot = crystal(side, 1);
+  auto snapshot = crystal(side, 1);
+  if (shuffled) support::Random(1).shuffle(snapshot.positions);
   auto const x = io::positions_view(Space(), snapshot);
   Builder builder(Space(), options);
   NeighborList<> list;
@@ -46,6 +48,7 @@ int wrong_rows(int side, double cutoff, Options const& options, bool again, std:
     builder.build(list, x, snapshot.box, cutoff);
   }
   pairs = list.pairs();
+  auto const table = options.layout == Layout::padded ? list.table() : decltype(list.table()){};
   int wrong = 0;
   Kokkos::parallel_reduce(
       x.extent(0),
@@ -60,6 +63,7 @@ int wrong_rows(int side, double cutoff, Options const& options, bool again, std:
           }
           sum += fingerprint(step);
         }
+        for (std::int64_t k = list.count(i); k < table.extent_int(1); ++k) sum += table(i, k) + 1;
         if (sum != expected) ++count;
       },
       wrong);
@@ -79,6 +83,14 @@ TEST_P(LargeCrystal, HasEveryRow) {
     if (!on_gpu()) continue;
     EXPECT_EQ(wrong_rows(side, 2.7, options(layout), true, pairs), 0);
     EXPECT_EQ(pairs, 80 * side * side * side);
+  }
+}
+
+TEST_P(LargeCrystal, FillsAShuffledTableWhoseIndicesOutgrowTheCache) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU fills such a table differently";
+  for (double const cutoff : {1.01, 2.7}) {
+    std::int64_t pairs = 0;
+    EXPECT_EQ(wrong_rows(163, cutoff, options(Layout::padded), true, pairs, true), 0);
   }
 }
 

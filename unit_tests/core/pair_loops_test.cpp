@@ -155,6 +155,12 @@ TEST_P(PairLoops, RefuseWhatTheyCannotServe) {
   chosen.half = true;
   auto const list = build(Space(), particles, system.box, 2, chosen);
   ListPairs const half(Space(), list, particles, system.box, 2);
+  EXPECT_TRUE(refuses([&] { return ListPairs(Space(), list, particles, system.box, 2.1); },
+                      "a cutoff of 2.1, but the list has pairs only up to 2"));
+  NeighborList<> pruned;
+  Builder(Space(), options()).prune(pruned, list, particles, system.box, 1.5);
+  EXPECT_TRUE(refuses([&] { return ListPairs(Space(), pruned, particles, system.box, 2); },
+                      "only up to 1.5"));
   EXPECT_TRUE(
       refuses([&] { sum_interactions<Vector>(half, Repel{}, Repel{}); }, "needs a full list"));
   EXPECT_TRUE(refuses([&] { for_each_triplet(half, AddAngle{}); }, "needs a full list"));

@@ -178,6 +178,12 @@ TEST_P(Verlet, IsCompactAndOffersItsOrder) {
   std::vector<int> sorted(order.data(), order.data() + order.size());
   std::sort(sorted.begin(), sorted.end());
   EXPECT_EQ(sorted, each);
+
+  int const seventh = order(7);
+  permute(Space(), pairs.order(), x);
+  EXPECT_EQ(on_host(x)(7, 1), system.positions.at(seventh)[1]);
+  EXPECT_TRUE(pairs.update(x, system.box));
+  EXPECT_EQ(on_host(pairs.order())(7), 7);
 }
 
 TEST_P(Verlet, RunsItsOwnKernelsAndAllocatesNothingOnceWarm) {

@@ -109,6 +109,18 @@ struct alignas(16) Point<float> {
   int index;
 };
 
+/// Points in double, in the arrays that a brick stages them from.
+struct Planes {
+  struct alignas(16) Xy {
+    double x;
+    double y;
+  };
+
+  Xy* xy;
+  double* z;
+  int const* indices;
+};
+
 template <class Scalar>
 struct List {
   using scalar_type = Scalar;
@@ -127,8 +139,9 @@ struct List {
   bool by_row;
   bool has_levels;
 
-  /// There is a block more than the particles need.
+  /// There is a block more than the particles need. Either of the two is null.
   Point<Scalar> const* points;
+  Planes planes;
   /// What each periodic image adds to a point, and the image that adds nothing.
   Point<Scalar> const* images;
   int home_image;
@@ -150,12 +163,20 @@ struct List {
   /// A loop has a work item for each point that a tile could have.
   [[nodiscard]] std::int64_t size() const { return std::int64_t{tile_count} * tile_size; }
 
+  [[nodiscard]] PLESIO_FUNCTION Point<Scalar> point_at(int p) const {
+    if constexpr (std::is_same_v<Scalar, double>) {
+      if (points == nullptr)
+        return {{planes.xy[p].x, planes.xy[p].y, planes.z[p]}, planes.indices[p]};
+    }
+    return points[p];
+  }
+
   /// The particle whose row is work item `n`, or -1.
   [[nodiscard]] PLESIO_FUNCTION int row(std::int64_t n) const {
     if (!guard.admits(n == 0)) return -1;
     Tile const& tile = tiles[n / tile_size];
     auto const lane = static_cast<int>(n % tile_size);
-    return (tile.rows >> lane & 1U) != 0 ? static_cast<int>(points[tile.first + lane].index) : -1;
+    return (tile.rows >> lane & 1U) != 0 ? static_cast<int>(point_at(tile.first + lane).index) : -1;
   }
 
   /// Calls `visit(pair)` for the pairs of that row, for as long as it returns true.
@@ -178,7 +199,7 @@ struct List {
   template <class Visit>
   PLESIO_FUNCTION bool for_pairs_in(Block const* segment, int point, Pack const* pack,
                                     int pack_stride, int count, Visit const& visit) const {
-    Point<Scalar> const own = points[point];
+    Point<Scalar> const own = point_at(point);
     Pack rest = 0;
     for (int k = 0; k < count; ++k, rest >>= 16U) {
       if (k % pack_size == 0) {
@@ -189,7 +210,7 @@ struct List {
       unsigned const slot = entry >> level_bits;
       Block const block = segment[slot / block_size];
       int const candidate = block.first + static_cast<int>(slot % block_size);
-      Point<Scalar> other = points[candidate];
+      Point<Scalar> other = point_at(candidate);
       if (block.image != home_image) other.x += images[block.image].x;
       Pair<Scalar> pair = pair_of(own, other, entry);
       pair.squared_distance = plesio::dot(pair.vector, pair.vector);
@@ -236,7 +257,7 @@ struct List {
   }
 
   [[nodiscard]] PLESIO_FUNCTION Vector position(int point) const {
-    return image_flags[point] == Shift{} ? points[point].x : unwrapped[point];
+    return image_flags[point] == Shift{} ? point_at(point).x : unwrapped[point];
   }
 };
 

@@ -33,4 +33,8 @@ Rules distance_rules(Rules const& rules);
 void check_listed(ListShape const& shape, Columns const* queries, Columns const& particles,
                   Systems const& systems);
 
+/// Throws `InvalidInput` if `rules` name a longer cutoff than those of a list that is not of the
+/// nearest.
+void check_listed_cutoff(ListState const& list, Rules const& rules);
+
 }  // namespace plesio::detail

@@ -17,6 +17,10 @@ struct ListShape {
   bool has_active = false;
   bool has_flags = false;
   bool is_batch = false;
+  /// The longest cutoff that its rules name, and whether radii add to that. It is negative if that
+  /// is not known, as for a list from a file.
+  double cutoff = -1;
+  bool adds_radii = false;
 };
 
 /// What the host must read back to know a list.

@@ -6,7 +6,6 @@ namespace plesio::detail::compact {
 
 /// How one loop runs over the bricks of a list.
 struct StagedLaunch {
-  /// This leaves the caller's function 128 registers.
   static constexpr int most_threads = 512;
 
   /// The blocks of candidates that shared memory holds. A brick with more is not staged.

@@ -3,6 +3,7 @@
 // Sums over a compact list on CUDA. A thread block serves one brick. It *stages* the brick's
 // candidates in shared memory, each in its periodic image, so that an entry is an address there.
 
+#include <cuda_pipeline.h>
 #include <cuda_runtime.h>
 
 #include <cstdint>
@@ -12,16 +13,28 @@
 #include <plesio/detail/compact_list.hpp>
 #include <plesio/detail/staged_launch.hpp>
 
-#ifndef PLESIO_TOGETHER
-#define PLESIO_TOGETHER 2
-#endif
-#ifndef PLESIO_REGS
-#define PLESIO_REGS (sizeof(Scalar) == 8 ? 80 : 64)
+#if defined(__NVCC__) && CUDART_VERSION >= 12040
+#define PLESIO_REGISTER_LIMIT(registers) __maxnreg__(registers)
+#else
+#define PLESIO_REGISTER_LIMIT(registers) __launch_bounds__(StagedLaunch::most_threads)
 #endif
 
 namespace plesio::detail::compact {
 
-/// So many `slots` of shared memory.
+/// Starts a copy into shared memory that passes through no register.
+template <class T>
+__device__ void start_copy(T* shared, void const* global) {
+  __pipeline_memcpy_async(shared, global, sizeof(T));
+}
+
+/// The element for an `entry` that has no level. Its address takes one instruction.
+template <class T>
+__device__ T element_of(T const* array, unsigned entry) {
+  return *reinterpret_cast<T const*>(reinterpret_cast<char const*>(array) +
+                                     entry * (sizeof(T) >> level_bits));
+}
+
+/// So many `slots` of shared memory. `get` takes an entry without its level.
 template <class Scalar>
 class Stage;
 
@@ -37,15 +50,21 @@ class Stage<double> {
         z_(reinterpret_cast<double*>(xy_ + slots)),
         indices_(reinterpret_cast<int*>(z_ + slots)) {}
 
-  __device__ void put(unsigned slot, Point<double> const& point) const {
-    xy_[slot] = {point.x[0], point.x[1]};
-    z_[slot] = point.x[2];
-    indices_[slot] = static_cast<int>(point.index);
+  __device__ void fetch(unsigned slot, List<double> const& list, unsigned point) const {
+    start_copy(xy_ + slot, list.planes.xy + point);
+    start_copy(z_ + slot, list.planes.z + point);
+    start_copy(indices_ + slot, list.planes.indices + point);
   }
 
-  [[nodiscard]] __device__ Point<double> get(unsigned slot) const {
+  __device__ void move(unsigned slot, Vector const& by) const {
     double2 const xy = xy_[slot];
-    return {{xy.x, xy.y, z_[slot]}, indices_[slot]};
+    xy_[slot] = {xy.x + by[0], xy.y + by[1]};
+    z_[slot] += by[2];
+  }
+
+  [[nodiscard]] __device__ Point<double> get(unsigned entry) const {
+    double2 const xy = element_of(xy_, entry);
+    return {{xy.x, xy.y, element_of(z_, entry)}, element_of(indices_, entry)};
   }
 
  private:
@@ -61,12 +80,17 @@ class Stage<float> {
 
   __device__ Stage(uint4* memory, int /*slots*/) : points_(memory) {}
 
-  __device__ void put(unsigned slot, Point<float> const& point) const {
-    points_[slot] = {point.x[0], point.x[1], point.x[2], static_cast<unsigned>(point.index)};
+  __device__ void fetch(unsigned slot, List<float> const& list, unsigned point) const {
+    start_copy(points_ + slot, list.points + point);
   }
 
-  [[nodiscard]] __device__ Point<float> get(unsigned slot) const {
+  __device__ void move(unsigned slot, Triple<std::uint32_t> const& by) const {
     uint4 const point = points_[slot];
+    points_[slot] = {point.x + by[0], point.y + by[1], point.z + by[2], point.w};
+  }
+
+  [[nodiscard]] __device__ Point<float> get(unsigned entry) const {
+    uint4 const point = element_of(points_, entry);
     return {{point.x, point.y, point.z}, static_cast<int>(point.w)};
   }
 
@@ -85,7 +109,8 @@ struct RowShare {
 
 template <class Scalar, bool cutoffs_vary, class Sum, class Interact, class Store>
 struct StagedSums {
-  static constexpr int registers = PLESIO_REGS;
+  /// As many as leave shared memory to limit the resident bricks. The rare paths would take more.
+  static constexpr int registers = sizeof(Scalar) == sizeof(double) || sizeof(Sum) > 32 ? 80 : 48;
 
   List<Scalar> list;
   Interact interact;
@@ -103,7 +128,7 @@ struct StagedSums {
     std::int64_t const number = std::int64_t{blockIdx.x} * list.brick_tiles + row / tile_size;
     Tile const tile = list.tiles[number];
     bool const has_row = (tile.rows >> lane & 1U) != 0;
-    Point<Scalar> const own = list.points[has_row ? tile.first + lane : 0];
+    Point<Scalar> const own = list.point_at(has_row ? tile.first + lane : 0);
     Sum sum{};
     if (tile.is_shared && tile.blocks <= launch.blocks) {
       int const count =
@@ -132,6 +157,8 @@ struct StagedSums {
  private:
   static constexpr bool is_double = std::is_same_v<Scalar, double>;
 
+  static constexpr unsigned all_lanes = ~0U;
+
   /// The list is much larger than the cache, and must not push the points out.
   __device__ static Pack load_once(Pack const* pack) {
     Pack value = 0;
@@ -144,33 +171,39 @@ struct StagedSums {
     interact(pair, sum, unused);
   }
 
-  /// A warp takes several blocks at a time, so that their loads are in flight together.
+  /// The warps take the blocks in turn. Each lane looks one up, and then all copy each.
   __device__ void fill(Stage<Scalar> const& stage, Block const* blocks, int count) const {
-    constexpr int together = 4;
     auto const warps = static_cast<int>(blockDim.x / block_size);
     auto const lane = static_cast<int>(threadIdx.x % block_size);
     for (auto first = static_cast<int>(threadIdx.x / block_size); first < count;
-         first += together * warps) {
-      Block taken[together];
-      Point<Scalar> points[together];
-#pragma unroll
-      for (int k = 0; k < together; ++k) {
-        taken[k] = blocks[first + k * warps < count ? first + k * warps : first];
+         first += block_size * warps) {
+      auto const slot = [&](int k) { return (first + k * warps) * block_size + lane; };
+      bool const exists = first + lane * warps < count;
+      Block const own = exists ? blocks[first + lane * warps] : Block{0, list.home_image};
+      int const taken = __popc(__ballot_sync(all_lanes, exists));
+#pragma unroll 2
+      for (int k = 0; k < taken; ++k) {
+        stage.fetch(slot(k), list, __shfl_sync(all_lanes, own.first, k) + lane);
       }
-#pragma unroll
-      for (int k = 0; k < together; ++k) points[k] = list.points[taken[k].first + lane];
-#pragma unroll
-      for (int k = 0; k < together; ++k) {
-        if (first + k * warps >= count) break;
-        if (taken[k].image != list.home_image) points[k].x += list.images[taken[k].image].x;
-        stage.put((first + k * warps) * block_size + lane, points[k]);
+      __pipeline_commit();
+      auto const image = list.images[own.image].x;
+      __pipeline_wait_prior(0);
+      for (unsigned rest = __ballot_sync(all_lanes, own.image != list.home_image); rest != 0;
+           rest &= rest - 1) {
+        int const k = __ffs(static_cast<int>(rest)) - 1;
+        auto const of_block = [&](int axis) { return __shfl_sync(all_lanes, image[axis], k); };
+        stage.move(slot(k), {of_block(0), of_block(1), of_block(2)});
       }
     }
   }
 
+  /// Only the lowest 16 bits of `entry` count.
   [[nodiscard]] __device__ Pair<Scalar> pair_at(Stage<Scalar> const& stage,
                                                 Point<Scalar> const& own, unsigned entry) const {
-    Pair<Scalar> pair = list.pair_of(own, stage.get(entry >> level_bits), entry);
+    // The compiler would shift first, and then mask once for each array.
+    unsigned plain = 0;
+    asm("and.b32 %0, %1, %2;" : "=r"(plain) : "r"(entry), "n"(0xFFFF & ~level_mask));
+    Pair<Scalar> pair = list.pair_of(own, stage.get(plain), entry);
     // Both passes over a row must get the same, whatever the compiler would fuse.
     Triple<Scalar> const& d = pair.vector;
     pair.squared_distance = fma(d[2], d[2], fma(d[1], d[1], d[0] * d[0]));
@@ -198,7 +231,7 @@ struct StagedSums {
   /// Returns whether it may have left out a borderline pair. `next` is the share's first pack.
   __device__ bool add_certain(Stage<Scalar> const& stage, RowShare const& share, Pack next,
                               Point<Scalar> const& own, Sum& sum) const {
-    constexpr int together = PLESIO_TOGETHER;
+    constexpr int together = 2;
     int has_borderline = 0;
     Pack const* place = share.first;
     for (int left = share.entries; left > 0; left -= share.step) {
@@ -210,7 +243,7 @@ struct StagedSums {
         Pair<Scalar> pairs[together];
 #pragma unroll
         for (int k = 0; k < together; ++k) {
-          pairs[k] = pair_at(stage, own, static_cast<std::uint16_t>(pack >> 16 * (first + k)));
+          pairs[k] = pair_at(stage, own, static_cast<unsigned>(pack >> 16 * (first + k)));
         }
 #pragma unroll
         for (int k = 0; k < together; ++k) {
@@ -250,7 +283,7 @@ struct StagedSums {
       int words[size]{};
       memcpy(words, &sum, sizeof sum);
 #pragma unroll
-      for (int& word : words) word = __shfl_xor_sync(~0U, word, 1 << bit);
+      for (int& word : words) word = __shfl_xor_sync(all_lanes, word, 1 << bit);
       Sum other;
       memcpy(static_cast<void*>(&other), words, sizeof other);
       sum += other;
@@ -259,8 +292,13 @@ struct StagedSums {
 };
 
 template <class Sums>
-__global__ void __maxnreg__(Sums::registers) sum_bricks(__grid_constant__ Sums const sums) {
+__global__ void PLESIO_REGISTER_LIMIT(Sums::registers)
+    sum_bricks(__grid_constant__ Sums const sums) {
   extern __shared__ uint4 plesio_stage[];
+#if __CUDA_ARCH__ >= 900
+  // The launch may begin while the kernel before it is ending.
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
   sums(plesio_stage);
 }
 

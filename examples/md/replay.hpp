@@ -1,0 +1,70 @@
+#pragma once
+
+// Runs many steps as one CUDA graph, in which the GPU decides by itself when to rebuild the list.
+
+#include <Kokkos_Core.hpp>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "atoms.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+#include <plesio/cuda/check.hpp>
+
+template <class Pairs>
+class Replay {
+ public:
+  /// `steps` updates `pairs` before each of its loops.
+  Replay(Atoms const& atoms, Pairs& pairs, std::function<void()> steps)
+      : atoms_(atoms), pairs_(pairs), steps_(std::move(steps)) {
+    capture();
+  }
+
+  /// Runs the steps. If the list outgrows its memory, it undoes them and returns false.
+  bool operator()() {
+    if (!graph_) capture();
+    Kokkos::deep_copy(Space(), x_, atoms_.x);
+    Kokkos::deep_copy(Space(), v_, atoms_.v);
+    plesio::cuda::check(cudaGraphLaunch(graph_.get(), Space().cuda_stream()), "replaying steps");
+    if (pairs_.finish()) return true;
+    Kokkos::deep_copy(Space(), atoms_.x, x_);
+    Kokkos::deep_copy(Space(), atoms_.v, v_);
+    graph_.reset();
+    return false;
+  }
+
+ private:
+  void capture() {
+    auto const check = [](cudaError_t result) { plesio::cuda::check(result, "capturing steps"); };
+    cudaGraph_t recorded = nullptr;
+    cudaGraphExec_t graph = nullptr;
+    check(cudaStreamBeginCapture(Space().cuda_stream(), cudaStreamCaptureModeGlobal));
+    steps_();
+    check(cudaStreamEndCapture(Space().cuda_stream(), &recorded));
+    check(cudaGraphInstantiateWithFlags(&graph, recorded, 0));
+    graph_.reset(graph, cudaGraphExecDestroy);
+    check(cudaGraphDestroy(recorded));
+    check(cudaGraphUpload(graph, Space().cuda_stream()));
+  }
+
+  Atoms atoms_;
+  Pairs& pairs_;
+  std::function<void()> steps_;
+  std::shared_ptr<CUgraphExec_st> graph_;
+  Vectors x_{"saved x", atoms_.x.extent(0)};
+  Vectors v_{"saved v", atoms_.v.extent(0)};
+};
+
+#else
+
+/// Without CUDA the caller runs the steps itself.
+template <class Pairs>
+struct Replay {
+  Replay(Atoms const& /*atoms*/, Pairs& /*pairs*/, std::function<void()> const& /*steps*/) {}
+
+  bool operator()() const { return false; }
+};
+
+#endif
