@@ -85,8 +85,7 @@ class NativeBackend final : public search::Backend {
 
   void scan_counts(Queue const& queue, Rows const& rows, search::ListTotals* totals) override {
     // A thread takes several counts, and a barrier among few blocks is quicker.
-    bool const has_no_barrier = rows.padded() || rows.size <= kernels::few_counts;
-    launcher_.launch(kernels::scan_counts, has_no_barrier ? Grid::resident : Grid::cooperative,
+    launcher_.launch(kernels::scan_counts, rows.padded() ? Grid::resident : Grid::cooperative,
                      rows.size / 7, queue, {rows, totals, queue.scratch});
   }
 

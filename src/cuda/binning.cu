@@ -68,7 +68,7 @@ __device__ void scan_in_place(int* values, int size, int most, search::KernelScr
     if (threadIdx.x == 0) scratch->block_sums[blockIdx.x] = sum;
     wait_for_grid();
   }
-  scan_chunk(size, count, size > scan_step ? share_of_block_sums<int>(scratch) : 0, values);
+  scan_chunk(size, count, scratch, values);
   wait_for_grid();
 }
 

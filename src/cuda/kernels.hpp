@@ -99,8 +99,6 @@ extern Kernel<ExpandParameters> const expand_table_shifts;
 extern Kernel<AllPairsParameters> const count_all_pairs;
 extern Kernel<AllPairsParameters> const fill_all_pairs;
 
-/// It is cooperative for a CSR list of more rows than this.
-inline constexpr int few_counts = 1 << 16;
 extern Kernel<ScanParameters> const scan_counts;
 
 /// Each sorting kernel takes the rows that are too long for the one before, up to these lengths.

@@ -48,25 +48,19 @@ __device__ Sum sum_chunk(int size, Count const& count) {
   return Raking<Sum>(storage).sum(sum);
 }
 
-/// The calling thread's share of what the blocks before its own have summed.
-template <class Sum>
-__device__ Sum share_of_block_sums(search::KernelScratch const* scratch) {
-  Sum share = 0;
-  for (unsigned block = threadIdx.x; block < blockIdx.x; block += bin_block_size) {
-    share += static_cast<Sum>(scratch->block_sums[block]);
-  }
-  return share;
-}
-
-/// Writes the chunk's part of the `size + 1` starts. They may take the place of the counts. `carry`
-/// is the calling thread's share of the counts before the chunk.
+/// Writes the chunk's part of the `size + 1` starts. They may take the place of the counts.
 template <class Sum, class Count>
-__device__ void scan_chunk(int size, Count const& count, Sum carry, Sum* starts) {
+__device__ void scan_chunk(int size, Count const& count, search::KernelScratch const* scratch,
+                           Sum* starts) {
   __shared__ typename Raking<Sum>::Storage storage;
   Chunk const chunk(size);
   if (size == 0 && blockIdx.x == 0 && threadIdx.x == 0) starts[0] = 0;
   if (chunk.begin >= chunk.end) return;
   Raking<Sum> raking(storage);
+  Sum carry = 0;
+  for (unsigned block = threadIdx.x; block < blockIdx.x; block += bin_block_size) {
+    carry += static_cast<Sum>(scratch->block_sums[block]);
+  }
   if (blockIdx.x > 0) carry = raking.sum(carry);
 
   // A thread scans consecutive counts, which pass through shared memory to be read and written by

@@ -25,23 +25,10 @@ __global__ void __launch_bounds__(bin_block_size) scan_counts(ScanParameters con
     Atomics::max(&parameters.totals->max_count, block_longest);
   }
   if (rows.padded()) return;
-  std::int64_t carry = 0;
-  if (rows.size <= kernels::few_counts) {
-    // Summing so few counts once more in each block takes less time than a barrier among all.
-    auto const* const quads = reinterpret_cast<int4 const*>(rows.counts);
-    auto const end =
-        static_cast<int>(min<std::int64_t>(Chunk(rows.size).begin, rows.size) / search::quad_size);
-#pragma unroll 16
-    for (auto n = static_cast<int>(threadIdx.x); n < end; n += bin_block_size) {
-      carry += std::int64_t{quads[n].x} + quads[n].y + quads[n].z + quads[n].w;
-    }
-  } else {
-    if (threadIdx.x == 0) parameters.scratch->block_sums[blockIdx.x] = sum;
-    wait_for_grid();
-    carry = share_of_block_sums<std::int64_t>(parameters.scratch);
-  }
+  if (threadIdx.x == 0) parameters.scratch->block_sums[blockIdx.x] = sum;
+  wait_for_grid();
   scan_chunk(
-      rows.size, [&](std::int64_t i) { return rows.counts[i]; }, carry, rows.offsets);
+      rows.size, [&](std::int64_t i) { return rows.counts[i]; }, parameters.scratch, rows.offsets);
 }
 
 }  // namespace
