@@ -1,7 +1,10 @@
 // examples/md on the Lennard-Jones melt, in turns with LAMMPS. Both check for a rebuild at every
 // step.
 
+#include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
 #include <optional>
 
 #include <plesio/detail/kokkos_bridge.hpp>
@@ -31,7 +34,7 @@ std::optional<MdRun> run_peer([[maybe_unused]] TemporaryFolder const& folder,
 }
 
 void time_steps(benchmark::State& state, std::string const& name, std::string const& precision) {
-  constexpr int rounds = 5;
+  constexpr int rounds = on_gpu ? 3 : 5;
   int const steps = on_gpu ? 1000 : 100;
   TemporaryFolder const folder;
   write_data_file(folder.path("atoms.data"), md_system(name).system);
@@ -65,18 +68,33 @@ double drift_of(std::vector<double> const& values) {
   return 2 * middle * products / squares;
 }
 
+/// A run is chaotic, so a GPU takes the mean of several whose first atom starts a little apart.
 void measure_drift(benchmark::State& state, std::string const& name) {
   constexpr int steps = 10000;
+  constexpr int runs = on_gpu ? 8 : 1;
   TemporaryFolder const folder;
-  write_data_file(folder.path("atoms.data"), md_system(name).system);
+  support::System system = md_system(name).system;
+  std::map<std::string, std::vector<double>> drifts;
+  auto const run = [&] {
+    write_data_file(folder.path("atoms.data"), system);
+    for (std::string const precision : {"double", "mixed"}) {
+      drifts[precision].push_back(drift_of(run_example(folder, steps, precision).energies));
+    }
+    if (auto const peer = run_peer(folder, steps))
+      drifts["lammps"].push_back(drift_of(peer->energies));
+    system.positions.front()[0] += 1e-6;
+  };
   Suite::charge(state, support::seconds_of([&] {
-                  for (std::string const precision : {"double", "mixed"}) {
-                    state.counters["drift_" + precision] =
-                        drift_of(run_example(folder, steps, precision).energies);
-                  }
-                  if (auto const peer = run_peer(folder, steps))
-                    state.counters["drift_lammps"] = drift_of(peer->energies);
+                  for (int n = 0; n < runs; ++n) run();
                 }));
+  for (auto const& [program, values] : drifts) {
+    double const mean = std::accumulate(values.begin(), values.end(), 0.0) / runs;
+    double squares = 0;
+    for (double const value : values) squares += (value - mean) * (value - mean);
+    state.counters["drift_" + program] = mean;
+    if (runs > 1)
+      state.counters["drift_error_" + program] = std::sqrt(squares / runs / std::max(runs - 1, 1));
+  }
 }
 
 }  // namespace

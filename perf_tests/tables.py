@@ -166,15 +166,18 @@ def build_table(results: Results) -> str:
 
 
 def step_table(results: Results) -> str:
+    def drift(system: str, program: str) -> str:
+        keys = (f"drift_{program}", f"drift_error_{program}")
+        return " ± ".join(filter(None, (cell(results.value(f"{system}/drift", k), 1e6) for k in keys)))
+
     def row(system: str, precision: str) -> list[str]:
         name = f"{system}/md/{precision}"
-        drift = results.value(f"{system}/drift", f"drift_{precision}")
         return [
             f"`{system}`, {precision}",
             cell(results.value(name, "atom_steps_per_second"), 1e-6),
             against_peer(results, name)[1],
-            cell(drift, 1e6),
-            cell(results.value(f"{system}/drift", "drift_lammps"), 1e6),
+            drift(system, precision),
+            drift(system, "lammps"),
         ]
 
     return table(

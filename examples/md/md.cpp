@@ -15,7 +15,9 @@
 namespace {
 
 constexpr int print_interval = 50;
-constexpr int sort_interval = 10 * print_interval;
+constexpr int sort_interval = 3 * print_interval;
+/// So few atoms stay in the cache as they mix, and are sorted only once.
+constexpr int few_atoms = 100000;
 
 template <class Pairs, class Potential>
 void simulate(Atoms const& atoms, Pairs& pairs, Potential potential, int steps) {
@@ -34,7 +36,7 @@ void simulate(Atoms const& atoms, Pairs& pairs, Potential potential, int steps) 
   auto const start = std::chrono::steady_clock::now();
   for (int step = 0; step < steps;) {
     // The list takes this for a large move, and rebuilds.
-    if (step % sort_interval == 0)
+    if (step == 0 || (step % sort_interval == 0 && count > few_atoms))
       plesio::permute(Space(), pairs.order(), atoms.x, atoms.v, atoms.mass);
     int const some = std::min(steps - step, print_interval);
     if (some < print_interval || !replay()) run(some, false);

@@ -96,10 +96,15 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
     workspace.attributes = {layout.take<rules::Attributes>(particles),
                             layout.take<rules::Attributes>(queries)};
   }
+  int const places = request.is_binned() ? input.i_columns().positions.size : 0;
+  // A batch has small tiles, and so needs more of the scratch memory for their plans.
+  bool const shares_scratch = request.plan.searches.size() == 1 && !input.systems.given();
+  search::RowAddress* shared_directory = nullptr;
   search::BinScratch scratch{};
   if (request.is_binned() && !request.plan.grids.empty()) {
     ArrayLayout before = layout;
     scratch = lay_out_scratch(layout, max(particles, queries), Depth::pack);
+    if (shares_scratch) shared_directory = before.take<search::RowAddress>(places);
     std::int64_t const bytes = layout.bytes() - before.bytes();
     workspace.search_scratch = {before.take<char>(bytes), static_cast<std::size_t>(bytes)};
     if (request.rules.special_levels() != 0) {
@@ -111,10 +116,10 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
         layout, request, planned, workspace.attributes.at(planned.queries ? 1 : 0), scratch));
   }
   int const rows = request.is_binned() ? input.rows(request.options) : 0;
-  int const places = request.is_binned() ? input.i_columns().positions.size : 0;
   for (auto left = request.plan.searches.size(); left > 0; --left) {
     workspace.searches.push_back(
-        {layout.take<search::RowAddress>(places), layout.take<int>(left > 1 ? rows : 0)});
+        {shares_scratch ? shared_directory : layout.take<search::RowAddress>(places),
+         layout.take<int>(left > 1 ? rows : 0)});
   }
   return workspace;
 }

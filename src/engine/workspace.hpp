@@ -43,7 +43,7 @@ struct Workspace {
   /// Of the particles, and of the queries.
   std::array<rules::Attributes*, 2> attributes{};
   search::IdTable ids{};
-  /// It lies where the `BinScratch` did, which has served by then.
+  /// It lies where the `BinScratch` did, which has served by then. So may the first directory.
   search::SearchScratch search_scratch{};
   /// As many as the plan has.
   std::vector<GridArrays> grids;
