@@ -168,7 +168,9 @@ def build_table(results: Results) -> str:
 def step_table(results: Results) -> str:
     def drift(system: str, program: str) -> str:
         keys = (f"drift_{program}", f"drift_error_{program}")
-        return " ± ".join(filter(None, (cell(results.value(f"{system}/drift", k), 1e6) for k in keys)))
+        return " ± ".join(
+            filter(None, (cell(results.value(f"{system}/drift", k), 1e6) for k in keys))
+        )
 
     def row(system: str, precision: str) -> list[str]:
         name = f"{system}/md/{precision}"

@@ -31,6 +31,7 @@ void simulate(Atoms const& atoms, Pairs& pairs, Potential potential, int steps) 
   };
   run(1, true);
   report(0, measure(atoms, count, pairs, potential), atoms.box);
+  // NOLINTNEXTLINE(misc-const-correctness): with CUDA it changes.
   Replay replay(atoms, pairs, [&] { run(print_interval, false); });
 
   auto const start = std::chrono::steady_clock::now();

@@ -66,7 +66,8 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   search::Rows const& rows = parameters.output.rows;
   if (any_lane(fills_by_point(parameters.i_grid, parameters.output) &&
                parameters.output.fills(Fill::masks))) {
-    return fill_by_lines(parameters, storage);
+    fill_by_lines(parameters, storage);
+    return;
   }
   auto const i = toolkit::thread_index();
   RowTask const row = task_of(parameters.output, i);

@@ -151,9 +151,10 @@ class LineWriter {
     int components[3]{};
     if (is_shifted) {
       __syncwarp();
-      storage_.components[3 * lane_index()] = entry.y;
-      storage_.components[3 * lane_index() + 1] = entry.z;
-      storage_.components[3 * lane_index() + 2] = entry.w;
+      int const own = 3 * lane_index();
+      storage_.components[own] = entry.y;
+      storage_.components[own + 1] = entry.z;
+      storage_.components[own + 2] = entry.w;
       __syncwarp();
 #pragma unroll
       for (int n = 0; n < 3; ++n) components[n] = storage_.components[n * warp_size + lane_index()];
@@ -188,7 +189,8 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   auto const end_before = __shfl_up_sync(all_lanes, task.start + task.count, 1);
   if (!any_lane(any_outside || (lane_index() > 0 && end_before != task.start)) &&
       has_no_images(masks)) {
-    return fill_without_images(parameters, squares, task, masks);
+    fill_without_images(parameters, squares, task, masks);
+    return;
   }
 
   SkewedRow const row(task.start, task.count, warp_size);

@@ -63,8 +63,8 @@ class TilePacker {
   __device__ void survey() const {
     if (lane_index() == 0) {
       int const segments = divide_up(tile_.blocks, rows_.segment_blocks);
-      storage_.needs[warp_] = {0, rows_.packs_for(longest_, segments) * tile_.size, tile_.blocks,
-                               segments};
+      storage_.needs[warp_] = {0, search::CompactRows::packs_for(longest_, segments) * tile_.size,
+                               tile_.blocks, segments};
       if (tile_.blocks > most_tile_blocks) {
         atomicAdd(&storage_.spans.count, SpanUnion::most_spans + 1);
       }
@@ -125,7 +125,7 @@ class TilePacker {
 
  private:
   /// The candidates that any row has hit in the calling lane's block, of those from `first` on.
-  [[nodiscard]] __device__ unsigned hits_of(search::RowMasks const& own, int first) const {
+  [[nodiscard]] __device__ static unsigned hits_of(search::RowMasks const& own, int first) {
     constexpr int quads = warp_size / quad_size;
     uint4 masks[quads];
 #pragma unroll
@@ -220,7 +220,10 @@ __global__ void __launch_bounds__(bin_block_size, 4)
   if (!end.fits(rows.capacity)) return;
   compact::Tile const& placed = packer.place(is_shared());
   if (writes_tile) *tile = placed;
-  if (!is_shared()) return write_alone(rows, placed);
+  if (!is_shared()) {
+    write_alone(rows, placed);
+    return;
+  }
   if (threadIdx.x < spans.count) {
     spans.write_blocks(static_cast<int>(threadIdx.x), rows.blocks + storage.start.blocks);
   }

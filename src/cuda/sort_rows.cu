@@ -226,10 +226,15 @@ __global__ void __launch_bounds__(pair_block_size)
   TeamExchange& exchange = exchanges[threadIdx.x / team_size];
   int const longest = warp_max(count);
   static_assert(kernels::short_row == 16 * team_size);
-  if (longest > 12 * team_size) return sort_in_team<16>(entries, stride, count, exchange);
-  if (longest > 8 * team_size) return sort_in_team<12>(entries, stride, count, exchange);
-  if (longest > 4 * team_size) return sort_in_team<8>(entries, stride, count, exchange);
-  if (longest > 1) sort_in_team<4>(entries, stride, count, exchange);
+  if (longest > 12 * team_size) {
+    sort_in_team<16>(entries, stride, count, exchange);
+  } else if (longest > 8 * team_size) {
+    sort_in_team<12>(entries, stride, count, exchange);
+  } else if (longest > 4 * team_size) {
+    sort_in_team<8>(entries, stride, count, exchange);
+  } else if (longest > 1) {
+    sort_in_team<4>(entries, stride, count, exchange);
+  }
 }
 
 __global__ void __launch_bounds__(bin_block_size)

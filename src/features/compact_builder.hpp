@@ -122,12 +122,10 @@ class CompactBuilder {
   /// The tiles keep their contents unless their own capacity grows.
   void provide(search::CompactSizes const& capacity) {
     rows_.capacity = {};
-    tiles_.reserve_arrays(*context_.allocator, [&](ArrayLayout& layout) {
-      return lay_out_tiles(layout, capacity, rows_);
-    });
-    entries_.reserve_arrays(*context_.allocator, [&](ArrayLayout& layout) {
-      return lay_out_entries(layout, capacity, rows_);
-    });
+    tiles_.reserve_arrays(*context_.allocator,
+                          [&](ArrayLayout& layout) { lay_out_tiles(layout, capacity, rows_); });
+    entries_.reserve_arrays(*context_.allocator,
+                            [&](ArrayLayout& layout) { lay_out_entries(layout, capacity, rows_); });
     rows_.capacity = capacity;
   }
 
