@@ -10,6 +10,7 @@ plesio_host_sources(plesio
   SOURCES base/free_memory.cpp base/memory.cpp
           geometry/box.cpp geometry/geometry.cpp geometry/grid.cpp geometry/lattice.cpp
           geometry/positions.cpp geometry/strain.cpp rules/check_input.cpp rules/cutoffs.cpp
+          rules/division.cpp
           search/choose_kernels.cpp search/plan.cpp
           engine/complete_list.cpp engine/engine.cpp engine/estimate.cpp engine/find_pairs.cpp
           engine/input_error.cpp engine/ledger.cpp engine/list_memory.cpp engine/pipeline.cpp
@@ -19,7 +20,8 @@ plesio_host_sources(plesio
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 if(PLESIO_ENABLE_SIMD)
-  target_sources(plesio_host PRIVATE simd/compact_kernels.cpp simd/kernels.cpp)
+  target_sources(plesio_host PRIVATE simd/compact_kernels.cpp simd/kernels.cpp
+                                     simd/tree_kernels.cpp)
   target_link_libraries(plesio_host PRIVATE hwy::hwy)
   target_link_libraries(plesio PRIVATE $<LINK_ONLY:hwy::hwy>)
 endif()

@@ -27,6 +27,11 @@ class Box {
     return {{lx, 0, 0}, {0, ly, 0}, {0, 0, lz}};
   }
 
+  /// A rectangle that is periodic along x and y, for positions in a plane. Its volume is its area.
+  [[nodiscard]] static Box periodic(double lx, double ly) {
+    return {{lx, 0, 0}, {0, ly, 0}, {0, 0, 1}, {true, true, false}};
+  }
+
   [[nodiscard]] PLESIO_FUNCTION Vector const& vector(int axis) const { return vectors_[axis]; }
   [[nodiscard]] PLESIO_FUNCTION bool is_periodic(int axis) const { return periodic_[axis]; }
 

@@ -19,9 +19,9 @@ namespace plesio {
 /// Builds neighbor lists on one execution-space instance, and keeps its workspace between builds.
 /// Use a builder from one host thread at a time, and destroy it before `Kokkos::finalize`.
 ///
-/// Wherever it takes `particles`, they are `Particles` or just an N by 3 view of float or double in
-/// any layout. They are only read. `rules` may be just a cutoff. In `build` and `profile`, `box` is
-/// a `Box` or a `Batch`.
+/// Wherever it takes `particles`, they are `Particles` or just an N by 3 or N by 2 view of float or
+/// double in any layout. They are only read. `rules` may be just a cutoff. In `build` and
+/// `profile`, `box` is a `Box` or a `Batch`.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class Builder {
   using Boxes = BoxOrBatch<ExecutionSpace>;

@@ -19,10 +19,12 @@ template <class Slice>
 struct plesio::detail::PositionSource<Slice, std::enable_if_t<Cabana::is_slice<Slice>::value>>
     : std::true_type {
   static Positions describe(Slice const& slice) {
-    static_assert(Slice::rank == 2, "positions must be a slice of float[3] or double[3]");
-    check_position_extents(slice.size(), slice.extent(2));
-    return blocked_positions(slice.data(), static_cast<int>(slice.size()), Slice::vector_length,
-                             static_cast<std::int64_t>(slice.stride(0)));
+    static_assert(Slice::rank == 2, "positions must be a slice of 3 or 2 floats or doubles");
+    Positions positions =
+        blocked_positions(slice.data(), static_cast<int>(slice.size()), Slice::vector_length,
+                          static_cast<std::int64_t>(slice.stride(0)));
+    positions.is_planar = check_position_extents(slice.size(), slice.extent(2));
+    return positions;
   }
 };
 

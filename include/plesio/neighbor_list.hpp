@@ -87,6 +87,10 @@ class NeighborList {
     return front(storage_.border_rows, storage_.totals.border_rows);
   }
 
+  /// After a build with `no_cutoff`, each row's distance to the last of its `Options::nearest`, or
+  /// infinity if it has fewer. Empty otherwise.
+  [[nodiscard]] auto kth_distances() const { return front(storage_.kth_distances, size()); }
+
   /// With a fixed capacity, one int that a build sets to 1 if it did not fit or met a bad value.
   /// That build leaves every row empty. The flag stays set until `Builder::finish`.
   [[nodiscard]] Kokkos::View<int const, MemorySpace> overflow() const { return storage_.overflow; }

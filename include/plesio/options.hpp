@@ -12,9 +12,10 @@ enum class Layout : std::uint8_t {
 
 /// How candidates are found. The pairs are the same either way.
 enum class Algorithm : std::uint8_t {
-  automatic,  ///< All pairs for small systems, binned for the rest. A batch is always binned.
-  binned,     ///< Sort into cells and search nearby cells: linear time.
+  automatic,  ///< All pairs for small systems, and binned for the rest and for a batch.
+  binned,     ///< Search nearby cells, and a tree for the sizes that do not suit them: linear time.
   all_pairs,  ///< Test every pair: quadratic time, but nothing to set up.
+  tree,       ///< Search a tree of boxes. A build without a cutoff always does.
 };
 
 /// Which implementation runs. The pairs are the same either way.
@@ -60,7 +61,8 @@ struct Options {
   int capacity = 0;
 
   /// If positive, a row keeps only this many of its entries: the nearest, and of equally near ones
-  /// the first by (j, S). It does not go with `half`.
+  /// the first by (j, S). It does not go with `half`. With `no_cutoff` they come in that order,
+  /// unless `sorted` or `split` asks for another.
   int nearest = 0;
 };
 

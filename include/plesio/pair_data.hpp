@@ -110,7 +110,7 @@ class PairData {
   [[nodiscard]] Records describe(List const& list, Particles<memory_space> const& particles,
                                  BoxOrBatch<ExecutionSpace> const& box) const {
     auto const columns = detail::erase_particles<ExecutionSpace>(particles);
-    if (columns.ids.rows != columns.positions.size) {
+    if (columns.ids.rows < columns.positions.size) {
       throw InvalidInput("PairData needs Particles::ids, with an entry for each position");
     }
     if (detail::current_pairs(exec_, list) > 0) {

@@ -17,19 +17,27 @@ using RealField = detail::Field<MemorySpace, detail::Reals, rank>;
 
 /// Positions, and whatever else the `Rules` of a build ask about. Assign views to the members that
 /// you need: of 32- or 64-bit integers in any layout, with an entry per particle unless stated.
-/// They are read in place, and kept alive.
+/// They may have spare rows. They are read in place, and kept alive.
 template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class Particles {
  public:
   using memory_space = MemorySpace;
 
-  /// `positions` is an N by 3 view of float or double. All N are owned until `owned` says
-  /// otherwise.
+  /// `positions` is an N by 3 view of float or double, or N by 2 in a plane. All N are owned until
+  /// `owned` says otherwise.
   template <class Positions, class = std::enable_if_t<detail::PositionSource<Positions>::value>>
   explicit Particles(Positions const& positions)
       : owned(detail::PositionSource<Positions>::describe(positions).size),
         storage_(detail::erase_positions<typename MemorySpace::execution_space>(positions)),
         owner_(std::make_shared<Positions>(positions)) {}
+
+  /// Only the first `size` rows of `positions` are particles. Throws `InvalidInput` if it has
+  /// fewer.
+  template <class Positions>
+  Particles(Positions const& positions, int size) : Particles(positions) {
+    storage_ = detail::first_positions(storage_, size);
+    owned = size;
+  }
 
   /// How many come first and are owned. The rest are ghosts, and may lie anywhere.
   int owned;
@@ -66,6 +74,8 @@ class Particles {
 
 template <class Positions, class = std::enable_if_t<detail::PositionSource<Positions>::value>>
 Particles(Positions const&) -> Particles<typename Positions::memory_space>;
+template <class Positions>
+Particles(Positions const&, int) -> Particles<typename Positions::memory_space>;
 
 namespace detail {
 

@@ -50,7 +50,7 @@ struct Permute {
 
 template <class View>
 void check_length(View const& view, std::size_t particles) {
-  if (view.extent(0) == particles) return;
+  if (view.extent(0) >= particles) return;
   throw InvalidInput("view \"" + view.label() + "\" has " + std::to_string(view.extent(0)) +
                      " rows, but there are " + std::to_string(particles) + " particles");
 }
@@ -67,9 +67,9 @@ void permute_view(ExecutionSpace const& exec, Permutation const& permutation, Vi
   static_assert(rank_of<View> >= 1 && rank_of<View> <= 3, "permute takes views of rank 1 to 3");
   static_assert(Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible,
                 "permuted views must be in memory that the execution space can write");
-  auto const size = static_cast<std::int64_t>(view.size());
-  if (size == 0) return;
-  std::int64_t const width = size / static_cast<std::int64_t>(view.extent(0));
+  if (view.size() == 0) return;
+  auto const width = static_cast<std::int64_t>(view.size() / view.extent(0));
+  auto const size = width * static_cast<std::int64_t>(permutation.extent(0));
   for (bool const store : {false, true}) {
     Kokkos::parallel_for(
         "plesio::permute", range(exec, size),
@@ -81,8 +81,8 @@ void permute_view(ExecutionSpace const& exec, Permutation const& permutation, Vi
 }  // namespace detail
 
 /// Reorders each view in place: row p becomes what row `permutation(p)` was, as for the `order()`
-/// of a `VerletList`. Views have rank 1 to 3 and a row per particle. Waits for `exec`. Throws
-/// `InvalidInput`, before it changes any view, if one has the wrong length.
+/// of a `VerletList`. Views have rank 1 to 3 and a row per particle, and spare rows stay as they
+/// are. Waits for `exec`. Throws `InvalidInput`, before it changes any view, if one is too short.
 template <class ExecutionSpace, class... Properties, class... Views>
 void permute(ExecutionSpace const& exec, Kokkos::View<int const*, Properties...> const& permutation,
              Views const&... views) {

@@ -7,6 +7,7 @@
 #include <plesio/builder.hpp>
 #include <plesio/cell_list.hpp>
 #include <plesio/cell_pairs.hpp>
+#include <plesio/combine.hpp>
 #include <plesio/edges.hpp>
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>

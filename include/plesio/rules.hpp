@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
 #include <plesio/box.hpp>
+#include <plesio/combine.hpp>
 
 namespace plesio {
 
@@ -23,6 +25,9 @@ struct TypeCutoff {
   double cutoff;
 };
 
+/// Stands for the cutoff in a build that finds the `Options::nearest`, however far they are.
+inline constexpr double no_cutoff = std::numeric_limits<double>::infinity();
+
 /// Which particles make a pair. A number converts to rules with that one cutoff and nothing else.
 /// A pair must pass every rule, and a rule that is left at its default costs nothing.
 struct Rules {
@@ -31,7 +36,8 @@ struct Rules {
   /// The cutoff of pairs that `type_cutoffs` does not name. With `add_radii`, the skin.
   double cutoff;
 
-  /// Makes a pair's cutoff `(radii[i] + radii[j]) + cutoff`. It does not go with `type_cutoffs`.
+  /// Adds the two radii of a pair, as `combine` says, to its cutoff. It does not go with
+  /// `type_cutoffs`.
   bool add_radii = false;
 
   /// One more than the highest type; needed by the next two. For LAMMPS's types, `ntypes + 1`.
@@ -54,6 +60,8 @@ struct Rules {
   /// The whole periodic system, where ghosts stand in for images and the build's own box is open.
   /// An image of a special partner that is more than half this box away is an ordinary neighbor.
   std::optional<Box> global_box;
+
+  Combine combine = Combine::sum;
 };
 
 /// The mask of every group.

@@ -3,14 +3,14 @@
 #include <Kokkos_Core.hpp>
 
 #include <plesio/box.hpp>
-#include <plesio/detail/erase_positions.hpp>
+#include <plesio/particles.hpp>
 
 namespace plesio {
 namespace detail {
 
 /// What a check finds out about all particles. Each field merges by maximum.
 struct Drift {
-  /// The squared displacement, the three box coordinates, and those negated.
+  /// The squared sum of displacement and growth, the three box coordinates, and those negated.
   double largest[7];
 };
 
@@ -18,6 +18,9 @@ struct Drift {
 
 /// Tells when a list that was built with `cutoff + skin` may lack a pair within `cutoff`: once a
 /// particle has moved more than half of the skin, less what the box's corners have moved apart.
+/// Its calls take a view of positions, or `Particles`. If those have radii, what a radius has grown
+/// counts as a move of its particle.
+///
 /// With ghosts, pass the owned positions and the global box, and rebuild if any sub-domain is due.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class Skin {
@@ -31,15 +34,15 @@ class Skin {
   /// Copies the positions that a list has just been built from. Does not wait.
   template <class Positions>
   void remember(Positions const& positions, Box const& box) {
-    save(detail::erase_positions<ExecutionSpace>(positions), box);
+    save(detail::erase_particles<ExecutionSpace>(positions), box);
   }
 
   /// Queues the check, and returns the int on the device that it sets to 1 or 0. Neither waits nor
   /// allocates. A rebuild is also due before the first `remember`, if the number of particles or
-  /// the periodicity has changed, and if a position is NaN.
+  /// the periodicity has changed, if radii have come or gone, and if a position or radius is NaN.
   template <class Positions>
   Kokkos::View<int const, memory_space> check(Positions const& positions, Box const& box) {
-    compare(detail::erase_positions<ExecutionSpace>(positions), box);
+    compare(detail::erase_particles<ExecutionSpace>(positions), box);
     return due_;
   }
 
@@ -51,8 +54,8 @@ class Skin {
   }
 
  private:
-  void save(detail::Positions const& positions, Box const& box);
-  void compare(detail::Positions const& positions, Box const& box);
+  void save(detail::Columns const& particles, Box const& box);
+  void compare(detail::Columns const& particles, Box const& box);
   [[nodiscard]] bool read_answer() const;
 
   ExecutionSpace exec_;
@@ -60,7 +63,9 @@ class Skin {
   double skin_;
   Box box_;
   int size_ = -1;
+  bool has_radii_ = false;
   Kokkos::View<Vector*, memory_space> saved_;
+  Kokkos::View<double*, memory_space> saved_radii_;
   Kokkos::View<detail::Drift, memory_space> drift_;
   Kokkos::View<int, memory_space> due_;
 };

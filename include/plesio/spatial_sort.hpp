@@ -24,8 +24,9 @@ class SpatialSort {
 
   /// Reorders the view `positions` and each of `others` in place, into the order that
   /// `bin(exec, positions, box, cell_size)` gives. The others have rank 1 to 3 and a row per
-  /// particle. Waits for the instance. Throws `InvalidInput`, before it changes any view, for a bad
-  /// cell size or position, or a view of the wrong length.
+  /// particle, and their spare rows stay as they are. Waits for the instance. Throws
+  /// `InvalidInput`, before it changes any view, for a bad cell size or position, or a view that is
+  /// too short.
   template <class Positions, class... Views>
   void sort(Positions const& positions, Box const& box, double cell_size, Views const&... others) {
     (detail::check_length(others, positions.extent(0)), ...);

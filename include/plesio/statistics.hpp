@@ -6,12 +6,12 @@
 
 namespace plesio {
 
-/// The fast test that decides most candidates of a binned search. Those that it leaves borderline
-/// are decided in double, so the pairs are the same with each.
+/// The fast test that decides most candidates. Those that it leaves open are decided by the
+/// definition, so the pairs are the same with each.
 enum class Filter : std::uint8_t {
-  none,    ///< Every candidate was tested in double, or there was none.
-  scalar,  ///< Float arithmetic, one pair at a time in each thread.
-  simd,    ///< Float arithmetic in the vector registers of a CPU.
+  none,    ///< Every candidate was tested by the definition, or there was none.
+  scalar,  ///< One pair at a time in each thread.
+  simd,    ///< In the vector registers of a CPU.
   tensor,  ///< Matrix products on the tensor cores of a GPU.
 };
 
@@ -19,7 +19,7 @@ enum class Filter : std::uint8_t {
 enum class Fill : std::uint8_t {
   none,    ///< There was nothing to search, or the list did not fit its fixed capacity.
   masks,   ///< From the hit masks that the search saved. This is the fast way.
-  search,  ///< From a second search: all pairs, or a binned search whose masks had no memory.
+  search,  ///< From a second search: all pairs, a tree, or cells whose masks had no memory.
 };
 
 /// What a builder's last build or query did. The kernels themselves report `filter` and `fill`.
@@ -28,7 +28,7 @@ struct Statistics {
   Algorithm algorithm = Algorithm::automatic;
   Filter filter = Filter::none;
   Fill fill = Fill::none;
-  /// One, unless particles of very different sizes were searched in several grids.
+  /// One, or two if most particles were searched in cells and those of other sizes in a tree.
   int searches = 0;
   /// The bytes that the hit masks took, or would have taken.
   std::int64_t mask_bytes = 0;

@@ -51,8 +51,9 @@ class VerletList {
     return run_update(detail::erase_particles<ExecutionSpace>(particles), box, false);
   }
 
-  /// Updates, and rebuilds in any case. `update` watches only the box, the positions and how many
-  /// particles there are and are owned. Call this if any other member of `Particles` has changed.
+  /// Updates, and rebuilds in any case. `update` watches only the box, the positions, the radii and
+  /// how many particles there are and are owned. Call this if any other member of `Particles` has
+  /// changed.
   template <class Input>
   void rebuild(Input const& particles, Box const& box) {
     run_update(detail::erase_particles<ExecutionSpace>(particles), box, true);

@@ -7,10 +7,34 @@
 #include "engine/find_pairs.hpp"
 #include "engine/totals.hpp"
 #include "rules/check_input.hpp"
+#include "rules/cutoffs.hpp"
 
 namespace plesio::detail::engine {
 
 using search::Input;
+
+namespace {
+
+rules::Demands demands_of(search::KernelChoice const& choice, Options const& options) {
+  return {choice.algorithm == Algorithm::binned, options.capacity > 0};
+}
+
+Algorithm algorithm_for(search::KernelChoice const& choice, rules::Division const& division) {
+  return division.classes.bulk > 0 ? choice.algorithm : Algorithm::tree;
+}
+
+FoundMasks masks_of(Call const& call, Pipeline const& pipeline, search::Rows const& rows,
+                    std::int64_t pairs) {
+  search::Plan const& plan = pipeline.request().plan;
+  if (!plan.cells) {
+    return {
+        false, {pipeline.pairs(rows).test, {}, {}, {}, 0}, {{}, {}, {}, call.report, {}}, {}, 0};
+  }
+  return {true, pipeline.search_args(*plan.cells), pipeline.search_output(rows),
+          plan.grids.front().geometry.grid, pairs};
+}
+
+}  // namespace
 
 Engine::Engine(KernelSet kernels, Options const& options)
     : kernels_(std::move(kernels)), options_(options), capacity_(options.capacity) {
@@ -56,23 +80,32 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
 Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options const& asked,
                      bool has_predicate, bool one_grid) const {
   search::check_input(input, asked);
-  // Measuring the radii would make a GPU's host wait.
-  bool reuses_radii =
-      call.on_gpu() && tables.has_radii() && (asked.capacity > 0 || call.stream().is_capturing());
-  for (;; reuses_radii = false) {
+  // Measuring the sizes would make a GPU's host wait.
+  bool reuses_sizes = call.on_gpu() && (asked.capacity > 0 || call.stream().is_capturing());
+  for (;; reuses_sizes = false) {
+    bool const reuses_radii = reuses_sizes && tables.has_radii();
     try {
-      Options options = asked;
-      auto const classes = tables.update(call, input, reuses_radii);
-      auto const rules = tables.pair_rules(input, options);
+      tables.update(call, input, reuses_radii);
+      auto const rules = tables.pair_rules(input, asked);
       auto const choice = search::choose_kernels(
-          {options.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
-           input.systems.given(), rules.radii, rules.kinds, options.nearest,
-           has_predicate || rules.dropped_levels != 0},
+          {asked.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
+           input.systems.given(), rules.radii, rules.kinds, asked.nearest,
+           has_predicate || rules.dropped_levels != 0, input.rules.cutoff == no_cutoff},
           call.backend.traits());
-      options.algorithm = choice.algorithm;
-      options.capacity = capacity_.for_rows(input.rows(options));
-      return {input, options, rules, search::plan_searches(input, classes, options, one_grid),
-              choice};
+      Options options = asked;
+      options.capacity = capacity_.for_rows(input.rows(asked));
+      bool const divides = !one_grid && choice.algorithm != Algorithm::all_pairs;
+      if (divides) tables.take_census(call, input, reuses_sizes);
+      auto const division = divides ? tables.divide(input.rules, demands_of(choice, options))
+                                    : tables.undivided(input.rules);
+      options.algorithm = algorithm_for(choice, division);
+      return {input,
+              options,
+              rules,
+              division,
+              search::plan_searches(input, division, options),
+              choice,
+              call.backend.traits()};
     } catch (InvalidInput const&) {
       // The cutoffs that are refused may come from the radii of an earlier build.
       tables.forget_radii();
@@ -94,20 +127,40 @@ bool Engine::should_measure(Call const& call, Request const& request) {
 void Engine::start_statistics(Request const& request) {
   report_ = search::Report{};
   statistics_ = {options_.kernels, request.options.algorithm};
-  statistics_.searches = static_cast<int>(request.plan.searches.size());
+  statistics_.searches = request.plan.searches();
 }
 
-void Engine::find(Call const& call, Request const& request, ListMemory& list) {
+void Engine::find(Call const& call, Request& request, ListMemory& list) {
+  Measured const measured = measured_;
+  Measured const size{request.input.particles.positions.size + request.input.rows(request.options),
+                      request.division.largest_cutoff};
+  request.is_familiar =
+      size.particles <= 2 * searched_.particles && size.cutoff <= 1.25 * searched_.cutoff;
+  while (!try_to_find(call, request, list)) {
+    measured_ = measured;
+    build_tables_.distrust_mixing();
+    request.division =
+        build_tables_.divide(request.input.rules, demands_of(request.choice, request.options));
+    request.options.algorithm = algorithm_for(request.choice, request.division);
+    request.plan = search::plan_searches(request.input, request.division, request.options);
+  }
+  searched_ = request.plan.tree ? size : Measured{};
+}
+
+/// Returns false if the division relies on mixing, but must not.
+bool Engine::try_to_find(Call const& call, Request const& request, ListMemory& list) {
   start_statistics(request);
   search::Rows const rows = start_list(
       call, list, search::shape_of(request.input, request.options, request.rules), request.options);
-  Pipeline const pipeline(call, request, build_tables_, workspace_);
+  Pipeline const pipeline(call, request, build_tables_, workspace_,
+                          static_cast<double*>(list.snapshot()[ListArray::kth_distances].data));
   if (request.options.capacity > 0) {
-    find_without_waiting(call, pipeline, rows, should_measure(call, request));
+    if (!find_without_waiting(call, pipeline, rows, should_measure(call, request))) return false;
     record_outcome(call, list, &call.report->found, nullptr);
     report_.reset();
   } else {
     report_ = find_and_wait(call, pipeline, list);
+    if (report_->deferred) return false;
     list.state().totals = {report_->found.pairs, report_->found.max_count, 0, 0};
   }
   ListSnapshot const now = list.snapshot();
@@ -117,13 +170,18 @@ void Engine::find(Call const& call, Request const& request, ListMemory& list) {
                           {nearest_.pairs.test.i_set.attributes, nullptr, nullptr, rows.size,
                            now.ints(ListArray::active_rows), &now.outcome()->totals.active_rows});
   }
-  complete_list(call, list, request.options.sorted, false);
+  bool const queued = !request.options.sorted && pipeline.order_rows(now.rows(), now.state.totals);
+  complete_list(call, list, request.options.sorted, queued);
+  return true;
 }
 
 /// Finds the entries that a selection starts from, and prepares `list` for those that it keeps.
 void Engine::find_unfiltered(Call const& call, Input const& input, bool has_predicate,
                              ListMemory& list, ListMemory& unfiltered) {
   Request request = plan(call, build_tables_, input, options_, has_predicate);
+  if (request.lacks_cutoff()) {
+    throw InvalidInput("a predicate chooses among the pairs within a cutoff, so it needs one");
+  }
   Options options = request.options;
   request.options.split = false;
   if (options.nearest > 0) {
@@ -141,6 +199,7 @@ void Engine::find_unfiltered(Call const& call, Input const& input, bool has_pred
     }
     find(call, request, unfiltered);
   });
+  options.algorithm = request.options.algorithm;
   overwrite(list, [&] { start_list(call, list, unfiltered.state().shape, options); });
 }
 
@@ -163,11 +222,11 @@ void Engine::build(Context const& context, ListMemory& list, ListMemory& unfilte
                    Input const& input, std::vector<Phase>* phases) {
   PhaseClock clock(*context.stream, phases);
   Call const call = begin_call(context, clock);
-  if (options_.nearest > 0) {
+  if (options_.nearest > 0 && input.rules.cutoff != no_cutoff) {
     find_unfiltered(call, input, false, list, unfiltered);
     keep_marked(call, list, unfiltered.snapshot(), false);
   } else {
-    Request const request = plan(call, build_tables_, input, options_, false);
+    Request request = plan(call, build_tables_, input, options_, false);
     overwrite(list, [&] { find(call, request, list); });
   }
   end_call(call, list, &unfiltered);
@@ -212,7 +271,9 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
   // The longer list has settled which row holds a pair. The plan of all pairs has one grid for all
   // sizes, and only checks the positions.
   Options checking = options;
+  rules::check_symmetry(input.rules, options.half);
   checking.half = false;
+  checking.nearest = 0;
   checking.ghost_rows = true;
   checking.algorithm = Algorithm::all_pairs;
   Request const request = plan(call, prune_tables_, input, checking, false);
@@ -220,6 +281,8 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
   ListShape shape = source.state.shape;
   if (shape.adds_radii == input.rules.add_radii) {
     shape.cutoff = min(shape.cutoff, rules::named_cutoff(input.rules));
+  } else if (shape.cutoff == no_cutoff) {
+    shape.cutoff = -1;
   }
   overwrite(list, [&] {
     search::Rows const rows = start_list(call, list, shape, options);
@@ -248,12 +311,7 @@ FoundMasks Engine::find_masks(Context const& context, Input const& input, double
   Pipeline const pipeline(call, request, build_tables_, workspace_);
   search::Report const report = engine::find_masks(call, pipeline, rows, headroom);
   report_ = report;
-  if (!pipeline.has_searches()) {
-    return {
-        false, {pipeline.pairs(rows).test, {}, {}, {}, 0}, {{}, {}, {}, call.report, {}}, {}, 0};
-  }
-  return {true, pipeline.search_args(0), pipeline.search_output(0, rows),
-          request.plan.grids.front().geometry.grid, report.found.pairs};
+  return masks_of(call, pipeline, rows, report.found.pairs);
 }
 
 FoundMasks Engine::queue_masks(Context const& context, Input const& input,
@@ -265,8 +323,7 @@ FoundMasks Engine::queue_masks(Context const& context, Input const& input,
   Pipeline const pipeline(call, request, build_tables_, workspace_);
   pipeline.bin_again(rows, gate);
   pipeline.run_searches(rows, search::Pass::save);
-  return {true, pipeline.search_args(0), pipeline.search_output(0, rows),
-          request.plan.grids.front().geometry.grid, 0};
+  return masks_of(call, pipeline, rows, 0);
 }
 
 /// Mends what has made the last build of fixed capacity slower than it need be.

@@ -40,7 +40,7 @@ class Engine {
   /// Throws `InvalidInput` if `options` contradict each other.
   Engine(KernelSet kernels, Options const& options);
 
-  /// With `Options::nearest`, the entries to choose from go to `unfiltered` first.
+  /// With `Options::nearest` and a cutoff, the entries to choose from go to `unfiltered` first.
   void build(Context const& context, ListMemory& list, ListMemory& unfiltered,
              search::Input const& input, std::vector<Phase>* phases);
 
@@ -75,7 +75,7 @@ class Engine {
     search::KernelScratch scratch;
   };
 
-  /// The largest system of fixed capacity for which the masks were measured.
+  /// The size of a build: its particles plus its rows, and its longest cutoff.
   struct Measured {
     std::int64_t particles = 0;
     double cutoff = 0;
@@ -91,7 +91,8 @@ class Engine {
                Options const& asked, bool has_predicate, bool one_grid = false) const;
   search::Rows mask_rows(Call const& call, Request const& request);
   void start_statistics(Request const& request);
-  void find(Call const& call, Request const& request, ListMemory& list);
+  void find(Call const& call, Request& request, ListMemory& list);
+  bool try_to_find(Call const& call, Request const& request, ListMemory& list);
   bool should_measure(Call const& call, Request const& request);
   void find_unfiltered(Call const& call, search::Input const& input, bool has_predicate,
                        ListMemory& list, ListMemory& unfiltered);
@@ -113,7 +114,10 @@ class Engine {
   RuleTables build_tables_;
   RuleTables prune_tables_;
   Selector selector_;
+  /// The largest of fixed capacity for which the masks were measured, and the last if it had a
+  /// tree.
   Measured measured_;
+  Measured searched_;
 
   /// Between the two halves of a build that selects.
   search::NearestChoice nearest_{};

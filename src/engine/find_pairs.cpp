@@ -18,11 +18,21 @@ bool holds_masks(Call const& call, Report const& report) {
 
 /// A bound on the work of a search that the host can tell from the cutoff alone.
 double foreseen_work(Request const& request, int rows) {
-  if (request.plan.grids.empty() || request.input.systems.given()) return 0;
-  geometry::Grid const& grid = request.plan.grids[request.plan.widest_grid()].geometry.grid;
-  double const particles = request.input.particles.positions.size;
-  return request.is_binned() ? rows * geometry::stencil_size(grid)
-                             : rows * particles * geometry::most_images(grid);
+  search::Plan const& plan = request.plan;
+  if (plan.grids.empty() || request.lacks_cutoff()) return 0;
+  double const pairs = static_cast<double>(rows) * request.input.particles.positions.size;
+  double const tree_share = request.is_familiar ? 0 : request.division.tree_share;
+  double const tested = plan.all_pairs ? pairs : tree_share * pairs;
+  double const work = tested * geometry::most_images(plan.grids.back().geometry.grid);
+  if (!plan.cells || request.input.systems.given()) return work;
+  return work + rows * geometry::stencil_size(plan.grids.front().geometry.grid);
+}
+
+/// With more `GridStats::crowding`, the size classes may not be mixed well enough to share cells.
+double crowding_limit(Request const& request) {
+  constexpr double per_particle = 64;
+  return request.division.relies_on_mixing ? per_particle * request.input.particles.positions.size
+                                           : HUGE_VAL;
 }
 
 /// Takes a build as far as its row lengths. A search that would take long starts only once an
@@ -34,7 +44,8 @@ class Counter {
       : call_(call), pipeline_(pipeline), rows_(rows), is_compact_(is_compact) {}
 
   /// Bins, and saves and counts the masks that fit. With `fills` it goes on to the fill,
-  /// which is all that a rebuild needs. `read` waits for the report.
+  /// which is all that a rebuild needs. `read` waits for the report. That is deferred only if the
+  /// division relies on mixing, and the cells are crowded.
   template <class Read>
   Report try_with_present_memory(bool fills, Read const& read) {
     double const limit = quick_work(call_.on_gpu());
@@ -43,11 +54,13 @@ class Counter {
       estimate();
     }
     for (;;) {
-      pipeline_.prepare_and_bin(rows_, entries_ ? HUGE_VAL : limit);
+      double const crowding = crowding_limit(pipeline_.request());
+      double const first_limit = entries_ ? crowding : min(crowding, limit);
+      pipeline_.prepare_and_bin(rows_, first_limit);
       pipeline_.count(rows_, Pass::save);
       if (fills) pipeline_.fill(rows_, false);
       Report const report = read();
-      if (!report.deferred) return report;
+      if (!report.deferred || first_limit == crowding) return report;
       estimate();
     }
   }
@@ -117,6 +130,7 @@ Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& lis
   Counter counter(call, pipeline, rows);
   bool const fills = rows.capacity > 0;
   Report report = counter.try_with_present_memory(fills, [&] { return pipeline.read_report(); });
+  if (report.deferred) return report;
   if (holds_masks(call, report)) {
     if (fills && rows.holds(report.found)) return report;
   } else {
@@ -152,7 +166,7 @@ Report find_masks(Call const& call, Pipeline const& pipeline, Rows const& rows, 
   return pipeline.read_report();
 }
 
-void find_without_waiting(Call const& call, Pipeline const& pipeline, Rows const& rows,
+bool find_without_waiting(Call const& call, Pipeline const& pipeline, Rows const& rows,
                           bool measure) {
   if (measure) {
     // Later builds cannot ask for more, so the masks get room for a system that grows denser. Bad
@@ -160,11 +174,14 @@ void find_without_waiting(Call const& call, Pipeline const& pipeline, Rows const
     constexpr double headroom = 1.25;
     Counter counter(call, pipeline, rows);
     auto const read = [&] { return call.stream().read(call.report); };
-    counter.provide_masks(counter.try_with_present_memory(false, read), headroom);
+    Report const report = counter.try_with_present_memory(false, read);
+    if (report.deferred) return false;
+    counter.provide_masks(report, headroom);
   }
   pipeline.prepare_and_bin(rows, HUGE_VAL);
   pipeline.count(rows, Pass::count);
   pipeline.fill(rows, true);
+  return true;
 }
 
 }  // namespace plesio::detail::engine

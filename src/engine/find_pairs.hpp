@@ -8,7 +8,7 @@
 namespace plesio::detail::engine {
 
 /// Fills `list`, and grows it and the mask cache as far as needed. A build that needs no more
-/// memory than the last waits once.
+/// memory than the last waits once. The report is deferred if the division must not rely on mixing.
 search::Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& list);
 
 /// Saves all masks, and counts their hits into `rows`, which have no entries. The mask cache gets
@@ -17,9 +17,9 @@ search::Report find_masks(Call const& call, Pipeline const& pipeline, search::Ro
                           double headroom);
 
 /// Queues a build into `rows`, which have a fixed capacity. If it may `measure`, it first waits to
-/// learn how much memory the masks need.
-void find_without_waiting(Call const& call, Pipeline const& pipeline, search::Rows const& rows,
-                          bool measure);
+/// learn how much memory the masks need, and returns false if the division must not rely on mixing.
+[[nodiscard]] bool find_without_waiting(Call const& call, Pipeline const& pipeline,
+                                        search::Rows const& rows, bool measure);
 
 /// Grows the mask cache to so many quads, and returns whether that memory could be had.
 bool try_to_cache_masks(Call const& call, std::uint64_t quads);

@@ -1,5 +1,7 @@
 #include "engine/list_memory.hpp"
 
+#include <cmath>
+
 #include "base/memory.hpp"
 
 namespace plesio::detail::engine {
@@ -123,6 +125,7 @@ bool provide_side_arrays(ListMemory& list) {
   provide(ListArray::inner_counts, state.options.split);
   provide(ListArray::border_rows, state.options.split);
   provide(ListArray::active_rows, state.shape.has_active);
+  provide(ListArray::kth_distances, state.shape.cutoff == HUGE_VAL);
   bool const records = state.options.capacity > 0 || state.options.split || state.shape.has_active;
   if (!records || list.snapshot()[ListArray::overflow].data != nullptr) return false;
   list.allocate(ListArray::outcome, 1, 0);

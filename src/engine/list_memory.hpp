@@ -24,10 +24,11 @@ enum class ListArray : std::uint8_t {
   inner_counts,
   border_rows,
   active_rows,
+  kth_distances,
   outcome,
   overflow,
 };
-inline constexpr std::size_t list_array_count = 11;
+inline constexpr std::size_t list_array_count = 12;
 
 /// Only the two tables have `columns`. The three components of a shift count as one element.
 struct ArrayExtent {

@@ -25,7 +25,7 @@ search::Preparation clearing(search::Report* report, Rows const& rows) {
 }  // namespace
 
 Pipeline::Pipeline(Call const& call, Request const& request, RuleTables const& tables,
-                   Buffer& memory)
+                   Buffer& memory, double* kth_distances)
     : call_(call),
       request_(request),
       tables_(tables),
@@ -35,7 +35,8 @@ Pipeline::Pipeline(Call const& call, Request const& request, RuleTables const& t
             particle_set(request.input.i_columns(),
                          workspace_.attributes.at(request.rules.queries ? 1 : 0)),
             particle_set(request.input.particles, workspace_.attributes[0]),
-            request.input.rows(request.options)} {}
+            request.input.rows(request.options)},
+      kth_distances_(kth_distances) {}
 
 search::Preparation Pipeline::preparation(std::size_t grid, Rows const& rows) const {
   GridArrays const& arrays = workspace_.grids[grid];
@@ -66,7 +67,7 @@ void Pipeline::prepare(Rows const& rows) const {
 }
 
 void Pipeline::gather(Columns const& columns, bool is_query) const {
-  search::Gathering gathering = tables_.gathering(request_.input.rules);
+  search::Gathering gathering = tables_.gathering(request_.input.rules, request_.division);
   gathering.columns = columns;
   gathering.is_query = is_query;
   gathering.rules = request_.rules;
@@ -90,10 +91,16 @@ void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
       !call_.backend.prepare_and_bin(call_.queue, preparation(0, rows), binning(0, work_limit))) {
     prepare(rows);
     for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
-      call_.backend.bin(call_.queue, binning(n, work_limit));
+      search::BinArgs const args = binning(n, work_limit);
+      if (args.input.limits.particles > 0) call_.backend.bin(call_.queue, args);
     }
   }
   call_.clock.lap("bin");
+  if (auto const& grids = request_.plan.tree) {
+    call_.common.build_tree(call_.queue, {tree_input(*grids), workspace_.tree.scratch},
+                            !call_.on_gpu() || request_.options.capacity == 0);
+    call_.clock.lap("tree");
+  }
 }
 
 void Pipeline::bin_again(Rows const& rows, search::Gate const& gate) const {
@@ -103,19 +110,14 @@ void Pipeline::bin_again(Rows const& rows, search::Gate const& gate) const {
 }
 
 bool Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
-  bool has_totals = false;
-  for (std::size_t n = 0; n < workspace_.searches.size(); ++n) {
-    if (!request_.is_binned()) {
-      call_.backend.count_all_pairs(call_.queue, all_pairs(), rows);
-      continue;
-    }
-    has_totals = call_.backend.search(call_.queue, search_args(n), request_.choice.filter, pass,
-                                      search_output(n, rows));
-    if (int* const ends = workspace_.searches[n].ends) {
-      call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
-    }
-  }
-  return has_totals;
+  search::Plan const& plan = request_.plan;
+  if (plan.all_pairs) call_.backend.count_all_pairs(call_.queue, all_pairs(*plan.all_pairs), rows);
+  if (plan.tree) search_tree(*plan.tree, rows, false);
+  if (!plan.cells) return false;
+  if (plan.tree)
+    call_.common.copy_ints(call_.queue, rows.counts, workspace_.tree.counts, rows.size);
+  return call_.backend.search(call_.queue, search_args(*plan.cells), request_.choice.filter, pass,
+                              search_output(rows));
 }
 
 void Pipeline::count(Rows const& rows, search::Pass pass) const {
@@ -130,18 +132,35 @@ void Pipeline::forget_counts(Rows const& rows) const {
 }
 
 void Pipeline::fill(Rows const& rows, bool may_search) const {
-  if (request_.is_binned() && has_searches()) {
-    for (std::size_t n = 0; n < workspace_.searches.size(); ++n) {
-      call_.backend.expand(call_.queue, search_args(n), search_output(n, rows));
-      if (!may_search) continue;
-      call_.backend.search(call_.queue, search_args(n), request_.choice.filter, search::Pass::write,
-                           search_output(n, rows));
+  search::Plan const& plan = request_.plan;
+  if (plan.all_pairs) {
+    call_.backend.fill_all_pairs(call_.queue, all_pairs(*plan.all_pairs), rows, call_.report);
+  }
+  if (plan.tree) search_tree(*plan.tree, rows, true);
+  if (rows.padded() && (plan.tree || !plan.cells)) call_.common.pad_table(call_.queue, rows);
+  if (plan.cells) {
+    search::SearchArgs const args = search_args(*plan.cells);
+    call_.backend.expand(call_.queue, args, search_output(rows));
+    if (may_search) {
+      call_.backend.search(call_.queue, args, request_.choice.filter, search::Pass::write,
+                           search_output(rows));
     }
-  } else {
-    if (has_searches()) call_.backend.fill_all_pairs(call_.queue, all_pairs(), rows, call_.report);
-    if (rows.padded()) call_.common.pad_table(call_.queue, rows);
   }
   call_.clock.lap("fill");
+}
+
+bool Pipeline::order_rows(Rows const& rows, Totals const& totals) const {
+  if (!request_.plan.tree || request_.rules.queries || request_.lacks_cutoff()) return false;
+  Rows unsorted = rows;
+  if (request_.plan.cells) {
+    // A row of the bulk gets its entries from one thread.
+    unsorted.counts = workspace_.tree.unsorted_counts;
+    call_.common.copy_other_counts(call_.queue, rows, test_.i_set.attributes,
+                                   request_.division.classes.bulk, unsorted.counts);
+  }
+  call_.backend.sort_rows(call_.queue, unsorted, totals);
+  call_.clock.lap("sort");
+  return true;
 }
 
 search::Report Pipeline::read_report() const {
@@ -153,29 +172,50 @@ search::Report Pipeline::read_report() const {
 
 search::ListedPairs Pipeline::pairs(Rows const& rows) const {
   if (!has_searches()) return {rows, test_, {}};
-  return {rows, test_, workspace_.grids[request_.plan.widest_grid()].binning.grid.geometries};
+  return {rows, test_, workspace_.grids.back().binning.grid.geometries};
 }
 
-search::SearchArgs Pipeline::search_args(std::size_t n) const {
-  auto const& [i_grid, j_grid] = request_.plan.searches[n];
-  return {test_, workspace_.grids[i_grid].binning.grid.read_only(),
-          workspace_.grids[j_grid].binning.grid.read_only(), workspace_.ids,
+search::SearchArgs Pipeline::search_args(search::PlannedSearch const& cells) const {
+  return {test_, workspace_.grids[cells.i_grid].binning.grid.read_only(),
+          workspace_.grids[cells.j_grid].binning.grid.read_only(), workspace_.ids,
           request_.choice.nearest};
 }
 
-search::SearchOutput Pipeline::search_output(std::size_t n, Rows const& rows) const {
-  SearchArrays const& arrays = workspace_.searches[n];
-  return {call_.backend.mask_store(arrays.directory, request_.options.shifts),
+search::SearchOutput Pipeline::search_output(Rows const& rows) const {
+  return {call_.backend.mask_store(workspace_.directory, request_.options.shifts),
           rows,
-          {n > 0 ? workspace_.searches[n - 1].ends : nullptr,
-           arrays.ends != nullptr ? arrays.ends : rows.counts},
+          {workspace_.tree.counts, rows.counts},
           call_.report,
           workspace_.search_scratch};
 }
 
-search::AllPairs Pipeline::all_pairs() const {
-  auto const& [i_grid, j_grid] = request_.plan.searches.front();
-  return {test_, workspace_.grids[i_grid].geometries, checks(i_grid), checks(j_grid)};
+search::AllPairs Pipeline::all_pairs(search::PlannedSearch const& grids) const {
+  return {test_, workspace_.grids[grids.i_grid].geometries, checks(grids.i_grid),
+          checks(grids.j_grid)};
+}
+
+search::TreeInput Pipeline::tree_input(search::PlannedSearch const& grids) const {
+  return {test_,
+          workspace_.grids[grids.j_grid].binning.grid.geometries,
+          request_.input.systems,
+          checks(grids.i_grid),
+          checks(grids.j_grid),
+          request_.division.classes,
+          workspace_.tree.tree};
+}
+
+void Pipeline::search_tree(search::PlannedSearch const& grids, Rows const& rows, bool fills) const {
+  search::TreeSearch const args{tree_input(grids),
+                                workspace_.tree.work,
+                                workspace_.grids.front().binning.grid.read_only(),
+                                fills,
+                                request_.options.shifts,
+                                rows,
+                                kth_distances_,
+                                call_.report};
+  if (fills && args.cursors != nullptr)
+    call_.common.copy_ints(call_.queue, nullptr, args.cursors, rows.size);
+  if (!call_.backend.search_tree(call_.queue, args)) call_.common.search_tree(call_.queue, args);
 }
 
 }  // namespace plesio::detail::engine

@@ -10,16 +10,17 @@ namespace plesio::detail::engine {
 /// `read_report` waits.
 class Pipeline {
  public:
-  /// Lays out the build's arrays in `memory`.
-  Pipeline(Call const& call, Request const& request, RuleTables const& tables, Buffer& memory);
+  /// Lays out the build's arrays in `memory`. One without a cutoff writes `kth_distances`.
+  Pipeline(Call const& call, Request const& request, RuleTables const& tables, Buffer& memory,
+           double* kth_distances = nullptr);
 
   [[nodiscard]] Request const& request() const { return request_; }
-  [[nodiscard]] bool has_searches() const { return !workspace_.searches.empty(); }
+  [[nodiscard]] bool has_searches() const { return request_.plan.searches() > 0; }
 
   /// Clears the report and the counts, and works out the geometries and the attributes.
   void prepare(search::Rows const& rows) const;
 
-  /// Prepares, checks the positions, and for a binned search sorts them. See
+  /// Prepares, checks the positions, and sorts them into cells and the tree. See
   /// `BinInput::work_limit`.
   void prepare_and_bin(search::Rows const& rows, double work_limit) const;
 
@@ -41,6 +42,10 @@ class Pipeline {
   /// again, if it `may_search`.
   void fill(search::Rows const& rows, bool may_search) const;
 
+  /// Sorts the rows that the search of a tree has filled in no particular order. Returns whether
+  /// there may be any.
+  [[nodiscard]] bool order_rows(search::Rows const& rows, Totals const& totals) const;
+
   /// Throws `InvalidInput` if a kernel has met a bad particle or box.
   [[nodiscard]] search::Report read_report() const;
 
@@ -48,26 +53,29 @@ class Pipeline {
   /// are searches.
   [[nodiscard]] search::ListedPairs pairs(search::Rows const& rows) const;
 
-  /// Unless the search is binned: per particle, a negative number if it is bad.
+  /// Unless the grid is binned: per particle, a negative number if it is bad.
   [[nodiscard]] int const* checks(int grid) const {
     return workspace_.grids.at(grid).binning.scratch.bins;
   }
 
-  /// What search `n` reads, and what it writes.
-  [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
-  [[nodiscard]] search::SearchOutput search_output(std::size_t n, search::Rows const& rows) const;
+  /// What the search of the cells reads, and what it writes.
+  [[nodiscard]] search::SearchArgs search_args(search::PlannedSearch const& cells) const;
+  [[nodiscard]] search::SearchOutput search_output(search::Rows const& rows) const;
 
  private:
   [[nodiscard]] search::Preparation preparation(std::size_t grid, search::Rows const& rows) const;
   [[nodiscard]] search::BinArgs binning(std::size_t grid, double work_limit) const;
   void gather(Columns const& columns, bool is_query) const;
-  [[nodiscard]] search::AllPairs all_pairs() const;
+  [[nodiscard]] search::AllPairs all_pairs(search::PlannedSearch const& grids) const;
+  [[nodiscard]] search::TreeInput tree_input(search::PlannedSearch const& grids) const;
+  void search_tree(search::PlannedSearch const& grids, search::Rows const& rows, bool fills) const;
 
   Call const& call_;
   Request const& request_;
   RuleTables const& tables_;
   Workspace workspace_;
   rules::PairTest test_;
+  double* kth_distances_;
 };
 
 }  // namespace plesio::detail::engine

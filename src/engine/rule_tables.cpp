@@ -6,18 +6,56 @@
 
 namespace plesio::detail::engine {
 
-rules::SizeClasses RuleTables::update(Call const& call, search::Input const& input,
-                                      bool reuse_radii) {
+void RuleTables::update(Call const& call, search::Input const& input, bool reuse_radii) {
   if (!kinds_.stands_for(input.rules)) {
     kinds_ = {};
+    population_ = {};
     rules::TypeKinds kinds(input.rules);
     upload(call, kinds, input.rules);
     kinds_ = std::move(kinds);
   }
   if (input.rules.add_radii && !reuse_radii) measure_radii(call, input);
-  rules::SizeClasses classes(input.rules, kinds_, radii_);
-  largest_cutoff_ = classes.largest_cutoff();
-  return classes;
+}
+
+void RuleTables::take_census(Call const& call, search::Input const& input, bool reuse) {
+  rules::SizeClasses classes = size_classes(input.rules);
+  int const particles = input.particles.positions.size;
+  bool const suits = static_cast<int>(population_.counts.size()) == classes.count;
+  if (suits && reuse && (particles / 2 <= counted_particles_ || call.stream().is_capturing()))
+    return;
+  population_ = {std::vector<double>(classes.count, 1)};
+  counted_particles_ = particles;
+  if (classes.count == 1 || call.stream().is_capturing()) return;
+
+  auto* const memory = census_memory_.reserve<rules::Census>(call.allocator, 1);
+  rules::Census census{};
+  call.stream().copy_to_device(memory, &census, sizeof census);
+  search::Classifier const classifier{input.rules.types, tables_.kind_of_type,
+                                      tables_.class_of_kind, classes};
+  call.common.take_census(call.queue, input.particles, classifier, memory);
+  if (input.queries != nullptr)
+    call.common.take_census(call.queue, *input.queries, classifier, memory);
+  census = call.stream().read(memory);
+  population_.counts.assign(census.counts, census.counts + classes.count);
+  if (input.rules.add_radii) rules::tighten_octaves(octaves_, census, classes);
+}
+
+rules::SizeClasses RuleTables::size_classes(Rules const& rules) const {
+  return rules::make_size_classes(rules, kinds_, octaves_);
+}
+
+rules::Division RuleTables::for_kernels(rules::Division division) const {
+  if (division.classes.type_cutoffs != nullptr)
+    division.classes.type_cutoffs = tables_.class_cutoffs;
+  return division;
+}
+
+rules::Division RuleTables::divide(Rules const& rules, rules::Demands const& demands) const {
+  return for_kernels(rules::divide(size_classes(rules), population_, demands));
+}
+
+rules::Division RuleTables::undivided(Rules const& rules) const {
+  return for_kernels(rules::undivided(size_classes(rules)));
 }
 
 rules::PairRules RuleTables::pair_rules(search::Input const& input, Options const& options) const {
@@ -27,7 +65,7 @@ rules::PairRules RuleTables::pair_rules(search::Input const& input, Options cons
   return rules;
 }
 
-search::Gathering RuleTables::gathering(Rules const& rules) const {
+search::Gathering RuleTables::gathering(Rules const& rules, rules::Division const& division) const {
   search::Gathering gathering{};
   for (auto const& [a, b] : rules.excluded_groups) {
     for (unsigned group = 0; group < 32; ++group) {
@@ -35,13 +73,10 @@ search::Gathering RuleTables::gathering(Rules const& rules) const {
           ((a >> group & 1U) != 0 ? b : 0) | ((b >> group & 1U) != 0 ? a : 0);
     }
   }
-  gathering.types = rules.types;
-  gathering.kind_of_type = tables_.kind_of_type;
-  gathering.class_of_kind = tables_.class_of_kind;
-  std::copy(radii_.begin(), radii_.end(), gathering.radii.largest);
-  gathering.radii.classes = static_cast<int>(radii_.size());
-  gathering.radii.smallest = smallest_radius_;
-  gathering.largest_cutoff = largest_cutoff_ > 0 ? largest_cutoff_ : 1;
+  gathering.classifier = {rules.types, tables_.kind_of_type, tables_.class_of_kind,
+                          division.classes};
+  gathering.smallest_radius = smallest_radius_;
+  gathering.largest_cutoff = division.largest_cutoff > 0 ? division.largest_cutoff : 1;
   return gathering;
 }
 
@@ -65,24 +100,20 @@ void RuleTables::upload(Call const& call, rules::TypeKinds const& kinds, Rules c
       }
       return array;
     };
-    return Tables{put(cutoffs), put(relative), put(kinds.kinds()), put(kinds.size_classes())};
+    return Tables{put(cutoffs), put(relative), put(kinds.kinds()), put(kinds.type_classes()),
+                  put(kinds.class_cutoffs())};
   });
 }
 
 void RuleTables::measure_radii(Call const& call, search::Input const& input) {
-  radii_.clear();
-  double const half_skin = input.rules.cutoff / 2;
-  for (double bound = HUGE_VAL; radii_.size() < rules::max_size_classes;) {
-    auto range = call.common.measure_radii(call.stream(), input.particles.radii, bound);
-    if (input.queries != nullptr) {
-      auto const more = call.common.measure_radii(call.stream(), input.queries->radii, bound);
-      range = {min(range.smallest, more.smallest), max(range.largest, more.largest)};
-    }
-    radii_.push_back(max(range.largest, 0.0));
-    smallest_radius_ = range.smallest;
-    bound = rules::size_class_span * (radii_.back() + half_skin) - half_skin;
-    if (range.smallest >= bound) break;
+  auto range = call.common.measure_radii(call.stream(), input.particles);
+  if (input.queries != nullptr) {
+    auto const more = call.common.measure_radii(call.stream(), *input.queries);
+    range = {min(range.smallest, more.smallest), max(range.largest, more.largest)};
   }
+  smallest_radius_ = range.smallest;
+  octaves_ = rules::octaves_of(input.rules, range.smallest, max(range.largest, 0.0));
+  population_ = {};
 }
 
 }  // namespace plesio::detail::engine

@@ -9,23 +9,33 @@
 
 namespace plesio::detail::engine {
 
-/// What kernels need to know about the cutoffs of a build: the tables of its types, or the size
-/// classes of its radii.
+/// What kernels need to know about the cutoffs of a build: the tables of its types, and its size
+/// classes.
 class RuleTables {
  public:
   /// Works out the cutoffs of `input`. It waits only if the tables have changed, or to measure the
   /// radii, which it does unless it may `reuse_radii` from the last time.
-  [[nodiscard]] rules::SizeClasses update(Call const& call, search::Input const& input,
-                                          bool reuse_radii);
+  void update(Call const& call, search::Input const& input, bool reuse_radii);
 
-  [[nodiscard]] bool has_radii() const { return !radii_.empty(); }
-  void forget_radii() { radii_.clear(); }
+  [[nodiscard]] bool has_radii() const { return !octaves_.empty(); }
+  void forget_radii() { octaves_.clear(); }
+
+  /// Counts the particles of each size class, if there are several. That waits, unless it may
+  /// `reuse` the last count.
+  void take_census(Call const& call, search::Input const& input, bool reuse);
+  /// Until the next census, no division relies on mixing.
+  void distrust_mixing() { population_.is_mixed = false; }
+
+  /// A division by the census, and one with all particles in the bulk.
+  [[nodiscard]] rules::Division divide(Rules const& rules, rules::Demands const& demands) const;
+  [[nodiscard]] rules::Division undivided(Rules const& rules) const;
 
   [[nodiscard]] rules::PairRules pair_rules(search::Input const& input,
                                             Options const& options) const;
 
   /// The parts of a `Gathering` that follow from `rules`.
-  [[nodiscard]] search::Gathering gathering(Rules const& rules) const;
+  [[nodiscard]] search::Gathering gathering(Rules const& rules,
+                                            rules::Division const& division) const;
 
  private:
   struct Tables {
@@ -33,18 +43,26 @@ class RuleTables {
     float const* relative_cutoffs;
     int const* kind_of_type;
     int const* class_of_kind;
+    double const* class_cutoffs;
   };
 
   void upload(Call const& call, rules::TypeKinds const& kinds, Rules const& rules);
   void measure_radii(Call const& call, search::Input const& input);
+  /// With the host's table of cutoffs.
+  [[nodiscard]] rules::SizeClasses size_classes(Rules const& rules) const;
+  [[nodiscard]] rules::Division for_kernels(rules::Division division) const;
 
   rules::TypeKinds kinds_;
   Buffer memory_{"plesio::type_cutoffs"};
   Tables tables_{};
-  /// The largest radius of each size class, and the smallest of all.
-  std::vector<double> radii_;
+  /// The largest radius of each octave, and the smallest of all.
+  std::vector<double> octaves_;
   double smallest_radius_ = 0;
-  double largest_cutoff_ = 0;
+
+  Buffer census_memory_{"plesio::census"};
+  /// It has no counts while there is no census of the present size classes.
+  rules::Population population_;
+  int counted_particles_ = 0;
 };
 
 }  // namespace plesio::detail::engine

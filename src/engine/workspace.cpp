@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "base/message.hpp"
+
 namespace plesio::detail::engine {
 namespace {
 
@@ -32,17 +34,99 @@ GridArrays lay_out_planned_grid(ArrayLayout& layout, Request const& request,
   arrays.range = known_range(planned.geometry.grid, limits);
   arrays.binning = lay_out_grid(
       layout,
-      {attributes, planned.first_class, planned.last_class, request.rules.radii, planned.queries,
-       limits, !arrays.range.empty(), request.is_binned() ? Depth::pack : Depth::check, HUGE_VAL},
+      {attributes, planned.classes, request.rules.radii, planned.queries, limits,
+       !arrays.range.empty(), planned.is_binned ? Depth::pack : Depth::check, HUGE_VAL},
       scratch);
   arrays.geometries = layout.take<geometry::Geometry>(max(given.systems.count, 1));
   search::WritableGrid& grid = arrays.binning.grid;
   grid.positions = positions;
   grid.geometries = {arrays.geometries, given.systems.system_of};
-  if (!request.is_binned()) return arrays;
+  if (!planned.is_binned) return arrays;
   if (request.options.shifts)
     grid.image_flags = layout.take<search::ImageFlags>(positions.size + search::block_size);
   if (!planned.queries) lay_out_candidate_arrays(layout, request, grid);
+  return arrays;
+}
+
+search::Tree lay_out_nodes(ArrayLayout& layout, Request const& request) {
+  int const size = request.input.particles.positions.size;
+  search::Tree tree{};
+  tree.sections =
+      std::int64_t{max(request.input.systems.count, 1)} * request.division.classes.count;
+  int nodes = 0;
+  for (int level = 1; level < search::tree_levels; ++level) {
+    tree.level_starts[level] = nodes;
+    nodes += search::nodes_at(level, size);
+  }
+  tree.nodes = layout.take<search::Node>(nodes);
+  tree.leaves = layout.take<search::Leaf>(search::nodes_at(0, size));
+  tree.indices = layout.take<int>(size);
+  tree.image_flags = layout.take<Shift>(size);
+  tree.starts = layout.take<int>(tree.sections + 1);
+  tree.stats = layout.take<search::TreeStats>(1);
+  return tree;
+}
+
+search::TreeScratch lay_out_tree_scratch(ArrayLayout& layout, int size) {
+  return {layout.take<Vector>(size),
+          {layout.take<std::uint64_t>(size), layout.take<std::uint64_t>(size)},
+          {layout.take<int>(size), layout.take<int>(size)},
+          layout.take<int>(search::digit_counts_for(size)),
+          layout.take<int>(size),
+          layout.take<search::TieBounds>(size / search::longest_tie + 1)};
+}
+
+/// How many of the nearest a row can have, or 0 if the build has a cutoff.
+int most_nearest(Request const& request) {
+  if (!request.lacks_cutoff()) return 0;
+  search::Input const& input = request.input;
+  bool const is_open = !input.systems.given() && periodic_vectors(input.box) == Triple<Vector>{};
+  int const wanted = request.options.nearest;
+  // More than there are leaves each row short, as the number that was asked for does.
+  int const most = is_open ? min(wanted, input.particles.positions.size + 1) : wanted;
+  if (most <= search::max_nearest) return most;
+  throw InvalidInput(message("nearest is ", wanted, ", but without a cutoff it can be at most ",
+                             search::max_nearest));
+}
+
+search::TreeWork lay_out_work(ArrayLayout& layout, Request const& request) {
+  int const rows = request.input.rows(request.options);
+  search::TreeWork work{};
+  work.nearest = most_nearest(request);
+  bool const has_bundles = request.device.family == search::Family::simd && work.nearest == 0;
+  work.bundle = has_bundles ? search::widest_bundle : 1;
+  int const bundles =
+      divide_up(request.rules.queries ? rows : request.input.particles.positions.size, work.bundle);
+  work.member_tasks = request.rules.queries ? 0 : bundles;
+  work.tasks = work.member_tasks + (request.rules.queries || request.plan.cells ? bundles : 0);
+  if (request.device.is_gpu) {
+    // A search for the nearest learns from the row before, and each worker needs room for its own.
+    work.share = work.nearest > 0 ? 32 : 1;
+  } else {
+    work.share = max(1024 / work.bundle, divide_up(work.tasks, 1024));
+  }
+  work.workers = divide_up(work.tasks, work.share);
+  if (work.nearest > 0) {
+    std::int64_t const room = std::int64_t{work.workers} * search::nearest_room(work.nearest);
+    work.candidates = layout.take<search::Candidate>(2 * room);
+    work.buckets = layout.take<int>(search::buckets_per_candidate * room);
+  } else {
+    work.words = layout.take<int>(std::int64_t{work.workers} * work.share * work.bundle *
+                                  search::saved_words);
+    work.saved = layout.take<search::Saved>(work.workers);
+    work.cursors = layout.take<int>(rows);
+  }
+  return work;
+}
+
+TreeArrays lay_out_tree(ArrayLayout& layout, Request const& request) {
+  int const rows = request.plan.cells ? request.input.rows(request.options) : 0;
+  TreeArrays arrays{
+      lay_out_nodes(layout, request), {}, {}, layout.take<int>(rows), layout.take<int>(rows)};
+  ArrayLayout later = layout;
+  arrays.scratch = lay_out_tree_scratch(layout, request.input.particles.positions.size);
+  arrays.work = lay_out_work(later, request);
+  if (later.bytes() > layout.bytes()) layout = later;
   return arrays;
 }
 
@@ -96,15 +180,14 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
     workspace.attributes = {layout.take<rules::Attributes>(particles),
                             layout.take<rules::Attributes>(queries)};
   }
-  int const places = request.is_binned() ? input.i_columns().positions.size : 0;
-  // A batch has small tiles, and so needs more of the scratch memory for their plans.
-  bool const shares_scratch = request.plan.searches.size() == 1 && !input.systems.given();
-  search::RowAddress* shared_directory = nullptr;
   search::BinScratch scratch{};
-  if (request.is_binned() && !request.plan.grids.empty()) {
+  if (request.plan.cells) {
+    int const places = input.i_columns().positions.size;
+    // A batch has small tiles, and so needs more of the scratch memory for their plans.
+    if (input.systems.given()) workspace.directory = layout.take<search::RowAddress>(places);
     ArrayLayout before = layout;
     scratch = lay_out_scratch(layout, max(particles, queries), Depth::pack);
-    if (shares_scratch) shared_directory = before.take<search::RowAddress>(places);
+    if (!input.systems.given()) workspace.directory = before.take<search::RowAddress>(places);
     std::int64_t const bytes = layout.bytes() - before.bytes();
     workspace.search_scratch = {before.take<char>(bytes), static_cast<std::size_t>(bytes)};
     if (request.rules.special_levels() != 0) {
@@ -115,12 +198,7 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
     workspace.grids.push_back(lay_out_planned_grid(
         layout, request, planned, workspace.attributes.at(planned.queries ? 1 : 0), scratch));
   }
-  int const rows = request.is_binned() ? input.rows(request.options) : 0;
-  for (auto left = request.plan.searches.size(); left > 0; --left) {
-    workspace.searches.push_back(
-        {shares_scratch ? shared_directory : layout.take<search::RowAddress>(places),
-         layout.take<int>(left > 1 ? rows : 0)});
-  }
+  if (request.plan.tree) workspace.tree = lay_out_tree(layout, request);
   return workspace;
 }
 

@@ -10,6 +10,7 @@
 #include "search/choose_kernels.hpp"
 #include "search/plan.hpp"
 #include "search/search_args.hpp"
+#include "search/tree.hpp"
 
 namespace plesio::detail::engine {
 
@@ -19,10 +20,15 @@ struct Request {
   /// Its algorithm and kernels are never `automatic`.
   Options options;
   rules::PairRules rules;
+  rules::Division division;
   search::Plan plan;
   search::KernelChoice choice;
+  search::DeviceTraits device;
+  /// Whether the builder has searched a tree of about as many particles and as long a cutoff
+  /// before.
+  bool is_familiar = false;
 
-  [[nodiscard]] bool is_binned() const { return options.algorithm == Algorithm::binned; }
+  [[nodiscard]] bool lacks_cutoff() const { return input.rules.cutoff == no_cutoff; }
 };
 
 struct GridArrays {
@@ -33,21 +39,26 @@ struct GridArrays {
   search::CellRange range;
 };
 
-struct SearchArrays {
-  search::RowAddress* directory;
-  /// The row lengths after this search. Null for the last, whose lengths are the list's.
-  int* ends;
+struct TreeArrays {
+  search::Tree tree;
+  search::TreeScratch scratch;
+  /// Its arrays lie where the scratch did, which has served by then.
+  search::TreeWork work;
+  /// If cells are searched too. Per row: its entries from the tree, and how many must be sorted.
+  int* counts;
+  int* unsorted_counts;
 };
 
 struct Workspace {
   /// Of the particles, and of the queries.
   std::array<rules::Attributes*, 2> attributes{};
   search::IdTable ids{};
-  /// It lies where the `BinScratch` did, which has served by then. So may the first directory.
+  /// It lies where the `BinScratch` did, which has served by then. So may the directory.
   search::SearchScratch search_scratch{};
   /// As many as the plan has.
   std::vector<GridArrays> grids;
-  std::vector<SearchArrays> searches;
+  search::RowAddress* directory = nullptr;
+  TreeArrays tree{};
 };
 
 Workspace lay_out_workspace(ArrayLayout& layout, Request const& request);

@@ -55,6 +55,7 @@ void CellPairs<ExecutionSpace, Scalar>::sort(detail::Columns const& particles, B
   spaces::Region const region("plesio::cell_pairs");
   ExecutionSpace const& exec = storage_.exec;
   features::check_for_cells(particles, rules);
+  geometry::check_plane(particles.positions, box);
   auto const [cutoffs, largest, sizes] =
       describe_cutoffs(exec, nullptr, particles, rules, options.strict);
   Positions const& positions = particles.positions;

@@ -60,13 +60,14 @@ template <class ExecutionSpace>
 DescribedCutoffs describe_cutoffs(ExecutionSpace const& exec, Columns const* queries,
                                   Columns const& particles, Rules const& rules, bool strict,
                                   std::shared_ptr<void> memory) {
-  rules::check_rules(rules);
+  rules::check_rules(rules, true);
   Columns const* const sets[2]{&particles, queries};
   for (Columns const* set : sets) {
     if (set != nullptr) rules::check_columns(*set, rules, {}, false);
   }
   rules::TypeKinds const kinds(rules);
-  DescribedCutoffs result{{rules.cutoff, strict, kinds.size(), nullptr, {}, {}}, rules.cutoff, {}};
+  DescribedCutoffs result{
+      {rules.cutoff, strict, rules.combine, kinds.size(), nullptr, {}, {}}, rules.cutoff, {}};
   if (kinds.size() == 0 && !rules.add_radii) return result;
 
   Context const context = spaces::context_of(exec);
@@ -106,12 +107,13 @@ DescribedCutoffs describe_cutoffs(ExecutionSpace const& exec, Columns const* que
   int const rows = queries != nullptr ? 1 : 0;
   result.cutoffs = {rules.cutoff,
                     strict,
+                    rules.combine,
                     kinds.size(),
                     arrays.table,
                     {arrays.kinds[rows], arrays.kinds[0]},
                     {arrays.radii[rows], arrays.radii[0]}};
   result.largest = rules.add_radii
-                       ? (radius + radius) + rules.cutoff
+                       ? combined(rules.combine, radius, radius) + rules.cutoff
                        : *std::max_element(kinds.cutoffs().begin(), kinds.cutoffs().end());
   return result;
 }

@@ -104,6 +104,7 @@ NeighborList<Kokkos::HostSpace> host_copy(
   detail::copy_to_host(exec, host.inner_counts, source.inner_counts);
   detail::copy_to_host(exec, host.border_rows, source.border_rows);
   detail::copy_to_host(exec, host.active_rows, source.active_rows);
+  detail::copy_to_host(exec, host.kth_distances, source.kth_distances);
   host.shape = copy.shape;
   host.totals = copy.totals;
   host.options = copy.options;

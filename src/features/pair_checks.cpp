@@ -15,6 +15,7 @@ namespace plesio::detail {
 Rules distance_rules(Rules const& rules) {
   Rules cutoffs(rules.cutoff);
   cutoffs.add_radii = rules.add_radii;
+  cutoffs.combine = rules.combine;
   cutoffs.types = rules.types;
   cutoffs.type_cutoffs = rules.type_cutoffs;
   return cutoffs;
@@ -31,6 +32,7 @@ void check_listed(ListShape const& shape, Columns const* queries, Columns const&
 }
 
 void check_listed_cutoff(ListState const& list, Rules const& rules) {
+  rules::check_symmetry(rules, list.options.half);
   ListShape const& shape = list.shape;
   double const cutoff = rules::named_cutoff(rules);
   bool const compares =
@@ -77,6 +79,7 @@ double unit_for(double reach) {
 }
 
 void check_for_cells(Columns const& particles, Rules const& rules) {
+  rules::check_rules(rules);
   if (particles.active.given() || !rules.excluded_groups.empty() ||
       (rules.exclude_intra | rules.exclude_inter) != 0 || rules.special != Rules().special) {
     throw InvalidInput(

@@ -6,6 +6,7 @@
 
 #include "base/message.hpp"
 #include "geometry/lattice.hpp"
+#include "rules/check_input.hpp"
 #include "spaces/dispatch.hpp"
 #include "spaces/spaces.hpp"
 #include "spaces/views.hpp"
@@ -17,9 +18,12 @@ namespace {
 struct SavePosition {
   Positions positions;
   Vector* saved;
+  Reals radii;
+  double* saved_radii;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     saved[i] = positions(static_cast<int>(i));
+    if (radii.given()) saved_radii[i] = radii(i);
   }
 };
 
@@ -32,6 +36,8 @@ template <class ExecutionSpace>
 struct MeasureDrift {
   Positions positions;
   Vector const* saved;
+  Reals radii;
+  double const* saved_radii;
   Triple<Vector> duals;
   Drift* total;
 
@@ -56,7 +62,12 @@ struct MeasureDrift {
     };
     Vector const x = positions(i);
     Vector const d{x[0] - saved[i][0], x[1] - saved[i][1], x[2] - saved[i][2]};
-    raise(0, dot(d, d) >= 0 ? dot(d, d) : HUGE_VAL);
+    double squared = dot(d, d);
+    if (radii.given() && !(radii(i) <= saved_radii[i])) {
+      double const moved = std::sqrt(squared) + (radii(i) - saved_radii[i]);
+      squared = moved * moved;
+    }
+    raise(0, squared >= 0 ? squared : HUGE_VAL);
     for (int a = 0; a < 3; ++a) {
       raise(1 + a, dot(x, duals[a]));
       raise(4 + a, -dot(x, duals[a]));
@@ -118,21 +129,28 @@ Skin<ExecutionSpace>::Skin(ExecutionSpace const& exec, double cutoff, double ski
 }
 
 template <class ExecutionSpace>
-void Skin<ExecutionSpace>::save(detail::Positions const& positions, Box const& box) {
+void Skin<ExecutionSpace>::save(detail::Columns const& particles, Box const& box) {
+  detail::rules::check_radii(particles);
+  detail::Positions const& positions = particles.positions;
   size_ = -1;
+  has_radii_ = particles.radii.given();
+  auto* const saved_radii = detail::spaces::reserve(exec_, saved_radii_, "plesio::saved_radii",
+                                                    has_radii_ ? positions.size : 0);
   auto* const saved =
       detail::spaces::reserve(exec_, saved_, "plesio::saved_positions", positions.size);
   Kokkos::parallel_for("plesio::skin::save", detail::range(exec_, positions.size),
-                       detail::SavePosition{positions, saved});
+                       detail::SavePosition{positions, saved, particles.radii, saved_radii});
   size_ = positions.size;
   box_ = box;
 }
 
 template <class ExecutionSpace>
-void Skin<ExecutionSpace>::compare(detail::Positions const& positions, Box const& box) {
+void Skin<ExecutionSpace>::compare(detail::Columns const& particles, Box const& box) {
+  detail::rules::check_radii(particles);
+  detail::Positions const& positions = particles.positions;
   auto const duals = detail::geometry::given_lattice(box).duals;
-  detail::DecideRebuild decide{
-      drift_.data(), due_.data(), positions.size == size_, size_, skin_, {}, {}};
+  bool const is_alike = positions.size == size_ && particles.radii.given() == has_radii_;
+  detail::DecideRebuild decide{drift_.data(), due_.data(), is_alike, size_, skin_, {}, {}};
   for (int a = 0; a < 3; ++a) {
     decide.comparable = decide.comparable && box.is_periodic(a) == box_.is_periodic(a);
     if (!box.is_periodic(a)) continue;
@@ -145,7 +163,8 @@ void Skin<ExecutionSpace>::compare(detail::Positions const& positions, Box const
     detail::spaces::for_teams(
         "plesio::skin::measure",
         Kokkos::TeamPolicy<ExecutionSpace>(exec_, teams, on_host ? 1 : 512),
-        detail::MeasureDrift<ExecutionSpace>{positions, saved_.data(), duals, drift_.data()});
+        detail::MeasureDrift<ExecutionSpace>{positions, saved_.data(), particles.radii,
+                                             saved_radii_.data(), duals, drift_.data()});
   }
   Kokkos::parallel_for("plesio::skin::decide", detail::range(exec_, 1), decide);
 }

@@ -75,6 +75,7 @@ class VerletList<ExecutionSpace, Scalar>::State {
     kernel.news = news_.data();
     news_().due = false;
     spaces::for_each("plesio::verlet::follow", exec_, size_, kernel);
+    follow_radii(kernel, particles, limit);
     context_.stream->wait();
     list.guard.check();
     return !news_().due;
@@ -84,12 +85,19 @@ class VerletList<ExecutionSpace, Scalar>::State {
     if (list.guard.is_captured) start_epoch(list.guard);
     size_ = 0;
     entries_ = 0;
+    cutoffs_ = describe_cutoffs(exec_, nullptr, particles, loop_rules_, strict_, cutoffs_.memory);
+    if (loop_rules_.combine != Combine::sum) {
+      // The cells know only the sum of two radii, so the list has all within the longest cutoff.
+      listed_rules_.combine = Combine::sum;
+      listed_rules_.cutoff = cutoffs_.largest + skin_;
+      listed_rules_.add_radii = listed_rules_.cutoff == 0;
+    }
     auto const found =
         engine_.find_masks(context_, {nullptr, particles, box, {}, listed_rules_}, headroom_);
     list.guard.check();
-    cutoffs_ = describe_cutoffs(exec_, nullptr, particles, loop_rules_, strict_, cutoffs_.memory);
     list.cutoffs = cutoffs_.cutoffs;
-    list.largest_cutoff = cutoffs_.largest;
+    // Until the next rebuild, radii may grow by half of the skin.
+    list.largest_cutoff = cutoffs_.largest + (loop_rules_.add_radii ? skin_ : 0);
     images_ = geometry::ImageTable(found.grid);
 
     provide_points(list, particles.positions.size);
@@ -97,7 +105,12 @@ class VerletList<ExecutionSpace, Scalar>::State {
     auto const start = starter(found, particles);
     spaces::for_each("plesio::verlet::start", exec_,
                      std::int64_t{particles.positions.size} + compact::block_size, start);
+    spaces::for_each("plesio::verlet::radii", exec_,
+                     loop_rules_.add_radii ? particles.positions.size : 0,
+                     portable::CopyRadius{cutoffs_.cutoffs.radii[0], listed_radii_});
     int const exponent = builder_.build(found, images_, list).extent_exponent;
+    // Such a pair may be within the cutoff of only one of its rows.
+    if (loop_rules_.combine == Combine::own) list.leaders = nullptr;
     // This leaves room for any motion and strain that the list can stand, and for wrapping.
     largest_extent_ = 2 * std::ldexp(start.usual_extent, exponent) + 4 * start.usual_extent;
     set_borderline(list);
@@ -124,9 +137,12 @@ class VerletList<ExecutionSpace, Scalar>::State {
     // Without bricks there was nothing to search, and so no position matters.
     if (list.brick_tiles == 0) return;
     double const limit = allowed_displacement(list, {});
-    spaces::for_each("plesio::verlet::follow", exec_, size_,
-                     follower(list, particles, {}, forced || limit < 0 ? -1 : limit * limit));
-    auto const found = engine_.queue_masks(context_, {nullptr, particles, box, {}, listed_rules_},
+    auto const kernel = follower(list, particles, {}, forced || limit < 0 ? -1 : limit * limit);
+    spaces::for_each("plesio::verlet::follow", exec_, size_, kernel);
+    follow_radii(kernel, particles, limit);
+    Columns listed = particles;
+    if (loop_rules_.add_radii) listed.radii = {listed_radii_, 1, 0, size_, 0, true};
+    auto const found = engine_.queue_masks(context_, {nullptr, listed, box, {}, listed_rules_},
                                            {&state_->due, list.guard.epoch});
     spaces::for_each("plesio::verlet::restart", exec_, size_,
                      portable::RestartPoints<Scalar>{starter(found, particles),
@@ -155,7 +171,8 @@ class VerletList<ExecutionSpace, Scalar>::State {
 
  private:
   [[nodiscard]] bool suits(Columns const& particles, Box const& box) const {
-    bool same = particles.positions.size == size_ && particles.owned == owned_;
+    bool same = particles.positions.size == size_ && particles.owned == owned_ &&
+                (!loop_rules_.add_radii || particles.radii.rows >= size_);
     for (int a = 0; a < 3; ++a) same = same && box.is_periodic(a) == built_box_.is_periodic(a);
     return same;
   }
@@ -174,6 +191,16 @@ class VerletList<ExecutionSpace, Scalar>::State {
             squared_limit, largest_extent_,     list.guard, state_, nullptr};
   }
 
+  void follow_radii(portable::FollowParticles<Scalar> const& follow, Columns const& particles,
+                    double limit) {
+    if (!loop_rules_.add_radii) return;
+    // That memory is this list's own.
+    auto* const present = const_cast<double*>(cutoffs_.cutoffs.radii[0]);
+    spaces::for_each("plesio::verlet::follow_radii", exec_, size_,
+                     portable::FollowRadii<Scalar>{follow, particles.radii, listed_radii_, present,
+                                                   limit, min(limit, skin_ / 2), news_.data()});
+  }
+
   [[nodiscard]] portable::StartPoints<Scalar> starter(engine::FoundMasks const& found,
                                                       Columns const& particles) const {
     Vector const& lengths = arrays_.wrapping.lengths;
@@ -188,6 +215,7 @@ class VerletList<ExecutionSpace, Scalar>::State {
     arrays_ = points_.reserve_arrays(*context_.allocator, [&](ArrayLayout& layout) {
       image_points_ = layout.take<compact::Point<Scalar>>(images_.size());
       image_shifts_ = layout.take<Shift>(images_.size());
+      listed_radii_ = layout.take<double>(loop_rules_.add_radii ? size : 0);
       std::int64_t const padded = std::int64_t{size} + compact::block_size;
       std::int64_t const planar = is_double && family_ == search::Family::cuda ? padded : 0;
       int* const order = layout.take<int>(padded);
@@ -257,6 +285,7 @@ class VerletList<ExecutionSpace, Scalar>::State {
   portable::PointArrays<Scalar> arrays_{};
   compact::Point<Scalar>* image_points_ = nullptr;
   Shift* image_shifts_ = nullptr;
+  double* listed_radii_ = nullptr;
 
   Buffer state_memory_{"plesio::verlet::state"};
   portable::UpdateState* state_;

@@ -45,7 +45,7 @@ Box::Box(Vector const& a, Vector const& b, Vector const& c, Triple<bool> const& 
 }
 
 bool Box::needs_shifts(double cutoff) const {
-  return geometry::needs_shifts(geometry::reduced_lattice(*this), cutoff);
+  return geometry::needs_shifts(shortest_period(geometry::reduced_lattice(*this)), cutoff);
 }
 
 }  // namespace plesio

@@ -25,7 +25,7 @@ double mean_images(Lattice const& lattice, double cutoff) {
 }  // namespace
 
 Geometry checked_geometry(Box const& box, int particles, Search const& search) {
-  check_length("cutoff", search.cutoff);
+  if (search.cutoff != HUGE_VAL) check_length("cutoff", search.cutoff);
   Geometry const geometry = plan_geometry(box, particles, search);
   if (geometry.usable) return geometry;
 

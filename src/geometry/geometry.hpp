@@ -72,7 +72,7 @@ struct Geometries {
 
 /// What decides a geometry, besides the box.
 struct Search {
-  /// The cutoff of this search, and the largest of the build.
+  /// The cutoff of this search, and the largest of the build. Both are infinite if it has none.
   double cutoff;
   double largest_cutoff;
   bool shifts;

@@ -3,6 +3,7 @@
 // The lattice of a box. A batch's are worked out on the device, so nothing inline here throws.
 
 #include <plesio/box.hpp>
+#include <plesio/detail/positions.hpp>
 
 #include "base/arithmetic.hpp"
 
@@ -105,10 +106,13 @@ PLESIO_FUNCTION double shortest_period(Lattice const& reduced) {
 }
 
 /// See `Box::needs_shifts`.
-PLESIO_FUNCTION bool needs_shifts(Lattice const& reduced, double cutoff) {
+PLESIO_FUNCTION bool needs_shifts(double shortest_period, double cutoff) {
   // The margin covers the rounding of two distances that are both half a period.
-  return 2 * cutoff * (1 + 1e-6) >= shortest_period(reduced);
+  return shortest_period < HUGE_VAL && 2 * cutoff * (1 + 1e-6) >= shortest_period;
 }
+
+/// Throws `InvalidInput` if `positions` are planar and a period leaves their plane.
+void check_plane(Positions const& positions, Box const& box);
 
 /// The lattice in the box's own vectors.
 Lattice given_lattice(Box const& box);

@@ -57,17 +57,24 @@ PLESIO_FUNCTION FloatGrid float_grid(Grid const& grid, Search const& search) {
 }
 
 /// The geometry of `box` with so many `particles`, as yet without its origin.
-PLESIO_FUNCTION Geometry plan_geometry(Box const& box, int particles, Search const& search) {
+PLESIO_FUNCTION Geometry plan_geometry(Box const& box, int particles, Search search) {
   Reduction const reduction(box);
   if (reduction.too_skewed()) return {};
   Lattice const lattice = make_lattice(box, reduction.shifts());
   Geometry geometry{};
+  bool const has_cutoff = search.cutoff < HUGE_VAL;
+  if (!has_cutoff) {
+    // The cells then serve only to wrap positions.
+    search.cutoff = shortest_period(lattice) < HUGE_VAL ? shortest_period(lattice) / 4 : 1;
+  }
   geometry.grid = search_grid(box, lattice, search.cutoff);
   geometry.floats = float_grid(geometry.grid, search);
   geometry.vectors = periodic_vectors(box);
   if (search.special) geometry.far = far_images(box, search.largest_cutoff);
-  geometry.usable = is_countable(geometry.grid, lattice, search.cutoff, particles) &&
-                    (search.shifts || !needs_shifts(lattice, search.largest_cutoff));
+  geometry.usable =
+      !has_cutoff ||
+      (is_countable(geometry.grid, lattice, search.cutoff, particles) &&
+       (search.shifts || !needs_shifts(shortest_period(lattice), search.largest_cutoff)));
   return geometry;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include "io/lammps_atoms.hpp"
@@ -32,6 +33,8 @@ struct Columns {
   std::optional<std::size_t> type;
   std::optional<std::size_t> molecule;
   std::optional<std::size_t> name;
+  std::optional<std::size_t> radius;
+  std::optional<std::size_t> diameter;
   std::array<Coordinate, 3> position{};
 };
 
@@ -192,8 +195,13 @@ class DumpReader final : public TextFrames {
 
   [[nodiscard]] Columns find_columns() const {
     auto const label = column("typelabel");
-    return {item_.size() - 1, column("id"), column("type"), column("mol"),
-            label ? label : column("element")};
+    return {item_.size() - 1,
+            column("id"),
+            column("type"),
+            column("mol"),
+            label ? label : column("element"),
+            column("radius"),
+            column("diameter")};
   }
 
   /// Prefers three columns of one kind.
@@ -256,6 +264,9 @@ class DumpReader final : public TextFrames {
     if (columns.id) snapshot.ids.push_back(lines_.integer(words[*columns.id], "an atom's id"));
     if (columns.molecule) {
       snapshot.molecules.push_back(lines_.integer(words[*columns.molecule], "a molecule's id"));
+    }
+    if (auto const size = columns.radius ? columns.radius : columns.diameter) {
+      snapshot.radii.push_back(parse_real(words[*size]).value_or(NAN) / (columns.radius ? 1 : 2));
     }
     add_species(columns, words);
   }

@@ -21,6 +21,7 @@ struct Columns {
   std::optional<std::size_t> type;
   std::optional<std::size_t> species = 0;
   std::optional<std::size_t> atomic_number;
+  std::optional<std::size_t> radius;
 };
 
 /// The box of a frame, as far as it has been read.
@@ -75,7 +76,7 @@ class XyzReader final : public TextFrames {
       }
       if (take_vector(cell)) continue;
       if (i == 0 && count > 1) notice_plane(columns);
-      if (wanted) snapshot.positions.push_back(parse_position(columns, i));
+      if (wanted) add_particle(columns, i, snapshot);
       if (words_.size() >= columns.count) add_species(columns);
     }
     read_trailer(cell, is_qm9);
@@ -122,6 +123,12 @@ class XyzReader final : public TextFrames {
     columns.exact = true;
   }
 
+  /// A radius that is no number stops only a build that uses it.
+  void add_particle(Columns const& columns, std::int64_t i, Snapshot& snapshot) const {
+    snapshot.positions.push_back(parse_position(columns, i));
+    if (columns.radius) snapshot.radii.push_back(parse_real(words_[*columns.radius]).value_or(NAN));
+  }
+
   [[nodiscard]] Vector parse_position(Columns const& columns, std::int64_t i) const {
     // A column of text may itself start with the sign of a comment.
     bool const has_comment = words_.size() > columns.count && words_[columns.count][0] == '#';
@@ -161,7 +168,8 @@ class XyzReader final : public TextFrames {
     if (fields.size() % 3 != 0) {
       lines_.refuse("Properties is not a list of name:type:columns: ", excerpt(*properties));
     }
-    Columns columns{std::nullopt, 3, 0, true, std::nullopt, std::nullopt, std::nullopt};
+    Columns columns{std::nullopt, 3,           0, true, std::nullopt, std::nullopt,
+                    std::nullopt, std::nullopt};
     for (std::size_t n = 0; n < fields.size(); n += 3) {
       auto const width = parse_integer(fields[n + 2]).value_or(0);
       if (width < 1 || width > 1'000'000) {
@@ -172,6 +180,7 @@ class XyzReader final : public TextFrames {
         columns.position = columns.count;
         columns.dimension = static_cast<int>(width);
       }
+      if ((name == "radius" || name == "radii") && width == 1) columns.radius = columns.count;
       if (name == "type") columns.type = columns.count;
       if (name == "species" || (!columns.species && (name == "element" || name == "typelabel"))) {
         columns.species = columns.count;

@@ -60,8 +60,9 @@ void check_fields(std::vector<FieldRef> const& fields, std::int64_t rows) {
 }
 
 Positions positions_in(FieldRows const& x, int rows) {
-  check_position_extents(rows, x.extents[0]);
-  return {x.data, x.strides[0], x.strides[1], rows, x.number == Number::float64};
+  Positions positions{x.data, x.strides[0], x.strides[1], rows, x.number == Number::float64};
+  positions.is_planar = check_position_extents(rows, x.extents[0]);
+  return positions;
 }
 
 std::string signature_of(std::vector<FieldRef> const& fields) {

@@ -70,10 +70,14 @@ Bounds shifts_into(Decomposition const& d, Bounds const& own, Bounds const& want
   return shifts;
 }
 
-/// Where all of a period is `wanted`, the image of a copy makes no difference.
-void drop_covered_shifts(Decomposition const& d, Bounds& wanted, Bounds& shifts) {
+/// Where all of a period is `wanted`, the image of a copy makes no difference. Nor does it matter
+/// to send a few too many, where the spheres of the `own` particles span many periods.
+void drop_covered_shifts(Decomposition const& d, Bounds const& own, Bounds& wanted,
+                         Bounds& shifts) {
+  constexpr double many = 8;
   for (int a = 0; a < 3; ++a) {
-    if (!d.periodic[a] || wanted.high[a] - wanted.low[a] < 1) continue;
+    bool const is_covered = wanted.high[a] - wanted.low[a] >= 1 || own.high[a] - own.low[a] > many;
+    if (!d.periodic[a] || !is_covered) continue;
     wanted.low[a] = -HUGE_VAL;
     wanted.high[a] = HUGE_VAL;
     shifts.low[a] = shifts.high[a] = 0;
@@ -181,7 +185,7 @@ std::vector<Target> ghost_targets(Decomposition const& decomposition,
     }
     Bounds shifts = shifts_into(decomposition, own, wanted);
     if (shifts.is_empty()) continue;
-    if (copies) drop_covered_shifts(decomposition, wanted, shifts);
+    if (copies) drop_covered_shifts(decomposition, own, wanted, shifts);
     add_targets(targets, other, wanted, shifts, reach);
   }
   auto const is_own = [&](Target const& target) { return target.rank == rank; };

@@ -17,24 +17,31 @@ struct Bounds {
   Vector low;
   Vector high;
 
-  [[nodiscard]] PLESIO_FUNCTION bool holds(Vector const& place) const {
-    return place[0] >= low[0] && place[0] <= high[0] && place[1] >= low[1] && place[1] <= high[1] &&
-           place[2] >= low[2] && place[2] <= high[2];
+  [[nodiscard]] PLESIO_FUNCTION bool holds(Bounds const& other) const {
+    return is_ordered(low, other.low) && is_ordered(other.high, high);
+  }
+  [[nodiscard]] PLESIO_FUNCTION bool meets(Bounds const& other) const {
+    return is_ordered(low, other.high) && is_ordered(other.low, high);
   }
   [[nodiscard]] bool is_empty() const {
     return low[0] > high[0] || low[1] > high[1] || low[2] > high[2];
+  }
+
+ private:
+  PLESIO_FUNCTION static bool is_ordered(Vector const& a, Vector const& b) {
+    return a[0] <= b[0] && a[1] <= b[1] && a[2] <= b[2];
   }
 };
 
 /// What a rank tells the others about its particles.
 struct Extent {
-  /// Empty without particles.
+  /// Around their spheres, if they have radii. Empty without particles.
   Bounds places;
   /// The largest coordinate, which bounds rounding errors.
   double magnitude;
 };
 
-/// A rank that gets the particles within `places`, as their images under `shift`.
+/// A rank that gets the particles that meet `places`, as their images under `shift`.
 struct Target {
   int rank;
   Shift shift;
@@ -59,6 +66,17 @@ struct Decomposition {
   [[nodiscard]] PLESIO_FUNCTION Vector place(Vector const& x) const {
     Vector const from_origin{x[0] - origin[0], x[1] - origin[1], x[2] - origin[2]};
     return {dot(duals[0], from_origin), dot(duals[1], from_origin), dot(duals[2], from_origin)};
+  }
+
+  /// The places of a sphere, with room for the rounding of its radius.
+  [[nodiscard]] PLESIO_FUNCTION Bounds around(Vector const& place, double radius) const {
+    Bounds bounds{place, place};
+    for (int a = 0; a < 3 && radius > 0; ++a) {
+      double const half = radius * geometry::length(duals[a]) * (1 + 1e-6);
+      bounds.low[a] -= half;
+      bounds.high[a] += half;
+    }
+    return bounds;
   }
 
   /// The image of `place` that is nearest to this rank's sub-domain.

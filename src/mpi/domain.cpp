@@ -73,6 +73,7 @@ class Domain<ExecutionSpace>::State {
       if (count < 0) throw InvalidInput(message(count, " particles are owned"));
       check_fields(fields, count);
       x = positions_in(fields.front().field, count);
+      geometry::check_plane(x, box);
       decomposition = decompose();
       extent = router_.measure(x, decomposition, true);
     });
@@ -128,7 +129,7 @@ class Domain<ExecutionSpace>::State {
     options.grid = cuts_->grid;
   }
 
-  void find_ghosts(double reach, Fields fields) {
+  void find_ghosts(Reals const& radii, double reach, Fields fields) {
     spaces::Region const region("plesio::mpi::find_ghosts");
     bool const copies = options.ghosts == Ghosts::copies;
     Decomposition decomposition{};
@@ -142,17 +143,22 @@ class Domain<ExecutionSpace>::State {
       }
       check_fields(fields, owned);
       x = positions_in(fields.front().field, owned);
+      geometry::check_plane(x, box);
       decomposition = decompose();
-      extent = router_.measure(x, decomposition, copies);
+      if (radii.given() && radii.rows < owned) {
+        throw InvalidInput(message("there are ", radii.rows, " radii for ", owned, " particles"));
+      }
+      extent = router_.measure(x, decomposition, copies, radii);
     });
-    ranks_->agree("find_ghosts within " + signature_of(reach) + " of " + signature_of(fields) +
-                  " in " + signature_of(box, options.origin));
+    ranks_->agree("find_ghosts within " + signature_of(reach) +
+                  (radii.given() ? " and radii of " : " of ") + signature_of(fields) + " in " +
+                  signature_of(box, options.origin));
     ranks_->gather(extent, extents_);
 
     ranks_->guard([&] {
       auto const targets =
           ghost_targets(decomposition, extents_, ranks_->rank(), reach, options.ghosts);
-      router_.to_neighbors(x, decomposition, extent.places, targets, copies, counts_);
+      router_.to_neighbors(x, radii, decomposition, extent.places, targets, copies, counts_);
     });
     swap_counts();
     auto const check = send("find_ghosts", fields, [&] {
@@ -382,8 +388,9 @@ void Domain<ExecutionSpace>::run_balance(int owned, FieldRef const& x, Reals con
 }
 
 template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_find_ghosts(double reach, std::vector<FieldRef> fields) {
-  state_->find_ghosts(reach, std::move(fields));
+void Domain<ExecutionSpace>::run_find_ghosts(Reals const& radii, double reach,
+                                             std::vector<FieldRef> fields) {
+  state_->find_ghosts(radii, reach, std::move(fields));
 }
 
 template <class ExecutionSpace>

@@ -49,7 +49,7 @@ KOKKOS_FUNCTION void for_values(FieldRows const& field, std::int64_t i, Visit co
 template <class T>
 KOKKOS_FUNCTION Vector position_in(FieldRows const& x, std::int64_t i) {
   T const* const row = static_cast<T const*>(x.data) + i * x.strides[0];
-  return {row[0], row[x.strides[1]], row[2 * x.strides[1]]};
+  return {row[0], row[x.strides[1]], x.extents[0] > 2 ? row[2 * x.strides[1]] : 0};
 }
 
 /// Packs the rows that `send_list` names, or without it those from `first` on.
@@ -80,7 +80,7 @@ struct PackImages {
     Vector const position = position_in<T>(x, send_list[slot].particle);
     Vector const move = combine(targets[send_list[slot].target].shift, vectors);
     auto* const row = buffer.row<T>(slot);
-    for (int k = 0; k < 3; ++k) row[k] = static_cast<T>(add(position[k], move[k]));
+    for (int k = 0; k < x.extents[0]; ++k) row[k] = static_cast<T>(add(position[k], move[k]));
   }
 };
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-#include <plesio/detail/positions.hpp>
+#include <plesio/detail/columns.hpp>
 #include <plesio/detail/view_of.hpp>
 #include <plesio/limits.hpp>
 
@@ -29,7 +29,14 @@ struct SendEntry {
 
 /// An `Extent` whose fields all merge by maximum.
 struct Extremes {
-  enum : std::uint8_t { high = 0, negated_low = 3, magnitude = 6, negated_bad_index = 7, size = 8 };
+  enum : std::uint8_t {
+    high = 0,
+    negated_low = 3,
+    magnitude = 6,
+    negated_bad_index = 7,
+    negated_bad_radius = 8,
+    size = 9
+  };
 
   double largest[size];
 };
@@ -40,6 +47,7 @@ struct MeasureExtent {
   Positions positions;
   Decomposition decomposition;
   bool folds;
+  Reals radii;
 
   KOKKOS_FUNCTION static void init(Extremes& all) {
     for (double& value : all.largest) value = -HUGE_VAL;
@@ -62,9 +70,12 @@ struct MeasureExtent {
       return;
     }
     if (folds) place = decomposition.fold(place);
+    double const radius = radii.given() ? radii(i) : 0;
+    if (!(radius >= 0)) raise(Extremes::negated_bad_radius, -static_cast<double>(i));
+    Bounds const own = decomposition.around(place, radius);
     for (int a = 0; a < 3; ++a) {
-      raise(Extremes::high + a, place[a]);
-      raise(Extremes::negated_low + a, -place[a]);
+      raise(Extremes::high + a, own.high[a]);
+      raise(Extremes::negated_low + a, -own.low[a]);
       raise(Extremes::magnitude, std::fabs(x[a]));
     }
   }
@@ -107,6 +118,7 @@ struct ToBalancedOwner {
 /// Sends each particle to all who need it as a ghost.
 struct ToNeighbors {
   Positions positions;
+  Reals radii;
   Decomposition decomposition;
   bool copies;
   Bounds interior;
@@ -117,10 +129,11 @@ struct ToNeighbors {
   KOKKOS_FUNCTION void operator()(int i, Send const& send) const {
     Vector place = decomposition.place(positions(i));
     if (copies) place = decomposition.fold(place);
-    if (interior.holds(place)) return;
+    Bounds const own = decomposition.around(place, radii.given() ? radii(i) : 0);
+    if (interior.holds(own)) return;
     int served = -1;
     for (int t = 0; t < count; ++t) {
-      if (!targets[t].places.holds(place) || targets[t].rank == served) continue;
+      if (!targets[t].places.meets(own) || targets[t].rank == served) continue;
       if (copies) served = targets[t].rank;
       send(t);
     }
@@ -173,17 +186,22 @@ class Router {
  public:
   explicit Router(ExecutionSpace const& exec) : exec_(exec) {}
 
-  /// Waits. Throws `InvalidInput` for a position that has no place.
-  Extent measure(Positions const& positions, Decomposition const& decomposition, bool folds) {
+  /// Waits. Throws `InvalidInput` for a position that has no place, or a bad radius.
+  Extent measure(Positions const& positions, Decomposition const& decomposition, bool folds,
+                 Reals const& radii = {}) {
     Extremes all{};
     MeasureExtent::init(all);
     if (positions.size > 0) {
       all = spaces::reduce("plesio::mpi::measure", exec_, positions.size,
-                           MeasureExtent{positions, decomposition, folds});
+                           MeasureExtent{positions, decomposition, folds, radii});
     }
     if (double const bad_index = -all.largest[Extremes::negated_bad_index]; bad_index < HUGE_VAL) {
       throw InvalidInput(message("the position of particle ", static_cast<int>(bad_index),
                                  " is not finite, or lies too far outside the box"));
+    }
+    if (double const bad_index = -all.largest[Extremes::negated_bad_radius]; bad_index < HUGE_VAL) {
+      throw InvalidInput(
+          message("the radius of particle ", static_cast<int>(bad_index), " is negative or NaN"));
     }
     Extent extent{{}, all.largest[Extremes::magnitude]};
     for (int a = 0; a < 3; ++a) {
@@ -219,12 +237,12 @@ class Router {
   }
 
   /// The same with a send entry for each ghost, in the order of `targets`.
-  void to_neighbors(Positions const& positions, Decomposition const& decomposition,
-                    Bounds const& places, std::vector<Target> const& targets, bool copies,
-                    std::vector<int>& counts) {
+  void to_neighbors(Positions const& positions, Reals const& radii,
+                    Decomposition const& decomposition, Bounds const& places,
+                    std::vector<Target> const& targets, bool copies, std::vector<int>& counts) {
     std::vector<int> ranks(targets.size());
     for (std::size_t t = 0; t < targets.size(); ++t) ranks[t] = targets[t].rank;
-    sort(ToNeighbors{positions, decomposition, copies, interior(places, targets),
+    sort(ToNeighbors{positions, radii, decomposition, copies, interior(places, targets),
                      upload(targets_, targets), static_cast<int>(targets.size())},
          ranks, counts);
   }

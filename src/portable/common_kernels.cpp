@@ -1,5 +1,6 @@
 #include <Kokkos_Core.hpp>
 
+#include "portable/build_tree.hpp"
 #include "portable/gather.hpp"
 #include "portable/kernels.hpp"
 #include "portable/measure.hpp"
@@ -8,6 +9,7 @@
 #include "portable/prepare.hpp"
 #include "portable/prune.hpp"
 #include "portable/rows.hpp"
+#include "portable/search_tree.hpp"
 #include "portable/select.hpp"
 #include "portable/split.hpp"
 #include "spaces/spaces.hpp"
@@ -37,10 +39,17 @@ class PortableCommonKernels final : public search::CommonKernels {
     portable::gather(exec(queue), args);
   }
 
-  [[nodiscard]] search::RadiusRange measure_radii(Stream const& stream, Reals const& radii,
-                                                  double bound) const override {
-    return spaces::reduce("plesio::measure_radii", exec(stream), max<std::int64_t>(radii.rows, 0),
-                          MeasureRadii{radii, bound});
+  [[nodiscard]] search::RadiusRange measure_radii(Stream const& stream,
+                                                  Columns const& columns) const override {
+    return spaces::reduce("plesio::measure_radii", exec(stream), columns.positions.size,
+                          MeasureRadii{columns.radii});
+  }
+
+  void take_census(Queue const& queue, Columns const& columns, search::Classifier const& classifier,
+                   rules::Census* census) const override {
+    int const workers = columns.positions.size / (runs_on_host<ExecutionSpace> ? 4096 : 64) + 1;
+    for_each("plesio::census", exec(queue), workers,
+             TakeCensus{columns, classifier, census, workers});
   }
 
   [[nodiscard]] search::Sample draw(Stream const& stream,
@@ -56,6 +65,20 @@ class PortableCommonKernels final : public search::CommonKernels {
           spaces::reduce("plesio::read_position", exec(stream), 1, ReadCoordinate{positions, i, k});
     }
     return x;
+  }
+
+  void build_tree(Queue const& queue, search::TreeBuild const& args, bool may_wait) const override {
+    portable::build_tree<ExecutionSpace>(queue, args, may_wait);
+  }
+
+  void search_tree(Queue const& queue, search::TreeSearch const& args) const override {
+    portable::search_tree(exec(queue), args);
+  }
+
+  void copy_other_counts(Queue const& queue, Rows const& rows, rules::Attributes const* attributes,
+                         int classes, int* counts) const override {
+    for_each("plesio::copy_other_counts", exec(queue), rows.size,
+             CopyOtherCount{rows.counts, attributes, classes, counts});
   }
 
   void copy_ints(Queue const& queue, int const* source, int* target, int count) const override {

@@ -204,10 +204,52 @@ struct FollowParticles {
     }
     if (dot(moved, moved) <= squared_limit && arrays.wrapping.extent(x, flags) <= largest_extent) {
       arrays.place(p, i, x, wrapped, flags);
-    } else if (state->due != guard.epoch) {
-      // The host's memory is far away, so only one thread writes there.
-      bool const is_first = Kokkos::atomic_exchange(&state->due, guard.epoch) != guard.epoch;
-      if (is_first && news != nullptr) news->due = true;
+    } else {
+      ask_for_rebuild();
+    }
+  }
+
+  KOKKOS_FUNCTION void ask_for_rebuild() const {
+    if (state->due == guard.epoch) return;
+    // The host's memory is far away, so only one thread writes there.
+    bool const is_first = Kokkos::atomic_exchange(&state->due, guard.epoch) != guard.epoch;
+    if (is_first && news != nullptr) news->due = true;
+  }
+};
+
+struct CopyRadius {
+  double const* source;
+  double* target;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { target[i] = source[i]; }
+};
+
+/// Runs after `follow`, and takes the present radii. What one has grown counts as a move.
+template <class Scalar>
+struct FollowRadii {
+  FollowParticles<Scalar> follow;
+  Reals given;
+  /// Per particle: the radius that the list was built for, and the one that loops use.
+  double const* listed;
+  double* present;
+  /// For the sum of the two, and for the growth alone.
+  double limit;
+  double most_growth;
+  UpdateNews* news;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t p) const {
+    if (!follow.guard.admits(false)) return;
+    int const i = follow.arrays.order[p];
+    double const radius = present[i] = given(i);
+    double const growth = radius - listed[i];
+    if (radius >= 0 && growth <= 0) return;
+    if (!(radius >= 0 && growth <= most_growth) && follow.news == nullptr) {
+      // A rebuild in a graph keeps the listed radii, so it would not help.
+      follow.state->epoch = 0;
+      news->failure = GraphFailure::outgrown;
+    } else if (!(radius >= 0 && growth <= most_growth &&
+                 norm(follow.displacement(p)) + growth <= limit)) {
+      follow.ask_for_rebuild();
     }
   }
 };

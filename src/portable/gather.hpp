@@ -23,8 +23,7 @@ struct Gather : search::Gathering {
       own.excluded_groups |= excluded_groups[lowest_bit(rest)];
     }
     own.key.active = !columns.active.given();
-    if (rules.kinds > 0) set_kind(i, own.key);
-    if (rules.radii && own.key.size_class != rules::no_size_class) set_radius(i, own);
+    if (rules.kinds > 0 || rules.radii) set_size(i, own);
     if (rules.special_levels() != 0 && i < columns.special_counts.rows) check_special(i);
     if (attributes != nullptr) attributes[i] = own;
     if (i < ids.size) ids.heads[i] = search::IdTable::end;
@@ -34,39 +33,21 @@ struct Gather : search::Gathering {
     report->errors.record<spaces::Atomics>({error, is_query, i});
   }
 
-  KOKKOS_FUNCTION void set_kind(int i, rules::ExclusionKey& key) const {
-    auto const type = columns.types(i);
-    if (type < 0 || type >= types) {
-      key.size_class = rules::no_size_class;
-      refuse(rules::InputError::type, i);
-      return;
-    }
-    key.kind = static_cast<std::uint16_t>(kind_of_type[type]);
-    key.size_class = static_cast<std::uint8_t>(class_of_kind[key.kind]);
-  }
-
-  KOKKOS_FUNCTION void set_radius(int i, rules::Attributes& own) const {
-    double const radius = columns.radii(i);
-    own.key.size_class = rules::no_size_class;
-    if (!(radius >= 0) || radius == HUGE_VAL) {
-      refuse(rules::InputError::radius, i);
-      return;
-    }
-    if (radius > radii.largest[0]) {
-      refuse(rules::InputError::outgrown, i);
-      return;
-    }
-    for (int n = 0; n < rules::max_size_classes; ++n) {
-      if (n < radii.classes && radius <= radii.largest[n]) {
-        own.key.size_class = static_cast<std::uint8_t>(n);
-      }
-    }
-    own.relative_radius = static_cast<float>((radius + rules.cutoff / 2) / largest_cutoff);
+  KOKKOS_FUNCTION void set_size(int i, rules::Attributes& own) const {
+    search::Size const size = classifier.size_of(columns, i);
+    own.key.kind = static_cast<std::uint16_t>(size.kind);
+    own.key.size_class = static_cast<std::uint8_t>(size.size_class);
+    if (size.error != rules::InputError::none) refuse(size.error, i);
+    if (size.error != rules::InputError::none || !rules.radii) return;
+    double const skin = rules.combine == Combine::sum ? rules.cutoff / 2 : rules.cutoff;
+    own.relative_radius = static_cast<float>((size.radius + skin) / largest_cutoff);
 
     constexpr double much_smaller = 0.8;
     search::RadiusCheck& check = report->radii;
-    if (radius >= much_smaller * radii.largest[0] && !check.has_large) check.has_large = true;
-    if (radius < much_smaller * radii.smallest && !check.has_smaller) check.has_smaller = true;
+    double const largest = classifier.classes.largest_radii[0];
+    if (size.radius >= much_smaller * largest && !check.has_large) check.has_large = true;
+    if (size.radius < much_smaller * smallest_radius && !check.has_smaller)
+      check.has_smaller = true;
   }
 
   KOKKOS_FUNCTION void check_special(int i) const {

@@ -9,6 +9,7 @@
 #include <plesio/detail/kokkos_bridge.hpp>
 
 #include "search/common_kernels.hpp"
+#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 
@@ -16,7 +17,6 @@ struct MeasureRadii {
   using value_type = search::RadiusRange;
 
   Reals radii;
-  double bound;
 
   KOKKOS_FUNCTION static void init(value_type& range) { range = {HUGE_VAL, -1}; }
   KOKKOS_FUNCTION static void join(PLESIO_JOINED value_type& range,
@@ -26,8 +26,33 @@ struct MeasureRadii {
   }
   KOKKOS_FUNCTION void operator()(std::int64_t i, value_type& range) const {
     double const radius = radii(i);
-    if (!(radius >= 0) || radius >= bound) return;
+    if (!(radius >= 0) || radius == HUGE_VAL) return;
     range = {min(range.smallest, radius), max(range.largest, radius)};
+  }
+};
+
+/// So many `workers` each count a share of the particles.
+struct TakeCensus {
+  Columns columns;
+  search::Classifier classifier;
+  rules::Census* census;
+  int workers;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t worker) const {
+    rules::Census own{};
+    std::int64_t const share = divide_up(columns.positions.size, workers);
+    auto const end = min<std::int64_t>((worker + 1) * share, columns.positions.size);
+    for (auto i = worker * share; i < end; ++i) {
+      search::Size const size = classifier.size_of(columns, static_cast<int>(i));
+      if (size.error != rules::InputError::none) continue;
+      ++own.counts[size.size_class];
+      own.largest_radii[size.size_class] = max(own.largest_radii[size.size_class], size.radius);
+    }
+    for (int n = 0; n < classifier.classes.count; ++n) {
+      if (own.counts[n] == 0) continue;
+      spaces::Atomics::add(census->counts + n, own.counts[n]);
+      spaces::raise(census->largest_radii + n, own.largest_radii[n]);
+    }
   }
 };
 

@@ -197,7 +197,7 @@ struct IsNear {
 
   [[nodiscard]] KOKKOS_FUNCTION float cutoff(float a, float b) const {
     rules::PairRules const& rules = pairs.test.rules;
-    if (rules.radii) return a + b;
+    if (rules.radii) return combined(rules.combine, a, b);
     return rules.relative_cutoffs[static_cast<int>(a) * rules.kinds + static_cast<int>(b)];
   }
 

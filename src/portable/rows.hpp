@@ -40,6 +40,18 @@ struct PadRow {
   }
 };
 
+/// See `CommonKernels::copy_other_counts`.
+struct CopyOtherCount {
+  int const* source;
+  rules::Attributes const* attributes;
+  int classes;
+  int* target;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    target[i] = attributes[i].key.size_class < classes ? 0 : source[i];
+  }
+};
+
 struct CopyInt {
   int const* source;
   int* target;

@@ -4,14 +4,12 @@
 
 #include <cstdint>
 
+#include <plesio/combine.hpp>
 #include <plesio/detail/columns.hpp>
 
 namespace plesio::detail::rules {
 
-/// Particles are sorted by size into at most this many classes, each with a grid of its own.
-inline constexpr int max_size_classes = 4;
-
-/// The size class of a particle with a bad type or radius, which no grid takes.
+/// The size class of a particle with a bad type or radius, which no search takes.
 inline constexpr std::uint8_t no_size_class = 255;
 
 /// What the exclusions ask about one particle.
@@ -29,7 +27,7 @@ struct alignas(16) Attributes {
   ExclusionKey key;
   /// The groups that it makes no pair with.
   std::uint32_t excluded_groups;
-  /// Its radius plus half the skin, as a fraction of the build's largest cutoff.
+  /// Its radius plus its share of the skin, as a fraction of the build's largest cutoff.
   float relative_radius;
 };
 
@@ -60,6 +58,7 @@ struct PairRules {
   /// The one cutoff, or with `radii` the skin.
   double cutoff;
   bool radii;
+  Combine combine;
   /// The side of the two tables; 0 if no rule is about types.
   int kinds;
   /// Each pair of kinds' cutoff, or 0 if they make no pair. With `radii`, only the 0 counts.

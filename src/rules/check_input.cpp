@@ -31,11 +31,10 @@ void check_column(char const* name, Column const& column, int size, bool needed)
   if (needed && !column.given()) {
     throw InvalidInput(message("the rules need Particles::", name, ", which is not set"));
   }
-  if (column.given() && column.rows != size) {
+  if (column.given() && column.rows < size) {
     throw InvalidInput(message("Particles::", name, " has ", column.rows,
-                               " entries, but there are ", size, " positions, so ",
-                               column.rows < size ? "particle " : "entry ",
-                               std::min<std::int64_t>(column.rows, size), " has no match"));
+                               " entries, but there are ", size, " positions, so particle ",
+                               column.rows, " has no match"));
   }
 }
 
@@ -73,12 +72,20 @@ void check_options(Options const& options) {
   }
 }
 
-void check_rules(Rules const& rules) {
+void check_rules(Rules const& rules, bool may_lack_cutoff) {
   if (rules.add_radii && !rules.type_cutoffs.empty()) {
     throw InvalidInput("cutoffs come from radii or from types, but the rules ask for both");
   }
+  if (rules.combine != Combine::sum && !rules.add_radii) {
+    throw InvalidInput("Rules::combine is about radii, so it needs Rules::add_radii");
+  }
   if (rules.add_radii || !rules.type_cutoffs.empty()) {
     check_part("cutoff", rules.cutoff);
+  } else if (rules.cutoff == no_cutoff) {
+    if (!may_lack_cutoff) {
+      throw InvalidInput(
+          "the cutoff must be positive and finite, unless a Builder is to find Options::nearest");
+    }
   } else {
     geometry::check_length("cutoff", rules.cutoff);
   }
@@ -93,6 +100,15 @@ void check_rules(Rules const& rules) {
   for (auto const& pair : rules.excluded_types) {
     for (int const type : pair) check_type(rules, type);
   }
+}
+
+void check_symmetry(Rules const& rules, bool half) {
+  if (!half || rules.combine != Combine::own) return;
+  throw InvalidInput("with Combine::own a pair may be in only one of its rows, so no list is half");
+}
+
+void check_radii(Columns const& columns) {
+  check_column("radii", columns.radii, columns.positions.size, false);
 }
 
 void check_columns(Columns const& columns, Rules const& rules, Options const& options, bool rows) {
@@ -170,6 +186,14 @@ void throw_input_error(FirstError const& found) {
       throw InvalidInput(
           "write_edges wrote nothing, because a graph had rebuilt the list with more pairs than "
           "the EdgeViews have room for: size them for the list's capacity");
+    case InputError::images:
+      throw InvalidInput(message("the nearest of ", noun, i,
+                                 " reach at least half the box's shortest period, so a pair can "
+                                 "have two images: ask for shifts"));
+    case InputError::remote:
+      throw InvalidInput(
+          message("the nearest of ", noun, i,
+                  " are so far away that millions of periodic images are as near: give a cutoff"));
     case InputError::outgrown:
       throw InvalidInput(message("the radius of ", noun, i, " changed during the build"));
     default:

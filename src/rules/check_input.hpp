@@ -13,7 +13,13 @@
 namespace plesio::detail::rules {
 
 void check_options(Options const& options);
-void check_rules(Rules const& rules);
+void check_rules(Rules const& rules, bool may_lack_cutoff = false);
+
+/// Checks that `rules` suit a list that may be `half`.
+void check_symmetry(Rules const& rules, bool half);
+
+/// Checks that there is a radius for each particle, if there are any.
+void check_radii(Columns const& columns);
 
 /// Checks that `columns` agree with each other and have what `rules` ask about. Special partners
 /// are needed only if these particles have `rows`.

@@ -9,38 +9,28 @@
 
 #include "base/free_memory.hpp"
 #include "base/message.hpp"
-#include "rules/attributes.hpp"
+#include "rules/size_classes.hpp"
 
 namespace plesio::detail::rules {
 namespace {
 
-/// All that tells one type from another.
-struct TypeRow {
-  /// Its cutoff with itself, before any exclusion.
-  double size;
-  /// The types with which its cutoff is not the usual one.
-  std::map<int, double> exceptions;
-
-  bool operator<(TypeRow const& other) const {
-    return std::tie(size, exceptions) < std::tie(other.size, other.exceptions);
-  }
-};
+/// All that tells one type from another: the types with which its cutoff is not the usual one.
+using TypeRow = std::map<int, double>;
 
 std::vector<TypeRow> type_rows(Rules const& rules, double usual) {
-  std::vector<TypeRow> rows(rules.types, {usual, {}});
+  std::vector<TypeRow> rows(rules.types);
   auto const set = [&](int a, int b, double cutoff) {
     for (auto const& [type, other] : {std::pair(a, b), std::pair(b, a)}) {
-      rows[type].exceptions[other] = cutoff;
-      if (cutoff == usual) rows[type].exceptions.erase(other);
+      rows[type][other] = cutoff;
+      if (cutoff == usual) rows[type].erase(other);
     }
   };
-  for (auto const& [a, b, cutoff] : rules.type_cutoffs) {
-    set(a, b, cutoff);
-    if (a == b) rows[a].size = cutoff;
-  }
+  for (auto const& [a, b, cutoff] : rules.type_cutoffs) set(a, b, cutoff);
   for (auto const& [a, b] : rules.excluded_types) set(a, b, 0);
   return rows;
 }
+
+bool are_alike(double a, double b) { return std::min(a, b) >= size_class_span * std::max(a, b); }
 
 void check_table_fits(std::size_t kinds) {
   // The host's table, the kernels' copy of it, and two copies in float.
@@ -72,13 +62,10 @@ TypeKinds::TypeKinds(Rules const& rules) : rules_(rules) {
   std::size_t const count = known.size();
   check_table_fits(count);
   cutoffs_.assign(count * count, usual);
-  std::vector<double> sizes(count);
   for (auto const& [row, kind] : known) {
-    sizes[kind] = row.size;
-    for (auto const& [type, cutoff] : row.exceptions)
-      cutoffs_[kind * count + kinds_[type]] = cutoff;
+    for (auto const& [type, cutoff] : row) cutoffs_[kind * count + kinds_[type]] = cutoff;
   }
-  classify(sizes);
+  classify(count);
 }
 
 bool TypeKinds::stands_for(Rules const& rules) const {
@@ -92,49 +79,33 @@ bool TypeKinds::stands_for(Rules const& rules) const {
                     rules_.type_cutoffs.begin(), rules_.type_cutoffs.end(), same);
 }
 
-/// A kind without a cutoff with itself joins the smallest class.
-void TypeKinds::classify(std::vector<double> const& sizes) {
-  std::size_t const count = sizes.size();
-  size_classes_.assign(count, 0);
-  int classes = 0;
-  for (double bound = HUGE_VAL; classes < max_size_classes; ++classes) {
-    double largest = 0;
-    for (double const size : sizes) largest = size < bound ? std::max(largest, size) : largest;
-    if (largest == 0) break;
-    for (std::size_t kind = 0; kind < count; ++kind) {
-      if (sizes[kind] < bound) size_classes_[kind] = classes;
-    }
-    bound = size_class_span * largest;
+/// A kind joins the first class whose first kind has cutoffs like its own, or else the last class.
+void TypeKinds::classify(std::size_t count) {
+  // If each kind has about the longest cutoff with itself, the pairs within kinds outnumber the
+  // candidates that one grid tests in vain.
+  double const longest = *std::max_element(cutoffs_.begin(), cutoffs_.end());
+  bool is_even = true;
+  for (std::size_t kind = 0; kind < count; ++kind) {
+    is_even = is_even && are_alike(cutoffs_[kind * count + kind], longest);
   }
-  classes = std::max(classes, 1);
-  class_cutoffs_.assign(classes, std::vector<double>(classes));
+  std::vector<double const*> first_rows;
+  for (std::size_t kind = 0; kind < count; ++kind) {
+    double const* const row = &cutoffs_[kind * count];
+    auto const found = std::find_if(first_rows.begin(), first_rows.end(), [&](double const* first) {
+      return is_even || std::equal(row, row + count, first, are_alike);
+    });
+    auto const type_class =
+        std::min<int>(static_cast<int>(found - first_rows.begin()), max_size_classes - 1);
+    if (type_class == static_cast<int>(first_rows.size())) first_rows.push_back(row);
+    type_classes_.push_back(type_class);
+  }
+  class_count_ = static_cast<int>(first_rows.size());
+  class_cutoffs_.assign(first_rows.size() * first_rows.size(), 0);
   for (std::size_t n = 0; n < cutoffs_.size(); ++n) {
-    double& most = class_cutoffs_[size_classes_[n / count]][size_classes_[n % count]];
+    double& most =
+        class_cutoffs_[type_classes_[n / count] * class_count_ + type_classes_[n % count]];
     most = std::max(most, cutoffs_[n]);
   }
-}
-
-SizeClasses::SizeClasses(Rules const& rules, TypeKinds const& kinds,
-                         std::vector<double> const& radii) {
-  if (!rules.add_radii) {
-    cutoffs_ = kinds.size() > 0 ? kinds.class_cutoffs() : decltype(cutoffs_){{rules.cutoff}};
-    return;
-  }
-  for (double const a : radii) {
-    auto& row = cutoffs_.emplace_back();
-    for (double const b : radii) row.push_back((a + b) + rules.cutoff);
-  }
-}
-
-double SizeClasses::between(int a, int first, int last) const {
-  auto const row = cutoffs_[a].begin();
-  return *std::max_element(row + first, row + last + 1);
-}
-
-double SizeClasses::largest_cutoff() const {
-  double most = 0;
-  for (int a = 0; a < size(); ++a) most = std::max(most, between(a, 0, size() - 1));
-  return most;
 }
 
 }  // namespace plesio::detail::rules

@@ -6,10 +6,6 @@
 
 namespace plesio::detail::rules {
 
-/// A size class holds the sizes from its largest down to this fraction of it. Its smallest
-/// particles then test up to 8 times the volume that they need.
-inline constexpr double size_class_span = 0.5;
-
 /// The longest cutoff that `rules` name. Radii may add to it.
 double named_cutoff(Rules const& rules);
 
@@ -26,45 +22,28 @@ class TypeKinds {
   [[nodiscard]] bool stands_for(Rules const& rules) const;
 
   /// The side of the table, or 0 if no rule is about types.
-  [[nodiscard]] int size() const { return static_cast<int>(size_classes_.size()); }
+  [[nodiscard]] int size() const { return static_cast<int>(type_classes_.size()); }
 
   /// Per type.
   [[nodiscard]] std::vector<int> const& kinds() const { return kinds_; }
-  /// Per kind.
-  [[nodiscard]] std::vector<int> const& size_classes() const { return size_classes_; }
+  /// Per kind. The kinds of one *type class* have about the same cutoffs.
+  [[nodiscard]] std::vector<int> const& type_classes() const { return type_classes_; }
+  [[nodiscard]] int class_count() const { return class_count_; }
   /// Per pair of kinds: see `PairRules::kind_cutoffs`.
   [[nodiscard]] std::vector<double> const& cutoffs() const { return cutoffs_; }
 
-  /// The largest cutoff between each two size classes.
-  [[nodiscard]] std::vector<std::vector<double>> const& class_cutoffs() const {
-    return class_cutoffs_;
-  }
+  /// The largest cutoff between each two type classes.
+  [[nodiscard]] std::vector<double> const& class_cutoffs() const { return class_cutoffs_; }
 
  private:
-  void classify(std::vector<double> const& sizes);
+  void classify(std::size_t count);
 
   Rules rules_;
   std::vector<int> kinds_;
-  std::vector<int> size_classes_;
+  std::vector<int> type_classes_;
+  int class_count_ = 0;
   std::vector<double> cutoffs_;
-  std::vector<std::vector<double>> class_cutoffs_;
-};
-
-/// The cutoffs between the size classes of one build. Class 0 has the largest particles.
-class SizeClasses {
- public:
-  /// `radii` has each class's largest radius, in falling order, if the rules add radii.
-  SizeClasses(Rules const& rules, TypeKinds const& kinds, std::vector<double> const& radii);
-
-  [[nodiscard]] int size() const { return static_cast<int>(cutoffs_.size()); }
-
-  /// The largest cutoff between class `a` and the classes from `first` to `last`; 0 if those make
-  /// no pair.
-  [[nodiscard]] double between(int a, int first, int last) const;
-  [[nodiscard]] double largest_cutoff() const;
-
- private:
-  std::vector<std::vector<double>> cutoffs_;
+  std::vector<double> class_cutoffs_;
 };
 
 }  // namespace plesio::detail::rules

@@ -22,8 +22,11 @@ enum class InputError : std::uint8_t {
   box,
   /// The views of `write_edges` are shorter than the list that a graph has rebuilt.
   edges,
+  /// Without a cutoff: a row's nearest need shifts, or are too far away to be searched for.
+  images,
+  remote,
 };
-inline constexpr int input_error_count = 9;
+inline constexpr int input_error_count = 11;
 
 /// One error, and the particle, query or system that has it.
 struct FirstError {

@@ -116,7 +116,7 @@ struct PairTest {
   [[nodiscard]] PLESIO_FUNCTION bool is_near(int i, int j, Vector const& d) const {
     double cutoff = rules.cutoff;
     if (rules.radii) {
-      cutoff = add(add(i_set.radii(i), j_set.radii(j)), rules.cutoff);
+      cutoff = add(combined(rules.combine, i_set.radii(i), j_set.radii(j)), rules.cutoff);
     } else if (rules.kinds > 0) {
       cutoff = kind_cutoff(i_set.attributes[i].key.kind, j_set.attributes[j].key.kind);
     }

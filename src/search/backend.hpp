@@ -14,6 +14,8 @@
 
 namespace plesio::detail::search {
 
+struct TreeSearch;
+
 /// Memory in which the blocks of one kernel leave values for each other. The kernels of one stream
 /// take turns with it.
 struct KernelScratch {
@@ -54,14 +56,18 @@ class Backend {
   virtual bool search(Queue const& queue, SearchArgs const& args, Filter filter, Pass pass,
                       SearchOutput const& output) = 0;
 
-  /// Fills the search's part of the rows from its saved masks, if all fit. The first search of a
-  /// build also pads a table.
+  /// Fills the search's part of the rows from its saved masks, if all fit. If that part is the
+  /// first, it also pads a table.
   virtual void expand(Queue const& queue, SearchArgs const& args, SearchOutput const& output) = 0;
 
   /// The two passes of the all-pairs search. The fill does nothing unless the rows fit.
   virtual void count_all_pairs(Queue const& queue, AllPairs const& args, Rows const& rows) = 0;
   virtual void fill_all_pairs(Queue const& queue, AllPairs const& args, Rows const& rows,
                               Report* report) = 0;
+
+  /// Does `CommonKernels::search_tree`, if the family has kernels of its own for that. Returns
+  /// whether it has.
+  virtual bool search_tree(Queue const& /*queue*/, TreeSearch const& /*args*/) { return false; }
 
   /// Adds the row lengths to `totals`, which start at zero, and writes the offsets of a CSR list.
   virtual void scan_counts(Queue const& queue, Rows const& rows, ListTotals* totals) = 0;

@@ -10,6 +10,7 @@ int all_pairs_limit(DeviceTraits const& device) {
 }
 
 Algorithm choose_algorithm(RequestTraits const& request, DeviceTraits const& device) {
+  if (request.lacks_cutoff || request.algorithm == Algorithm::tree) return Algorithm::tree;
   if (request.is_batch) return Algorithm::binned;
   if (request.algorithm != Algorithm::automatic) return request.algorithm;
   return request.particles <= all_pairs_limit(device) ? Algorithm::all_pairs : Algorithm::binned;
@@ -25,9 +26,8 @@ Filter choose_filter(RequestTraits const& request, DeviceTraits const& device) {
 }  // namespace
 
 KernelChoice choose_kernels(RequestTraits const& request, DeviceTraits const& device) {
-  if (choose_algorithm(request, device) == Algorithm::all_pairs) {
-    return {Algorithm::all_pairs, Filter::none, 0};
-  }
+  Algorithm const algorithm = choose_algorithm(request, device);
+  if (algorithm != Algorithm::binned) return {algorithm, Filter::none, 0};
   bool const thins = device.family != Family::portable && !request.removes_later &&
                      !request.has_radii && request.kinds <= 1;
   return {Algorithm::binned, choose_filter(request, device), thins ? request.nearest : 0};

@@ -30,10 +30,12 @@ struct RequestTraits {
   int nearest;
   /// Whether a predicate or a rule for special partners removes pairs after the search.
   bool removes_later;
+  bool lacks_cutoff;
 };
 
 struct KernelChoice {
   Algorithm algorithm;
+  /// That of the cells.
   Filter filter;
   /// See `SearchArgs::nearest`.
   int nearest;

@@ -10,17 +10,11 @@
 #include <plesio/detail/systems.hpp>
 
 #include "search/backend.hpp"
+#include "search/classifier.hpp"
 #include "search/sampling.hpp"
+#include "search/tree.hpp"
 
 namespace plesio::detail::search {
-
-/// The radii that a build is planned for.
-struct PlannedRadii {
-  /// Per size class, its largest radius.
-  double largest[rules::max_size_classes];
-  int classes;
-  double smallest;
-};
 
 /// Gathers the caller's per-particle arrays into `Attributes`, and checks them.
 struct Gathering {
@@ -29,10 +23,9 @@ struct Gathering {
   rules::PairRules rules;
   /// Per group, the groups that it makes no pair with.
   std::uint32_t excluded_groups[32];
-  int types;
-  int const* kind_of_type;
-  int const* class_of_kind;
-  PlannedRadii radii;
+  Classifier classifier;
+  /// The smallest radius that the build is planned for.
+  double smallest_radius;
   double largest_cutoff;
 
   rules::Attributes* attributes;
@@ -132,12 +125,24 @@ class CommonKernels {
                            Report* report) const = 0;
   virtual void gather(Queue const& queue, Gathering const& args) const = 0;
 
-  /// Of the valid radii below `bound`.
-  [[nodiscard]] virtual RadiusRange measure_radii(Stream const& stream, Reals const& radii,
-                                                  double bound) const = 0;
+  /// Of the valid radii.
+  [[nodiscard]] virtual RadiusRange measure_radii(Stream const& stream,
+                                                  Columns const& columns) const = 0;
+  /// Adds the valid particles to `census`.
+  virtual void take_census(Queue const& queue, Columns const& columns, Classifier const& classifier,
+                           rules::Census* census) const = 0;
   [[nodiscard]] virtual Sample draw(Stream const& stream, Sampler const& sampler) const = 0;
   [[nodiscard]] virtual Vector read_position(Stream const& stream, Positions const& positions,
                                              int i) const = 0;
+
+  /// If it `may_wait`, it runs no more kernels than these particles need.
+  virtual void build_tree(Queue const& queue, TreeBuild const& args, bool may_wait) const = 0;
+  virtual void search_tree(Queue const& queue, TreeSearch const& args) const = 0;
+  /// Copies the lengths of the rows that are not of the first so many size `classes`, and gives the
+  /// others zero.
+  virtual void copy_other_counts(Queue const& queue, Rows const& rows,
+                                 rules::Attributes const* attributes, int classes,
+                                 int* counts) const = 0;
 
   /// A null `source` stands for zeros.
   virtual void copy_ints(Queue const& queue, int const* source, int* target, int count) const = 0;

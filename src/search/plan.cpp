@@ -7,6 +7,7 @@
 #include "base/message.hpp"
 #include "geometry/plan_geometry.hpp"
 #include "rules/check_input.hpp"
+#include "rules/cutoffs.hpp"
 
 namespace plesio::detail::search {
 namespace {
@@ -14,54 +15,19 @@ namespace {
 /// A grid is no finer than this fraction of the largest cutoff, so that their ratio fits a float.
 constexpr double least_fraction = 1e-30;
 
-class Planner {
- public:
-  Planner(Plan& plan, Input const& input, rules::SizeClasses const& classes, bool shifts)
-      : plan_(plan),
-        input_(input),
-        classes_(classes),
-        search_{0, classes.largest_cutoff(), shifts, input.rules.special != Rules().special} {}
-
-  /// Plans the pairs of the classes `first` to `last` among themselves.
-  void within(int first, int last, double cutoff) {
-    if (!choose_grid(cutoff)) return;
-    int const particles = add_grid(false, first, last);
-    plan_.searches.push_back({has_queries() ? add_grid(true, first, last) : particles, particles});
+/// Adds a grid of the particles like `grid`, and one of the queries if there are any.
+PlannedSearch add_grids(Plan& plan, Input const& input, PlannedGrid grid) {
+  grid.geometry = checked_geometry(input.box, input.particles.positions.size, grid.search);
+  if (grid.search.special && input.rules.global_box) {
+    grid.geometry.far = geometry::far_images(*input.rules.global_box, grid.search.largest_cutoff);
   }
-
-  /// Plans the pairs of class `large` with the smaller ones, up to `last`.
-  void across(int large, int last) {
-    if (!choose_grid(classes_.between(large, large + 1, last))) return;
-    int const larger = add_grid(false, large, large);
-    int const smaller = add_grid(false, large + 1, last);
-    plan_.searches.push_back({has_queries() ? add_grid(true, large, large) : larger, smaller});
-    plan_.searches.push_back({has_queries() ? add_grid(true, large + 1, last) : smaller, larger});
-  }
-
- private:
-  [[nodiscard]] bool has_queries() const { return input_.queries != nullptr; }
-
-  bool choose_grid(double cutoff) {
-    if (cutoff == 0) return false;
-    search_.cutoff = std::max(cutoff, least_fraction * search_.largest_cutoff);
-    geometry_ = checked_geometry(input_.box, input_.particles.positions.size, search_);
-    if (search_.special && input_.rules.global_box) {
-      geometry_.far = geometry::far_images(*input_.rules.global_box, search_.largest_cutoff);
-    }
-    return true;
-  }
-
-  int add_grid(bool queries, int first, int last) {
-    plan_.grids.push_back({queries, first, last, search_, geometry_});
-    return static_cast<int>(plan_.grids.size()) - 1;
-  }
-
-  Plan& plan_;
-  Input const& input_;
-  rules::SizeClasses const& classes_;
-  geometry::Search search_;
-  geometry::Geometry geometry_{};
-};
+  auto const particles = static_cast<int>(plan.grids.size());
+  plan.grids.push_back(grid);
+  if (input.queries == nullptr) return {particles, particles};
+  grid.queries = true;
+  plan.grids.push_back(grid);
+  return {particles + 1, particles};
+}
 
 void check_batch(Input const& input) {
   rules::check_batch_size(input.systems, input.particles.positions.size);
@@ -72,15 +38,10 @@ void check_batch(Input const& input) {
 
 }  // namespace
 
-std::size_t Plan::widest_grid() const {
-  auto const narrower = [](PlannedGrid const& a, PlannedGrid const& b) {
-    return a.search.cutoff < b.search.cutoff;
-  };
-  return std::max_element(grids.begin(), grids.end(), narrower) - grids.begin();
-}
-
 void check_input(Input const& input, Options const& options) {
-  rules::check_rules(input.rules);
+  rules::check_rules(input.rules, options.nearest > 0);
+  rules::check_symmetry(input.rules, options.half);
+  geometry::check_plane(input.particles.positions, input.box);
   rules::check_columns(input.particles, input.rules, options, input.queries == nullptr);
   if (input.systems.given()) check_batch(input);
   if (input.queries == nullptr) return;
@@ -103,6 +64,7 @@ rules::PairRules pair_rules(Input const& input, Options const& options, int kind
   rules.has_active = input.i_columns().active.given();
   rules.cutoff = given.cutoff;
   rules.radii = given.add_radii;
+  rules.combine = given.combine;
   rules.kinds = kinds;
   rules.excludes_groups = !given.excluded_groups.empty();
   rules.intra = given.exclude_intra;
@@ -126,21 +88,30 @@ ListShape shape_of(Input const& input, Options const& options, rules::PairRules 
           rules.radii};
 }
 
-Plan plan_searches(Input const& input, rules::SizeClasses const& classes, Options const& options,
-                   bool one_grid) {
+Plan plan_searches(Input const& input, rules::Division const& division, Options const& options) {
   Plan plan;
-  Planner planner(plan, input, classes, options.shifts);
-  int const last = classes.size() - 1;
-  if (one_grid || options.algorithm == Algorithm::all_pairs) {
-    planner.within(0, last, classes.largest_cutoff());
-  } else {
-    for (int size_class = 0; size_class <= last; ++size_class) {
-      planner.within(size_class, size_class, classes.between(size_class, size_class, size_class));
-      if (size_class < last) planner.across(size_class, last);
-    }
+  double const largest = division.largest_cutoff;
+  if (largest == 0) return plan;
+  if (input.rules.cutoff != no_cutoff) geometry::check_length("cutoff", largest);
+  PlannedGrid const all{false,
+                        false,
+                        division.classes.count,
+                        {largest, largest, options.shifts, input.rules.special != Rules().special},
+                        {}};
+  if (options.algorithm == Algorithm::all_pairs) {
+    plan.all_pairs = add_grids(plan, input, all);
+  } else if (division.classes.bulk > 0) {
+    PlannedGrid bulk = all;
+    bulk.is_binned = true;
+    bulk.classes = division.classes.bulk;
+    bulk.search.cutoff = std::max(division.bulk_cutoff, least_fraction * largest);
+    plan.cells = add_grids(plan, input, bulk);
   }
+  if (division.needs_tree) plan.tree = add_grids(plan, input, all);
   // The box has been checked all the same.
-  if (input.particles.positions.size == 0 || input.rows(options) == 0) return {};
+  // Without a cutoff, even a row that has nothing to find gets a distance.
+  bool const has_nothing = input.particles.positions.size == 0 && input.rules.cutoff != no_cutoff;
+  if (has_nothing || input.rows(options) == 0) return {};
   return plan;
 }
 

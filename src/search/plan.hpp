@@ -2,6 +2,7 @@
 
 // What the host decides before the first kernel of a build.
 
+#include <optional>
 #include <vector>
 
 #include <plesio/detail/columns.hpp>
@@ -11,7 +12,7 @@
 
 #include "geometry/geometry.hpp"
 #include "rules/attributes.hpp"
-#include "rules/cutoffs.hpp"
+#include "rules/division.hpp"
 
 namespace plesio::detail::search {
 
@@ -35,11 +36,12 @@ struct Input {
   }
 };
 
-/// The particles or the queries of some size classes, which are sorted into one grid.
+/// The particles or the queries of the first so many size `classes`. Unless they are binned, their
+/// positions are only checked.
 struct PlannedGrid {
   bool queries;
-  int first_class;
-  int last_class;
+  bool is_binned;
+  int classes;
   geometry::Search search;
   /// In a batch, each system has its own.
   geometry::Geometry geometry;
@@ -52,11 +54,13 @@ struct PlannedSearch {
 };
 
 struct Plan {
+  /// The last has the largest cutoff.
   std::vector<PlannedGrid> grids;
-  std::vector<PlannedSearch> searches;
+  std::optional<PlannedSearch> all_pairs;
+  std::optional<PlannedSearch> cells;
+  std::optional<PlannedSearch> tree;
 
-  /// The grid with the largest cutoff. There must be one.
-  [[nodiscard]] std::size_t widest_grid() const;
+  [[nodiscard]] int searches() const { return (all_pairs || cells ? 1 : 0) + (tree ? 1 : 0); }
 };
 
 /// Throws `InvalidInput` if the arguments do not suit each other or `options`.
@@ -67,10 +71,8 @@ rules::PairRules pair_rules(Input const& input, Options const& options, int kind
 
 ListShape shape_of(Input const& input, Options const& options, rules::PairRules const& rules);
 
-/// Each size class is searched in cells of its own cutoff, and against all smaller classes in cells
-/// of the cutoff between them. All pairs has one search, as does a plan with `one_grid`. Throws
-/// what `checked_geometry` throws.
-Plan plan_searches(Input const& input, rules::SizeClasses const& classes, Options const& options,
-                   bool one_grid);
+/// The bulk is searched in cells, and all other pairs in a tree. Throws what `checked_geometry`
+/// throws.
+Plan plan_searches(Input const& input, rules::Division const& division, Options const& options);
 
 }  // namespace plesio::detail::search

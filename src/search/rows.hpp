@@ -67,10 +67,11 @@ struct Rows {
   }
 };
 
-/// The columns of each row that one search fills. Each search of a build goes on from the last.
+/// The columns of each row that the search of the cells fills: those after the entries of a tree.
 struct RowPart {
-  /// Null for the first search.
+  /// Null if there is no tree.
   int const* begins;
+  /// The row lengths.
   int const* ends;
 
   [[nodiscard]] PLESIO_FUNCTION bool is_first() const { return begins == nullptr; }

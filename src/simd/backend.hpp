@@ -5,14 +5,15 @@
 #include <memory>
 
 #include "portable/kernels.hpp"
+#include "search/tree.hpp"
 #include "simd/kernels.hpp"
 #include "spaces/dispatch.hpp"
 #include "spaces/stream.hpp"
 
 namespace plesio::detail::simd {
 
-/// A build on the host. The binned search, its fill and the sort use explicit SIMD, and the other
-/// steps are the portable ones.
+/// A build on the host. The searches of cells and trees, the fill and the sort use explicit SIMD,
+/// and the other steps are the portable ones.
 template <class ExecutionSpace>
 class SimdBackend final : public search::Backend {
   using Queue = search::Queue;
@@ -61,6 +62,15 @@ class SimdBackend final : public search::Backend {
   void fill_all_pairs(Queue const& queue, search::AllPairs const& args, search::Rows const& rows,
                       search::Report* report) override {
     portable_->fill_all_pairs(queue, args, rows, report);
+  }
+
+  bool search_tree(Queue const& queue, search::TreeSearch const& args) override {
+    queue.stream.wait();
+    if (!args.is_due()) return true;
+    args.announce(Filter::simd);
+    spaces::in_shares("plesio::simd::tree", exec(queue), args.workers, 1,
+                      [&](int worker, int /*end*/) { simd::search_tree(args, worker); });
+    return true;
   }
 
   void scan_counts(Queue const& queue, search::Rows const& rows,

@@ -3,7 +3,7 @@
 // The SIMD kernels, each for a range of tiles or rows. They run with the widest vectors that this
 // CPU has.
 
-#include "search/search_args.hpp"
+#include "search/backend.hpp"
 
 namespace plesio::detail::simd {
 
@@ -12,6 +12,8 @@ void search_tiles(search::SearchArgs const& args, search::Pass pass,
 
 void expand_tiles(search::SearchArgs const& args, search::SearchOutput const& output, int first,
                   int last);
+
+void search_tree(search::TreeSearch const& args, int worker);
 
 void sort_rows(search::Rows const& rows, int first, int last);
 

@@ -65,24 +65,37 @@ class RowSorter {
 
   void sort(int i) {
     search::RowSegment const row(rows_, i);
+    if (row.count < 2) return;
+    int* const entries = rows_.indices + row.first;
     if (row.count > most_keys) {
-      search::heap_sort(row);
+      rows_.shifts != nullptr ? search::heap_sort(row) : sort_in_place(entries, row.count);
       return;
     }
-    int* const entries = rows_.indices + row.first;
     if (rows_.shifts != nullptr) {
       sort_with_shifts(row, entries);
       return;
     }
-    for (int k = 0; k < row.count; ++k)
-      keys_[k] = static_cast<Mask>(entries[k]) << 2U | special_of(entries[k]);
+    std::transform(entries, entries + row.count, keys_, key_of);
     sort_filled(row.count);
-    for (int k = 0; k < row.count; ++k)
-      entries[k] = static_cast<int>(keys_[k] >> 2U | keys_[k] << 30U);
+    std::transform(keys_, keys_ + row.count, entries, entry_of);
   }
 
  private:
   static constexpr int most_keys = 4096;
+
+  static Mask key_of(int entry) { return static_cast<Mask>(entry) << 2U | special_of(entry); }
+  static int entry_of(Mask key) { return static_cast<int>(key >> 2U | key << 30U); }
+
+  static void sort_in_place(int* entries, int count) {
+    auto* const keys = reinterpret_cast<Mask*>(entries);
+    std::transform(entries, entries + count, keys, key_of);
+    int const whole = count / lanes * lanes;
+    sort_keys(keys, whole);
+    for (Mask* rest = keys + whole; rest != keys + count; ++rest) {
+      std::rotate(std::upper_bound(keys, rest, *rest), rest, rest + 1);
+    }
+    std::transform(keys, keys + count, entries, entry_of);
+  }
 
   void sort_filled(int count) {
     store(splat(~Mask{0}), keys_ + count);

@@ -91,4 +91,10 @@ struct Atomics {
   }
 };
 
+/// An atomic maximum for many threads, most of which have nothing to add.
+template <class T>
+KOKKOS_FUNCTION void raise(T* address, T value) {
+  if (value > *address) Atomics::max(address, value);
+}
+
 }  // namespace plesio::detail::spaces

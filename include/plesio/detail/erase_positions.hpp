@@ -15,10 +15,12 @@ struct PositionSource : std::false_type {};
 template <class View>
 struct PositionSource<View, std::enable_if_t<Kokkos::is_view<View>::value>> : std::true_type {
   static Positions describe(View const& view) {
-    static_assert(rank_of<View> == 2, "positions must be a rank-2 view: particles by 3");
-    check_position_extents(view.extent(0), view.extent(1));
-    return {view.data(), static_cast<std::int64_t>(view.stride(0)),
-            static_cast<std::int64_t>(view.stride(1)), static_cast<int>(view.extent(0))};
+    static_assert(rank_of<View> == 2, "positions must be a rank-2 view: particles by 3 or 2");
+    Positions positions{view.data(), static_cast<std::int64_t>(view.stride(0)),
+                        static_cast<std::int64_t>(view.stride(1)),
+                        static_cast<int>(view.extent(0))};
+    positions.is_planar = check_position_extents(view.extent(0), view.extent(1));
+    return positions;
   }
 };
 

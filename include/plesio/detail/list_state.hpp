@@ -18,7 +18,7 @@ struct ListShape {
   bool has_flags = false;
   bool is_batch = false;
   /// The longest cutoff that its rules name, and whether radii add to that. It is negative if that
-  /// is not known, as for a list from a file.
+  /// is not known, as for a list from a file, and infinite if it was built without one.
   double cutoff = -1;
   bool adds_radii = false;
 };

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include <plesio/combine.hpp>
 #include <plesio/detail/basis.hpp>
 #include <plesio/pair.hpp>
 
@@ -60,6 +61,7 @@ struct PairCutoffs {
   /// The one cutoff, or what is added to two radii.
   double cutoff;
   bool strict;
+  Combine combine;
   /// The side of `table`, which has the cutoff of each two kinds or a 0; or else 0.
   int kinds;
   double const* table;
@@ -73,7 +75,10 @@ struct PairCutoffs {
     double const by_kind =
         kinds > 0 ? table[std::int64_t{kind_of[0][i]} * kinds + kind_of[1][j]] : cutoff;
     if (radii[0] == nullptr || (kinds > 0 && by_kind == 0)) return by_kind;
-    return rounded_sum(rounded_sum(radii[0][i], radii[1][j]), cutoff);
+    double const own = radii[0][i];
+    double const other = radii[1][j];
+    return rounded_sum(
+        combine == Combine::sum ? rounded_sum(own, other) : combined(combine, own, other), cutoff);
   }
 
   /// Measures `pair` by the definition, and returns whether it is within its cutoff. `periods` are

@@ -16,6 +16,8 @@ struct Positions {
   bool is_double = true;
   /// In an array of structures of arrays, a gap follows each block of 2^block_bits particles.
   std::uint8_t block_bits = 0;
+  /// Whether there is no z, which then reads as zero.
+  bool is_planar = false;
   std::int64_t block_gap = 0;
 
   PLESIO_FUNCTION Vector operator()(int i) const {
@@ -27,7 +29,7 @@ struct Positions {
   [[nodiscard]] PLESIO_FUNCTION Vector read(int i) const {
     std::int64_t const block = static_cast<unsigned>(i) >> block_bits;
     auto const* x = static_cast<Scalar const*>(data) + (i * particle_stride + block * block_gap);
-    return {x[0], x[axis_stride], x[2 * axis_stride]};
+    return {x[0], x[axis_stride], is_planar ? 0 : x[2 * axis_stride]};
   }
 };
 
@@ -40,7 +42,11 @@ inline Positions blocked_positions(void const* data, int size, int length, std::
   return positions;
 }
 
-/// Throws `InvalidInput` unless a view of these extents can hold positions.
-void check_position_extents(std::uint64_t rows, std::uint64_t columns);
+/// Throws `InvalidInput` unless a view of these extents can hold positions. Returns whether they
+/// are planar.
+[[nodiscard]] bool check_position_extents(std::uint64_t rows, std::uint64_t columns);
+
+/// The first `size` of `positions`. Throws `InvalidInput` unless they have so many.
+Positions first_positions(Positions positions, int size);
 
 }  // namespace plesio::detail

@@ -17,7 +17,7 @@ namespace plesio::mpi {
 ///
 /// The caller keeps the particles, in *fields*: views of rank 1 to 3 with a row per particle, of
 /// any trivially copyable type. The owned rows come first, then the ghosts, then spare room. `x` is
-/// the field of positions, N by 3 of float or double.
+/// the field of positions, N by 3 or N by 2 of float or double.
 ///
 /// Calls that take fields, and the two `end_` calls, are collective: see `Communicator`. All ranks
 /// must pass fields of the same types in the same order. After an error the owned rows hold what
@@ -61,7 +61,16 @@ class Domain {
   /// particles may have moved or been reordered. Views grow as in `migrate`.
   template <class Positions, class... Fields>
   void find_ghosts(double reach, Positions& x, Fields&... fields) {
-    run_find_ghosts(reach, growing(x, fields...));
+    run_find_ghosts({}, reach, growing(x, fields...));
+  }
+
+  /// The same for all particles j within `radii(i) + radii(j) + reach` of an owned i, so that a few
+  /// large ones do not widen the halos of all ranks. Only the owned rows of `radii` are read. A
+  /// radius may be infinite, unless ghosts are images in a periodic box.
+  template <class Positions, class... Fields>
+  void find_ghosts(RealField<typename ExecutionSpace::memory_space> const& radii, double reach,
+                   Positions& x, Fields&... fields) {
+    run_find_ghosts(radii.column(), reach, growing(x, fields...));
   }
 
   /// Starts to copy the owners' rows to their ghosts. Until `end_forward`, the ghosts keep their
@@ -158,7 +167,8 @@ class Domain {
   [[nodiscard]] ExecutionSpace const& exec() const;
   void run_migrate(int owned, std::vector<detail::FieldRef> fields);
   void run_balance(int owned, detail::FieldRef const& x, detail::Reals const& weights);
-  void run_find_ghosts(double reach, std::vector<detail::FieldRef> fields);
+  void run_find_ghosts(detail::Reals const& radii, double reach,
+                       std::vector<detail::FieldRef> fields);
   void run_forward(bool has_positions, std::vector<detail::FieldRef> fields);
   void run_reverse(std::vector<detail::FieldRef> fields);
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "search/tree_nearest.hpp"
+#include "search/tree_pairs.hpp"
+#include "spaces/dispatch.hpp"
+
+namespace plesio::detail::portable {
+
+/// A thread for each worker.
+template <bool finds_nearest>
+struct SearchTree {
+  search::TreeSearch args;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    auto const worker = static_cast<int>(n);
+    if (!args.is_due()) return;
+    if (worker == 0) args.announce(Filter::scalar);
+    if constexpr (finds_nearest) {
+      search::NearestSeeker<search::ScalarLanes, spaces::Atomics>(args, worker).run();
+    } else {
+      search::PairSeeker<search::ScalarLanes, spaces::Atomics>(args, worker).run();
+    }
+  }
+};
+
+template <class ExecutionSpace>
+void search_tree(ExecutionSpace const& exec, search::TreeSearch const& args) {
+  if (args.nearest > 0) {
+    spaces::for_each("plesio::tree::nearest", exec, args.workers, SearchTree<true>{args});
+  } else {
+    spaces::for_each("plesio::tree::pairs", exec, args.workers, SearchTree<false>{args});
+  }
+}
+
+}  // namespace plesio::detail::portable

@@ -1,0 +1,58 @@
+#pragma once
+
+// Which size classes share the cells of a build, and which are left to a tree.
+
+#include <vector>
+
+#include <plesio/rules.hpp>
+
+#include "rules/cutoffs.hpp"
+#include "rules/size_classes.hpp"
+
+namespace plesio::detail::rules {
+
+/// The largest radius of each octave, for radii in this range.
+std::vector<double> octaves_of(Rules const& rules, double smallest, double largest);
+
+/// Lowers each octave's largest radius to the one that `census` has found in `classes`.
+void tighten_octaves(std::vector<double>& octaves, Census const& census,
+                     SizeClasses const& classes);
+
+/// The classes in the order of their type classes and octaves, with the table of `kinds`.
+SizeClasses make_size_classes(Rules const& rules, TypeKinds const& kinds,
+                              std::vector<double> const& octaves);
+
+struct Population {
+  /// Per size class.
+  std::vector<double> counts;
+  /// Whether the particles of all classes may be taken to be spread alike.
+  bool is_mixed = true;
+};
+
+struct Demands {
+  bool may_use_cells;
+  /// Whether later builds will have the same division, so that an empty class may not stay so.
+  bool lasts;
+};
+
+struct Division {
+  /// In a new order: the bulk, and then the others by their falling counts.
+  SizeClasses classes;
+  double largest_cutoff;
+  double bulk_cutoff;
+  /// Whether any particle may be outside the bulk.
+  bool needs_tree;
+  /// Of all two particles, the fraction that is left to the tree.
+  double tree_share;
+  /// Whether the bulk has a class that, crowded on its own, would have far more candidates than
+  /// pairs.
+  bool relies_on_mixing;
+};
+
+/// All classes are in the bulk.
+Division undivided(SizeClasses const& classes);
+
+/// The division that takes the least work if the classes are mixed.
+Division divide(SizeClasses const& classes, Population const& population, Demands const& demands);
+
+}  // namespace plesio::detail::rules

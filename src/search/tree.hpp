@@ -1,0 +1,245 @@
+#pragma once
+
+// A tree of boxes, for what cells cannot do in linear time: sizes that differ widely, and the
+// nearest without a cutoff. Its *members* are sorted by system, by size class and then along a
+// Hilbert curve. Each eight of them make a leaf, and each eight leaves or nodes a node, so the tree
+// needs no pointers. The members of one system and class are a *section*.
+
+#include <cstdint>
+
+#include <plesio/detail/systems.hpp>
+
+#include "rules/pair_test.hpp"
+#include "rules/size_classes.hpp"
+#include "search/cell_grid.hpp"
+#include "search/rows.hpp"
+
+namespace plesio::detail::search {
+
+inline constexpr int tree_bits = 3;
+inline constexpr int tree_width = 1 << tree_bits;
+/// The leaves are level 0. One node of the last level holds `max_particles`.
+inline constexpr int tree_levels = 10;
+
+/// The node of `level` that holds `point`.
+PLESIO_FUNCTION int node_of(int level, int point) { return point >> (tree_bits * (level + 1)); }
+
+PLESIO_FUNCTION int nodes_at(int level, int points) {
+  return points > 0 ? node_of(level, points - 1) + 1 : 0;
+}
+
+struct alignas(64) Leaf {
+  /// Wrapped into the box.
+  double coordinates[3][tree_width];
+  /// Zero unless the rules add radii.
+  double radii[tree_width];
+};
+
+/// The boxes around the points of each child.
+struct alignas(64) Node {
+  double low[3][tree_width];
+  double high[3][tree_width];
+  int lowest_indices[tree_width];
+};
+
+struct TreeStats {
+  /// The largest `Wrapped::extent`.
+  double extent;
+  /// Whether the coordinates of any member differ from its position.
+  bool any_moved;
+  /// The last round of the sort in which points with equal keys lay apart.
+  int last_needed_round;
+};
+
+struct Tree {
+  Leaf* leaves;
+  Node* nodes;
+  /// Per level but the first: its first node.
+  int level_starts[tree_levels];
+  /// Per point.
+  int* indices;
+  /// Per particle that is a member.
+  Shift* image_flags;
+  std::int64_t sections;
+  /// Per section, and one more: its first point.
+  int* starts;
+  TreeStats* stats;
+
+  [[nodiscard]] PLESIO_FUNCTION Node& node(int level, int n) const {
+    return nodes[level_starts[level] + n];
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION Vector coordinates(int point) const {
+    auto const& all = leaves[point / tree_width].coordinates;
+    int const lane = point % tree_width;
+    return {all[0][lane], all[1][lane], all[2][lane]};
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION double radius(int point) const {
+    return leaves[point / tree_width].radii[point % tree_width];
+  }
+};
+
+/// A position in the box.
+struct Wrapped {
+  Vector x;
+  Shift image_flags;
+  /// A bound on the terms that were rounded on the way. Coordinates that no period changes are the
+  /// position's own, and do not count.
+  double extent;
+
+  PLESIO_FUNCTION static Wrapped of(geometry::Geometry const& geometry, Vector const& position) {
+    Triple<bool> const& clampable = geometry.grid.clampable;
+    if (clampable[0] && clampable[1] && clampable[2]) return {position, {}, 0};
+    return by(geometry, position, geometry.locate(position).image_flags);
+  }
+
+  PLESIO_FUNCTION static Wrapped by(geometry::Geometry const& geometry, Vector const& position,
+                                    Shift const& image_flags) {
+    Wrapped result{position, image_flags, 0};
+    for (int k = 0; k < 3; ++k) {
+      if (geometry.grid.clampable[k]) continue;
+      result.x[k] -= geometry.origin[k];
+      result.extent += std::fabs(result.x[k]);
+      for (int a = 0; a < 3 && result.image_flags != Shift{}; ++a) {
+        double const term = result.image_flags[a] * geometry.vectors[a][k];
+        result.x[k] -= term;
+        result.extent += std::fabs(term);
+      }
+    }
+    return result;
+  }
+};
+
+/// A tree, and what it is of.
+struct TreeInput {
+  rules::PairTest test;
+  /// Those of the largest cutoff.
+  geometry::Geometries geometries;
+  Systems systems;
+  /// Per particle of each set: negative if its position or size is bad.
+  int const* i_checks;
+  int const* j_checks;
+  rules::SizeClasses classes;
+  Tree tree;
+
+  PLESIO_FUNCTION static int class_in(rules::ParticleSet const& set, int i) {
+    return set.attributes != nullptr ? set.attributes[i].key.size_class : 0;
+  }
+
+  /// The bulk is in the tree only for queries, since those of other classes must find it.
+  [[nodiscard]] PLESIO_FUNCTION bool is_member(int j) const {
+    if (j_checks[j] < 0) return false;
+    int const size_class = class_in(test.j_set, j);
+    return size_class < classes.paired && (test.rules.queries || size_class >= classes.bulk);
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION std::int64_t section(int system, int size_class) const {
+    return std::int64_t{system} * classes.count + size_class;
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION int members() const { return tree.starts[tree.sections]; }
+};
+
+/// Points with equal keys *tie*. If more than this many do, they get finer keys.
+inline constexpr int longest_tie = 32;
+
+/// The box around the points of one tie: the highest coordinates, and the lowest ones negated.
+struct TieBounds {
+  double largest[6];
+};
+
+/// The counters that a radix sort of so many keys needs at most.
+constexpr int digit_counts_for(int size) { return size / 2 + 2048; }
+
+/// The arrays that only the making of a tree needs.
+struct TreeScratch {
+  /// Per particle that is a member.
+  Vector* coordinates;
+  /// The two sides of the sort.
+  std::uint64_t* keys[2];
+  int* indices[2];
+  int* digit_counts;
+  /// Per point: the first point of its tie.
+  int* tie_starts;
+  /// Per `longest_tie` points: those of the longer tie that starts there.
+  TieBounds* tie_bounds;
+};
+
+struct TreeBuild : TreeInput {
+  TreeScratch scratch;
+};
+
+/// An entry that may be among the nearest.
+struct Candidate {
+  double squared_distance;
+  int entry;
+  Shift shift;
+};
+
+inline constexpr int max_nearest = 1 << 27;
+inline constexpr int buckets_per_candidate = 2;
+
+/// The candidates that a search for so many of the nearest collects before it drops some.
+PLESIO_FUNCTION int nearest_room(int nearest) { return 2 * nearest + 2 * tree_width; }
+
+inline constexpr int widest_bundle = tree_width * tree_width;
+
+/// The ints in which the first pass of a search may save the entries that one particle finds.
+inline constexpr int saved_words = 8;
+
+/// How far a worker has saved what it found.
+struct Saved {
+  int words;
+  /// The first task that did not fit.
+  int end_task;
+};
+
+/// How a search is shared out. Each *task* is a *bundle* of consecutive members, or after those as
+/// many particles of the bulk or queries. Each worker takes a `share` of consecutive tasks.
+struct TreeWork {
+  int bundle;
+  int member_tasks;
+  int tasks;
+  int share;
+  int workers;
+
+  /// With a cutoff: each worker's room, and per row the entries that are filled so far.
+  int* words;
+  Saved* saved;
+  int* cursors;
+
+  /// Without one: how many a row is to hold, and each worker's room.
+  int nearest;
+  Candidate* candidates;
+  int* buckets;
+};
+
+/// One of the two passes of a search. The first adds to the row lengths, and the second fills the
+/// first columns of the rows, if those fit.
+struct TreeSearch : TreeInput, TreeWork {
+  /// The cells of the bulk, if there is one.
+  CellGrid cells;
+  bool fills;
+  bool has_shifts;
+  Rows rows;
+  double* kth_distances;
+  Report* report;
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_due() const {
+    return !report->deferred && (!fills || rows.holds(report->found));
+  }
+
+  /// Says in the report what runs, unless a search of cells does that.
+  PLESIO_FUNCTION void announce(Filter filter) const {
+    if (classes.bulk > 0) return;
+    report->filter = filter;
+    if (fills) report->fill = Fill::search;
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION int first_task(int worker) const {
+    return static_cast<int>(min<std::int64_t>(std::int64_t{worker} * share, tasks));
+  }
+};
+
+}  // namespace plesio::detail::search
