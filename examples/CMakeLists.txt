@@ -2,7 +2,7 @@
 add_library(plesio_support STATIC support/brute_force.cpp)
 plesio_configure(plesio_support PUBLIC_API)
 plesio_host_sources(plesio_support PUBLIC_API
-  SOURCES support/reference.cpp support/system.cpp support/workloads.cpp)
+  SOURCES support/reference.cpp support/system.cpp support/uneven.cpp support/workloads.cpp)
 target_include_directories(plesio_support PUBLIC .)
 target_link_libraries(plesio_support PUBLIC plesio_io)
 
@@ -33,6 +33,8 @@ endif()
 
 add_subdirectory(minimal)
 add_subdirectory(md)
+add_subdirectory(dem)
+add_subdirectory(sph)
 if(PLESIO_ENABLE_KOKKOS_KERNELS)
   add_subdirectory(sparse)
 endif()

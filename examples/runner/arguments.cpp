@@ -36,13 +36,14 @@ CLI::Option* add_parsed(CLI::App& app, char const* flag, char const* form, char 
   return app.add_option_function<std::string>(flag, parse, help)->type_name(form);
 }
 
-void add_pair_options(CLI::App& command, PairRequest& request) {
+/// Returns the option for the cutoff.
+CLI::Option* add_pair_options(CLI::App& command, PairRequest& request) {
   Rules& rules = request.rules;
   command.add_option("FILE", request.file, "H5MD, extended XYZ, or a LAMMPS data file or dump")
       ->required();
-  add_parsed(command, "--cutoff", "FLOAT", "The cutoff, in the file's unit of length",
-             [&](std::string const& word) { rules.cutoff = parse_cutoff(word); })
-      ->required();
+  auto* const cutoff =
+      add_parsed(command, "--cutoff", "FLOAT", "The cutoff, in the file's unit of length",
+                 [&](std::string const& word) { rules.cutoff = parse_cutoff(word); });
   auto* const frame = command.add_option("--frame", request.selection.frame,
                                          "The frame, counted from 0 (default 0)");
   add_parsed(command, "--frames", "", "Every frame of the file",
@@ -69,11 +70,12 @@ void add_pair_options(CLI::App& command, PairRequest& request) {
   add_parsed(command, "--type-cutoffs", "I-J:R[,...]",
              "Cutoffs of these types, instead of --cutoff",
              [&](std::string const& word) { request.type_cutoffs = parse_type_cutoffs(word); });
+  return cutoff;
 }
 
 CLI::App* add_rdf(CLI::App& app, RdfRequest& request) {
   auto* const command = app.add_subcommand("rdf", "Write g(r) up to the cutoff, as CSV and SVG");
-  add_pair_options(*command, request);
+  add_pair_options(*command, request)->required();
   command->add_option("--bins", request.bins, "The number of bins (default 200)")
       ->check(CLI::Range(1, 1'000'000).description(""));
   add_parsed(*command, "--pair", "I-J", "Only neighbors of type J around particles of type I",
@@ -86,11 +88,24 @@ CLI::App* add_rdf(CLI::App& app, RdfRequest& request) {
 CLI::App* add_build(CLI::App& app, BuildRequest& request) {
   auto* const command = app.add_subcommand("build", "Build the neighbor list of a snapshot");
   auto& options = request.options;
-  add_pair_options(*command, request);
+  auto const* const cutoff = add_pair_options(*command, request);
+  add_choice(*command, "--radii", request.rules.combine,
+             by_name({Combine::sum, Combine::maximum, Combine::minimum, Combine::own}),
+             "Add the file's radii to the cutoff, which is then a skin (default 0)");
+  command->callback([command, cutoff, &request] {
+    request.rules.add_radii = command->count("--radii") > 0;
+    if (cutoff->count() > 0 || request.rules.add_radii) return;
+    if (request.options.nearest == 0 || !request.type_cutoffs.empty()) {
+      throw CLI::RequiredError("--cutoff");
+    }
+    request.rules.cutoff = no_cutoff;
+  });
   command->add_flag("--batch", request.batch, "Build all frames at once, as systems of one list")
       ->excludes("--frame", "--frames");
   command->add_flag("--half", options.half, "Keep each pair once");
-  command->add_option("--nearest", options.nearest, "Keep only each particle's K nearest")
+  command
+      ->add_option("--nearest", options.nearest,
+                   "Keep only each particle's K nearest, with or without --cutoff")
       ->type_name("K")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
       ->excludes("--half");
@@ -102,9 +117,10 @@ CLI::App* add_build(CLI::App& app, BuildRequest& request) {
   command->add_flag("--shifts", options.shifts, "Store shifts even if the box does not need them");
   command->add_flag("--sorted", options.sorted, "Order each row by index and shift");
   command->add_flag("--strict", options.strict, "Leave out pairs at exactly the cutoff");
-  add_choice(*command, "--algorithm", options.algorithm,
-             by_name({Algorithm::automatic, Algorithm::binned, Algorithm::all_pairs}),
-             "How candidates are found (default auto)");
+  add_choice(
+      *command, "--algorithm", options.algorithm,
+      by_name({Algorithm::automatic, Algorithm::binned, Algorithm::all_pairs, Algorithm::tree}),
+      "How candidates are found (default auto)");
   add_choice(*command, "--kernels", options.kernels,
              by_name({Kernels::automatic, Kernels::portable, Kernels::native}),
              "Which implementation runs (default auto)");

@@ -39,7 +39,8 @@ Report build_system(TimedBuilder& builder, System system, BuildRequest const& re
   // Finding the special partners may take more memory than the list.
   if (rules.special == Rules().special) system.bonds.clear();
   Report report;
-  auto const& list = builder.build(system, rules, report);
+  double const longest = support::largest_cutoff(rules, system.radii);
+  auto const& list = builder.build(system, rules, longest, report);
   summarize(list, system, report);
   if (!request.verify && request.output.empty()) return report;
 
@@ -47,8 +48,8 @@ Report build_system(TimedBuilder& builder, System system, BuildRequest const& re
   if (request.verify) verify(support::rows_of(host), system, rules, list.options());
   report.verified = request.verify;
   if (!request.output.empty()) {
-    io::write_list(request.output, {host, system.box, support::largest_cutoff(rules), system.unit,
-                                    system.sizes, system.boxes});
+    io::write_list(request.output,
+                   {host, system.box, longest, system.unit, system.sizes, system.boxes});
   }
   return report;
 }

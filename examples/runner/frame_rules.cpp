@@ -6,6 +6,7 @@
 #include <plesio/error.hpp>
 #include <plesio/limits.hpp>
 
+#include "support/reference.hpp"
 #include "support/text.hpp"
 
 namespace plesio::runner {
@@ -104,14 +105,16 @@ Rules rules_for(PairRequest const& request, io::Snapshot const& snapshot) {
   if ((rules.exclude_intra | rules.exclude_inter) != 0 && snapshot.molecules.empty()) {
     refuse_for_want_of("--exclude-molecule needs molecule ids", snapshot);
   }
+  if (rules.add_radii && snapshot.radii.empty())
+    refuse_for_want_of("--radii needs radii", snapshot);
   if (rules.special != Rules().special && snapshot.bonds.empty()) {
     throw InvalidInput("--special needs bonds, which the file does not have");
   }
   return rules;
 }
 
-double longest_cutoff(PairRequest const& request) {
-  double longest = request.rules.cutoff;
+double longest_cutoff(PairRequest const& request, io::Snapshot const& snapshot) {
+  double longest = support::largest_cutoff(request.rules, snapshot.radii);
   for (auto const& named : request.type_cutoffs) longest = std::max(longest, named.cutoff);
   return longest;
 }

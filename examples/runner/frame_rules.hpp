@@ -22,7 +22,7 @@ void check_names(PairRequest const& request, io::Snapshot const& snapshot);
 /// The request's rules for one frame. Throws `InvalidInput` if the frame lacks what they are about.
 Rules rules_for(PairRequest const& request, io::Snapshot const& snapshot);
 
-/// No frame's rules reach further.
-double longest_cutoff(PairRequest const& request);
+/// The rules for `snapshot` reach no further.
+double longest_cutoff(PairRequest const& request, io::Snapshot const& snapshot);
 
 }  // namespace plesio::runner

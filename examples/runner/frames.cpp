@@ -18,8 +18,8 @@ void for_requested_frames(PairRequest const& request, Progress& progress,
   auto const check_and_visit = [&](std::int64_t frame, io::Snapshot const& snapshot) {
     if (frame == request.selection.frame) check_names(request, snapshot);
     if (request.slice.parts == 1) {
-      warn_if_flat(request, snapshot.box, static_cast<int>(snapshot.positions.size()),
-                   Heights(snapshot));
+      warn_if_flat(request, snapshot.box, longest_cutoff(request, snapshot),
+                   static_cast<int>(snapshot.positions.size()), Heights(snapshot));
     }
     visit(frame, snapshot);
   };
@@ -57,11 +57,11 @@ Heights::Heights(io::Snapshot const& snapshot) {
   }
 }
 
-void warn_if_flat(PairRequest const& request, Box const& box, int particles,
+void warn_if_flat(PairRequest const& request, Box const& box, double longest, int particles,
                   Heights const& heights) {
   static bool has_warned = false;
   if (request.selection.periodic || particles < 2 || !heights.are_equal() || !box.is_periodic(2) ||
-      std::abs(box.vector(2)[2]) > longest_cutoff(request) || std::exchange(has_warned, true)) {
+      std::abs(box.vector(2)[2]) > longest || std::exchange(has_warned, true)) {
     return;
   }
   tell(

@@ -31,7 +31,7 @@ struct Heights {
 
 /// A file in two dimensions may not say so. This warns, once, if so many `particles` lie in a plane
 /// and would meet their own images above it.
-void warn_if_flat(PairRequest const& request, Box const& box, int particles,
+void warn_if_flat(PairRequest const& request, Box const& box, double longest, int particles,
                   Heights const& heights);
 
 /// Throws unless `output` is empty or can be written, and is not the input.

@@ -75,6 +75,7 @@ void print_json(std::ostream& out, BuildRequest const& request, Report const& re
                                 {"build_seconds", report.build_seconds},
                                 {"phase_seconds", phases},
                                 {"verified", report.verified}};
+  if (request.rules.add_radii) object["radii"] = name_of(request.rules.combine);
   add_input(object, request, report);
   if (request.batch) {
     object.erase("frame");
@@ -100,8 +101,14 @@ void print_text(std::ostream& out, BuildRequest const& request, Report const& re
               << (request.batch ? static_cast<std::int64_t>(report.system_pairs.size())
                                 : report.frame)
               << '\n';
-  row("cutoff") << std::setprecision(15) << request.rules.cutoff << (report.unit.empty() ? "" : " ")
-                << printable(report.unit) << '\n';
+  row("cutoff") << std::setprecision(15);
+  if (request.rules.cutoff == no_cutoff) {
+    out << "none\n";
+  } else {
+    out << request.rules.cutoff << (report.unit.empty() ? "" : " ") << printable(report.unit)
+        << '\n';
+  }
+  if (request.rules.add_radii) row("radii") << name_of(request.rules.combine) << '\n';
   if (!request.batch) {
     row("box") << box_text(report.box) << '\n';
     row("periodic") << periodic_axes(report.box) << '\n';

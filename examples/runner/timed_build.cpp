@@ -15,10 +15,11 @@ using Space = Kokkos::DefaultExecutionSpace;
 /// Builds once to warm the workspace, and then times whole builds and their phases apart, because
 /// timing the phases slows the whole. The frames of a trajectory get one build each.
 template <class Scalar>
-void TimedBuilder::build_and_time(System const& system, Rules const& rules, Report& report) {
+void TimedBuilder::build_and_time(System const& system, Rules const& rules, double longest,
+                                  Report& report) {
   constexpr int most_profiles = 5;
   Options options = request_.options;
-  options.shifts = options.shifts || system.needs_shifts(support::largest_cutoff(rules));
+  options.shifts = options.shifts || system.needs_shifts(longest);
   auto const particles = support::upload<Scalar>(Space(), system);
   auto& builder = builders_.try_emplace(options.shifts, Space(), options).first->second;
   support::with_box(Space(), system, [&](auto const& box) {
@@ -42,10 +43,10 @@ void TimedBuilder::build_and_time(System const& system, Rules const& rules, Repo
   report.statistics = builder.statistics();
 }
 
-NeighborList<> const& TimedBuilder::build(System const& system, Rules const& rules,
+NeighborList<> const& TimedBuilder::build(System const& system, Rules const& rules, double longest,
                                           Report& report) {
-  request_.single_precision ? build_and_time<float>(system, rules, report)
-                            : build_and_time<double>(system, rules, report);
+  request_.single_precision ? build_and_time<float>(system, rules, longest, report)
+                            : build_and_time<double>(system, rules, longest, report);
   report.unit = system.unit;
   report.box = system.box;
   report.atom_style = system.atom_style;

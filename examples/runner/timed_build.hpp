@@ -19,12 +19,15 @@ class TimedBuilder {
  public:
   explicit TimedBuilder(BuildRequest const& request) : request_(request) {}
 
-  /// Notes in `report` what ran and how long it took. The list lasts until the next call.
-  NeighborList<> const& build(support::System const& system, Rules const& rules, Report& report);
+  /// Notes in `report` what ran and how long it took. No cutoff is longer than `longest`, which
+  /// decides about shifts. The list lasts until the next call.
+  NeighborList<> const& build(support::System const& system, Rules const& rules, double longest,
+                              Report& report);
 
  private:
   template <class Scalar>
-  void build_and_time(support::System const& system, Rules const& rules, Report& report);
+  void build_and_time(support::System const& system, Rules const& rules, double longest,
+                      Report& report);
 
   BuildRequest const& request_;
   /// Without shifts, and with them.

@@ -7,6 +7,7 @@
 
 #include <plesio/io/positions_view.hpp>
 
+#include "support/images.hpp"
 #include "support/text.hpp"
 
 namespace plesio::support {
@@ -27,65 +28,22 @@ class BruteForce {
  public:
   BruteForce(io::Snapshot const& snapshot, double cutoff, Options const& options)
       : x_(io::positions_view(Kokkos::DefaultExecutionSpace(), snapshot)),
+        images_(snapshot.box, cutoff),
         cutoff_squared_(cutoff * cutoff),
-        options_(options) {
-    for (int a = 0; a < 3; ++a) {
-      if (snapshot.box.is_periodic(a)) h_[a] = snapshot.box.vector(a);
-    }
-    for (int a = 0; a < 3; ++a) {
-      if (snapshot.box.is_periodic(a)) bound_images(a, cutoff);
-    }
-  }
+        options_(options) {}
 
   template <class Visit>
   KOKKOS_FUNCTION void for_each_neighbor(int i, Visit visit) const {
     for (int j = options_.half ? i : 0; j < x_.extent_int(0); ++j) {
       Vector const d{x_(j, 0) - x_(i, 0), x_(j, 1) - x_(i, 1), x_(j, 2) - x_(i, 2)};
-      Shift low{};
-      Shift high{};
-      if (!image_range(d, 0, low, high) || !image_range(d, 1, low, high) ||
-          !image_range(d, 2, low, high)) {
-        continue;
-      }
-      for (int a = low[0]; a <= high[0]; ++a) {
-        for (int b = low[1]; b <= high[1]; ++b) {
-          for (int c = low[2]; c <= high[2]; ++c) {
-            if ((j != i || keeps_own_image(a, b, c)) && is_near(d, a, b, c))
-              visit(j, Shift{a, b, c});
-          }
-        }
-      }
+      images_.for_each(d, [&](Shift const& s) {
+        if ((j != i || keeps_own_image(s[0], s[1], s[2])) && is_near(d, s[0], s[1], s[2]))
+          visit(j, s);
+      });
     }
   }
 
  private:
-  /// Finds the part of vector `a` that is perpendicular to the other periodic vectors. A
-  /// displacement's length is at least its component along that part, which bounds shift `a`.
-  void bound_images(int a, double cutoff) {
-    using Wide = std::array<long double, 3>;
-    auto const widen = [&](int n) { return Wide{h_[n % 3][0], h_[n % 3][1], h_[n % 3][2]}; };
-    auto const dot = [](Wide const& u, Wide const& v) {
-      return u[0] * v[0] + u[1] * v[1] + u[2] * v[2];
-    };
-    auto const reject = [&](Wide u, Wide const& v) {
-      auto const along = dot(v, v) > 0 ? dot(u, v) / dot(v, v) : 0;
-      for (int k = 0; k < 3; ++k) u.at(k) -= along * v.at(k);
-      return u;
-    };
-    Wide const normal = reject(reject(widen(a), widen(a + 1)), reject(widen(a + 2), widen(a + 1)));
-    for (int k = 0; k < 3; ++k) {
-      dual_[a][k] = static_cast<double>(normal.at(k) / dot(normal, normal));
-    }
-    reach_[a] = cutoff / static_cast<double>(std::sqrt(dot(normal, normal))) + 1e-3;
-  }
-
-  KOKKOS_FUNCTION bool image_range(Vector const& d, int a, Shift& low, Shift& high) const {
-    double const fraction = d[0] * dual_[a][0] + d[1] * dual_[a][1] + d[2] * dual_[a][2];
-    low[a] = static_cast<int>(std::ceil(-fraction - reach_[a]));
-    high[a] = static_cast<int>(std::floor(-fraction + reach_[a]));
-    return low[a] <= high[a];
-  }
-
   [[nodiscard]] KOKKOS_FUNCTION bool keeps_own_image(int a, int b, int c) const {
     if (!options_.half) return a != 0 || b != 0 || c != 0;
     return a > 0 || (a == 0 && (b > 0 || (b == 0 && c > 0)));
@@ -94,17 +52,16 @@ class BruteForce {
   [[nodiscard]] KOKKOS_FUNCTION bool is_near(Vector const& d, int a, int b, int c) const {
     double squared = 0;
     for (int k = 0; k < 3; ++k) {
-      double const component = d[k] + (rounded_product(a, h_[0][k]) + rounded_product(b, h_[1][k]) +
-                                       rounded_product(c, h_[2][k]));
+      double const component = d[k] + (rounded_product(a, images_.vector(0)[k]) +
+                                       rounded_product(b, images_.vector(1)[k]) +
+                                       rounded_product(c, images_.vector(2)[k]));
       squared += rounded_product(component, component);
     }
     return options_.strict ? squared < cutoff_squared_ : squared <= cutoff_squared_;
   }
 
   Kokkos::View<double* [3]> x_;
-  Triple<Vector> h_{};
-  Triple<Vector> dual_{};
-  Vector reach_{};
+  Images images_;
   double cutoff_squared_;
   Options options_;
 };

@@ -2,6 +2,7 @@
 
 // The words for options in flags, reports and benchmark names.
 
+#include <plesio/combine.hpp>
 #include <plesio/options.hpp>
 #include <plesio/statistics.hpp>
 
@@ -11,7 +12,14 @@ constexpr char const* name_of(Layout layout) { return layout == Layout::csr ? "c
 
 constexpr char const* name_of(Algorithm algorithm) {
   if (algorithm == Algorithm::automatic) return "auto";
+  if (algorithm == Algorithm::tree) return "tree";
   return algorithm == Algorithm::binned ? "binned" : "all-pairs";
+}
+
+constexpr char const* name_of(Combine combine) {
+  if (combine == Combine::sum) return "sum";
+  if (combine == Combine::own) return "own";
+  return combine == Combine::maximum ? "max" : "min";
 }
 
 constexpr char const* name_of(Kernels kernels) {

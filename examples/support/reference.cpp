@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "support/images.hpp"
+
 namespace plesio::support {
 namespace {
 
@@ -76,9 +78,21 @@ class Referee {
     return level;
   }
 
+  /// Whether `a` and `b` make a pair at any distance.
+  [[nodiscard]] bool may_pair(Member const& a, Member const& b) const {
+    return is_near(a, b, {}) && !is_excluded(a, b);
+  }
+
  private:
+  [[nodiscard]] double from_radii(double own, double other) const {
+    if (rules_.combine == Combine::maximum) return std::max(own, other);
+    if (rules_.combine == Combine::minimum) return std::min(own, other);
+    return rules_.combine == Combine::own ? own : own + other;
+  }
+
   [[nodiscard]] bool is_near(Member const& a, Member const& b, Vector const& d) const {
-    double cutoff = rules_.add_radii ? (a.radius + b.radius) + rules_.cutoff : rules_.cutoff;
+    double cutoff =
+        rules_.add_radii ? from_radii(a.radius, b.radius) + rules_.cutoff : rules_.cutoff;
     auto const named = cutoffs_.find(std::minmax(a.type, b.type));
     if (named != cutoffs_.end()) cutoff = named->second;
     if (cutoff == 0) return false;
@@ -166,8 +180,10 @@ using MeasuredRow = std::vector<std::pair<double, Entry>>;
 
 Row finish_row(MeasuredRow measured, Options const& options) {
   if (options.nearest > 0) {
-    std::sort(measured.begin(), measured.end());
-    measured.resize(std::min<std::size_t>(measured.size(), options.nearest));
+    auto const kept =
+        std::min<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(measured.size()), options.nearest);
+    std::partial_sort(measured.begin(), measured.begin() + kept, measured.end());
+    measured.resize(kept);
   }
   Row row;
   for (auto const& [squared, entry] : measured) {
@@ -177,13 +193,83 @@ Row finish_row(MeasuredRow measured, Options const& options) {
   return row;
 }
 
+/// Measures the entries of one row.
+class RowJudge {
+ public:
+  RowJudge(Referee const& referee, Member const& own, System const& particles, Box const& box,
+           Keep const& keep)
+      : referee_(referee),
+        own_(own),
+        levels_(referee.levels_from(own.id)),
+        particles_(particles),
+        box_(box),
+        keep_(keep) {}
+
+  void consider(Entry entry, MeasuredRow& row) const {
+    Member const other(particles_, entry[0]);
+    Vector const d = vector_between(own_.x, other.x, entry, box_);
+    auto const level = referee_.decide(own_, other, {entry[1], entry[2], entry[3]}, d, box_,
+                                       levels_.count(other.id) > 0 ? levels_.at(other.id) : 0);
+    if (!level) return;
+    entry[4] = *level;
+    if (!keep_ || keep_(own_.index, entry)) row.emplace_back(dot(d, d), entry);
+  }
+
+  /// Doubles a cutoff until it holds the `wanted` entries among the particles from `first` up to
+  /// `end`.
+  [[nodiscard]] MeasuredRow without_cutoff(int first, int end, std::size_t wanted,
+                                           bool is_query) const {
+    std::vector<int> partners;
+    for (int j = first; j < end; ++j) {
+      if (referee_.may_pair(own_, Member(particles_, j))) partners.push_back(j);
+    }
+    double cutoff = HUGE_VAL;
+    for (int a = 0; a < 3; ++a) {
+      if (box_.is_periodic(a))
+        cutoff = std::min(cutoff, std::sqrt(dot(box_.vector(a), box_.vector(a))) / 8);
+    }
+    for (;; cutoff *= 2) {
+      MeasuredRow row;
+      Images const images(box_, cutoff);
+      for (int const j : partners) {
+        images.for_each(particles_.positions[j] - own_.x, [&](Shift const& s) {
+          Entry const entry{j, s[0], s[1], s[2], 0};
+          Vector const d = vector_between(own_.x, particles_.positions[j], entry, box_);
+          if (dot(d, d) <= cutoff * cutoff && (is_query || j != own_.index || s != Shift{}))
+            consider(entry, row);
+        });
+      }
+      if (row.size() >= wanted || partners.empty() || cutoff == HUGE_VAL) return row;
+    }
+  }
+
+ private:
+  Referee const& referee_;
+  Member own_;
+  std::map<Id, int> levels_;
+  System const& particles_;
+  Box const& box_;
+  Keep const& keep_;
+};
+
+/// The first particle of the system that row `i` is in, and the end of them.
+std::pair<int, int> system_of(System const& particles, int i) {
+  int first = 0;
+  for (int const size : particles.sizes) {
+    if (i < first + size) return {first, first + size};
+    first += size;
+  }
+  return {0, particles.size()};
+}
+
 }  // namespace
 
 double largest_cutoff(Rules const& rules, std::vector<double> const& radii) {
   double largest = rules.cutoff;
   for (auto const& named : rules.type_cutoffs) largest = std::max(largest, named.cutoff);
   if (!rules.add_radii || radii.empty()) return largest;
-  return 2 * *std::max_element(radii.begin(), radii.end()) + largest;
+  double const radius = *std::max_element(radii.begin(), radii.end());
+  return (rules.combine == Combine::sum ? 2 * radius : radius) + largest;
 }
 
 std::vector<Box const*> row_boxes(System const& particles, std::size_t rows) {
@@ -211,23 +297,21 @@ std::vector<Row> reference_rows(System const& particles, Rules const& rules, Opt
   }
   System const& own = queries != nullptr ? *queries : particles;
   Referee const referee(own, rules, options);
-  auto const near = candidates(particles, rules, queries);
+  bool const has_cutoff = rules.cutoff != no_cutoff;
+  auto const near = has_cutoff ? candidates(particles, rules, queries) : std::vector<Row>();
   std::vector<Row> rows(options.ghost_rows ? own.size() : own.owned());
   auto const boxes = row_boxes(particles, rows.size());
   for (int i = 0; i < static_cast<int>(rows.size()); ++i) {
     if (!referee.is_active(i)) continue;
-    Member const a(own, i);
-    auto levels = referee.levels_from(a.id);
+    RowJudge const judge(referee, Member(own, i), particles, *boxes[i], keep);
     MeasuredRow measured;
-    for (Entry entry : near[queries != nullptr ? particles.size() + i : i]) {
-      if (entry[0] >= particles.size()) continue;
-      Member const b(particles, entry[0]);
-      Vector const d = vector_between(a.x, b.x, entry, *boxes[i]);
-      auto const level = referee.decide(a, b, {entry[1], entry[2], entry[3]}, d, *boxes[i],
-                                        levels.count(b.id) > 0 ? levels[b.id] : 0);
-      if (!level) continue;
-      entry[4] = *level;
-      if (!keep || keep(i, entry)) measured.emplace_back(dot(d, d), entry);
+    if (has_cutoff) {
+      for (Entry const& entry : near[queries != nullptr ? particles.size() + i : i]) {
+        if (entry[0] < particles.size()) judge.consider(entry, measured);
+      }
+    } else {
+      auto const [first, end] = system_of(particles, i);
+      measured = judge.without_cutoff(first, end, options.nearest, queries != nullptr);
     }
     rows[i] = finish_row(std::move(measured), options);
   }

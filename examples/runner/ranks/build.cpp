@@ -10,6 +10,7 @@
 #include "../frames.hpp"
 #include "../timed_build.hpp"
 #include "support/reference.hpp"
+#include "support/upload.hpp"
 #include "whole_list.hpp"
 #include "world.hpp"
 
@@ -80,21 +81,45 @@ void verify_part(HostList const& list, SubDomain const& part, BuildRequest const
          is_owned);
 }
 
+/// Without a cutoff, no row reaches further than it does among the particles of its own rank.
+Reach reach_for(BuildRequest const& request) {
+  if (request.rules.add_radii) {
+    return {request.rules.cutoff, [&](support::System const& owned) {
+              rules_for(request, owned);
+              return owned.radii;
+            }};
+  }
+  if (request.rules.cutoff != no_cutoff) return {longest_cutoff(request, {}), nullptr};
+  return {0, [&](support::System const& owned) {
+            Kokkos::DefaultExecutionSpace const exec;
+            Options options;
+            options.nearest = request.options.nearest;
+            options.shifts = true;
+            auto const list = build(exec, support::upload(exec, owned), owned.box,
+                                    rules_for(request, owned), options);
+            auto const distances =
+                Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), list.kth_distances());
+            return std::vector(distances.data(), distances.data() + distances.size());
+          }};
+}
+
 Report build_frame(mpi::Communicator const& ranks, TimedBuilder& builder,
                    BuildRequest const& request, std::int64_t frame, io::Snapshot slice) {
   if (request.single_precision) support::round_to_float(slice);
   Options const& options = request.options;
-  double const reach = longest_cutoff(request);
+  double longest = longest_cutoff(request, slice);
+  ranks.any();
+  reduce(longest, MPI_DOUBLE, MPI_MAX);
   if (request.rules.special == Rules().special) slice.bonds.clear();
   Report report;
   report.frame = frame;
-  SubDomain const part = distribute(ranks, slice, reach,
+  SubDomain const part = distribute(ranks, slice, reach_for(request),
                                     options.half || options.sorted || options.nearest > 0, report);
   Heights heights(slice);
   reduce(heights.lowest, MPI_DOUBLE, MPI_MIN);
   reduce(heights.highest, MPI_DOUBLE, MPI_MAX);
-  if (ranks.rank() == 0) warn_if_flat(request, slice.box, report.particles, heights);
-  auto const& list = builder.build(part.system, rules_for(request, part.system), report);
+  if (ranks.rank() == 0) warn_if_flat(request, slice.box, longest, report.particles, heights);
+  auto const& list = builder.build(part.system, rules_for(request, part.system), longest, report);
   add_up(ranks, list, part, report);
   take_slowest(ranks, report);
   if (!request.verify && request.output.empty()) return report;
@@ -105,7 +130,7 @@ Report build_frame(mpi::Communicator const& ranks, TimedBuilder& builder,
   report.verified = request.verify;
   if (request.output.empty()) return report;
   auto const whole = gather_list(ranks, host, part, request.rules, report);
-  if (ranks.rank() == 0) io::write_list(request.output, {whole, slice.box, reach, slice.unit});
+  if (ranks.rank() == 0) io::write_list(request.output, {whole, slice.box, longest, slice.unit});
   return report;
 }
 
