@@ -16,6 +16,12 @@ if(PLESIO_LAMMPS_INCLUDE_DIR AND PLESIO_LAMMPS_LIBRARY)
   set(record_lammps $<TARGET_FILE:plesio_record_lammps>)
 endif()
 
+find_program(PLESIO_LAMMPS_PROGRAM lmp)
+set(lammps_program "")
+if(PLESIO_LAMMPS_PROGRAM)
+  set(lammps_program ${PLESIO_LAMMPS_PROGRAM})
+endif()
+
 function(plesio_test_suite target)
   plesio_configure(${target})
   foreach(part ${target} ${target}_host)
@@ -25,6 +31,9 @@ function(plesio_test_suite target)
         PLESIO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
         PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
         PLESIO_MD="$<TARGET_FILE:plesio_md>"
+        PLESIO_DEM="$<TARGET_FILE:plesio_dem>"
+        PLESIO_SPH="$<TARGET_FILE:plesio_sph>"
+        PLESIO_LAMMPS="${lammps_program}"
         PLESIO_MD_MPI="$<TARGET_FILE_DIR:plesio_md>/plesio_md_mpi"
         PLESIO_MPIEXEC="${plesio_mpiexec}"
         PLESIO_RECORD_LAMMPS="${record_lammps}"
@@ -40,7 +49,7 @@ add_executable(plesio_tests
   core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/cell_list_test.cpp
   core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp
   core/md_loop_test.cpp core/pair_data_test.cpp core/pair_loops_test.cpp core/pair_sources_test.cpp
-  core/replay_test.cpp core/traversal_test.cpp core/verlet_list_test.cpp io/list_file_test.cpp)
+  core/replay_test.cpp core/shapes_test.cpp core/traversal_test.cpp core/verlet_list_test.cpp io/list_file_test.cpp)
 plesio_define_native(plesio_tests)
 plesio_host_sources(plesio_tests
   SOURCES harness/every_path.cpp harness/expected_pairs.cpp harness/random_case.cpp
@@ -48,14 +57,15 @@ plesio_host_sources(plesio_tests
           core/ghosts_test.cpp core/history_test.cpp
           core/memory_test.cpp core/masks_test.cpp core/nearest_test.cpp core/pairs_test.cpp
           core/property_test.cpp core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
+          core/division_test.cpp core/sizes_test.cpp core/tree_test.cpp
           io/atom_styles_test.cpp io/h5md_test.cpp io/h5md_trajectory_test.cpp
           io/lammps_files_test.cpp io/output_test.cpp io/slice_test.cpp io/text_files_test.cpp
           io/xyz_test.cpp
-          lammps/lammps_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
+          lammps/lammps_test.cpp runner/examples_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
           runner/input_test.cpp runner/runner_test.cpp runner/workloads_test.cpp
   LIBRARIES GTest::gtest HDF5::HDF5 ZLIB::ZLIB nlohmann_json::nlohmann_json)
 target_link_libraries(plesio_tests PRIVATE plesio_support)
-add_dependencies(plesio_tests plesio_runner plesio_md)
+add_dependencies(plesio_tests plesio_runner plesio_md plesio_dem plesio_sph)
 if(TARGET plesio_record_lammps)
   add_dependencies(plesio_tests plesio_record_lammps)
 endif()

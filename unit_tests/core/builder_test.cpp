@@ -54,9 +54,9 @@ TEST_P(Application, KeepsItsPositionsUnwrapped) {
   }
 }
 
-TEST_P(Application, IsToldOfPositionsWithoutThreeColumns) {
-  Kokkos::View<double**> const x("x", 5, 2);
-  EXPECT_TRUE(refuses([&] { return build(Space(), x, Box::open(), 1, options()); }, "2 columns"));
+TEST_P(Application, IsToldOfPositionsWithTooManyColumns) {
+  Kokkos::View<double**> const x("x", 5, 4);
+  EXPECT_TRUE(refuses([&] { return build(Space(), x, Box::open(), 1, options()); }, "4 columns"));
 }
 
 TEST_P(Application, HasAnEmptyOrUnchangedListAfterAnError) {

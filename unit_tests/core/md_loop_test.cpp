@@ -38,6 +38,23 @@ TEST(Skin, IsUsedUpByHalfItsWidth) {
   EXPECT_FALSE(is_due({}, {}));
 }
 
+TEST(Skin, CountsTheGrowthOfARadiusAsAMove) {
+  auto start = crystal(8, 1);
+  start.radii.assign(start.positions.size(), 0.4);
+  Skin skin(Space(), 0.8, 0.5);
+  skin.remember(io::particles_of(Space(), start), start.box);
+  auto const is_due_with = [&](double distance, double radius) {
+    auto now = moved(start, distance);
+    now.radii[77] = radius;
+    return skin.needs_rebuild(io::particles_of(Space(), now), now.box);
+  };
+  EXPECT_FALSE(is_due_with(0.1, 0.549));
+  EXPECT_TRUE(is_due_with(0.1, 0.551));
+  EXPECT_TRUE(is_due_with(0.251, 0.1));
+  EXPECT_TRUE(is_due_with(0, std::nan("")));
+  EXPECT_TRUE(skin.needs_rebuild(io::positions_view(Space(), start), start.box));
+}
+
 TEST(Skin, ShrinksByHowFarTheCornersMoved) {
   auto const start = crystal(8, 1);
   auto now = start;

@@ -22,6 +22,7 @@ template <class Check>
 void for_cases(Check const& check) {
   for_random_cases([&](Case const& given, support::Random& random) {
     Case drawn = given;
+    if (random.integer(0, 3) == 0) spread_sizes(drawn, random);
     if (on_gpu() || drawn.request.system.size() != large_case) check(drawn, random);
   });
 }

@@ -15,6 +15,36 @@ TEST_P(EveryPath, EqualsBruteForceOnRandomCases) {
   });
 }
 
+/// Brute force takes long over a large case, unless it has a GPU.
+bool is_quick(Path const& path, Case const& drawn) {
+  return drawn.request.system.size() != large_case ||
+         (path.on_gpu && drawn.request.rules.cutoff != no_cutoff);
+}
+
+TEST_P(EveryPath, EqualsBruteForceOnRandomSizes) {
+  int beside_cells = 0;
+  for_random_cases([&](Case drawn, support::Random& random) {
+    spread_sizes(drawn, random);
+    add_queries(drawn, random);
+    if (!is_quick(GetParam(), drawn)) return;
+    expect_exact(drawn.request, drawn.options);
+    drawn.options.shifts = true;
+    beside_cells +=
+        static_cast<int>(builder(drawn.options)(drawn.request).statistics.searches == 2);
+  });
+  EXPECT_TRUE(beside_cells > 0 || GetParam().algorithm != Algorithm::binned);
+}
+
+TEST_P(EveryTree, EqualsBruteForceOnRandomCases) {
+  for_random_cases([](Case drawn, support::Random& random) {
+    int const variant = random.integer(0, 3);
+    if (variant == 0) spread_sizes(drawn, random);
+    if (variant >= 2) drop_cutoff(drawn, random);
+    add_queries(drawn, random);
+    if (is_quick(GetParam(), drawn)) expect_exact(drawn.request, drawn.options);
+  });
+}
+
 TEST(RandomCases, HavePairsAndTiesAndBatches) {
   int with_pairs = 0;
   int with_ties = 0;

@@ -70,6 +70,30 @@ System scaled(System const& system, double factor) {
   return strained(system, {{{factor, 0, 0}, {0, factor, 0}, {0, 0, factor}}});
 }
 
+TEST_P(Verlet, FollowsRadiiAsTheyGrowAndShrink) {
+  for (Combine const combine : {Combine::sum, Combine::maximum, Combine::own}) {
+    System system = molecules(triclinic(), 400);
+    Rules rules(0.3);
+    rules.add_radii = true;
+    rules.combine = combine;
+    auto pairs = make(rules, 0.5);
+    EXPECT_TRUE(update(pairs, system));
+    auto const is_due_after = [&](double growth, double distance) {
+      for (double& radius : system.radii) radius += growth;
+      system = moved(system, distance);
+      bool const due = update(pairs, system);
+      expect_pairs<Space>(pairs, {system, rules});
+      return due;
+    };
+    EXPECT_FALSE(is_due_after(-0.2, 0));
+    EXPECT_FALSE(is_due_after(0.44, 0));
+    EXPECT_TRUE(is_due_after(0, 0.02));
+    EXPECT_TRUE(is_due_after(0.26, 0));
+    system.radii[5] = -1;
+    EXPECT_TRUE(refuses([&] { return update(pairs, system); }, "radius of particle 5"));
+  }
+}
+
 TEST_P(Verlet, LastsUntilAParticleHasMovedHalfTheSkin) {
   System const start = crystal(8, 1);
   EXPECT_FALSE(is_due(start, start));

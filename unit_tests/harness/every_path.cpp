@@ -92,6 +92,12 @@ void expect_fast_path(Path const& path, Request const& request, Options const& o
   if (built.pairs == 0) return;
   Statistics const& ran = built.statistics;
   EXPECT_EQ(ran.kernels, path.kernels);
+  if (ran.algorithm == Algorithm::tree) {
+    bool const has_vectors = path.kernels == Kernels::native && !path.on_gpu;
+    EXPECT_EQ(ran.filter, has_vectors ? Filter::simd : Filter::scalar);
+    EXPECT_EQ(ran.fill, Fill::search);
+    return;
+  }
   if (path.algorithm == Algorithm::all_pairs && !request.system.is_batch()) {
     EXPECT_EQ(ran.filter, Filter::none);
     return;
@@ -106,6 +112,43 @@ void expect_fast_path(Path const& path, Request const& request, Options const& o
   } else if (request.rules.types <= 8 && has_tensor_cores()) {
     EXPECT_EQ(ran.filter, Filter::tensor);
   }
+}
+
+/// Sizes that differ may go to a tree, and the tests about that say when they must.
+void expect_algorithm(Path const& path, Request const& request, Built const& built) {
+  Rules const& rules = request.rules;
+  Algorithm expected = path.algorithm;
+  if (expected == Algorithm::all_pairs && request.system.is_batch()) expected = Algorithm::binned;
+  bool const needs_tree =
+      rules.cutoff == no_cutoff || (expected == Algorithm::binned && rules.combine != Combine::sum);
+  bool const may_differ =
+      rules.add_radii || !rules.type_cutoffs.empty() || !rules.excluded_types.empty();
+  if (needs_tree ||
+      (expected == Algorithm::binned && may_differ && built.options.algorithm == Algorithm::tree)) {
+    expected = Algorithm::tree;
+  }
+  EXPECT_EQ(built.options.algorithm, expected);
+}
+
+/// Checks the order of rows without a cutoff, and their last distances.
+void expect_distances(Request const& request, Options const& options, Built const& built) {
+  System const& system = request.system;
+  auto const& from = (request.queries ? *request.queries : system).positions;
+  auto const boxes = support::row_boxes(system, built.rows.size());
+  std::vector<double> distances;
+  for (std::size_t i = 0; i < built.rows.size(); ++i) {
+    std::vector<std::pair<double, support::Entry>> row;
+    for (auto const& entry : built.rows[i]) {
+      Vector const d =
+          support::vector_between(from[i], system.positions[entry[0]], entry, *boxes[i]);
+      row.emplace_back(dot(d, d), entry);
+    }
+    EXPECT_TRUE(options.sorted || options.split || std::is_sorted(row.begin(), row.end())) << i;
+    bool const is_full = static_cast<int>(row.size()) == options.nearest;
+    distances.push_back(is_full ? std::sqrt(std::max_element(row.begin(), row.end())->first)
+                                : HUGE_VAL);
+  }
+  EXPECT_EQ(built.kth_distances, distances);
 }
 
 }  // namespace
@@ -156,8 +199,9 @@ std::int64_t EveryPath::expect_exact(Request const& request, Options options) {
   EXPECT_EQ(built.pairs, static_cast<std::int64_t>(pairs));
   EXPECT_EQ(built.max_count, static_cast<int>(longest));
   EXPECT_EQ(built.options.kernels, GetParam().kernels);
-  EXPECT_EQ(built.options.algorithm,
-            request.system.is_batch() ? Algorithm::binned : GetParam().algorithm);
+  expect_algorithm(GetParam(), request, built);
+  if (request.rules.cutoff == no_cutoff && !request.pruned)
+    expect_distances(as_built(request), options, built);
   return built.pairs;
 }
 
@@ -188,6 +232,8 @@ std::int64_t EveryPath::expect_always_exact(Request const& request, Options cons
 }
 
 INSTANTIATE_TEST_SUITE_P(, EveryPath, testing::ValuesIn(all_paths()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, EveryTree, testing::ValuesIn(tree_paths()),
                          testing::PrintToStringParamName());
 
 }  // namespace plesio::test

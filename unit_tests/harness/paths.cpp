@@ -24,8 +24,8 @@ support::Entry entry_of(int value) {
 }
 
 template <class View>
-std::vector<int> vector_of(View const& view) {
-  return {view.data(), view.data() + view.size()};
+auto vector_of(View const& view) {
+  return std::vector(view.data(), view.data() + view.size());
 }
 
 template <class List>
@@ -139,6 +139,7 @@ class Client {
                 vector_of(host.inner_counts()),
                 vector_of(host.border_rows()),
                 vector_of(host.active_rows()),
+                vector_of(host.kth_distances()),
                 fitted,
                 {},
                 {}};
@@ -194,6 +195,17 @@ std::vector<Path> all_paths() {
 #ifndef KOKKOS_ENABLE_CUDA
   add_paths(paths, "Cuda", true, true, nullptr);
 #endif
+  return paths;
+}
+
+std::vector<Path> tree_paths() {
+  std::vector<Path> paths;
+  for (Path path : all_paths()) {
+    if (path.algorithm != Algorithm::binned) continue;
+    path.name.erase(path.name.rfind('_'));
+    path.algorithm = Algorithm::tree;
+    paths.push_back(path);
+  }
   return paths;
 }
 

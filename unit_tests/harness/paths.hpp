@@ -54,6 +54,7 @@ struct Built {
   std::vector<int> inner_counts;
   std::vector<int> border_rows;
   std::vector<int> active_rows;
+  std::vector<double> kth_distances;
   /// What `Builder::finish` returned.
   bool fitted = true;
   std::vector<Edge> edges;
@@ -81,6 +82,9 @@ bool has_tensor_cores();
 /// Every path, also those that cannot run here.
 std::vector<Path> all_paths();
 
+/// The same for `Algorithm::tree`.
+std::vector<Path> tree_paths();
+
 /// Tests of this fixture run on each path.
 class EveryPath : public testing::TestWithParam<Path> {
  protected:
@@ -106,5 +110,8 @@ class EveryPath : public testing::TestWithParam<Path> {
   /// The same for any request, on top of `options`. With ghosts, half lists are not half as long.
   static std::int64_t expect_always_exact(Request const& request, Options const& options = {});
 };
+
+/// Tests of this one run on the search of a tree, with each execution space and kernel family.
+class EveryTree : public EveryPath {};
 
 }  // namespace plesio::test

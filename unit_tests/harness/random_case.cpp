@@ -1,5 +1,6 @@
 #include "harness/random_case.hpp"
 
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <initializer_list>
@@ -212,6 +213,66 @@ std::int64_t setting(char const* name, std::int64_t otherwise) {
 }  // namespace
 
 Case random_case(std::uint64_t seed) { return Drawing(seed, seed % 500 == 299).draw(); }
+
+void spread_sizes(Case& drawn, support::Random& random) {
+  System& system = drawn.request.system;
+  Rules& rules = drawn.request.rules;
+  double const longest = support::largest_cutoff(rules, system.radii);
+  // Half of the cases have a bulk of one size, and a few others.
+  int const one_in = random.integer(0, 1) == 0 ? 1 : 120;
+  int const octaves = random.integer(0, 1) == 0 ? 3 : 14;
+  auto const fraction = [&] { return std::ldexp(1.0, -random.integer(0, octaves)); };
+  rules.type_cutoffs.clear();
+  rules.add_radii = random.integer(0, 2) > 0;
+  if (rules.add_radii) {
+    rules.combine =
+        static_cast<Combine>(std::max(random.integer(-2, drawn.options.half ? 2 : 3), 0));
+    rules.cutoff = random.integer(0, 1) == 0 ? 0 : longest / 16;
+    double const largest = (longest - rules.cutoff) / (rules.combine == Combine::sum ? 2 : 1);
+    system.radii.resize(system.size());
+    for (double& radius : system.radii) {
+      radius = random.integer(1, one_in) == 1 ? largest * fraction() : largest / 4;
+      if (random.integer(0, 50) == 0) radius = 0;
+    }
+    return;
+  }
+  rules.cutoff = longest / 4;
+  rules.types = 4;
+  system.types.resize(system.size());
+  for (int& type : system.types) type = random.integer(1, one_in) == 1 ? random.integer(0, 3) : 0;
+  for (int n = 0; n < 6; ++n) {
+    rules.type_cutoffs.push_back(
+        {random.integer(0, 3), random.integer(1, 3), n == 0 ? 0 : longest * fraction()});
+  }
+}
+
+void drop_cutoff(Case& drawn, support::Random& random) {
+  Rules& rules = drawn.request.rules;
+  rules.cutoff = no_cutoff;
+  rules.add_radii = false;
+  rules.type_cutoffs.clear();
+  // A particle that makes no pair with its own images may have to look through millions of others'.
+  if (drawn.request.system.needs_shifts(no_cutoff)) {
+    rules.excluded_groups.clear();
+    rules.exclude_intra = 0;
+  }
+  drawn.request.filtered = drawn.options.half = false;
+  drawn.options.nearest = std::array{1, 4, 12, 50}.at(random.integer(0, 3));
+}
+
+void add_queries(Case& drawn, support::Random& random) {
+  Request& request = drawn.request;
+  if (request.system.is_batch() || random.integer(0, 3) > 0) return;
+  request.filtered = request.edges = drawn.options.half = false;
+  System& queries = request.queries.emplace(request.system);
+  request.system.active.reset();
+  random.shuffle(queries.radii);
+  for (int i = 1; i < queries.size(); i += 2) {
+    if (request.rules.cutoff == no_cutoff) break;
+    queries.positions[i] += request.rules.cutoff * Vector{random.real(-1, 1), 1, 0};
+  }
+  random.shuffle(queries.positions);
+}
 
 void for_random_cases(std::function<void(Case const&, support::Random&)> const& check) {
   auto const first = setting("PLESIO_SEED", 0);

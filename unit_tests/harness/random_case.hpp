@@ -20,6 +20,15 @@ inline constexpr int large_case = 20000;
 /// lose pairs: skew, faces, ties, far images and empty space.
 Case random_case(std::uint64_t seed);
 
+/// Gives `drawn` sizes that differ widely, by radius or by type, with no longer cutoff than before.
+void spread_sizes(Case& drawn, support::Random& random);
+
+/// Makes `drawn` ask for the nearest without a cutoff.
+void drop_cutoff(Case& drawn, support::Random& random);
+
+/// Makes one case in four a query, if it can be one.
+void add_queries(Case& drawn, support::Random& random);
+
 /// Calls `check` for PLESIO_CASES cases from PLESIO_SEED on, until one fails. It gets random
 /// numbers of the case's own.
 void for_random_cases(std::function<void(Case const&, support::Random&)> const& check);

@@ -5,6 +5,7 @@
 
 #include <plesio/plesio.hpp>
 
+#include "harness/errors.hpp"
 #include "mpi/world.hpp"
 #include "support/reference.hpp"
 #include "support/upload.hpp"
@@ -139,6 +140,50 @@ TEST_F(Union, IsTheListOfRandomBoxesAndGrids) {
     options.transport = seed % 3 == 0 ? mpi::Transport::host : mpi::Transport::automatic;
     EXPECT_GT(expect_unions(whole, random.real(1.5, 5), options), 20U);
   }
+}
+
+TEST_F(Union, IsTheListOfGrainsAndBouldersWithHalosOfTheirOwnSizes) {
+  System whole = molecules(Box::periodic(40, 12, 12), 2000);
+  for (double& radius : whole.radii) radius /= 2;
+  whole.radii[7] = 5;
+  Rules rules(0.1);
+  rules.add_radii = true;
+  for (auto const ghosts : {Ghosts::images, Ghosts::copies}) {
+    mpi::DomainOptions options;
+    options.ghosts = ghosts;
+    auto domain = spread(whole, 10.1, options);
+    auto const wide = gather(std::vector{domain.ghosts()});
+    std::vector<double> radii;
+    for (int const name : front_of(index, domain.owned())) radii.push_back(whole.radii[name]);
+    domain.find_ghosts(detail::view_of(Space(), "radii", radii), 0.1, x, index);
+    auto const narrow = gather(std::vector{domain.ghosts()});
+    EXPECT_LE(2 * std::accumulate(narrow.begin(), narrow.end(), 0),
+              std::accumulate(wide.begin(), wide.end(), 0));
+    EXPECT_GT(expect_union(domain, whole, rules), 1000U);
+
+    if (!radii.empty()) radii[0] = -1;
+    auto const bad = detail::view_of(Space(), "radii", radii);
+    EXPECT_TRUE(refuses([&] { domain.find_ghosts(bad, 0.1, x, index); }, "radius of particle 0"));
+  }
+}
+
+TEST_F(Union, IsTheListOfPositionsInAPlane) {
+  System whole = gas(Box::periodic(9, 7), 200);
+  for (auto& position : whole.positions) position = {position[0] - 20, position[1], 0};
+  int const count = load(whole);
+  Kokkos::View<double* [2]> planar("planar", count);
+  std::pair const xy(0, 2);
+  Kokkos::deep_copy(planar, Kokkos::subview(x, Kokkos::ALL, xy));
+  mpi::Domain<> domain(Space(), ranks, whole.box);
+  domain.migrate(count, planar, index);
+  domain.find_ghosts(1.5, planar, index);
+  x = Vectors("x", planar.extent(0));
+  Kokkos::deep_copy(Kokkos::subview(x, Kokkos::ALL, xy), planar);
+  EXPECT_GT(expect_union(domain, whole, 1.5), 1500U);
+  EXPECT_EQ(domain.grid()[2], 1);
+
+  domain.set_box(Box::periodic(9, 7, 5), {});
+  EXPECT_TRUE(refuses([&] { domain.find_ghosts(1.5, planar, index); }, "have no z"));
 }
 
 TEST_F(Union, OfCopiesIsExactAtTheCutoff) {

@@ -30,6 +30,38 @@ testing::AssertionResult fails(std::string const& arguments, char const* cause) 
   return contains(outcome.err, cause);
 }
 
+TEST(Runner, TakesRadiiFromEachKindOfFile) {
+  Folder const folder;
+  // Spheres of radii 1, 0.25 and 2 along x, at 1, 2.2 and 4.
+  for (auto const& file :
+       {folder.file(
+            "a.xyz",
+            "3\nProperties=species:S:1:pos:R:3:Radius:R:1\nA 1 1 1 1\nA 2.2 1 1 0.25\nA 4 1 1 2\n"),
+        folder.file("a.dump",
+                    "ITEM: NUMBER OF ATOMS\n3\nITEM: BOX BOUNDS pp pp pp\n0 20\n0 20\n0 20\n"
+                    "ITEM: ATOMS id x y z diameter\n3 4 1 1 4\n1 1 1 1 2\n2 2.2 1 1 0.5\n"),
+        folder.file("a.data",
+                    "spheres\n\n3 atoms\n1 atom types\n0 20 xlo xhi\n0 20 ylo yhi\n0 20 zlo zhi\n\n"
+                    "Atoms # sphere\n\n1 1 2 1 1 1 1\n2 1 0.5 1 2.2 1 1\n3 1 4 1 4 1 1\n")}) {
+    for (auto const& [flags, pairs] :
+         {std::pair{"sum", 6}, {"max", 2}, {"own", 1}, {"min --cutoff 1", 2}}) {
+      EXPECT_EQ(report(file, std::string("--verify --radii ") + flags)["pairs"], pairs)
+          << file << ' ' << flags;
+    }
+  }
+  EXPECT_TRUE(fails("build " + shell_word(chain(folder)) + " --radii sum", "--radii needs radii"));
+}
+
+TEST(Runner, FindsTheNearestWithoutACutoff) {
+  Folder const folder;
+  auto const found = report(chain(folder), "--nearest 7 --periodic xyz --verify -o " +
+                                               shell_word(folder.path("list.h5")));
+  EXPECT_EQ(found["pairs"], 35);
+  EXPECT_EQ(found["algorithm"], "tree");
+  EXPECT_TRUE(found["cutoff"].is_null());
+  EXPECT_TRUE(fails("build " + shell_word(chain(folder)), "--cutoff is required"));
+}
+
 TEST(Runner, AppliesEachRule) {
   Folder const folder;
   for (auto const& [flags, pairs] : {std::pair{"", 10},

@@ -7,6 +7,7 @@
 #include "harness/errors.hpp"
 #include "harness/md_systems.hpp"
 #include "runner/run.hpp"
+#include "support/uneven.hpp"
 #include "support/workloads.hpp"
 
 namespace plesio::test {
@@ -71,6 +72,17 @@ TEST(RunnerOnRanks, ReportsTheTotalsOfOneRank) {
   expect_same_totals(folder.path("crystal.h5md"), "--cutoff 1.4 --nearest 9", 4);
   expect_same_totals(folder.path("crystal.h5md"), "--cutoff 0.7", 2);
   expect_same_totals(folder.file("two.xyz", "2\n\nO 0 0 0\nH 1 0 0\n"), "--cutoff 2", 4);
+}
+
+TEST(RunnerOnRanks, TakesRadiiAndFindsTheNearestWithoutACutoff) {
+  expect_same_totals(PLESIO_SOURCE_DIR "/examples/data/grains.data", "--radii sum --half", 4);
+  Folder const folder;
+  io::write_h5md(folder.path("plummer.h5md"), {support::plummer_sphere(700)});
+  expect_same_totals(folder.path("plummer.h5md"), "--nearest 20", 7);
+  // Each rank has fewer than are wanted, and the rows have ties.
+  io::write_h5md(folder.path("crystal.h5md"), {crystal(3, 0.7)});
+  expect_same_totals(folder.path("crystal.h5md"), "--nearest 40", 4);
+  expect_same_totals(folder.path("crystal.h5md"), "--nearest 20 --periodic none", 2);
 }
 
 TEST(RunnerOnRanks, WritesTheFileOfOneRank) {
