@@ -5,7 +5,7 @@ message(STATUS "Plesio perf suite's peers: Cabana ${Cabana_FOUND}; ArborX ${Arbo
                "LAMMPS ${PLESIO_LAMMPS_PROGRAM}; those in Python ${Python3_FOUND}")
 
 add_executable(plesio_perf builds.cpp main.cpp md.cpp md_lists.cpp md_systems.cpp
-                           pair_loops.cpp rules.cpp threads.cpp traversal.cpp)
+                           pair_loops.cpp rules.cpp threads.cpp traversal.cpp uneven.cpp)
 plesio_host_sources(plesio_perf SOURCES program.cpp)
 add_dependencies(plesio_perf plesio_md)
 set_source_files_properties(md.cpp PROPERTIES
@@ -43,7 +43,8 @@ if(PLESIO_LAMMPS_PROGRAM)
 endif()
 
 foreach(workload melt-32k melt-1m rhodo-32k rhodo-512k
-                 lj-32k lj-1m lj-16m water-500k clumps-1m knot-1m gas-1m batch-4k)
+                 lj-32k lj-1m lj-16m water-500k clumps-1m knot-1m gas-1m batch-4k
+                 grains-100k grains-1m plummer-100k plummer-1m)
   add_test(NAME perf.${workload}
            COMMAND plesio_perf --benchmark_filter=^${workload}/
                    --benchmark_out=${CMAKE_CURRENT_BINARY_DIR}/${workload}.json)

@@ -1,4 +1,4 @@
-// ArborX's full neighbor list, tree included, on the positions that Plesio gets.
+// ArborX's full neighbor list and its nearest, tree included, on the positions that Plesio gets.
 
 #include <ArborX.hpp>
 #include <Kokkos_Core.hpp>
@@ -7,6 +7,8 @@
 #include <plesio/io/positions_view.hpp>
 
 #include "suite.hpp"
+#include "support/uneven.hpp"
+#include "uneven.hpp"
 
 namespace plesio::perf {
 namespace {
@@ -80,7 +82,46 @@ void time_builds(benchmark::State& state, Suite& suite, std::string const& name,
   suite.check_pairs(name + "/open", static_cast<std::int64_t>(problem.indices.size()));
 }
 
+struct IndexOf {
+  template <class Predicate, class Value, class Output>
+  KOKKOS_FUNCTION void operator()(Predicate const& /*query*/, Value const& found,
+                                  Output const& output) const {
+    output(found.index);
+  }
+};
+
+/// Each point finds itself too. The points are floats, which is faster but not exact.
+void time_nearest(benchmark::State& state, Suite& suite, std::string const& name, int count,
+                  bool sorts) {
+  using FloatPoint = ArborX::Point<3, float>;
+  auto const x = io::positions_view<float>(Space(), support::plummer_sphere(count));
+  Kokkos::View<FloatPoint*> const points("points", count);
+  Kokkos::parallel_for(
+      count, KOKKOS_LAMBDA(int i) {
+        points(i) = {x(i, 0), x(i, 1), x(i, 2)};
+      });
+  Ints offsets("offsets", 0);
+  Ints indices("indices", 0);
+  suite.measure_peer(state, "arborx", name + "/nearest", sorts ? "sorted" : "unsorted", [&] {
+    ArborX::BoundingVolumeHierarchy const tree(Space(),
+                                               ArborX::Experimental::attach_indices(points));
+    tree.query(Space(), ArborX::Experimental::make_nearest(points, nearest_count + 1), IndexOf{},
+               indices, offsets,
+               ArborX::Experimental::TraversalPolicy().setPredicateSorting(sorts));
+    Kokkos::fence();
+  });
+  suite.check_pairs(name, static_cast<std::int64_t>(indices.size()) - count);
+}
+
 }  // namespace
+
+void add_arborx_nearest(Suite& suite, std::string const& name, int count) {
+  for (bool const sorts : {true, false}) {
+    suite.add(
+        name + (sorts ? "/arborx/sorted" : "/arborx/unsorted"),
+        [=, &suite](benchmark::State& state) { time_nearest(state, suite, name, count, sorts); });
+  }
+}
 
 void add_arborx_builds(Suite& suite, std::string const& workload) {
   for (std::string const setting :

@@ -12,6 +12,8 @@
 #include "md_systems.hpp"
 #include "program.hpp"
 #include "suite.hpp"
+#include "support/uneven.hpp"
+#include "uneven.hpp"
 
 namespace plesio::perf {
 namespace {
@@ -95,7 +97,45 @@ void add_build(Suite& suite, std::string const& name, Setting const& setting) {
   });
 }
 
+/// The median time of a half list's build, and its pairs. Sizes go into so many `collections`.
+std::pair<double, std::int64_t> run_lammps_grains(io::Snapshot const& grains, int collections) {
+  TemporaryFolder const folder;
+  write_data_file(folder.path("atoms.data"), grains);
+  std::ofstream script(folder.path("in"));
+  script << "atom_style sphere\natom_modify sort 0 0\nread_data atoms.data\n"
+         << "pair_style gran/hooke 0 0 0 0 0 0\npair_coeff * *\nneighbor "
+         << support::grain_rules().cutoff << (collections > 1 ? " multi\n" : " bin\n")
+         << "neigh_modify every 1 delay 0 check no one 200000 page 2000000";
+  double const ratio = 2.0001 * *std::max_element(grains.radii.begin(), grains.radii.end());
+  if (collections > 1) script << " collection/interval " << collections;
+  for (int n = 1; n <= collections && collections > 1; ++n)
+    script << ' ' << std::pow(ratio, 1.0 * n / collections);
+  script << "\ncomm_modify vel yes" << (collections > 1 ? " mode multi reduce/multi" : "")
+         << "\nrun 0\n";
+  for (int n = 0; n < 5; ++n) script << "run 1 pre no\n";
+  script.close();
+  auto const log = output_of(message("cd ", shell_word(folder.path()), " && OMP_NUM_THREADS=1 ",
+                                     shell_word(PLESIO_LAMMPS), " -in in -log none"));
+  auto seconds = numbers_after(log, R"(Neigh +\|)");
+  seconds.erase(seconds.begin());
+  return {support::median(seconds),
+          static_cast<std::int64_t>(numbers_after(log, "Total # of neighbors =").back())};
+}
+
 }  // namespace
+
+void add_lammps_grains(Suite& suite, std::string const& name, int count, std::string const& ratio) {
+  for (int const collections : std::stod(ratio) < 2 ? std::vector{1, 2} : std::vector{2, 3, 4, 6}) {
+    auto const setting = collections > 1 ? message("multi/", collections) : "bin";
+    suite.add(message(name, "/lammps/", ratio, '/', setting), [=, &suite](benchmark::State& state) {
+      auto const [seconds, pairs] =
+          run_lammps_grains(support::grains(count, std::stod(ratio)), collections);
+      suite.check_pairs(message(name, '/', ratio), pairs);
+      Suite::charge(state, seconds);
+      suite.record_peer("lammps", message(name, '/', ratio), setting, seconds);
+    });
+  }
+}
 
 std::optional<MdRun> run_lammps_md(TemporaryFolder const& folder, int steps) {
   if (on_gpu && !has_kokkos()) return std::nullopt;

@@ -6,6 +6,7 @@
 
 #include "md_systems.hpp"
 #include "suite.hpp"
+#include "uneven.hpp"
 
 namespace {
 
@@ -71,6 +72,7 @@ int main(int argc, char** argv) {
     perf::add_weak_scaling(suite, workload);
 #endif
   }
+  perf::add_uneven_builds(suite);
   auto const count = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   for (auto const& [list, peers] : suite.peers()) {

@@ -1,10 +1,11 @@
 """The peers that are Python packages, on the positions that Plesio gets.
 
-    peers.py                   prints each peer that can be imported, and its device
+    peers.py                   prints each peer that can be imported, its device and its job
     peers.py PEER DEVICE FILE  prints a line for each setting: name, list, seconds and pairs
 
-FILE is what python_peers.cpp writes. A list is "full", "half" or "edges". On a CPU a peer has one
-thread and gives i and j. On a GPU it gives the shifts as well.
+FILE is what python_peers.cpp writes. A list is "full", "half", "edges" or "nearest". On a CPU a
+peer has one thread and gives i and j. On a GPU it gives the shifts as well. For the nearest, the
+file has their number in place of the cutoff.
 """
 
 import importlib.util
@@ -77,6 +78,21 @@ def vesin_cpu(workload: Workload) -> Iterator[Setting]:
         yield Setting("auto", partial(vesin_lists, calculator, systems, "P"), kind)
 
 
+def scipy_cpu(workload: Workload) -> Iterator[Setting]:
+    from scipy.spatial import cKDTree
+
+    def build(leaf_size: int, balanced: bool) -> Callable[[], int]:
+        tree = cKDTree(workload.positions, leafsize=leaf_size, balanced_tree=balanced)
+        # Queries are fastest in the tree's own order. Each point finds itself too.
+        _, found = tree.query(workload.positions[tree.indices], k=int(workload.cutoff) + 1)
+        return partial(int, found.size - len(found))
+
+    for leaf_size in (16, 32, 64):
+        for split in ("median", "midpoint"):
+            run = partial(build, leaf_size, split == "median")
+            yield Setting(f"{split}/{leaf_size}", run, "nearest")
+
+
 def vesin_gpu(workload: Workload) -> Iterator[Setting]:
     import torch
     from vesin import NeighborList
@@ -128,6 +144,7 @@ def nvalchemiops_gpu(workload: Workload) -> Iterator[Setting]:
 
 PEERS = {
     ("matscipy", "cpu"): matscipy_cpu,
+    ("scipy", "cpu"): scipy_cpu,
     ("vesin", "cpu"): vesin_cpu,
     ("vesin", "gpu"): vesin_gpu,
     ("nvalchemiops", "gpu"): nvalchemiops_gpu,
@@ -162,7 +179,7 @@ def main(arguments: list[str]) -> None:
         for peer, device in PEERS:
             needs = [peer, "torch"] if device == "gpu" else [peer]
             if all(importlib.util.find_spec(package) for package in needs):
-                print(peer, device)
+                print(peer, device, "nearest" if peer == "scipy" else "pairs")
 
 
 if __name__ == "__main__":

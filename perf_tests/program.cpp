@@ -80,14 +80,18 @@ void write_data_file(std::string const& path, io::Snapshot const& frame) {
     out << "0 " << frame.box.vector(a)[a] << ' ' << "xyz"[a] << "lo "
         << "xyz"[a] << "hi\n";
   }
-  auto const section = [&](char const* title, char const* type, std::vector<Vector> const& rows) {
+  auto const section = [&](char const* title, bool is_atoms, std::vector<Vector> const& rows) {
     out << '\n' << title << "\n\n";
     std::int64_t id = 0;
-    for (auto const& x : rows) out << ++id << type << x[0] << ' ' << x[1] << ' ' << x[2] << '\n';
+    for (auto const& x : rows) {
+      out << ++id << (is_atoms ? " 1 " : " ");
+      if (is_atoms && !frame.radii.empty()) out << 2 * frame.radii[id - 1] << " 1 ";
+      out << x[0] << ' ' << x[1] << ' ' << x[2] << '\n';
+    }
   };
-  out << "\nMasses\n\n1 1\n";
-  section("Atoms # atomic", " 1 ", frame.positions);
-  if (!frame.velocities.empty()) section("Velocities", " ", frame.velocities);
+  if (frame.radii.empty()) out << "\nMasses\n\n1 1\n";
+  section(frame.radii.empty() ? "Atoms # atomic" : "Atoms # sphere", true, frame.positions);
+  if (!frame.velocities.empty()) section("Velocities", false, frame.velocities);
   if (!out.flush()) throw std::runtime_error("cannot write " + path);
 }
 

@@ -5,6 +5,8 @@
 
 #include "program.hpp"
 #include "suite.hpp"
+#include "support/uneven.hpp"
+#include "uneven.hpp"
 
 namespace plesio::perf {
 namespace {
@@ -32,9 +34,9 @@ void write_numbers(std::string const& path, support::Workload const& workload) {
 }
 
 void time_peer(benchmark::State& state, Suite& suite, std::string const& workload,
-               std::string const& peer) {
+               support::Workload const& numbers, std::string const& peer) {
   TemporaryFolder const folder;
-  write_numbers(folder.path("workload"), suite.workload(workload, support::Order::spatial));
+  write_numbers(folder.path("workload"), numbers);
   std::istringstream lines(
       run_script(' ' + peer + (on_gpu ? " gpu " : " cpu ") + shell_word(folder.path("workload"))));
   std::vector<double> times;
@@ -56,15 +58,33 @@ void time_peer(benchmark::State& state, Suite& suite, std::string const& workloa
   Suite::charge(state, *std::min_element(times.begin(), times.end()));
 }
 
+/// The peers that can be imported, and that do `job` on the suite's device.
+std::vector<std::string> peers_for(std::string const& job) {
+  static std::string const lines = run_script("");
+  std::istringstream found(lines);
+  std::vector<std::string> peers;
+  for (std::string peer, device, own_job; found >> peer >> device >> own_job;) {
+    if (device == (on_gpu ? "gpu" : "cpu") && own_job == job) peers.push_back(peer);
+  }
+  return peers;
+}
+
 }  // namespace
+
+void add_python_nearest(Suite& suite, std::string const& name, int count) {
+  for (auto const& peer : peers_for("nearest")) {
+    suite.add((name + '/').append(peer), [=, &suite](benchmark::State& state) {
+      time_peer(state, suite, name, {{support::plummer_sphere(count)}, nearest_count}, peer);
+    });
+  }
+}
 
 void add_python_peers(Suite& suite, std::string const& workload) {
   if (workload != (on_gpu ? "batch-4k" : "lj-1m")) return;
-  std::istringstream found(run_script(""));
-  for (std::string peer, device; found >> peer >> device;) {
-    if (device != (on_gpu ? "gpu" : "cpu")) continue;
-    suite.add((workload + '/').append(peer),
-              [=, &suite](benchmark::State& state) { time_peer(state, suite, workload, peer); });
+  for (auto const& peer : peers_for("pairs")) {
+    suite.add((workload + '/').append(peer), [=, &suite](benchmark::State& state) {
+      time_peer(state, suite, workload, suite.workload(workload, support::Order::spatial), peer);
+    });
   }
 }
 

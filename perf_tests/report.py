@@ -21,6 +21,7 @@ from tables import (
     rank_table,
     rule_table,
     step_table,
+    uneven_table,
 )
 
 GPU_PANELS = {
@@ -85,6 +86,9 @@ def sections_and_charts(results: Results) -> tuple[dict[str, str], dict[str, str
     if loop_table(results) and (results.on_gpu or results.context["concurrency"] == "1"):
         parts = [f"{hardware(results, results.on_gpu)}.", step_table(results), loop_table(results)]
         sections["gpu loops" if results.on_gpu else "cpu loops"] = "\n\n".join(filter(None, parts))
+    if uneven_table(results) and (results.on_gpu or results.context["concurrency"] == "1"):
+        kind = "gpu uneven" if results.on_gpu else "cpu uneven"
+        sections[kind] = f"{hardware(results, results.on_gpu)}.\n\n{uneven_table(results)}"
     if "lj-1m/threads/8" in results.benchmarks:
         one = cell(results.value("lj-1m/threads/8", "one_thread_ms"))
         eight = cell(results.value("lj-1m/threads/8"))

@@ -14,6 +14,7 @@ PEERS = {
     "nvalchemiops": "nvalchemi",
     "vesin": "vesin",
     "matscipy": "matscipy",
+    "scipy": "SciPy",
 }
 MD_SYSTEMS = ["melt-32k", "melt-1m", "rhodo-32k", "rhodo-512k"]
 MD_LISTS = {
@@ -72,6 +73,15 @@ COUNTERS = {
     "… time a particle over `lj-32k`'s": ("time_over_liquid", 1.0),
     "… 10⁹ pairs a second": ("pairs_per_second", 1e-9),
     "… peak memory in MB": ("peak_bytes", 1e-6),
+}
+UNEVEN_SYSTEMS = ["grains-100k", "grains-1m", "plummer-100k", "plummer-1m"]
+UNEVEN_LISTS = {
+    "sizes 1:1.5": "plesio/1.5",
+    "sizes 1:100": "plesio/100",
+    "sizes 1:10,000": "plesio/10000",
+    "with four boulders": "boulders",
+    "with ten solutes": "solutes",
+    "the 50 nearest": "plesio/nearest",
 }
 PAIR_SOURCES = {
     "double": "`VerletList`",
@@ -208,6 +218,18 @@ def rule_table(results: Results) -> str:
             [f"`{n}`", cell(results.value(n)), cell(results.value(n, "time_over_plain"))]
             for n in names
         ),
+    )
+
+
+def uneven_table(results: Results) -> str:
+    def row(system: str, title: str) -> list[str]:
+        name = f"{system}/{UNEVEN_LISTS[title]}"
+        figures = (cell(results.value(name, k)) for k in ("real_time", "growth", "time_over_plain"))
+        return [f"`{system}`, {title}", *figures, *against_peer(results, name)]
+
+    return table(
+        ["List", "ms", "Growth", "Time over even", "Best peer", "Speed-up"],
+        (row(system, title) for system in UNEVEN_SYSTEMS for title in UNEVEN_LISTS),
     )
 
 
