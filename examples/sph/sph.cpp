@@ -58,10 +58,7 @@ Kokkos::View<double*> estimate_densities(Vectors const& x) {
   return densities;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  Kokkos::ScopeGuard const kokkos(argc, argv);
+void compare_in_shells() {
   Vectors const positions = draw_plummer_sphere();
   auto const x = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), positions);
   auto const densities =
@@ -82,5 +79,17 @@ int main(int argc, char** argv) {
     }
     std::printf("%8g %8g %10d %12.4e %12.4e\n", inner, 2 * inner, members, estimated / members,
                 analytic / members);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  try {
+    compare_in_shells();
+  } catch (std::exception const& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
   }
 }

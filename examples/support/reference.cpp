@@ -95,7 +95,7 @@ class Referee {
         rules_.add_radii ? from_radii(a.radius, b.radius) + rules_.cutoff : rules_.cutoff;
     auto const named = cutoffs_.find(std::minmax(a.type, b.type));
     if (named != cutoffs_.end()) cutoff = named->second;
-    if (cutoff == 0) return false;
+    if (cutoff <= 0) return false;
     return options_.strict ? dot(d, d) < cutoff * cutoff : dot(d, d) <= cutoff * cutoff;
   }
 

@@ -213,8 +213,8 @@ void Pipeline::search_tree(search::PlannedSearch const& grids, Rows const& rows,
                                 rows,
                                 kth_distances_,
                                 call_.report};
-  if (fills && args.cursors != nullptr)
-    call_.common.copy_ints(call_.queue, nullptr, args.cursors, rows.size);
+  if (fills && args.work.cursors != nullptr)
+    call_.common.copy_ints(call_.queue, nullptr, args.work.cursors, rows.size);
   if (!call_.backend.search_tree(call_.queue, args)) call_.common.search_tree(call_.queue, args);
 }
 

@@ -18,7 +18,7 @@ void RuleTables::update(Call const& call, search::Input const& input, bool reuse
 }
 
 void RuleTables::take_census(Call const& call, search::Input const& input, bool reuse) {
-  rules::SizeClasses classes = size_classes(input.rules);
+  rules::SizeClasses const classes = size_classes(input.rules);
   int const particles = input.particles.positions.size;
   bool const suits = static_cast<int>(population_.counts.size()) == classes.count;
   if (suits && reuse && (particles / 2 <= counted_particles_ || call.stream().is_capturing()))

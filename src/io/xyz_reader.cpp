@@ -30,6 +30,21 @@ struct Cell {
   Triple<bool> periodic{};
 };
 
+/// Notes what the next property of `columns` holds, if that is of use.
+void name_column(Columns& columns, std::string const& name, std::string const& type,
+                 std::int64_t width) {
+  if ((name == "pos" || name == "positions") && (width == 2 || width == 3)) {
+    columns.position = columns.count;
+    columns.dimension = static_cast<int>(width);
+  }
+  if ((name == "radius" || name == "radii") && width == 1) columns.radius = columns.count;
+  if (name == "type") columns.type = columns.count;
+  if (name == "species" || (!columns.species && (name == "element" || name == "typelabel"))) {
+    columns.species = columns.count;
+  }
+  if (name == "z" && type == "i") columns.atomic_number = columns.count;
+}
+
 bool is_count(Words const& words) {
   return parse_integer(words[0]).value_or(-1) >= 0 && (words.size() == 1 || !parse_real(words[1]));
 }
@@ -175,17 +190,7 @@ class XyzReader final : public TextFrames {
       if (width < 1 || width > 1'000'000) {
         lines_.refuse("Properties gives ", excerpt(fields[n + 2]), " as a number of columns");
       }
-      auto const name = lower_case(fields[n]);
-      if ((name == "pos" || name == "positions") && (width == 2 || width == 3)) {
-        columns.position = columns.count;
-        columns.dimension = static_cast<int>(width);
-      }
-      if ((name == "radius" || name == "radii") && width == 1) columns.radius = columns.count;
-      if (name == "type") columns.type = columns.count;
-      if (name == "species" || (!columns.species && (name == "element" || name == "typelabel"))) {
-        columns.species = columns.count;
-      }
-      if (name == "z" && lower_case(fields[n + 1]) == "i") columns.atomic_number = columns.count;
+      name_column(columns, lower_case(fields[n]), lower_case(fields[n + 1]), width);
       columns.count += width;
     }
     if (!columns.position) lines_.refuse("Properties is missing the positions, pos:R:3");

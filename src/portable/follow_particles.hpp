@@ -243,12 +243,13 @@ struct FollowRadii {
     double const radius = present[i] = given(i);
     double const growth = radius - listed[i];
     if (radius >= 0 && growth <= 0) return;
-    if (!(radius >= 0 && growth <= most_growth) && follow.news == nullptr) {
+    bool const is_covered = radius >= 0 && growth <= most_growth;
+    if (is_covered && norm(follow.displacement(p)) + growth <= limit) return;
+    if (!is_covered && follow.news == nullptr) {
       // A rebuild in a graph keeps the listed radii, so it would not help.
       follow.state->epoch = 0;
       news->failure = GraphFailure::outgrown;
-    } else if (!(radius >= 0 && growth <= most_growth &&
-                 norm(follow.displacement(p)) + growth <= limit)) {
+    } else {
       follow.ask_for_rebuild();
     }
   }

@@ -28,10 +28,10 @@ struct SearchTree {
 
 template <class ExecutionSpace>
 void search_tree(ExecutionSpace const& exec, search::TreeSearch const& args) {
-  if (args.nearest > 0) {
-    spaces::for_each("plesio::tree::nearest", exec, args.workers, SearchTree<true>{args});
+  if (args.work.nearest > 0) {
+    spaces::for_each("plesio::tree::nearest", exec, args.work.workers, SearchTree<true>{args});
   } else {
-    spaces::for_each("plesio::tree::pairs", exec, args.workers, SearchTree<false>{args});
+    spaces::for_each("plesio::tree::pairs", exec, args.work.workers, SearchTree<false>{args});
   }
 }
 

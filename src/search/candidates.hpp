@@ -54,7 +54,7 @@ class Candidates {
     for (int n = 0; n < size_; ++n) largest = max(largest, values_[n].squared_distance);
     int const count = buckets_per_candidate * size_;
     double const scale = (count - 0.5) / largest;
-    if (!(scale > 0 && scale < HUGE_VAL)) return size_;
+    if (scale == 0 || scale == HUGE_VAL) return size_;
     auto const bucket_of = [&](int n) {
       return static_cast<int>(values_[n].squared_distance * scale);
     };

@@ -12,9 +12,9 @@ class FoundEntries {
  public:
   PLESIO_FUNCTION FoundEntries(TreeSearch const& args, int worker)
       : args_(args),
-        room_(args.share * args.bundle * saved_words),
-        words_(args.words + std::int64_t{worker} * room_),
-        saved_(args.saved[worker]) {
+        room_(args.work.share * args.work.bundle * saved_words),
+        words_(args.work.words + std::int64_t{worker} * room_),
+        saved_(args.work.saved[worker]) {
     if (!args.fills) saved_ = {0, args.first_task(worker)};
   }
 
@@ -55,7 +55,7 @@ class FoundEntries {
   static constexpr int long_record = 5;
 
   PLESIO_FUNCTION void write(int i, int entry, Shift const& shift) const {
-    args_.rows.store(args_.rows.at(i, Atomics::add(args_.cursors + i, 1)), entry, shift);
+    args_.rows.store(args_.rows.at(i, Atomics::add(args_.work.cursors + i, 1)), entry, shift);
   }
 
   TreeSearch const& args_;

@@ -58,8 +58,8 @@ PLESIO_FUNCTION Seekers member_seekers(TreeSearch const& args, int first, int la
                              size_class);
   seekers.points = {first, min(last, tree.starts[args.section(seekers.system, size_class) + 1])};
   seekers.indices = tree.indices;
-  seekers.leaves = args.bundle > 1 ? tree.leaves : nullptr;
-  seekers.node = args.bundle > 1 ? &tree.node(1, node_of(1, first)) : nullptr;
+  seekers.leaves = args.work.bundle > 1 ? tree.leaves : nullptr;
+  seekers.node = args.work.bundle > 1 ? &tree.node(1, node_of(1, first)) : nullptr;
   seekers.are_members = true;
   seekers.are_moved = tree.stats->any_moved;
   seekers.extent = tree.stats->extent;

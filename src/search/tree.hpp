@@ -217,7 +217,8 @@ struct TreeWork {
 
 /// One of the two passes of a search. The first adds to the row lengths, and the second fills the
 /// first columns of the rows, if those fit.
-struct TreeSearch : TreeInput, TreeWork {
+struct TreeSearch : TreeInput {
+  TreeWork work;
   /// The cells of the bulk, if there is one.
   CellGrid cells;
   bool fills;
@@ -238,7 +239,7 @@ struct TreeSearch : TreeInput, TreeWork {
   }
 
   [[nodiscard]] PLESIO_FUNCTION int first_task(int worker) const {
-    return static_cast<int>(min<std::int64_t>(std::int64_t{worker} * share, tasks));
+    return static_cast<int>(min<std::int64_t>(std::int64_t{worker} * work.share, work.tasks));
   }
 };
 

@@ -15,7 +15,7 @@ template <class Lanes, class Atomics>
 class NearestSeeker {
  public:
   PLESIO_FUNCTION NearestSeeker(TreeSearch const& args, int worker)
-      : args_(args), worker_(worker), found_(args, worker) {
+      : args_(args), worker_(worker), found_(args.work, worker) {
     rules::PairRules const& rules = args.test.rules;
     leaves_out_ = rules.has_exclusions() || rules.kinds > 0 || rules.dropped_levels != 0;
   }
@@ -57,7 +57,8 @@ class NearestSeeker {
   [[nodiscard]] PLESIO_FUNCTION int full_length() const {
     PointRange const points = points_of(0);
     int const others = points.end - points.begin - static_cast<int>(!args_.test.rules.queries);
-    return is_periodic() && points.begin < points.end ? args_.nearest : min(args_.nearest, others);
+    return is_periodic() && points.begin < points.end ? args_.work.nearest
+                                                      : min(args_.work.nearest, others);
   }
 
   PLESIO_FUNCTION void fill() {
@@ -85,8 +86,8 @@ class NearestSeeker {
                 !args_.tree.stats->any_moved && own_.x == position && own_.image_flags == Shift{};
     bool const follows_last = system_ == last_system_ && dot(step, step) <= 4 * last_bound_;
     // That holds enough nearly always, if the density is the same.
-    double trial =
-        follows_last ? last_bound_ * (1 + 1.8 / std::sqrt(args_.nearest)) : first_guess();
+    double trial = follows_last ? last_bound_ * (1 + 1.8 / std::sqrt(1.0 * args_.work.nearest))
+                                : first_guess();
     double const usual = images_.shortest_period() * images_.shortest_period() / 4;
     if (!follows_last) trial = min(trial, usual);
     for (double growth = 1.5; collect(trial); growth *= growth) {
@@ -109,7 +110,7 @@ class NearestSeeker {
       if (points.begin == points.end) continue;
       int const middle = point_near(args_.tree, points, own_.x);
       for (int way = -1; way <= 1; way += 2) {
-        int const point = middle + way * (args_.nearest / 2 + tree_width);
+        int const point = middle + way * (args_.work.nearest / 2 + tree_width);
         if (point < points.begin || point >= points.end) continue;
         Vector const d = args_.tree.coordinates(point) - own_.x;
         guess = min(guess, dot(d, d));

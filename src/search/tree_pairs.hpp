@@ -23,8 +23,9 @@ class PairSeeker {
 
   PLESIO_FUNCTION void run() {
     for (int task = found_.resume(); task < end_task_ && args_.members() > 0; ++task) {
-      bool const of_members = task < args_.member_tasks;
-      for (auto [next, end] = of_members ? members_of(task) : others_of(task - args_.member_tasks);
+      bool const of_members = task < args_.work.member_tasks;
+      for (auto [next, end] = of_members ? members_of(task)
+                                         : others_of(task - args_.work.member_tasks);
            next < end;) {
         Seekers const seekers = of_members ? member_seekers(args_, next, end) : others(next);
         if (seekers.points.begin < seekers.points.end) seek(seekers);
@@ -52,7 +53,7 @@ class PairSeeker {
       return {task * Lanes::bundle, min((task + 1) * Lanes::bundle, size)};
     }
     std::int64_t const tiles = args_.cells.stats->tiles;
-    int const tasks = args_.tasks - args_.member_tasks;
+    int const tasks = args_.work.tasks - args_.work.member_tasks;
     return {static_cast<int>(tiles * task / tasks), static_cast<int>(tiles * (task + 1) / tasks)};
   }
 

@@ -68,7 +68,7 @@ class SimdBackend final : public search::Backend {
     queue.stream.wait();
     if (!args.is_due()) return true;
     args.announce(Filter::simd);
-    spaces::in_shares("plesio::simd::tree", exec(queue), args.workers, 1,
+    spaces::in_shares("plesio::simd::tree", exec(queue), args.work.workers, 1,
                       [&](int worker, int /*end*/) { simd::search_tree(args, worker); });
     return true;
   }

@@ -112,7 +112,7 @@ class VectorLanes {
 };
 
 PLESIO_FLATTEN void search_share(search::TreeSearch const& args, int worker) {
-  if (args.nearest > 0) {
+  if (args.work.nearest > 0) {
     search::NearestSeeker<VectorLanes, HostAtomics>(args, worker).run();
   } else {
     search::PairSeeker<VectorLanes, HostAtomics>(args, worker).run();

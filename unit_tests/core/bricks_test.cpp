@@ -187,6 +187,27 @@ TEST_F(VerletGraph, StopsItsLoopsAndSaysSoIfTheListOutgrowsItsMemory) {
   EXPECT_GT(expect_pairs<Space>(pairs, {present(), 2}), 200000U);
 }
 
+TEST_F(VerletGraph, FollowsRadiiUntilTheyOutgrowTheSkin) {
+  auto const radii = support::copy_to(Space(), "radii", system.radii);
+  particles.radii = radii;
+  Rules rules(0.2);
+  rules.add_radii = true;
+  VerletList pairs(Space(), rules, 0.4, {false, Kernels::native, 0.3});
+  pairs.update(particles, system.box);
+  capture_steps(pairs, 6, 0.01);
+  auto const grow = [&] {
+    for (double& radius : system.radii) radius += 0.15;
+    Kokkos::deep_copy(radii, support::copy_to(Space(), "radii", system.radii));
+  };
+  grow();
+  EXPECT_EQ(replay()[7].stores, 6);
+  ASSERT_TRUE(pairs.finish());
+  EXPECT_GT(expect_pairs<Space>(pairs, {present(), rules}), 50000U);
+  grow();
+  EXPECT_TRUE(replay() == std::vector<Digest>(2500));
+  EXPECT_FALSE(pairs.finish());
+}
+
 TEST_F(VerletGraph, ReportsABadPositionAndAGraphThatNoLongerServes) {
   VerletList pairs(Space(), 2, 0.3);
   pairs.update(particles, system.box);

@@ -51,6 +51,14 @@ TEST_P(EveryTree, TakesImagesWhenThereAreFewerParticlesThanTheNearest) {
   EXPECT_EQ(build(gas(triclinic(), 400), no_cutoff, nearest(3)).pairs, 1200);
 }
 
+TEST_P(EveryTree, FindsTheNearestOfQueriesThatLieAnywhere) {
+  for (Triple<bool> const& periodic : {Triple<bool>{}, {true, false, true}, {true, true, true}}) {
+    Request request(gas(triclinic(periodic), 300), no_cutoff);
+    request.queries = gas(Box::periodic(40, 40, 40), 100, 2);
+    EXPECT_EQ(expect_exact(request, nearest(20)), 2000);
+  }
+}
+
 TEST_P(EveryTree, LeavesARowEmptyIfNothingCanBeItsNeighbor) {
   System system = molecules(triclinic(), 60);
   Rules rules(no_cutoff);

@@ -267,8 +267,10 @@ void add_queries(Case& drawn, support::Random& random) {
   System& queries = request.queries.emplace(request.system);
   request.system.active.reset();
   random.shuffle(queries.radii);
+  // Without a cutoff, each query keeps a partner nearby, so that it need not try millions of
+  // images.
+  if (request.rules.cutoff == no_cutoff) return;
   for (int i = 1; i < queries.size(); i += 2) {
-    if (request.rules.cutoff == no_cutoff) break;
     queries.positions[i] += request.rules.cutoff * Vector{random.real(-1, 1), 1, 0};
   }
   random.shuffle(queries.positions);
