@@ -80,6 +80,8 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
 Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options const& asked,
                      bool has_predicate, bool one_grid) const {
   search::check_input(input, asked);
+  // A build that does not wait cannot see a crowd, and goes by what an earlier one has seen.
+  if (asked.capacity == 0) tables.trust_mixing(true);
   // Measuring the sizes would make a GPU's host wait.
   bool reuses_sizes = call.on_gpu() && (asked.capacity > 0 || call.stream().is_capturing());
   for (;; reuses_sizes = false) {
@@ -138,7 +140,7 @@ void Engine::find(Call const& call, Request& request, ListMemory& list) {
       size.particles <= 2 * searched_.particles && size.cutoff <= 1.25 * searched_.cutoff;
   while (!try_to_find(call, request, list)) {
     measured_ = measured;
-    build_tables_.distrust_mixing();
+    build_tables_.trust_mixing(false);
     request.division =
         build_tables_.divide(request.input.rules, demands_of(request.choice, request.options));
     request.options.algorithm = algorithm_for(request.choice, request.division);

@@ -9,7 +9,8 @@ namespace plesio::detail::engine {
 void RuleTables::update(Call const& call, search::Input const& input, bool reuse_radii) {
   if (!kinds_.stands_for(input.rules)) {
     kinds_ = {};
-    population_ = {};
+    counts_.clear();
+    trusts_mixing_ = true;
     rules::TypeKinds kinds(input.rules);
     upload(call, kinds, input.rules);
     kinds_ = std::move(kinds);
@@ -20,10 +21,10 @@ void RuleTables::update(Call const& call, search::Input const& input, bool reuse
 void RuleTables::take_census(Call const& call, search::Input const& input, bool reuse) {
   rules::SizeClasses const classes = size_classes(input.rules);
   int const particles = input.particles.positions.size;
-  bool const suits = static_cast<int>(population_.counts.size()) == classes.count;
+  bool const suits = static_cast<int>(counts_.size()) == classes.count;
   if (suits && reuse && (particles / 2 <= counted_particles_ || call.stream().is_capturing()))
     return;
-  population_ = {std::vector<double>(classes.count, 1)};
+  counts_.assign(classes.count, 1);
   counted_particles_ = particles;
   if (classes.count == 1 || call.stream().is_capturing()) return;
 
@@ -36,7 +37,7 @@ void RuleTables::take_census(Call const& call, search::Input const& input, bool 
   if (input.queries != nullptr)
     call.common.take_census(call.queue, *input.queries, classifier, memory);
   census = call.stream().read(memory);
-  population_.counts.assign(census.counts, census.counts + classes.count);
+  counts_.assign(census.counts, census.counts + classes.count);
   if (input.rules.add_radii) rules::tighten_octaves(octaves_, census, classes);
 }
 
@@ -51,7 +52,7 @@ rules::Division RuleTables::for_kernels(rules::Division division) const {
 }
 
 rules::Division RuleTables::divide(Rules const& rules, rules::Demands const& demands) const {
-  return for_kernels(rules::divide(size_classes(rules), population_, demands));
+  return for_kernels(rules::divide(size_classes(rules), {counts_, trusts_mixing_}, demands));
 }
 
 rules::Division RuleTables::undivided(Rules const& rules) const {
@@ -113,7 +114,7 @@ void RuleTables::measure_radii(Call const& call, search::Input const& input) {
   }
   smallest_radius_ = range.smallest;
   octaves_ = rules::octaves_of(input.rules, range.smallest, max(range.largest, 0.0));
-  population_ = {};
+  counts_.clear();
 }
 
 }  // namespace plesio::detail::engine

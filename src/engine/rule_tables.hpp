@@ -23,8 +23,8 @@ class RuleTables {
   /// Counts the particles of each size class, if there are several. That waits, unless it may
   /// `reuse` the last count.
   void take_census(Call const& call, search::Input const& input, bool reuse);
-  /// Until the next census, no division relies on mixing.
-  void distrust_mixing() { population_.is_mixed = false; }
+  /// Whether a division may rely on mixing. Other tables of types start by trusting it.
+  void trust_mixing(bool trusts) { trusts_mixing_ = trusts; }
 
   /// A division by the census, and one with all particles in the bulk.
   [[nodiscard]] rules::Division divide(Rules const& rules, rules::Demands const& demands) const;
@@ -60,8 +60,9 @@ class RuleTables {
   double smallest_radius_ = 0;
 
   Buffer census_memory_{"plesio::census"};
-  /// It has no counts while there is no census of the present size classes.
-  rules::Population population_;
+  /// Per size class. There are none while there is no census of the present classes.
+  std::vector<double> counts_;
+  bool trusts_mixing_ = true;
   int counted_particles_ = 0;
 };
 

@@ -102,9 +102,12 @@ TEST_P(EveryPath, TakesAnExcludedTypeOutOfTheCellsThatItCrowds) {
   for (int const capacity : {0, 40}) {
     Options options;
     options.capacity = capacity;
-    Built const built = build(system, rules, options);
-    EXPECT_EQ(built.pairs, 6 * sites + 2 * 8 * clump);
-    EXPECT_EQ(built.statistics.algorithm, Algorithm::tree);
+    auto const rebuild = builder(options);
+    for (int n = 0; n < 2; ++n) {
+      Built const built = rebuild({system, rules});
+      EXPECT_EQ(built.pairs, 6 * sites + 2 * 8 * clump);
+      EXPECT_EQ(built.statistics.algorithm, Algorithm::tree);
+    }
   }
 }
 
