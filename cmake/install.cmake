@@ -14,7 +14,7 @@ install(DIRECTORY include/plesio TYPE INCLUDE ${left_out})
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
 # The manual links to these.
-install(DIRECTORY examples/data examples/dem examples/md examples/sparse examples/sph
+install(DIRECTORY examples/c examples/data examples/dem examples/md examples/sparse examples/sph
         DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio/examples)
 
 configure_package_config_file(cmake/PlesioConfig.cmake.in PlesioConfig.cmake

@@ -32,6 +32,7 @@ if(PLESIO_INSTALL)
 endif()
 
 add_subdirectory(minimal)
+add_subdirectory(c)
 add_subdirectory(md)
 add_subdirectory(dem)
 add_subdirectory(sph)

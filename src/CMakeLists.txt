@@ -26,6 +26,11 @@ if(PLESIO_ENABLE_SIMD)
   target_link_libraries(plesio PRIVATE $<LINK_ONLY:hwy::hwy>)
 endif()
 
+add_library(plesio_c c/handles.cpp)
+plesio_publish(plesio_c c PlesioTargets)
+plesio_host_sources(plesio_c SOURCES c/arguments.cpp c/contents.cpp c/plesio.cpp)
+target_link_libraries(plesio_c PRIVATE plesio)
+
 if(PLESIO_ENABLE_CUDA)
   add_library(plesio_cuda
     cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp

@@ -46,7 +46,8 @@ endfunction()
 
 add_executable(plesio_tests
   harness/main.cpp harness/paths.cpp
-  core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/cell_list_test.cpp
+  core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/c_interface_test.cpp
+  core/cell_list_test.cpp
   core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp
   core/md_loop_test.cpp core/pair_data_test.cpp core/pair_loops_test.cpp core/pair_sources_test.cpp
   core/replay_test.cpp core/shapes_test.cpp core/traversal_test.cpp core/verlet_list_test.cpp io/list_file_test.cpp)
@@ -64,7 +65,7 @@ plesio_host_sources(plesio_tests
           lammps/lammps_test.cpp runner/examples_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
           runner/input_test.cpp runner/runner_test.cpp runner/workloads_test.cpp
   LIBRARIES GTest::gtest HDF5::HDF5 ZLIB::ZLIB nlohmann_json::nlohmann_json)
-target_link_libraries(plesio_tests PRIVATE plesio_support)
+target_link_libraries(plesio_tests PRIVATE plesio_support plesio_c)
 add_dependencies(plesio_tests plesio_runner plesio_md plesio_dem plesio_sph)
 if(TARGET plesio_record_lammps)
   add_dependencies(plesio_tests plesio_record_lammps)
@@ -87,6 +88,11 @@ if(PLESIO_ENABLE_MPI)
   add_dependencies(plesio_tests plesio_md_mpi)
   add_subdirectory(mpi)
 endif()
+
+add_test(NAME Example.StartsKokkosAndListsEdgesFromC COMMAND plesio_crystal)
+set_tests_properties(Example.StartsKokkosAndListsEdgesFromC PROPERTIES LABELS unit
+                     PASS_REGULAR_EXPRESSION "^144 edges, of which 48 join nearest neighbors\n$"
+                     SKIP_REGULAR_EXPRESSION "needs a GPU")
 
 if(PLESIO_ENABLE_KOKKOS_KERNELS)
   target_sources(plesio_tests PRIVATE core/sparse_test.cpp)

@@ -4,8 +4,8 @@
 #include <plesio/detail/csr_copy.hpp>
 #include <plesio/edges.hpp>
 
-#include "features/edge_columns.hpp"
 #include "features/list_views.hpp"
+#include "features/write_edges.hpp"
 #include "geometry/geometry.hpp"
 #include "portable/outcome.hpp"
 #include "spaces/dispatch.hpp"
@@ -125,12 +125,10 @@ void write_rows(ExecutionSpace const& exec, engine::ListSnapshot const& list,
 }  // namespace
 
 template <class ExecutionSpace>
-void run_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
-               EdgeSources const& sources,
-               EdgeViews<typename ExecutionSpace::memory_space> const& views, std::int64_t pairs) {
+void features::write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
+                           EdgeSources const& sources, EdgeColumns const& columns,
+                           std::int64_t pairs) {
   spaces::Region const region("plesio::edges");
-  EdgeColumns const columns{views.i.column(), views.j.column(), views.shifts.column(),
-                            views.vectors.column(), views.distances.column()};
   auto const& storage = Access::storage(list);
   check_edges(columns, sources, storage.shape, list.options().shifts, pairs);
   if (list.options().layout == Layout::csr) {
@@ -141,6 +139,16 @@ void run_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
   check_edges(columns, sources, storage.shape, list.options().shifts, copy.totals.pairs);
   write_rows(exec, features::snapshot_of(copy), sources, columns);
   wait_for(exec);
+}
+
+template <class ExecutionSpace>
+void run_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
+               EdgeSources const& sources,
+               EdgeViews<typename ExecutionSpace::memory_space> const& views, std::int64_t pairs) {
+  features::write_edges(exec, list, sources,
+                        {views.i.column(), views.j.column(), views.shifts.column(),
+                         views.vectors.column(), views.distances.column()},
+                        pairs);
 }
 
 template <class Scalar, class ExecutionSpace>
@@ -182,9 +190,11 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
 #define PLESIO_INSTANTIATE_SCALAR(Space, Scalar)                  \
   template Edges<Scalar, Space::memory_space> make_edges<Scalar>( \
       Space const&, ListOf<Space> const&, EdgeSources const&, std::string_view);
-#define PLESIO_INSTANTIATE(Space)                                                 \
-  template void run_edges(Space const&, ListOf<Space> const&, EdgeSources const&, \
-                          EdgeViews<Space::memory_space> const&, std::int64_t);   \
+#define PLESIO_INSTANTIATE(Space)                                                             \
+  template void features::write_edges(Space const&, ListOf<Space> const&, EdgeSources const&, \
+                                      EdgeColumns const&, std::int64_t);                      \
+  template void run_edges(Space const&, ListOf<Space> const&, EdgeSources const&,             \
+                          EdgeViews<Space::memory_space> const&, std::int64_t);               \
   PLESIO_INSTANTIATE_SCALAR(Space, float) PLESIO_INSTANTIATE_SCALAR(Space, double)
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 

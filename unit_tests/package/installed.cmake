@@ -41,4 +41,8 @@ step(fails "version \"99\"" ${configure} -DWITH_MPI=OFF -DVERSION=99)
 file(REMOVE_RECURSE ${work}/build)
 
 use_package(${work}/moved)
+step(passes "Generating done" ${CMAKE_COMMAND} -S ${work}/moved/share/doc/plesio/examples/c -B c -G ${GENERATOR}
+     -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_PREFIX_PATH=${work}/moved)
+step(passes "plesio_crystal" ${CMAKE_COMMAND} --build c)
+step(passes "144 edges" c/plesio_crystal)
 file(REMOVE_RECURSE ${work})

@@ -1,0 +1,214 @@
+#pragma once
+
+// Plesio's interface for C99, and for languages that call C. Link `Plesio::c`. docs/c.md describes
+// it, and each member means what its namesake in the C++ headers does.
+//
+// A struct that starts with `size` may gain members in later releases. Set that to its `sizeof`,
+// and all members that you do not need to zero, which is each one's default.
+
+// NOLINTBEGIN(modernize-*, readability-identifier-naming, performance-enum-size): this is C.
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum plesio_status {
+  PLESIO_OK = 0,
+  /// An argument is wrong.
+  PLESIO_INVALID_INPUT = 1,
+  /// Anything else, such as running out of memory.
+  PLESIO_ERROR = 2,
+  /// From `plesio_finish`: a build of fixed capacity has left its list empty. Build it again.
+  PLESIO_OVERFLOW = 3
+} plesio_status;
+
+/// Why the calling thread's last call has failed, or else "". It lasts until that thread's next
+/// call.
+char const* plesio_message(void);
+
+/// The `PLESIO_VERSION_NUMBER` of the library that is running.
+int32_t plesio_version(void);
+
+enum { PLESIO_NONE = 0, PLESIO_INT32, PLESIO_INT64, PLESIO_FLOAT32, PLESIO_FLOAT64 };
+
+/// Numbers in the memory of a builder. With `PLESIO_NONE` as its type, it is not given.
+typedef struct plesio_array {
+  void* data;
+  int32_t type;
+  int64_t rows;
+  /// 0 or 1 for one value a row.
+  int64_t columns;
+  /// In values, not bytes. If both are 0, the rows follow each other without gaps.
+  int64_t row_stride;
+  int64_t column_stride;
+} plesio_array;
+
+enum { PLESIO_HOST = 0, PLESIO_DEVICE };
+enum { PLESIO_CSR = 0, PLESIO_PADDED };
+enum { PLESIO_AUTOMATIC = 0 };
+enum { PLESIO_BINNED = 1, PLESIO_ALL_PAIRS, PLESIO_TREE };
+enum { PLESIO_PORTABLE = 1, PLESIO_NATIVE };
+
+typedef struct plesio_options {
+  size_t size;
+  /// Where the builder runs, and where all its arrays and lists are.
+  int32_t memory;
+  int32_t layout;
+  int32_t algorithm;
+  int32_t kernels;
+  /// Each of these is true unless it is 0.
+  int32_t half;
+  int32_t shifts;
+  int32_t sorted;
+  int32_t strict;
+  int32_t newton;
+  int32_t ghost_rows;
+  int32_t split;
+
+  int32_t capacity;
+  int64_t nearest;
+} plesio_options;
+
+typedef struct plesio_box {
+  /// A vector in each row.
+  double vectors[3][3];
+  int32_t periodic[3];
+} plesio_box;
+
+typedef struct plesio_particles {
+  size_t size;
+  /// N by 3 or N by 2. The other arrays may have more rows.
+  plesio_array positions;
+  /// How many of the last are ghosts.
+  int64_t ghosts;
+  plesio_array active;
+  plesio_array types;
+  plesio_array groups;
+  plesio_array ids;
+  plesio_array molecules;
+  plesio_array radii;
+  plesio_array special_counts;
+  plesio_array special_partners;
+} plesio_particles;
+
+typedef struct plesio_type_cutoff {
+  int32_t a;
+  int32_t b;
+  double cutoff;
+} plesio_type_cutoff;
+
+enum { PLESIO_NO_RADII = 0, PLESIO_SUM, PLESIO_MAXIMUM, PLESIO_MINIMUM, PLESIO_OWN };
+enum { PLESIO_KEEP = 0, PLESIO_DROP, PLESIO_FLAG };
+
+/// All that it points to is on the host.
+typedef struct plesio_rules {
+  size_t size;
+  /// `INFINITY` for the nearest without a cutoff.
+  double cutoff;
+  /// How radii add to the cutoff.
+  int32_t radii;
+  int32_t types;
+  plesio_type_cutoff const* type_cutoffs;
+  size_t type_cutoff_count;
+  /// These two have two values for each pair that they count.
+  int32_t const* excluded_types;
+  size_t excluded_type_count;
+  uint32_t const* excluded_groups;
+  size_t excluded_group_count;
+  uint32_t exclude_intra;
+  uint32_t exclude_inter;
+  int32_t special[3];
+  plesio_box const* global_box;
+} plesio_rules;
+
+typedef struct plesio_builder plesio_builder;
+typedef struct plesio_list plesio_list;
+typedef struct plesio_batch plesio_batch;
+
+/// What a list is of.
+typedef struct plesio_input {
+  size_t size;
+  plesio_particles const* particles;
+  /// If set, the rows are those of the queries.
+  plesio_particles const* queries;
+  /// At most one of these two. With neither, the box is open.
+  plesio_box const* box;
+  plesio_batch const* batch;
+  plesio_rules const* rules;
+} plesio_input;
+
+/// A list's own arrays, which last until its next build. Those that it lacks have no type.
+typedef struct plesio_contents {
+  size_t size;
+  int64_t rows;
+  /// With a fixed capacity, these two are upper bounds until `plesio_finish`.
+  int64_t pairs;
+  int64_t max_count;
+  plesio_array counts;
+  /// CSR only.
+  plesio_array offsets;
+  /// In CSR, a row for each pair. If padded, a row for each of `rows`, filled up with -1.
+  plesio_array indices;
+  /// A row for each place in `indices`: that of row i and column k is at `i * indices.row_stride +
+  /// k
+  /// * indices.column_stride`.
+  plesio_array shifts;
+  plesio_array inner_counts;
+  plesio_array active_rows;
+  plesio_array border_rows;
+  plesio_array kth_distances;
+  /// With a fixed capacity, one value that is 1 after a build that has failed.
+  plesio_array overflow;
+} plesio_contents;
+
+/// Your arrays for the edges. Each that is given needs a row for each pair.
+typedef struct plesio_edges {
+  size_t size;
+  plesio_array i;
+  plesio_array j;
+  plesio_array shifts;
+  plesio_array vectors;
+  plesio_array distances;
+} plesio_edges;
+
+/// Starts Kokkos if the program has not, and then ends it at exit. `options` may be null. Like the
+/// other two that create, it gives a null handle if it fails.
+plesio_status plesio_builder_create(plesio_options const* options, plesio_builder** builder);
+
+/// An empty list, for any builder with the same memory.
+plesio_status plesio_list_create(plesio_builder* builder, plesio_list** list);
+
+// A `stream` is a `cudaStream_t` that outlives the builder, or null for CUDA's default stream.
+// Where there is no CUDA, and on the host, it must be null.
+
+/// So many `systems`, for any builder with the same memory. The two arrays are on the host. Waits.
+plesio_status plesio_batch_create(plesio_builder* builder, size_t systems, int32_t const* sizes,
+                                  plesio_box const* boxes, void* stream, plesio_batch** batch);
+
+/// These take null too, and may be called in any order.
+void plesio_builder_destroy(plesio_builder* builder);
+void plesio_list_destroy(plesio_list* list);
+void plesio_batch_destroy(plesio_batch* batch);
+
+/// Waits for the stream, unless the capacity is fixed. If it fails, the list is unchanged or empty.
+plesio_status plesio_build(plesio_builder* builder, plesio_list* list, plesio_input const* input,
+                           void* stream);
+
+/// Waits, and makes the totals of a list of fixed capacity exact.
+plesio_status plesio_finish(plesio_builder* builder, plesio_list* list, void* stream);
+
+/// Fills as much of `contents` as its size says. It does not wait.
+plesio_status plesio_list_contents(plesio_list const* list, plesio_contents* contents);
+
+/// `input` is that of the build, but the particles may have moved, and it needs no rules. On a
+/// device, for a CSR list, this only queues kernels.
+plesio_status plesio_write_edges(plesio_builder* builder, plesio_list const* list,
+                                 plesio_input const* input, plesio_edges const* edges,
+                                 void* stream);
+
+#ifdef __cplusplus
+}
+#endif
+// NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size)

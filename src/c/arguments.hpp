@@ -1,0 +1,41 @@
+#pragma once
+
+// Turns the structs of the C interface into the library's types. Each function throws
+// `InvalidInput`, with the name of what is wrong.
+
+#include <algorithm>
+#include <cstring>
+
+#include <plesio/plesio.h>
+#include <plesio/box.hpp>
+#include <plesio/detail/columns.hpp>
+#include <plesio/options.hpp>
+#include <plesio/rules.hpp>
+
+#include "features/edge_columns.hpp"
+
+namespace plesio::detail::c {
+
+void check_not_null(char const* name, void const* pointer);
+
+/// Checks a struct that starts with its size, of which this release knows so many bytes. Returns
+/// how many of those it has. Members that a release adds must leave no padding, which a caller need
+/// not clear.
+std::size_t known_bytes(char const* name, void const* given, std::size_t known);
+
+/// A copy of a struct of any release, in which the members that it lacks are zero.
+template <class Struct>
+Struct read_struct(char const* name, Struct const* given) {
+  Struct copy{};
+  std::memcpy(&copy, given, known_bytes(name, given, sizeof copy));
+  return copy;
+}
+
+bool is_on_device(plesio_options const& options);
+Options options_of(plesio_options const& options);
+Box box_of(plesio_box const& box);
+Columns columns_of(char const* name, plesio_particles const* particles);
+Rules rules_of(plesio_rules const* rules);
+features::EdgeColumns edge_columns_of(plesio_edges const* edges);
+
+}  // namespace plesio::detail::c

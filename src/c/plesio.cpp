@@ -1,0 +1,164 @@
+// The functions of the C interface. No exception leaves them.
+
+#include <optional>
+#include <string>
+
+#include <plesio/plesio.h>
+#include <plesio/error.hpp>
+#include <plesio/version.hpp>
+
+#include "base/message.hpp"
+#include "c/arguments.hpp"
+#include "c/contents.hpp"
+#include "c/handles.hpp"
+
+namespace {
+
+using namespace plesio;
+using namespace plesio::detail;
+using namespace plesio::detail::c;
+
+/// It takes no allocation, so that it can say that memory has run out.
+thread_local char last_message[1024];
+
+plesio_status fail(plesio_status status, char const* cause) noexcept {
+  std::strncpy(last_message, cause, sizeof last_message - 1);
+  return status;
+}
+
+template <class Call>
+plesio_status guarded(Call const& call) noexcept {
+  last_message[0] = '\0';
+  try {
+    call();
+    return PLESIO_OK;
+  } catch (InvalidInput const& error) {
+    return fail(PLESIO_INVALID_INPUT, error.what());
+  } catch (std::exception const& error) {
+    return fail(PLESIO_ERROR, error.what());
+  }
+}
+
+template <class Handle>
+Handle& usable(char const* name, Handle* handle) {
+  check_not_null(name, handle);
+  if (!is_kokkos_running()) throw Error("Kokkos has been finalized");
+  return *handle;
+}
+
+template <class Handle, class Make>
+plesio_status create(Handle** handle, Make const& make) noexcept {
+  return guarded([&] {
+    check_not_null("the place for the handle", static_cast<void*>(handle));
+    *handle = nullptr;
+    *handle = make().release();
+  });
+}
+
+void destroy(Handle const* handle) noexcept {
+  if (is_kokkos_running()) delete handle;
+}
+
+/// A `plesio_input` but for its rules.
+struct Sources {
+  Columns particles;
+  std::optional<Columns> queries;
+  Box box;
+  Systems systems;
+};
+
+Sources sources_of(plesio_builder const& builder, plesio_input const& input) {
+  Sources sources{columns_of("the particles", input.particles), {}, {}, {}};
+  if (input.queries != nullptr) sources.queries = columns_of("the queries", input.queries);
+  if (input.box != nullptr) sources.box = box_of(*input.box);
+  if (input.batch == nullptr) return sources;
+  if (input.box != nullptr || input.queries != nullptr)
+    throw InvalidInput("a batch goes with neither a box nor queries");
+  sources.systems = builder.systems_of(*input.batch);
+  return sources;
+}
+
+std::vector<Box> boxes_of(plesio_box const* boxes, std::size_t systems) {
+  std::vector<Box> all;
+  try {
+    while (all.size() < systems) all.push_back(box_of(boxes[all.size()]));
+  } catch (InvalidInput const& error) {
+    throw InvalidInput(message("system ", all.size(), ": ", error.what()));
+  }
+  return all;
+}
+
+}  // namespace
+
+char const* plesio_message() { return last_message; }
+
+int32_t plesio_version() { return PLESIO_VERSION_NUMBER; }
+
+plesio_status plesio_builder_create(plesio_options const* options, plesio_builder** builder) {
+  return create(builder, [&] {
+    auto const given = options != nullptr ? read_struct("the options", options) : plesio_options{};
+    return make_builder(is_on_device(given), options_of(given));
+  });
+}
+
+plesio_status plesio_list_create(plesio_builder* builder, plesio_list** list) {
+  return create(list, [&] { return usable("the builder", builder).make_list(); });
+}
+
+plesio_status plesio_batch_create(plesio_builder* builder, size_t systems, int32_t const* sizes,
+                                  plesio_box const* boxes, void* stream, plesio_batch** batch) {
+  return create(batch, [&] {
+    if (systems > 0) {
+      check_not_null("the sizes", sizes);
+      check_not_null("the boxes", boxes);
+    }
+    return usable("the builder", builder)
+        .make_batch({sizes, sizes + systems}, boxes_of(boxes, systems), stream);
+  });
+}
+
+void plesio_builder_destroy(plesio_builder* builder) { destroy(builder); }
+void plesio_list_destroy(plesio_list* list) { destroy(list); }
+void plesio_batch_destroy(plesio_batch* batch) { destroy(batch); }
+
+plesio_status plesio_build(plesio_builder* builder, plesio_list* list, plesio_input const* input,
+                           void* stream) {
+  return guarded([&] {
+    plesio_builder& own = usable("the builder", builder);
+    auto const given = read_struct("the input", input);
+    auto const [particles, queries, box, systems] = sources_of(own, given);
+    own.build(usable("the list", list),
+              {queries ? &*queries : nullptr, particles, box, systems, rules_of(given.rules)},
+              stream);
+  });
+}
+
+plesio_status plesio_finish(plesio_builder* builder, plesio_list* list, void* stream) {
+  bool fits = true;
+  plesio_status const status = guarded(
+      [&] { fits = usable("the builder", builder).finish(usable("the list", list), stream); });
+  return fits ? status
+              : fail(PLESIO_OVERFLOW, "the list has outgrown its fixed capacity: build it again");
+}
+
+plesio_status plesio_list_contents(plesio_list const* list, plesio_contents* contents) {
+  return guarded([&] {
+    plesio_contents found = contents_of(usable("the list", list).snapshot());
+    std::size_t const bytes = known_bytes("the contents", contents, sizeof found);
+    found.size = contents->size;
+    std::memcpy(contents, &found, bytes);
+  });
+}
+
+plesio_status plesio_write_edges(plesio_builder* builder, plesio_list const* list,
+                                 plesio_input const* input, plesio_edges const* edges,
+                                 void* stream) {
+  return guarded([&] {
+    plesio_builder& own = usable("the builder", builder);
+    auto const [particles, queries, box, systems] =
+        sources_of(own, read_struct("the input", input));
+    EdgeSources sources{particles.positions, {}, box, systems};
+    if (queries) sources.queries = queries->positions;
+    own.write_edges(usable("the list", list), sources, edge_columns_of(edges), stream);
+  });
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include <plesio/neighbor_list.hpp>
+
+#include "features/edge_columns.hpp"
+
+namespace plesio::detail::features {
+
+/// `plesio::write_edges` without the types of its views, which must have room for so many `pairs`.
+template <class ExecutionSpace>
+void write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
+                 EdgeSources const& sources, EdgeColumns const& columns, std::int64_t pairs);
+
+}  // namespace plesio::detail::features
