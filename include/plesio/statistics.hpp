@@ -28,7 +28,7 @@ struct Statistics {
   Algorithm algorithm = Algorithm::automatic;
   Filter filter = Filter::none;
   Fill fill = Fill::none;
-  /// One, or two if most particles were searched in cells and those of other sizes in a tree.
+  /// One, unless sizes differ so much that they took several grids, or a grid and a tree.
   int searches = 0;
   /// The bytes that the hit masks took, or would have taken.
   std::int64_t mask_bytes = 0;

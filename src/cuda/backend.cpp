@@ -40,7 +40,7 @@ class NativeBackend final : public search::Backend {
     PlannedTiles const plans =
         pass != search::Pass::write ? plan_tiles(queue, args, output) : PlannedTiles{};
     bool const adds_totals = pass != search::Pass::write && output.rows.padded() &&
-                             output.part.is_first() && args.test.rules.dropped_levels == 0;
+                             output.is_only_search() && args.test.rules.dropped_levels == 0;
     // Only the device knows the number of tiles. There may be one for each particle.
     launcher_.launch(by_cutoffs[static_cast<int>(search::cutoffs_of(args.test.rules))],
                      Grid::resident, warp_size * args.i_grid.positions.size, queue,

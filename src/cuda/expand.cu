@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   RowTask const row = task_of(parameters.output, i);
   if (any_lane(!rows.holds(parameters.output.report->found) || i >= rows.table_rows)) return;
 
-  // After the search of a tree, the table is padded already.
+  // The first search of a build pads the table. Later ones write only their own entries.
   bool const pads = parameters.output.part.is_first();
   int const longest = warp_max(row.count);
   int const width = pads ? static_cast<int>(rows.capacity) : longest;

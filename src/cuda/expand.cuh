@@ -30,9 +30,10 @@ __device__ inline RowTask task_of(search::SearchOutput const& output, std::int64
     task.address = output.masks.directory[toolkit::thread_index()];
     task.begin = output.part.begin(row);
     if (!rows.padded()) task.start = rows.offsets[i] + task.begin;
-    // A row ends where the next one starts, which lies in the sector that is read anyway.
-    task.count =
-        rows.padded() ? output.part.size(row) : static_cast<int>(rows.offsets[i + 1] - task.start);
+    // The last search ends where the next row starts, which lies in the sector that is read anyway.
+    task.count = !rows.padded() && output.part.ends == rows.counts
+                     ? static_cast<int>(rows.offsets[i + 1] - task.start)
+                     : output.part.size(row);
   }
   if (!output.fills(Fill::masks)) return {};
   if (toolkit::thread_index() == 0) output.report->fill = Fill::masks;

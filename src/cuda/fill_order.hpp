@@ -12,7 +12,7 @@ namespace plesio::detail::cuda {
 PLESIO_FUNCTION bool may_fill_by_lines(search::CellGrid const& grid,
                                        search::SearchOutput const& output) {
   constexpr int cached_points = 1 << 22;
-  return output.rows.padded() && !output.masks.has_images && output.part.is_first() &&
+  return output.rows.padded() && !output.masks.has_images && output.is_only_search() &&
          grid.positions.size > cached_points;
 }
 

@@ -26,11 +26,11 @@ Algorithm algorithm_for(search::KernelChoice const& choice, rules::Division cons
 FoundMasks masks_of(Call const& call, Pipeline const& pipeline, search::Rows const& rows,
                     std::int64_t pairs) {
   search::Plan const& plan = pipeline.request().plan;
-  if (!plan.cells) {
+  if (plan.cells.empty()) {
     return {
         false, {pipeline.pairs(rows).test, {}, {}, {}, 0}, {{}, {}, {}, call.report, {}}, {}, 0};
   }
-  return {true, pipeline.search_args(*plan.cells), pipeline.search_output(rows),
+  return {true, pipeline.search_args(0), pipeline.search_output(0, rows),
           plan.grids.front().geometry.grid, pairs};
 }
 

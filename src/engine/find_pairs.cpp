@@ -23,9 +23,11 @@ double foreseen_work(Request const& request, int rows) {
   double const pairs = static_cast<double>(rows) * request.input.particles.positions.size;
   double const tree_share = request.is_familiar ? 0 : request.division.tree_share;
   double const tested = plan.all_pairs ? pairs : tree_share * pairs;
-  double const work = tested * geometry::most_images(plan.grids.back().geometry.grid);
-  if (!plan.cells || request.input.systems.given()) return work;
-  return work + rows * geometry::stencil_size(plan.grids.front().geometry.grid);
+  geometry::Grid const& widest = plan.grids[plan.widest_grid()].geometry.grid;
+  double const work = tested * geometry::most_images(widest);
+  if (plan.cells.empty() || request.input.systems.given()) return work;
+  return work +
+         rows * geometry::stencil_size(plan.tree ? plan.grids.front().geometry.grid : widest);
 }
 
 /// With more `GridStats::crowding`, the size classes may not be mixed well enough to share cells.

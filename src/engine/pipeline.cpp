@@ -113,11 +113,17 @@ bool Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
   search::Plan const& plan = request_.plan;
   if (plan.all_pairs) call_.backend.count_all_pairs(call_.queue, all_pairs(*plan.all_pairs), rows);
   if (plan.tree) search_tree(*plan.tree, rows, false);
-  if (!plan.cells) return false;
-  if (plan.tree)
-    call_.common.copy_ints(call_.queue, rows.counts, workspace_.tree.counts, rows.size);
-  return call_.backend.search(call_.queue, search_args(*plan.cells), request_.choice.filter, pass,
-                              search_output(rows));
+  if (int* const ends = workspace_.tree.counts)
+    call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
+  bool has_totals = false;
+  for (std::size_t n = 0; n < plan.cells.size(); ++n) {
+    has_totals = call_.backend.search(call_.queue, search_args(n), request_.choice.filter, pass,
+                                      search_output(n, rows));
+    if (int* const ends = workspace_.searches[n].ends) {
+      call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
+    }
+  }
+  return has_totals;
 }
 
 void Pipeline::count(Rows const& rows, search::Pass pass) const {
@@ -137,14 +143,12 @@ void Pipeline::fill(Rows const& rows, bool may_search) const {
     call_.backend.fill_all_pairs(call_.queue, all_pairs(*plan.all_pairs), rows, call_.report);
   }
   if (plan.tree) search_tree(*plan.tree, rows, true);
-  if (rows.padded() && (plan.tree || !plan.cells)) call_.common.pad_table(call_.queue, rows);
-  if (plan.cells) {
-    search::SearchArgs const args = search_args(*plan.cells);
-    call_.backend.expand(call_.queue, args, search_output(rows));
-    if (may_search) {
-      call_.backend.search(call_.queue, args, request_.choice.filter, search::Pass::write,
-                           search_output(rows));
-    }
+  if (rows.padded() && (plan.tree || plan.cells.empty())) call_.common.pad_table(call_.queue, rows);
+  for (std::size_t n = 0; n < plan.cells.size(); ++n) {
+    call_.backend.expand(call_.queue, search_args(n), search_output(n, rows));
+    if (!may_search) continue;
+    call_.backend.search(call_.queue, search_args(n), request_.choice.filter, search::Pass::write,
+                         search_output(n, rows));
   }
   call_.clock.lap("fill");
 }
@@ -152,7 +156,7 @@ void Pipeline::fill(Rows const& rows, bool may_search) const {
 bool Pipeline::order_rows(Rows const& rows, Totals const& totals) const {
   if (!request_.plan.tree || request_.rules.queries || request_.lacks_cutoff()) return false;
   Rows unsorted = rows;
-  if (request_.plan.cells) {
+  if (!request_.plan.cells.empty()) {
     // A row of the bulk gets its entries from one thread.
     unsorted.counts = workspace_.tree.unsorted_counts;
     call_.common.copy_other_counts(call_.queue, rows, test_.i_set.attributes,
@@ -172,19 +176,22 @@ search::Report Pipeline::read_report() const {
 
 search::ListedPairs Pipeline::pairs(Rows const& rows) const {
   if (!has_searches()) return {rows, test_, {}};
-  return {rows, test_, workspace_.grids.back().binning.grid.geometries};
+  return {rows, test_, workspace_.grids[request_.plan.widest_grid()].binning.grid.geometries};
 }
 
-search::SearchArgs Pipeline::search_args(search::PlannedSearch const& cells) const {
+search::SearchArgs Pipeline::search_args(std::size_t n) const {
+  search::PlannedSearch const& cells = request_.plan.cells[n];
   return {test_, workspace_.grids[cells.i_grid].binning.grid.read_only(),
           workspace_.grids[cells.j_grid].binning.grid.read_only(), workspace_.ids,
           request_.choice.nearest};
 }
 
-search::SearchOutput Pipeline::search_output(Rows const& rows) const {
-  return {call_.backend.mask_store(workspace_.directory, request_.options.shifts),
+search::SearchOutput Pipeline::search_output(std::size_t n, Rows const& rows) const {
+  SearchArrays const& arrays = workspace_.searches[n];
+  return {call_.backend.mask_store(arrays.directory, request_.options.shifts),
           rows,
-          {workspace_.tree.counts, rows.counts},
+          {n > 0 ? workspace_.searches[n - 1].ends : workspace_.tree.counts,
+           arrays.ends != nullptr ? arrays.ends : rows.counts},
           call_.report,
           workspace_.search_scratch};
 }

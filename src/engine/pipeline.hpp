@@ -58,9 +58,9 @@ class Pipeline {
     return workspace_.grids.at(grid).binning.scratch.bins;
   }
 
-  /// What the search of the cells reads, and what it writes.
-  [[nodiscard]] search::SearchArgs search_args(search::PlannedSearch const& cells) const;
-  [[nodiscard]] search::SearchOutput search_output(search::Rows const& rows) const;
+  /// What search `n` of the cells reads, and what it writes.
+  [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
+  [[nodiscard]] search::SearchOutput search_output(std::size_t n, search::Rows const& rows) const;
 
  private:
   [[nodiscard]] search::Preparation preparation(std::size_t grid, search::Rows const& rows) const;

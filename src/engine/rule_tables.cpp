@@ -38,6 +38,11 @@ void RuleTables::take_census(Call const& call, search::Input const& input, bool 
     call.common.take_census(call.queue, *input.queries, classifier, memory);
   census = call.stream().read(memory);
   counts_.assign(census.counts, census.counts + classes.count);
+  sides_ = census.highest + census.negated_lowest;
+  for (int k = 0; k < 3; ++k) {
+    // Particles may have wandered through many periods.
+    if (input.box.is_periodic(k)) sides_[k] = min(sides_[k], norm(input.box.vector(k)));
+  }
   if (input.rules.add_radii) rules::tighten_octaves(octaves_, census, classes);
 }
 
@@ -52,7 +57,8 @@ rules::Division RuleTables::for_kernels(rules::Division division) const {
 }
 
 rules::Division RuleTables::divide(Rules const& rules, rules::Demands const& demands) const {
-  return for_kernels(rules::divide(size_classes(rules), {counts_, trusts_mixing_}, demands));
+  return for_kernels(
+      rules::divide(size_classes(rules), {counts_, sides_, trusts_mixing_}, demands));
 }
 
 rules::Division RuleTables::undivided(Rules const& rules) const {

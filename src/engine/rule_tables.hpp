@@ -62,6 +62,7 @@ class RuleTables {
   Buffer census_memory_{"plesio::census"};
   /// Per size class. There are none while there is no census of the present classes.
   std::vector<double> counts_;
+  Vector sides_{};
   bool trusts_mixing_ = true;
   int counted_particles_ = 0;
 };

@@ -34,8 +34,8 @@ GridArrays lay_out_planned_grid(ArrayLayout& layout, Request const& request,
   arrays.range = known_range(planned.geometry.grid, limits);
   arrays.binning = lay_out_grid(
       layout,
-      {attributes, planned.classes, request.rules.radii, planned.queries, limits,
-       !arrays.range.empty(), planned.is_binned ? Depth::pack : Depth::check, HUGE_VAL},
+      {attributes, planned.first_class, planned.last_class, request.rules.radii, planned.queries,
+       limits, !arrays.range.empty(), planned.is_binned ? Depth::pack : Depth::check, HUGE_VAL},
       scratch);
   arrays.geometries = layout.take<geometry::Geometry>(max(given.systems.count, 1));
   search::WritableGrid& grid = arrays.binning.grid;
@@ -98,7 +98,8 @@ search::TreeWork lay_out_work(ArrayLayout& layout, Request const& request) {
   int const bundles =
       divide_up(request.rules.queries ? rows : request.input.particles.positions.size, work.bundle);
   work.member_tasks = request.rules.queries ? 0 : bundles;
-  work.tasks = work.member_tasks + (request.rules.queries || request.plan.cells ? bundles : 0);
+  work.tasks =
+      work.member_tasks + (request.rules.queries || !request.plan.cells.empty() ? bundles : 0);
   if (request.device.is_gpu) {
     // A search for the nearest learns from the row before, and each worker needs room for its own.
     work.share = work.nearest > 0 ? 32 : 1;
@@ -120,7 +121,7 @@ search::TreeWork lay_out_work(ArrayLayout& layout, Request const& request) {
 }
 
 TreeArrays lay_out_tree(ArrayLayout& layout, Request const& request) {
-  int const rows = request.plan.cells ? request.input.rows(request.options) : 0;
+  int const rows = request.plan.cells.empty() ? 0 : request.input.rows(request.options);
   TreeArrays arrays{
       lay_out_nodes(layout, request), {}, {}, layout.take<int>(rows), layout.take<int>(rows)};
   ArrayLayout later = layout;
@@ -181,13 +182,14 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
                             layout.take<rules::Attributes>(queries)};
   }
   search::BinScratch scratch{};
-  if (request.plan.cells) {
-    int const places = input.i_columns().positions.size;
-    // A batch has small tiles, and so needs more of the scratch memory for their plans.
-    if (input.systems.given()) workspace.directory = layout.take<search::RowAddress>(places);
+  int const places = input.i_columns().positions.size;
+  // A batch has small tiles, and so needs more of the scratch memory for their plans.
+  bool const shares_scratch = request.plan.cells.size() == 1 && !input.systems.given();
+  search::RowAddress* shared_directory = nullptr;
+  if (!request.plan.cells.empty()) {
     ArrayLayout before = layout;
     scratch = lay_out_scratch(layout, max(particles, queries), Depth::pack);
-    if (!input.systems.given()) workspace.directory = before.take<search::RowAddress>(places);
+    if (shares_scratch) shared_directory = before.take<search::RowAddress>(places);
     std::int64_t const bytes = layout.bytes() - before.bytes();
     workspace.search_scratch = {before.take<char>(bytes), static_cast<std::size_t>(bytes)};
     if (request.rules.special_levels() != 0) {
@@ -197,6 +199,11 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
   for (auto const& planned : request.plan.grids) {
     workspace.grids.push_back(lay_out_planned_grid(
         layout, request, planned, workspace.attributes.at(planned.queries ? 1 : 0), scratch));
+  }
+  for (auto left = request.plan.cells.size(); left > 0; --left) {
+    workspace.searches.push_back(
+        {shares_scratch ? shared_directory : layout.take<search::RowAddress>(places),
+         layout.take<int>(left > 1 ? input.rows(request.options) : 0)});
   }
   if (request.plan.tree) workspace.tree = lay_out_tree(layout, request);
   return workspace;

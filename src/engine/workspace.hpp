@@ -39,6 +39,12 @@ struct GridArrays {
   search::CellRange range;
 };
 
+struct SearchArrays {
+  search::RowAddress* directory;
+  /// The row lengths after this search. Null for the last, whose lengths are the list's.
+  int* ends;
+};
+
 struct TreeArrays {
   search::Tree tree;
   search::TreeScratch scratch;
@@ -53,11 +59,11 @@ struct Workspace {
   /// Of the particles, and of the queries.
   std::array<rules::Attributes*, 2> attributes{};
   search::IdTable ids{};
-  /// It lies where the `BinScratch` did, which has served by then. So may the directory.
+  /// It lies where the `BinScratch` did, which has served by then. So may the first directory.
   search::SearchScratch search_scratch{};
   /// As many as the plan has.
   std::vector<GridArrays> grids;
-  search::RowAddress* directory = nullptr;
+  std::vector<SearchArrays> searches;
   TreeArrays tree{};
 };
 

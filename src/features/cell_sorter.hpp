@@ -111,7 +111,7 @@ class CellSorter {
       scratch_ = layout.take<search::KernelScratch>(1);
       preparation.geometries = layout.take<geometry::Geometry>(1);
       return engine::lay_out_grid(layout,
-                                  {nullptr, 0, false, false, limits, !preparation.range.empty(),
+                                  {nullptr, 0, 0, false, false, limits, !preparation.range.empty(),
                                    search::Depth::order, work_limit},
                                   engine::lay_out_scratch(layout, size_, search::Depth::order));
     });

@@ -46,7 +46,16 @@ struct TakeCensus {
       search::Size const size = classifier.size_of(columns, static_cast<int>(i));
       if (size.error != rules::InputError::none) continue;
       ++own.counts[size.size_class];
+      Vector const x = columns.positions(static_cast<int>(i));
+      for (int k = 0; k < 3; ++k) {
+        own.highest[k] = max(own.highest[k], x[k]);
+        own.negated_lowest[k] = max(own.negated_lowest[k], -x[k]);
+      }
       own.largest_radii[size.size_class] = max(own.largest_radii[size.size_class], size.radius);
+    }
+    for (int k = 0; k < 3; ++k) {
+      spaces::raise(&census->highest[k], own.highest[k]);
+      spaces::raise(&census->negated_lowest[k], own.negated_lowest[k]);
     }
     for (int n = 0; n < classifier.classes.count; ++n) {
       if (own.counts[n] == 0) continue;

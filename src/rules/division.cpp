@@ -7,10 +7,24 @@
 namespace plesio::detail::rules {
 namespace {
 
-/// A pair takes about this many times as long in a tree as in cells of its own cutoff.
-constexpr double tree_cost = 6;
+// Work is counted in the time that cells of the right width take for one entry. These are for each
+// particle, as measured on a CPU:
+constexpr double work_of_cells = 45;
+constexpr double work_of_another_tier = 65;
+constexpr double work_of_tree = 70;
+constexpr double work_of_tree_beside_cells = 15;
+/// And this is for each entry that a tree finds.
+constexpr double work_of_tree_entry = 7;
+
+/// Small particles crowd the cells in which they meet large ones, so tiers serve only up to this
+/// ratio of cutoffs.
+constexpr double widest_tier_ratio = 12;
 /// Cells and a tree each take some time for every particle, so both pay only if the tree is small.
-constexpr double least_bulk_share = 0.99;
+constexpr double largest_tree_share = 0.01;
+constexpr double few_particles = 16;
+/// A particle that has flown off makes a system look empty, so rows are taken to be this long at
+/// least.
+constexpr double fewest_entries = 10;
 /// A class is *safe* in cells that are at most this many times as wide as its cutoff with itself.
 constexpr double safe_ratio = 4;
 
@@ -38,10 +52,20 @@ Classes all_of(SizeClasses const& classes) {
   return all;
 }
 
+using Tiers = std::vector<Classes>;
+
+/// The classes of the tiers from `first` on.
+Classes joined(Tiers const& tiers, std::size_t first = 0) {
+  Classes all;
+  for (auto n = first; n < tiers.size(); ++n)
+    all.insert(all.end(), tiers[n].begin(), tiers[n].end());
+  return all;
+}
+
 class Divider {
  public:
-  Divider(SizeClasses const& classes, std::vector<double> counts, bool lasts)
-      : classes_(classes), counts_(std::move(counts)) {
+  Divider(SizeClasses const& classes, Population const& population, bool lasts)
+      : classes_(classes), counts_(population.counts) {
     for (int const a : all_of(classes)) {
       if (lasts) counts_[a] = max(counts_[a], 1.0);
       if (counts_[a] > 0) present_.push_back(a);
@@ -51,35 +75,46 @@ class Divider {
     std::copy_if(present_.begin(), present_.end(), std::back_inserter(paired_),
                  [&](int a) { return longest_between(classes_, {a}, present_) > 0; });
     longest_ = longest_between(classes_, paired_, paired_);
+    double measured = 4.19;
+    for (double const side : population.sides.values) measured *= longest_ / max(longest_, side);
+    share_of_sphere_ = max(measured, fewest_entries * particles_in(paired_) / pairs_in(paired_));
   }
 
-  /// Tries cells of each class's own cutoff and of the longest.
-  [[nodiscard]] Classes cheapest_bulk(bool is_mixed) const {
-    Classes best;
-    double least = work(best);
+  /// Tries a tree alone, a bulk in cells of each class's own cutoff and of the longest, and tiers.
+  [[nodiscard]] Tiers cheapest(bool is_mixed) const {
+    if (paired_.empty()) return {};
+    std::vector<Tiers> candidates{{}, by_size()};
     std::vector<double> widths{longest_};
     for (int const a : paired_) widths.push_back(between(classes_, a, a));
     for (double const width : widths) {
       for (bool const only_safe : {!is_mixed, true}) {
         Classes const bulk = fitting(width, only_safe);
-        if (particles_in(bulk) < least_bulk_share * particles_in(paired_)) continue;
-        if (longest_between(classes_, bulk, bulk) == 0 || work(bulk) >= least) continue;
-        best = bulk;
-        least = work(bulk);
+        double const others = particles_in(paired_) - particles_in(bulk);
+        if (others > max(few_particles, largest_tree_share * particles_in(paired_))) continue;
+        if (longest_between(classes_, bulk, bulk) > 0) candidates.push_back({bulk});
       }
     }
-    return best;
+    std::vector<double> works(candidates.size());
+    std::transform(candidates.begin(), candidates.end(), works.begin(),
+                   [&](Tiers const& tiers) { return work(tiers); });
+    return candidates[std::min_element(works.begin(), works.end()) - works.begin()];
   }
 
-  [[nodiscard]] Division division(Classes const& bulk) const {
+  [[nodiscard]] Division division(Tiers const& tiers) const {
     Division result = undivided(classes_);
-    result.bulk_cutoff = longest_between(classes_, bulk, bulk);
+    Classes const bulk = joined(tiers);
+    result.tiers.clear();
+    for (std::size_t n = 0; n < tiers.size(); ++n) {
+      Classes const later = joined(tiers, n + 1);
+      double const width = longest_between(classes_, tiers[n], tiers[n]);
+      result.tiers.push_back({static_cast<int>(bulk.size() - later.size()), width,
+                              longest_between(classes_, tiers[n], later)});
+      result.relies_on_mixing = result.relies_on_mixing || !are_safe(tiers[n], width);
+    }
     result.needs_tree = bulk.empty() || bulk.size() < present_.size();
     double const all = max(particles_in(present_), 1.0);
     result.tree_share =
         (std::pow(particles_in(paired_), 2) - std::pow(particles_in(bulk), 2)) / (all * all);
-    result.relies_on_mixing = std::any_of(bulk.begin(), bulk.end(),
-                                          [&](int a) { return !is_safe(a, result.bulk_cutoff); });
     result.classes.bulk = static_cast<int>(bulk.size());
     result.classes.paired = static_cast<int>(paired_.size());
 
@@ -102,6 +137,32 @@ class Divider {
     return safe_ratio * between(classes_, a, a) >= width;
   }
 
+  [[nodiscard]] bool are_safe(Classes const& some, double width) const {
+    return std::all_of(some.begin(), some.end(), [&](int a) { return is_safe(a, width); });
+  }
+
+  /// All classes that make pairs, in a tier for each factor of two in their cutoffs with
+  /// themselves. There are none if that would not take linear time.
+  [[nodiscard]] Tiers by_size() const {
+    auto const size = [&](int a) { return between(classes_, a, a); };
+    Classes falling = paired_;
+    std::stable_sort(falling.begin(), falling.end(),
+                     [&](int a, int b) { return size(a) > size(b); });
+    if (paired_.size() < present_.size() || falling.empty() ||
+        widest_tier_ratio * size(falling.back()) < longest_)
+      return {};
+    Tiers tiers;
+    for (int const a : falling) {
+      if (tiers.empty() || size(a) < size_class_span * size(tiers.back().front()))
+        tiers.emplace_back();
+      tiers.back().push_back(a);
+    }
+    auto const is_linear = [&](Classes const& tier) {
+      return are_safe(tier, longest_between(classes_, tier, tier));
+    };
+    return std::all_of(tiers.begin(), tiers.end(), is_linear) ? tiers : Tiers{};
+  }
+
   /// The classes that fit into cells of `width`, where the more numerous come first.
   [[nodiscard]] Classes fitting(double width, bool only_safe) const {
     Classes bulk;
@@ -119,7 +180,10 @@ class Divider {
     return sum;
   }
 
-  [[nodiscard]] double volume(double cutoff) const { return std::pow(cutoff / longest_, 3); }
+  /// The chance that two particles are within `cutoff`.
+  [[nodiscard]] double volume(double cutoff) const {
+    return share_of_sphere_ * std::pow(cutoff / longest_, 3);
+  }
 
   [[nodiscard]] double pairs_in(Classes const& some) const {
     double sum = 0;
@@ -129,9 +193,20 @@ class Divider {
     return sum;
   }
 
-  [[nodiscard]] double work(Classes const& bulk) const {
-    return std::pow(particles_in(bulk), 2) * volume(longest_between(classes_, bulk, bulk)) +
-           tree_cost * (pairs_in(paired_) - pairs_in(bulk));
+  [[nodiscard]] double work(Tiers const& tiers) const {
+    Classes const bulk = joined(tiers);
+    double each = tiers.empty() ? work_of_tree : work_of_cells;
+    if (!tiers.empty() && bulk.size() < paired_.size()) each += work_of_tree_beside_cells;
+    double sum = work_of_tree_entry * (pairs_in(paired_) - pairs_in(bulk));
+    for (std::size_t n = 0; n < tiers.size(); ++n) {
+      Classes const& own = tiers[n];
+      Classes const later = joined(tiers, n + 1);
+      if (n > 0) each += work_of_another_tier;
+      sum += particles_in(own) *
+             (particles_in(own) * volume(longest_between(classes_, own, own)) +
+              2 * particles_in(later) * volume(longest_between(classes_, own, later)));
+    }
+    return sum + each * particles_in(paired_);
   }
 
   SizeClasses const& classes_;
@@ -140,6 +215,8 @@ class Divider {
   Classes present_;
   Classes paired_;
   double longest_;
+  /// How much of the system a sphere of that radius takes.
+  double share_of_sphere_ = 1;
 };
 
 }  // namespace
@@ -194,15 +271,15 @@ SizeClasses make_size_classes(Rules const& rules, TypeKinds const& kinds,
 
 Division undivided(SizeClasses const& classes) {
   double const longest = longest_between(classes, all_of(classes), all_of(classes));
-  return {classes, longest, longest, false, 0, false};
+  return {classes, longest, {{classes.count, longest, 0}}, false, 0, false};
 }
 
 Division divide(SizeClasses const& classes, Population const& population, Demands const& demands) {
   // The filters of the cells know only the sum of two radii.
   bool const uses_cells = demands.may_use_cells && classes.combine == Combine::sum;
   if (uses_cells && classes.count == 1) return undivided(classes);
-  Divider const divider(classes, population.counts, demands.lasts);
-  return divider.division(uses_cells ? divider.cheapest_bulk(population.is_mixed) : Classes{});
+  Divider const divider(classes, population, demands.lasts);
+  return divider.division(uses_cells ? divider.cheapest(population.is_mixed) : Tiers{});
 }
 
 }  // namespace plesio::detail::rules

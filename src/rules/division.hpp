@@ -1,6 +1,6 @@
 #pragma once
 
-// Which size classes share the cells of a build, and which are left to a tree.
+// Which size classes share which cells of a build, and which are left to a tree.
 
 #include <vector>
 
@@ -25,6 +25,8 @@ SizeClasses make_size_classes(Rules const& rules, TypeKinds const& kinds,
 struct Population {
   /// Per size class.
   std::vector<double> counts;
+  /// Of a box that holds them.
+  Vector sides;
   /// Whether the particles of all classes may be taken to be spread alike.
   bool is_mixed = true;
 };
@@ -35,11 +37,20 @@ struct Demands {
   bool lasts;
 };
 
+/// Some consecutive classes of the bulk, which share cells.
+struct Tier {
+  int end_class;
+  /// The longest cutoff within it, and between it and the tiers after it.
+  double cutoff;
+  double cutoff_across;
+};
+
 struct Division {
   /// In a new order: the bulk, and then the others by their falling counts.
   SizeClasses classes;
   double largest_cutoff;
-  double bulk_cutoff;
+  /// The largest sizes come first. Beside a tree there is at most one.
+  std::vector<Tier> tiers;
   /// Whether any particle may be outside the bulk.
   bool needs_tree;
   /// Of all two particles, the fraction that is left to the tree.
@@ -49,7 +60,7 @@ struct Division {
   bool relies_on_mixing;
 };
 
-/// All classes are in the bulk.
+/// All classes are in one tier.
 Division undivided(SizeClasses const& classes);
 
 /// The division that takes the least work if the classes are mixed.

@@ -3,6 +3,7 @@
 // Particles whose cutoffs with all others are about the same make a *size class*. It is one type
 // class, and with radii one *octave* of those.
 
+#include <cmath>
 #include <cstdint>
 
 #include <plesio/combine.hpp>
@@ -63,6 +64,9 @@ struct SizeClasses {
 struct Census {
   int counts[max_size_classes];
   double largest_radii[max_size_classes];
+  /// The box around all of them.
+  Vector highest{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  Vector negated_lowest{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
 };
 
 }  // namespace plesio::detail::rules

@@ -44,9 +44,10 @@ struct BinScratch {
 
 /// Which particles go into a grid.
 struct BinInput {
-  /// If null, all of them. Otherwise those of the first so many size `classes`.
+  /// If null, all of them. Otherwise those of the size classes from `first_class` to `last_class`.
   rules::Attributes const* attributes;
-  int classes;
+  int first_class;
+  int last_class;
   /// Whether `Point::size` is a radius.
   bool has_radii;
   bool is_query;
@@ -99,8 +100,10 @@ struct Binning : BinArgs {
 
   /// Where particle `i` lies. The place is not valid if the particle is bad or not of this grid.
   [[nodiscard]] PLESIO_FUNCTION geometry::Place place_of(int i, Vector const& position) const {
-    if (input.attributes != nullptr && input.attributes[i].key.size_class >= input.classes)
-      return {};
+    if (input.attributes != nullptr) {
+      int const size_class = input.attributes[i].key.size_class;
+      if (size_class < input.first_class || size_class > input.last_class) return {};
+    }
     geometry::Place const place = grid.geometries.of(i).locate(position);
     if (!place.valid) {
       report->errors.template record<Atomics>({rules::InputError::position, input.is_query, i});

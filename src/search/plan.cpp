@@ -29,6 +29,26 @@ PlannedSearch add_grids(Plan& plan, Input const& input, PlannedGrid grid) {
   return {particles + 1, particles};
 }
 
+/// `all` is a grid of all size classes.
+void add_tiers(Plan& plan, Input const& input, std::vector<rules::Tier> const& tiers,
+               PlannedGrid const& all) {
+  auto const add = [&](int first, int end, double cutoff) {
+    PlannedGrid grid{false, true, first, end - 1, all.search, {}};
+    grid.search.cutoff = std::max(cutoff, least_fraction * all.search.cutoff);
+    return add_grids(plan, input, grid);
+  };
+  int first = 0;
+  for (auto const& [end, cutoff, across] : tiers) {
+    plan.cells.push_back(add(first, end, cutoff));
+    if (across > 0) {
+      PlannedSearch const own = add(first, end, across);
+      PlannedSearch const later = add(end, tiers.back().end_class, across);
+      plan.cells.insert(plan.cells.end(), {{own.i_grid, later.j_grid}, {later.i_grid, own.j_grid}});
+    }
+    first = end;
+  }
+}
+
 void check_batch(Input const& input) {
   rules::check_batch_size(input.systems, input.particles.positions.size);
   if (input.particles.owned != input.particles.positions.size || input.rules.global_box) {
@@ -37,6 +57,13 @@ void check_batch(Input const& input) {
 }
 
 }  // namespace
+
+std::size_t Plan::widest_grid() const {
+  auto const narrower = [](PlannedGrid const& a, PlannedGrid const& b) {
+    return a.search.cutoff < b.search.cutoff;
+  };
+  return std::max_element(grids.begin(), grids.end(), narrower) - grids.begin();
+}
 
 void check_input(Input const& input, Options const& options) {
   rules::check_rules(input.rules, options.nearest > 0);
@@ -95,17 +122,14 @@ Plan plan_searches(Input const& input, rules::Division const& division, Options 
   if (input.rules.cutoff != no_cutoff) geometry::check_length("cutoff", largest);
   PlannedGrid const all{false,
                         false,
-                        division.classes.count,
+                        0,
+                        division.classes.count - 1,
                         {largest, largest, options.shifts, input.rules.special != Rules().special},
                         {}};
   if (options.algorithm == Algorithm::all_pairs) {
     plan.all_pairs = add_grids(plan, input, all);
-  } else if (division.classes.bulk > 0) {
-    PlannedGrid bulk = all;
-    bulk.is_binned = true;
-    bulk.classes = division.classes.bulk;
-    bulk.search.cutoff = std::max(division.bulk_cutoff, least_fraction * largest);
-    plan.cells = add_grids(plan, input, bulk);
+  } else {
+    add_tiers(plan, input, division.tiers, all);
   }
   if (division.needs_tree) plan.tree = add_grids(plan, input, all);
   // The box has been checked all the same.

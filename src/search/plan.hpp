@@ -36,12 +36,13 @@ struct Input {
   }
 };
 
-/// The particles or the queries of the first so many size `classes`. Unless they are binned, their
-/// positions are only checked.
+/// The particles or the queries of some size classes. Unless they are binned, their positions are
+/// only checked.
 struct PlannedGrid {
   bool queries;
   bool is_binned;
-  int classes;
+  int first_class;
+  int last_class;
   geometry::Search search;
   /// In a batch, each system has its own.
   geometry::Geometry geometry;
@@ -54,13 +55,17 @@ struct PlannedSearch {
 };
 
 struct Plan {
-  /// The last has the largest cutoff.
   std::vector<PlannedGrid> grids;
   std::optional<PlannedSearch> all_pairs;
-  std::optional<PlannedSearch> cells;
+  std::vector<PlannedSearch> cells;
   std::optional<PlannedSearch> tree;
 
-  [[nodiscard]] int searches() const { return (all_pairs || cells ? 1 : 0) + (tree ? 1 : 0); }
+  [[nodiscard]] int searches() const {
+    return static_cast<int>(cells.size()) + (all_pairs || tree ? 1 : 0);
+  }
+
+  /// The grid with the largest cutoff. There must be one.
+  [[nodiscard]] std::size_t widest_grid() const;
 };
 
 /// Throws `InvalidInput` if the arguments do not suit each other or `options`.
@@ -71,7 +76,8 @@ rules::PairRules pair_rules(Input const& input, Options const& options, int kind
 
 ListShape shape_of(Input const& input, Options const& options, rules::PairRules const& rules);
 
-/// The bulk is searched in cells, and all other pairs in a tree. Throws what `checked_geometry`
+/// Each tier is searched in cells of its own cutoff, and against the later ones in cells of the
+/// cutoff between them. All other pairs are searched in a tree. Throws what `checked_geometry`
 /// throws.
 Plan plan_searches(Input const& input, rules::Division const& division, Options const& options);
 

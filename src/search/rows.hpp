@@ -67,11 +67,10 @@ struct Rows {
   }
 };
 
-/// The columns of each row that the search of the cells fills: those after the entries of a tree.
+/// The columns of each row that one search fills. Each search of a build goes on from the last.
 struct RowPart {
-  /// Null if there is no tree.
+  /// Null for the first search.
   int const* begins;
-  /// The row lengths.
   int const* ends;
 
   [[nodiscard]] PLESIO_FUNCTION bool is_first() const { return begins == nullptr; }

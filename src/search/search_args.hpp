@@ -32,7 +32,7 @@ struct IdTable {
 };
 
 /// All that a search reads. The two grids have the same geometry, and are one and the same unless
-/// there are queries.
+/// there are queries or several tiers.
 struct SearchArgs {
   rules::PairTest test;
   /// The particles that get rows, and their candidates.
@@ -98,6 +98,10 @@ struct SearchOutput {
   RowPart part;
   Report* report;
   SearchScratch scratch;
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_only_search() const {
+    return part.is_first() && part.ends == rows.counts;
+  }
 
   /// Once the rows are counted: whether they fit, and are to be filled from saved masks or not.
   [[nodiscard]] PLESIO_FUNCTION bool fills(Fill how) const {

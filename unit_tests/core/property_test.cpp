@@ -1,6 +1,8 @@
 // Every path against brute force, on random cases. PLESIO_CASES says how many, and PLESIO_SEED
 // which is the first.
 
+#include <set>
+
 #include "harness/random_case.hpp"
 
 namespace plesio::test {
@@ -22,17 +24,19 @@ bool is_quick(Path const& path, Case const& drawn) {
 }
 
 TEST_P(EveryPath, EqualsBruteForceOnRandomSizes) {
-  int beside_cells = 0;
+  std::set<int> searches;
   for_random_cases([&](Case drawn, support::Random& random) {
     spread_sizes(drawn, random);
     add_queries(drawn, random);
     if (!is_quick(GetParam(), drawn)) return;
     expect_exact(drawn.request, drawn.options);
     drawn.options.shifts = true;
-    beside_cells +=
-        static_cast<int>(builder(drawn.options)(drawn.request).statistics.searches == 2);
+    searches.insert(builder(drawn.options)(drawn.request).statistics.searches);
   });
-  EXPECT_TRUE(beside_cells > 0 || GetParam().algorithm != Algorithm::binned);
+  // A tree beside cells takes two searches, and two tiers take four.
+  if (GetParam().algorithm == Algorithm::binned) {
+    EXPECT_EQ(searches.count(2) + searches.count(4), 2U);
+  }
 }
 
 TEST_P(EveryTree, EqualsBruteForceOnRandomCases) {

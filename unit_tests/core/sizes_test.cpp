@@ -70,6 +70,24 @@ TEST_P(EveryPath, SearchesBouldersInATreeAndTheRestInCells) {
   }
 }
 
+TEST_P(EveryPath, SearchesADenseMixtureInATierForEachSize) {
+  if (GetParam().algorithm != Algorithm::binned) GTEST_SKIP() << "all pairs has one search";
+  System system = molecules(triclinic(), 1000);
+  for (int i = 0; i < system.size(); ++i) system.radii[i] = i % 10 == 0 ? 3 : 0.7;
+  Rules rules = radius_rules(Combine::sum);
+  rules.special = {Special::drop, Special::flag, Special::flag};
+  Request request(system, rules);
+  Options options;
+  options.shifts = true;
+  for (int variant = 0; variant < 3; ++variant) {
+    options.half = variant == 1;
+    options.layout = variant == 1 ? Layout::padded : Layout::csr;
+    if (variant == 2) request.queries = system;
+    EXPECT_EQ(builder(options)(request).statistics.searches, 4);
+    EXPECT_GT(expect_exact(request, options), 10000);
+  }
+}
+
 TEST_P(EveryPath, FindsASizeThatAppearsAfterTheFirstBuildOfFixedCapacity) {
   System system(gas(triclinic(), 600));
   system.types.assign(600, 0);

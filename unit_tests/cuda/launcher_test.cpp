@@ -61,6 +61,7 @@ TEST_F(Gpu, TransposesATableThatWasFilledByLines) {
   detail::cuda::ExpandParameters parameters{};
   parameters.i_grid.positions.size = 1 << 30;
   parameters.i_grid.stats = stats.data();
+  parameters.output.part.ends = lengths.data();
   parameters.output.report = report.data();
   parameters.output.rows = {
       size, lengths.data(), nullptr, table.data(), nullptr, width, height, 1, height, 0, 0};

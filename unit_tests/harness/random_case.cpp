@@ -1,5 +1,6 @@
 #include "harness/random_case.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdlib>
@@ -219,8 +220,13 @@ void spread_sizes(Case& drawn, support::Random& random) {
   Rules& rules = drawn.request.rules;
   double const longest = support::largest_cutoff(rules, system.radii);
   // Half of the cases have a bulk of one size, and a few others.
-  int const one_in = random.integer(0, 1) == 0 ? 1 : 120;
-  int const octaves = random.integer(0, 1) == 0 ? 3 : 14;
+  int const one_in = random.integer(0, 1) == 0 ? 1 : 25;
+  // The finest cells limit how far apart particles may be.
+  auto const is_far = [&](Vector const& x) {
+    return norm(x - system.positions[0]) > 500 * longest;
+  };
+  bool const is_wide = std::any_of(system.positions.begin(), system.positions.end(), is_far);
+  int const octaves = is_wide || random.integer(0, 1) == 0 ? 3 : 14;
   auto const fraction = [&] { return std::ldexp(1.0, -random.integer(0, octaves)); };
   rules.type_cutoffs.clear();
   rules.add_radii = random.integer(0, 2) > 0;
