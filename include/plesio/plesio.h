@@ -151,9 +151,7 @@ typedef struct plesio_contents {
   plesio_array offsets;
   /// In CSR, a row for each pair. If padded, a row for each of `rows`, filled up with -1.
   plesio_array indices;
-  /// A row for each place in `indices`: that of row i and column k is at `i * indices.row_stride +
-  /// k
-  /// * indices.column_stride`.
+  /// A row for each value of `indices`, numbered by how far that lies from `indices.data`.
   plesio_array shifts;
   plesio_array inner_counts;
   plesio_array active_rows;
