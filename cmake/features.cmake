@@ -8,6 +8,7 @@ else()
 endif()
 
 option(PLESIO_INSTALL "Add Plesio's install rules" ${PROJECT_IS_TOP_LEVEL})
+option(PLESIO_BUILD_PYTHON "Build the module of the Python package, as pip does" OFF)
 option(PLESIO_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(BUILD_SHARED_LIBS)

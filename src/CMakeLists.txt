@@ -9,7 +9,7 @@ plesio_define_native(plesio)
 plesio_host_sources(plesio
   SOURCES base/free_memory.cpp base/memory.cpp
           geometry/box.cpp geometry/geometry.cpp geometry/grid.cpp geometry/lattice.cpp
-          geometry/positions.cpp geometry/strain.cpp rules/check_input.cpp rules/cutoffs.cpp
+          geometry/positions.cpp rules/check_input.cpp rules/cutoffs.cpp
           rules/division.cpp
           search/choose_kernels.cpp search/plan.cpp
           engine/complete_list.cpp engine/engine.cpp engine/estimate.cpp engine/find_pairs.cpp

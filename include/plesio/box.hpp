@@ -6,6 +6,9 @@
 #include <plesio/triple.hpp>
 
 namespace plesio {
+namespace detail::geometry {
+struct BoxMaker;
+}
 
 /// The periodicity of a system: three box vectors, each periodic or open. A box has no origin,
 /// because neighbors depend on differences of positions alone, and particles may lie outside it.
@@ -87,6 +90,8 @@ class Box {
   [[nodiscard]] bool needs_shifts(double cutoff) const;
 
  private:
+  friend struct detail::geometry::BoxMaker;
+
   [[nodiscard]] PLESIO_FUNCTION detail::Basis periods() const {
     detail::Basis basis{};
     for (int a = 0; a < 3; ++a) basis[a] = periodic_[a] ? vectors_[a] : Vector{};

@@ -80,6 +80,7 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
 Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options const& asked,
                      bool has_predicate, bool one_grid) const {
   search::check_input(input, asked);
+  bool const prunes = &tables == &prune_tables_;
   // A build that does not wait cannot see a crowd, and goes by what an earlier one has seen.
   if (asked.capacity == 0) tables.trust_mixing(true);
   // Measuring the sizes would make a GPU's host wait.
@@ -91,7 +92,7 @@ Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, O
       auto const rules = tables.pair_rules(input, asked);
       auto const choice = search::choose_kernels(
           {asked.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
-           input.systems.given(), rules.radii, rules.kinds, asked.nearest,
+           input.systems.given() && !prunes, rules.radii, rules.kinds, asked.nearest,
            has_predicate || rules.dropped_levels != 0, input.rules.cutoff == no_cutoff},
           call.backend.traits());
       Options options = asked;
@@ -263,7 +264,7 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
   if (counts != nullptr && counts == list.snapshot().ints(ListArray::counts)) {
     throw InvalidInput("a list cannot be pruned into itself: the next prune needs the longer one");
   }
-  rules::check_prune(source.state.shape, input.particles);
+  rules::check_prune(source.state.shape, input.particles, input.systems);
   if (options_.capacity == 0) totals_of_whole_list(call.stream(), source);
 
   Options options = source.state.options;

@@ -50,6 +50,7 @@ class Engine {
                                 search::Input const& input);
   void end_filtered_build(Context const& context, ListMemory& list, ListSource const& unfiltered);
 
+  /// A batch needs a list with shifts.
   void prune(Context const& context, ListMemory& list, ListSource const& longer,
              search::Input const& input);
 

@@ -26,12 +26,12 @@ void throw_position_error(Vector const& position, rules::FirstError const& found
                           std::string const& limit) {
   char const* const noun = found.is_query ? "query " : "particle ";
   if (!std::isfinite(position[0]) || !std::isfinite(position[1]) || !std::isfinite(position[2])) {
-    throw InvalidInput(
-        message("the position of ", noun, found.index, " is NaN or infinite: ", position));
+    throw rules::FoundError(
+        found, message("the position of ", noun, found.index, " is NaN or infinite: ", position));
   }
-  throw InvalidInput(message(noun, found.index, " at ", position, " is too far out to be wrapped ",
-                             "into the periodic box exactly: coordinates must stay within ",
-                             limit));
+  throw rules::FoundError(
+      found, message(noun, found.index, " at ", position, " is too far out to be wrapped ",
+                     "into the periodic box exactly: coordinates must stay within ", limit));
 }
 
 void throw_build_error(Call const& call, Request const& request, rules::FirstError const& found) {

@@ -101,9 +101,11 @@ struct WriteRow {
   }
 };
 
+}  // namespace
+
 template <class ExecutionSpace>
-void write_rows(ExecutionSpace const& exec, engine::ListSnapshot const& list,
-                EdgeSources const& sources, EdgeColumns const& columns) {
+void features::write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot const& list,
+                               EdgeSources const& sources, EdgeColumns const& columns) {
   if (list.state.shape.rows == 0) return;
   if (columns.j.given() || columns.shifts.given()) {
     constexpr int copying_lanes = runs_on_host<ExecutionSpace> ? 1 : 32;
@@ -122,8 +124,6 @@ void write_rows(ExecutionSpace const& exec, engine::ListSnapshot const& list,
                       list.ints(engine::ListArray::overflow), columns.room()});
 }
 
-}  // namespace
-
 template <class ExecutionSpace>
 void features::write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
                            EdgeSources const& sources, EdgeColumns const& columns,
@@ -132,12 +132,12 @@ void features::write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> co
   auto const& storage = Access::storage(list);
   check_edges(columns, sources, storage.shape, list.options().shifts, pairs);
   if (list.options().layout == Layout::csr) {
-    write_rows(exec, features::snapshot_of(storage), sources, columns);
+    write_csr_edges(exec, features::snapshot_of(storage), sources, columns);
     return;
   }
   auto const copy = csr_copy(exec, list, Entries::whole);
   check_edges(columns, sources, storage.shape, list.options().shifts, copy.totals.pairs);
-  write_rows(exec, features::snapshot_of(copy), sources, columns);
+  write_csr_edges(exec, features::snapshot_of(copy), sources, columns);
   wait_for(exec);
 }
 
@@ -193,6 +193,8 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
 #define PLESIO_INSTANTIATE(Space)                                                             \
   template void features::write_edges(Space const&, ListOf<Space> const&, EdgeSources const&, \
                                       EdgeColumns const&, std::int64_t);                      \
+  template void features::write_csr_edges(Space const&, engine::ListSnapshot const&,          \
+                                          EdgeSources const&, EdgeColumns const&);            \
   template void run_edges(Space const&, ListOf<Space> const&, EdgeSources const&,             \
                           EdgeViews<Space::memory_space> const&, std::int64_t);               \
   PLESIO_INSTANTIATE_SCALAR(Space, float) PLESIO_INSTANTIATE_SCALAR(Space, double)

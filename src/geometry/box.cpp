@@ -11,9 +11,6 @@ namespace {
 
 namespace geometry = detail::geometry;
 
-/// Vectors that are dependent but for the rounding of their digits stay well below this.
-constexpr double least_orthogonality = 1e-12;
-
 void check_vector(Box const& box, int axis) {
   Vector const& v = box.vector(axis);
   char const name = "abc"[axis];
@@ -38,7 +35,7 @@ void check_vector(Box const& box, int axis) {
 Box::Box(Vector const& a, Vector const& b, Vector const& c, Triple<bool> const& periodic)
     : vectors_{a, b, c}, periodic_(periodic) {
   for (int axis = 0; axis < 3; ++axis) check_vector(*this, axis);
-  if (geometry::orthogonality(*this) < least_orthogonality) {
+  if (geometry::orthogonality(*this) < geometry::least_orthogonality) {
     throw InvalidInput(detail::message("the periodic box is singular: the periodic ones among ", a,
                                        ", ", b, " and ", c, " are linearly dependent"));
   }

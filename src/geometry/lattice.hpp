@@ -115,7 +115,7 @@ PLESIO_FUNCTION bool needs_shifts(double shortest_period, double cutoff) {
 void check_plane(Positions const& positions, Box const& box);
 
 /// The lattice in the box's own vectors.
-Lattice given_lattice(Box const& box);
+PLESIO_FUNCTION Lattice given_lattice(Box const& box) { return make_lattice(box, unit_shifts()); }
 
 /// The same lattice in its shortest vectors (Minkowski-reduced), so that a skewed box costs what a
 /// compact one does. A box that is already reduced keeps its vectors and their order. Throws
@@ -124,6 +124,39 @@ Lattice reduced_lattice(Box const& box);
 
 /// The volume, area or length that the periodic vectors span, over the product of their lengths:
 /// 1 for an orthogonal box and 0 for a singular one.
-double orthogonality(Box const& box);
+PLESIO_FUNCTION double orthogonality(Box const& box) {
+  Span span;
+  double product = 1;
+  for (int a = 0; a < 3; ++a) {
+    if (!box.is_periodic(a)) continue;
+    double const height = length(span.reject(box.vector(a)));
+    if (height == 0) return 0;
+    product *= height / length(box.vector(a));
+    span.extend(box.vector(a));
+  }
+  return product;
+}
+
+/// Vectors that are dependent but for the rounding of their digits stay well below this.
+inline constexpr double least_orthogonality = 1e-12;
+
+/// Makes boxes in kernels, where the constructor cannot throw.
+struct BoxMaker {
+  /// Sets `box`, and returns whether the constructor would have taken these. If not, it is open.
+  PLESIO_FUNCTION static bool make(Triple<Vector> const& vectors, Triple<bool> const& periodic,
+                                   Box& box) {
+    box.vectors_ = vectors;
+    box.periodic_ = periodic;
+    bool valid = true;
+    for (int a = 0; a < 3; ++a) {
+      for (int k = 0; k < 3; ++k) valid = valid && std::fabs(vectors[a][k]) < HUGE_VAL;
+      double const side = length(vectors[a]);
+      valid = valid && (!periodic[a] || (side >= smallest_length && side <= largest_length));
+    }
+    valid = valid && orthogonality(box) >= least_orthogonality;
+    if (!valid) box = Box();
+    return valid;
+  }
+};
 
 }  // namespace plesio::detail::geometry

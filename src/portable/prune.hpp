@@ -202,7 +202,7 @@ struct IsNear {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION bool holds(int i, int j, Shift const& shift) const {
-    return pairs.test.is_near(i, j, pairs.test.displacement(*pairs.geometries.all, i, j, shift));
+    return pairs.test.is_near(i, j, pairs.test.displacement(pairs.geometries.of(i), i, j, shift));
   }
 
   [[nodiscard]] KOKKOS_FUNCTION bool has_near_image(int i, int j) const {

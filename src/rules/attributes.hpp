@@ -52,6 +52,8 @@ struct PairRules {
   /// Whether a half list shares out its pairs with ghosts.
   bool newton;
   bool has_active;
+  /// See `search::Input`.
+  bool compares_roots;
   /// The index of the first ghost.
   int owned;
 

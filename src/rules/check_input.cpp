@@ -53,6 +53,41 @@ void check_special(Columns const& columns) {
   }
 }
 
+std::string describe(FirstError const& found) {
+  char const* const noun = found.is_query ? "query " : "particle ";
+  int const i = found.index;
+  switch (found.error) {
+    case InputError::position:
+      return message("the position of ", noun, i,
+                     " is NaN, infinite or too far out to be wrapped exactly");
+    case InputError::type:
+      return message("the type of ", noun, i, " is outside 0 to Rules::types - 1");
+    case InputError::active:
+      return message("entry ", i, " of Particles::active is the index of no particle");
+    case InputError::special:
+      return message("the special counts of ", noun, i,
+                     " must be cumulative, and fit a row of special_partners");
+    case InputError::box:
+      return message("the box of system ", i, " is too small or too skewed for the ",
+                     "cutoff: ask for shifts, or check the cutoff and its unit");
+    case InputError::edges:
+      return "write_edges wrote nothing, because a graph had rebuilt the list with more pairs than "
+             "the EdgeViews have room for: size them for the list's capacity";
+    case InputError::images:
+      return message("the nearest of ", noun, i,
+                     " reach at least half the box's shortest period, so a pair can "
+                     "have two images: ask for shifts");
+    case InputError::remote:
+      return message(
+          "the nearest of ", noun, i,
+          " are so far away that millions of periodic images are as near: give a cutoff");
+    case InputError::outgrown:
+      return message("the radius of ", noun, i, " changed during the build");
+    default:
+      return message("the radius of ", noun, i, " is negative, NaN or infinite");
+  }
+}
+
 }  // namespace
 
 void check_options(Options const& options) {
@@ -156,49 +191,16 @@ void check_sources(ListShape const& shape, Positions const& rows, Positions cons
   }
 }
 
-void check_prune(ListShape const& shape, Columns const& particles) {
+void check_prune(ListShape const& shape, Columns const& particles, Systems const& systems) {
   if (shape.has_queries) throw InvalidInput("a list of queries cannot be pruned");
-  if (shape.is_batch) throw InvalidInput("the list of a batch cannot be pruned");
+  if (shape.is_batch && !systems.given())
+    throw InvalidInput("the list of a batch cannot be pruned");
   if (shape.particles != particles.positions.size) {
     throw InvalidInput(message("the list to prune is of ", shape.particles,
                                " particles, but there are ", particles.positions.size));
   }
 }
 
-void throw_input_error(FirstError const& found) {
-  char const* const noun = found.is_query ? "query " : "particle ";
-  int const i = found.index;
-  switch (found.error) {
-    case InputError::position:
-      throw InvalidInput(message("the position of ", noun, i,
-                                 " is NaN, infinite or too far out to be wrapped exactly"));
-    case InputError::type:
-      throw InvalidInput(message("the type of ", noun, i, " is outside 0 to Rules::types - 1"));
-    case InputError::active:
-      throw InvalidInput(message("entry ", i, " of Particles::active is the index of no particle"));
-    case InputError::special:
-      throw InvalidInput(message("the special counts of ", noun, i,
-                                 " must be cumulative, and fit a row of special_partners"));
-    case InputError::box:
-      throw InvalidInput(message("the box of system ", i, " is too small or too skewed for the ",
-                                 "cutoff: ask for shifts, or check the cutoff and its unit"));
-    case InputError::edges:
-      throw InvalidInput(
-          "write_edges wrote nothing, because a graph had rebuilt the list with more pairs than "
-          "the EdgeViews have room for: size them for the list's capacity");
-    case InputError::images:
-      throw InvalidInput(message("the nearest of ", noun, i,
-                                 " reach at least half the box's shortest period, so a pair can "
-                                 "have two images: ask for shifts"));
-    case InputError::remote:
-      throw InvalidInput(
-          message("the nearest of ", noun, i,
-                  " are so far away that millions of periodic images are as near: give a cutoff"));
-    case InputError::outgrown:
-      throw InvalidInput(message("the radius of ", noun, i, " changed during the build"));
-    default:
-      throw InvalidInput(message("the radius of ", noun, i, " is negative, NaN or infinite"));
-  }
-}
+void throw_input_error(FirstError const& found) { throw FoundError(found, describe(found)); }
 
 }  // namespace plesio::detail::rules

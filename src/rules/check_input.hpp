@@ -2,15 +2,26 @@
 
 // What the host can check before a build starts. Each function throws `InvalidInput`.
 
+#include <string>
+
 #include <plesio/detail/columns.hpp>
 #include <plesio/detail/list_state.hpp>
 #include <plesio/detail/systems.hpp>
+#include <plesio/error.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 
 #include "rules/input_errors.hpp"
 
 namespace plesio::detail::rules {
+
+/// What a kernel has found wrong, for callers that put it in their own words.
+class FoundError : public InvalidInput {
+ public:
+  FoundError(FirstError const& first, std::string const& text) : InvalidInput(text), found(first) {}
+
+  FirstError found;
+};
 
 void check_options(Options const& options);
 void check_rules(Rules const& rules, bool may_lack_cutoff = false);
@@ -33,9 +44,9 @@ void check_sources(ListShape const& shape, Positions const& rows, Positions cons
                    Systems const& systems);
 
 /// Checks that a list of `shape` can be pruned with `particles`.
-void check_prune(ListShape const& shape, Columns const& particles);
+void check_prune(ListShape const& shape, Columns const& particles, Systems const& systems);
 
-/// Reports what a kernel found.
+/// Throws a `FoundError`.
 [[noreturn]] void throw_input_error(FirstError const& found);
 
 }  // namespace plesio::detail::rules

@@ -3,6 +3,8 @@
 // The definition of a pair, in double and under all rules. The all-pairs search uses nothing else,
 // and a binned search asks it about every candidate that its filter leaves borderline.
 
+#include <cmath>
+
 #include <plesio/neighbor.hpp>
 
 #include "geometry/geometry.hpp"
@@ -122,6 +124,9 @@ struct PairTest {
     }
     double const limit = multiply(cutoff, cutoff);
     double const squared = dot(d, d);
+#ifndef __CUDA_ARCH__
+    if (rules.compares_roots) return std::sqrt(squared) < cutoff;
+#endif
     return (cutoff > 0) & (rules.strict ? squared < limit : squared <= limit);
   }
 

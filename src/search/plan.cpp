@@ -85,6 +85,7 @@ rules::PairRules pair_rules(Input const& input, Options const& options, int kind
   rules::PairRules rules{};
   rules.half = options.half;
   rules.strict = options.strict;
+  rules.compares_roots = input.compares_roots;
   rules.queries = input.queries != nullptr;
   rules.owned = input.particles.owned;
   rules.newton = options.half && options.newton && rules.owned < input.particles.positions.size;

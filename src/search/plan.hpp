@@ -25,6 +25,9 @@ struct Input {
   Box const& box;
   Systems systems;
   Rules const& rules;
+  /// On the host: keeps a pair only if its distance, rounded to a double, is less than its cutoff.
+  /// That is ASE's test, and it differs from `Options::strict` in the last bit.
+  bool compares_roots = false;
 
   /// Those that have rows.
   [[nodiscard]] Columns const& i_columns() const {

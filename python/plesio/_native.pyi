@@ -1,0 +1,38 @@
+from collections.abc import Callable, Sequence
+
+version: str
+
+def take_turn() -> None: ...
+def give_turn_back() -> None: ...
+def start_turns_anew() -> None: ...
+
+class Settings:
+    def __init__(
+        self,
+        cutoff: float | None,
+        by_type: Sequence[tuple[int, int, float]],
+        half: bool,
+        sorted: bool,
+        strict: bool,
+        compares_roots: bool,
+        skin: float,
+        nearest: int,
+        max_edges: int,
+    ) -> None: ...
+
+class Finder:
+    def __init__(
+        self, settings: Settings, device: int, stream: int, make_bytes: Callable[[int], object], /
+    ) -> None: ...
+    # The inputs are the positions, cell, pbc, system, types and radii, and the outputs are those
+    # of "ijSDdn". Each is None or can be read through DLPack.
+    def find(
+        self,
+        inputs: Sequence[object],
+        systems: int,
+        reads_count: bool,
+        make_outputs: Callable[[int], Sequence[object]],
+        /,
+    ) -> None: ...
+    @property
+    def searches(self) -> int: ...

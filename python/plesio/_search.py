@@ -1,0 +1,158 @@
+"""Runs the native search on the arrays of a framework. Every public call ends here."""
+
+import atexit
+import functools
+import itertools
+import os
+import weakref
+from typing import NamedTuple
+
+from . import _native
+from ._frameworks import NUMPY, Array, Framework
+
+# No call may be under way in another thread when the process forks or ends.
+os.register_at_fork(
+    before=_native.take_turn,
+    after_in_parent=_native.give_turn_back,
+    after_in_child=_native.start_turns_anew,
+)
+atexit.register(_native.take_turn)
+
+QUANTITIES = "ijSDdn"
+
+TypeCutoffs = tuple[tuple[int, int, float], ...]
+
+
+class Settings(NamedTuple):
+    """The arguments of `_native.Settings`, and then the types of the integer results."""
+
+    cutoff: float | None
+    by_type: TypeCutoffs = ()
+    half: bool = False
+    sorted: bool = False
+    strict: bool = False
+    compares_roots: bool = False
+    skin: float = 0.0
+    nearest: int = 0
+    max_edges: int = 0
+    index_type: str = "int64"
+    shift_type: str = "int32"
+
+
+class Structures(NamedTuple):
+    positions: Array
+    cell: Array = None
+    pbc: Array = None
+    system: Array = None
+    types: Array = None
+    radii: Array = None
+
+
+def check_quantities(quantities: str, known: str) -> None:
+    for letter in quantities:
+        if letter not in known:
+            raise ValueError(f"the quantity {letter!r} is none of {', '.join(known)}")
+
+
+def convert_pbc(framework: Framework, pbc: Array, has_cell: bool) -> Array:
+    """One for all systems stays on the host if it is there, since a copy to a GPU would wait."""
+    if pbc is None or isinstance(pbc, bool):
+        pbc = [has_cell if pbc is None else pbc] * 3
+    elif hasattr(pbc, "is_cuda") or hasattr(pbc, "__cuda_array_interface__"):
+        if pbc.ndim == 0:
+            pbc = pbc[None][[0, 0, 0]]
+        if getattr(pbc, "is_cuda", True) or pbc.ndim > 1:
+            return framework.convert("pbc", "booleans", pbc)
+    pbc = NUMPY.convert("pbc", "booleans", pbc)
+    if pbc.ndim == 0:
+        return pbc.repeat(3)
+    return pbc if pbc.ndim == 1 else framework.convert("pbc", "booleans", pbc)
+
+
+def convert(framework: Framework, given: Structures) -> Structures:
+    positions, cell, pbc, system, types, radii = given
+    return Structures(
+        framework.convert("positions", "real numbers", positions),
+        None if cell is None else framework.convert("cell", "real numbers", cell),
+        convert_pbc(framework, pbc, cell is not None),
+        None if system is None else framework.convert("system", "integers", system),
+        None if types is None else framework.convert("types", "integers", types),
+        None if radii is None else framework.convert("radii", "real numbers", radii),
+    )
+
+
+def count_systems(given: Structures) -> int:
+    if given.cell is not None and given.cell.ndim == 3:
+        return len(given.cell)
+    if given.pbc.ndim == 2:
+        return len(given.pbc)
+    if given.system is None or 0 in given.system.shape:
+        return 1
+    return min(max(int(given.system.max()), 0) + 1, 2**62)
+
+
+class Search:
+    """Settings, and for each stream that has used them, a finder with its memory."""
+
+    # PyTorch's operator finds a search by its number.
+    by_number: "weakref.WeakValueDictionary[int, Search]" = weakref.WeakValueDictionary()
+    _numbers = itertools.count()
+
+    def __init__(self, settings: Settings, keeps_large: bool = True) -> None:
+        self.settings = settings
+        self.keeps_large = keeps_large
+        self.finders: dict[tuple[Framework, int], _native.Finder] = {}
+        self._native_settings = _native.Settings(*settings[:-2])  # type: ignore[arg-type]
+        self.number = next(Search._numbers)
+        Search.by_number[self.number] = self
+
+    def __reduce__(self) -> tuple[type["Search"], tuple[Settings, bool]]:
+        return Search, (self.settings, self.keeps_large)
+
+    def run(self, framework: Framework, quantities: str, given: Structures) -> dict[str, Array]:
+        """`given` has been through `convert`."""
+        place = (framework, framework.stream())
+        finder = self.finders.get(place)
+        if finder is None:
+            finder = self.finders[place] = _native.Finder(
+                self._native_settings, framework.device, place[1], framework.make_bytes
+            )
+        export = framework.export
+        found: dict[str, Array] = {}
+
+        def make_outputs(edges: int) -> list[object]:
+            if edges > 2**22 and not self.keeps_large:
+                self.finders.pop(place, None)
+            outputs: list[object] = [None] * len(QUANTITIES)
+            for letter in quantities:
+                found[letter] = array = framework.empty(*self.form(letter, edges, given.positions))
+                if letter == "n" and self.settings.max_edges == 0:
+                    array[...] = edges
+                outputs[QUANTITIES.index(letter)] = export(array)
+            return outputs
+
+        inputs = given if framework is NUMPY else [self._export(framework, x) for x in given]
+        finder.find(inputs, count_systems(given), "n" in quantities, make_outputs)
+        return found
+
+    def form(self, letter: str, edges: int, positions: Array) -> tuple[tuple[int, ...], str]:
+        """The shape and the type of a result."""
+        if letter in "ij":
+            return (edges,), self.settings.index_type
+        if letter == "S":
+            return (edges, 3), self.settings.shift_type
+        if letter == "n":
+            return (), "int64"
+        real = "float32" if positions.dtype.itemsize == 4 else "float64"
+        return ((edges, 3) if letter == "D" else (edges,)), real
+
+    @staticmethod
+    def _export(framework: Framework, array: Array) -> object:
+        on_host = array is None or isinstance(array, NUMPY.module.ndarray)
+        return array if on_host else framework.export(array)
+
+
+@functools.lru_cache(maxsize=8)
+def shared_search(settings: Settings) -> Search:
+    """For functions, which have no object to keep a search in. A large one's memory is let go."""
+    return Search(settings, keeps_large=False)

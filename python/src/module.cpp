@@ -1,0 +1,151 @@
+// The module `plesio._native`. `_native.pyi` has its signatures.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <cmath>
+#include <utility>
+
+#include "arrays.hpp"
+#include "base/free_memory.hpp"
+#include "finder.hpp"
+#include "turn.hpp"
+
+#ifdef PLESIO_NATIVE_CUDA
+#include "cuda/device_guard.hpp"
+#endif
+
+namespace plesio::detail::python {
+namespace {
+
+namespace nb = nanobind;
+
+/// The number that stands for the host among those of the GPUs.
+constexpr int host = -1;
+
+Array array_of(nb::handle object) {
+  return object.is_none() ? Array() : nb::cast<Array>(object, false);
+}
+
+/// Takes arrays of bytes from NumPy, PyTorch or CuPy.
+class FrameworkAllocator final : public Allocator {
+ public:
+  FrameworkAllocator(nb::callable make_bytes, bool on_host)
+      : make_bytes_(std::move(make_bytes)), on_host_(on_host) {}
+
+  [[nodiscard]] Owner allocate(char const* /*label*/, std::size_t bytes) const override {
+    constexpr std::size_t alignment = 128;
+    nb::gil_scoped_acquire const lock;
+    std::size_t room = bytes + alignment;
+    auto const array = std::make_shared<Array>(array_of(make_bytes_(room)));
+    void* start = const_cast<void*>(array->data());
+    return {array, std::align(alignment, bytes, start, room)};
+  }
+
+  /// On a GPU, only the framework knows what its cache could give back, and it throws by itself.
+  [[nodiscard]] double free_bytes() const override {
+    return on_host_ ? free_host_bytes() : HUGE_VAL;
+  }
+  [[nodiscard]] char const* name() const override {
+    return on_host_ ? "the host's memory" : "the GPU's memory";
+  }
+
+ private:
+  nb::callable make_bytes_;
+  bool on_host_;
+};
+
+/// A finder on a stream of the host or of a GPU.
+class PlacedFinder {
+ public:
+  PlacedFinder(Settings const& settings, int device, std::uintptr_t stream, nb::callable make_bytes)
+      : device_(device) {
+    auto const allocator =
+        std::make_shared<FrameworkAllocator>(std::move(make_bytes), device == host);
+    in_turn([&] {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has streams as numbers.
+      void* const queue = reinterpret_cast<void*>(stream);
+      finder_.emplace(settings, device == host ? host_kernels() : cuda_kernels(device, queue),
+                      allocator);
+    });
+  }
+
+  void find(std::array<nb::handle, 6> const& inputs, std::int64_t systems, bool reads_count,
+            nb::callable const& make_outputs) {
+    InputArrays const arrays{array_of(inputs[0]), array_of(inputs[1]), array_of(inputs[2]),
+                             array_of(inputs[3]), array_of(inputs[4]), array_of(inputs[5])};
+    Structures const given = structures_of(arrays, systems);
+    std::array<Array, 6> outputs;
+    in_turn([&] {
+      finder_->find(given, reads_count, [&](std::int64_t edges) {
+        nb::gil_scoped_acquire const lock;
+        nb::object const made = make_outputs(edges);
+        for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = array_of(made[n]);
+        return outputs_of(outputs);
+      });
+    });
+  }
+
+  [[nodiscard]] std::int64_t searches() const { return finder_->searches(); }
+
+ private:
+  template <class Work>
+  void in_turn(Work const& work) const {
+    Turn const turn;
+#ifdef PLESIO_NATIVE_CUDA
+    std::optional<cuda::DeviceGuard> guard;
+    if (device_ != host) guard.emplace(device_);
+#endif
+    work();
+  }
+
+  int device_;
+  std::optional<Finder> finder_;
+};
+
+void make_settings(Settings* place, std::optional<double> cutoff,
+                   std::vector<std::tuple<int, int, double>> const& by_type, bool half, bool sorted,
+                   bool strict, bool compares_roots, double skin, int nearest, int max_edges) {
+  std::vector<TypeCutoff> type_cutoffs;
+  type_cutoffs.reserve(by_type.size());
+  for (auto const& [a, b, length] : by_type) type_cutoffs.push_back({a, b, length});
+  new (place) Settings(
+      {cutoff, type_cutoffs, half, sorted, strict, compares_roots, skin, nearest, max_edges});
+}
+
+void translate(std::exception_ptr const& exception, void* /*unused*/) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (InvalidInput const& error) {
+    PyErr_SetString(PyExc_ValueError, error.what());
+  } catch (OutOfMemory const& error) {
+    PyErr_SetString(PyExc_MemoryError, error.what());
+  }
+}
+
+void define(nb::module_& module) {
+  // What a daemon thread holds at exit is never freed.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  module.attr("version") = PLESIO_VERSION;
+  module.def("take_turn", Turn::take);
+  module.def("give_turn_back", Turn::give_back);
+  module.def("start_turns_anew", Turn::start_anew);
+  nb::class_<Settings>(module, "Settings")
+      .def("__init__", make_settings, nb::arg("cutoff").none(), nb::arg("by_type"), nb::arg("half"),
+           nb::arg("sorted"), nb::arg("strict"), nb::arg("compares_roots"), nb::arg("skin"),
+           nb::arg("nearest"), nb::arg("max_edges"));
+  nb::class_<PlacedFinder>(module, "Finder")
+      .def(nb::init<Settings const&, int, std::uintptr_t, nb::callable>())
+      .def("find", &PlacedFinder::find)
+      .def_prop_ro("searches", &PlacedFinder::searches);
+}
+
+}  // namespace
+}  // namespace plesio::detail::python
+
+// NOLINTNEXTLINE: the names and the linkage are Python's.
+NB_MODULE(_native, module) { plesio::detail::python::define(module); }

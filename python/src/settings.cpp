@@ -1,0 +1,69 @@
+#include "settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <plesio/limits.hpp>
+
+#include "base/message.hpp"
+#include "rules/check_input.hpp"
+
+namespace plesio::detail::python {
+
+Settings::Settings(Given given) : given_(std::move(given)) {
+  if (given_.skin < 0 || !std::isfinite(given_.skin)) {
+    throw InvalidInput(message("skin must be finite and not negative, but is ", given_.skin));
+  }
+  if (given_.skin > 0 && (given_.nearest > 0 || given_.max_edges > 0)) {
+    throw InvalidInput("a skin goes with neither nearest nor max_edges");
+  }
+  for (auto const& [a, b, cutoff] : given_.type_cutoffs) {
+    if (std::min(a, b) >= 0 && std::max(a, b) < max_types) continue;
+    throw InvalidInput(
+        message("a cutoff names the types ", a, " and ", b, ", outside 0 to ", max_types - 1));
+  }
+  rules::check_options(options(0));
+  rules::check_rules(rules(given_.type_cutoffs.empty()));
+}
+
+Options Settings::options(int capacity) const {
+  Options options;
+  options.half = given_.half;
+  options.shifts = true;
+  options.sorted = given_.sorted;
+  options.strict = given_.strict;
+  options.capacity = capacity;
+  options.nearest = given_.nearest;
+  return options;
+}
+
+void Settings::check(Columns const& particles) const {
+  bool const by_type = !given_.type_cutoffs.empty();
+  if (by_type != particles.types.given()) {
+    throw InvalidInput(by_type ? "the cutoffs go by type, so each call needs types"
+                               : "types are given, but the cutoff is not a dictionary of them");
+  }
+  if (by_type && particles.radii.given()) {
+    throw InvalidInput("the cutoffs go by type, so they cannot come from radii too");
+  }
+  if (!given_.cutoff && !by_type && !particles.radii.given() && given_.nearest == 0) {
+    throw InvalidInput("there is no cutoff, so each call needs radii");
+  }
+}
+
+Rules Settings::rules(bool has_radii, double skin) const {
+  if (given_.type_cutoffs.empty()) {
+    Rules rules(given_.cutoff.value_or(has_radii ? 0 : no_cutoff) + skin);
+    rules.add_radii = has_radii;
+    return rules;
+  }
+  Rules rules;
+  for (auto const& [a, b, cutoff] : given_.type_cutoffs) {
+    rules.types = std::max({rules.types, a + 1, b + 1});
+    rules.type_cutoffs.push_back({a, b, cutoff > 0 ? cutoff + skin : cutoff});
+  }
+  return rules;
+}
+
+}  // namespace plesio::detail::python
