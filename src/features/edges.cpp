@@ -59,6 +59,67 @@ struct CopyEntries {
   }
 };
 
+/// Sets `count` values from row `first` on, if the column has no gaps. Compilers vectorize this.
+template <class Value>
+KOKKOS_FUNCTION void fill_dense(Integers const& column, std::int64_t first, std::int64_t count,
+                                Value const& value) {
+  auto const fill = [&](auto* target) {
+    for (std::int64_t n = 0; n < count; ++n) target[n] = value(n);
+  };
+  void* const data = const_cast<void*>(column.data);
+  column.is_wide ? fill(static_cast<std::int64_t*>(data) + first * column.row_stride)
+                 : fill(static_cast<std::int32_t*>(data) + first * column.row_stride);
+}
+
+/// `CopyEntries` for the host, if the columns have no gaps.
+struct CopyDenseEntries {
+  static constexpr int together = 4096;
+
+  search::Rows rows;
+  EdgeColumns columns;
+  std::int64_t room;
+
+  [[nodiscard]] bool applies() const {
+    Integers const& shifts = columns.shifts;
+    return (!columns.j.given() || columns.j.row_stride == 1) &&
+           (!shifts.given() ||
+            (rows.shifts != nullptr && shifts.row_stride == 3 && shifts.column_stride == 1));
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    std::int64_t const pairs = rows.offsets[rows.size];
+    std::int64_t const first = thread * together;
+    if (pairs > room || first >= pairs) return;
+    std::int64_t const count = min<std::int64_t>(pairs - first, together);
+    if (columns.j.given()) {
+      int const* const entries = rows.indices + first;
+      fill_dense(columns.j, first, count, [=](std::int64_t n) { return index_of(entries[n]); });
+    }
+    if (columns.shifts.given()) {
+      int const* const components = rows.shifts + 3 * first;
+      fill_dense(columns.shifts, first, 3 * count, [=](std::int64_t n) { return components[n]; });
+    }
+  }
+};
+
+template <class ExecutionSpace>
+void copy_entries(ExecutionSpace const& exec, search::Rows const& rows,
+                  EdgeColumns const& columns) {
+  std::int64_t const most = min(rows.capacity, columns.room());
+  if constexpr (runs_on_host<ExecutionSpace>) {
+    CopyDenseEntries const copy{rows, columns, columns.room()};
+    if (copy.applies()) {
+      return spaces::for_each("plesio::edges::copy_dense", exec,
+                              divide_up<std::int64_t>(most, CopyDenseEntries::together), copy);
+    }
+  }
+  constexpr int lanes = runs_on_host<ExecutionSpace> ? 1 : 32;
+  using Copy = CopyEntries<lanes>;
+  spaces::for_each("plesio::edges::copy", exec,
+                   divide_up<std::int64_t>(most, lanes * Copy::together) * lanes,
+                   Copy{rows, columns, columns.room()});
+}
+
 /// Writes the columns that depend on the row. `lanes` threads share one.
 template <int lanes>
 struct WriteRow {
@@ -82,8 +143,10 @@ struct WriteRow {
     auto const lane = static_cast<int>(thread % lanes);
     std::int64_t const first = rows.offsets[i];
     std::int64_t const count = rows.offsets[i + 1] - first;
-    for (std::int64_t n = first + lane; n < first + count && columns.i.given(); n += lanes) {
-      columns.i.store(n, 0, i);
+    if (lanes == 1 && columns.i.given() && columns.i.row_stride == 1) {
+      fill_dense(columns.i, first, count, [=](std::int64_t /*entry*/) { return i; });
+    } else if (columns.i.given()) {
+      for (std::int64_t n = first + lane; n < first + count; n += lanes) columns.i.store(n, 0, i);
     }
     if (columns.measures()) measure(i, first, count, lane);
   }
@@ -107,14 +170,7 @@ template <class ExecutionSpace>
 void features::write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot const& list,
                                EdgeSources const& sources, EdgeColumns const& columns) {
   if (list.state.shape.rows == 0) return;
-  if (columns.j.given() || columns.shifts.given()) {
-    constexpr int copying_lanes = runs_on_host<ExecutionSpace> ? 1 : 32;
-    using Copy = CopyEntries<copying_lanes>;
-    std::int64_t const most = min(list.rows().capacity, columns.room());
-    spaces::for_each("plesio::edges::copy", exec,
-                     divide_up<std::int64_t>(most, copying_lanes * Copy::together) * copying_lanes,
-                     Copy{list.rows(), columns, columns.room()});
-  }
+  if (columns.j.given() || columns.shifts.given()) copy_entries(exec, list.rows(), columns);
   constexpr int lanes = runs_on_host<ExecutionSpace> ? 1 : 16;
   spaces::for_each(
       "plesio::edges", exec, std::int64_t{list.state.shape.rows} * lanes,

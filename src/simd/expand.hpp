@@ -15,30 +15,37 @@
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
 
-/// Fills the indices of a tile's rows, a chunk of blocks at a time. It first finds the blocks in
-/// which each row has hits, for all rows together.
-class IndexExpander {
+/// Fills a tile's rows, a chunk of blocks at a time. It first finds the blocks in which each row
+/// has hits, for all rows together.
+class TileExpander {
  public:
   /// `record` is the first row's. This family's rows take turns with single masks.
-  IndexExpander(int const* indices, search::RowMasks const& record)
-      : indices_(indices), record_(record) {}
+  TileExpander(search::SearchArgs const& args, search::RowMasks const& record)
+      : args_(args), record_(record) {}
 
-  /// `targets` and `counts` have an element for each row of the record.
-  void run(int** targets, int const* counts) {
+  /// The arrays have an element for each row of the record: its next entry, its hits and its point.
+  void run(search::Rows const& rows, int** targets, int const* counts, int const* points) {
     for (int first = 0; first < record_.blocks; first += search::chunk_blocks) {
       int const blocks = min(record_.blocks - first, +search::chunk_blocks);
       masks_ = &record_.mask(first);
       for (int block = 0; block < blocks; ++block) firsts_[block] = record_.first(first + block);
       find_used_blocks(blocks);
+      if (rows.shifts != nullptr) read_images(first, blocks);
       for (int row = 0; row < record_.rows; ++row) {
         bool const has_few = counts[row] < blocks && blocks == record_.blocks;
-        targets[row] =
-            has_few ? expand_few(row, counts[row], targets[row]) : expand(row, targets[row]);
+        int* const start = targets[row];
+        targets[row] = has_few ? expand_few(row, counts[row], start) : expand(row, start);
+        if (rows.shifts == nullptr) continue;
+        expand_shifts(row, points[row], targets[row] - start,
+                      rows.shifts + 3 * (start - rows.indices));
       }
     }
   }
 
  private:
+  /// Room for a row's hits in a chunk, and for the vector that overruns them.
+  using Hits = int[(search::chunk_blocks + 1) * block_size];
+
   void find_used_blocks(int blocks) {
     std::ptrdiff_t const rows = record_.rows;
     for (int row = 0; row < rows && rows < lanes; ++row) {
@@ -58,23 +65,39 @@ class IndexExpander {
     }
   }
 
-  /// Compresses the indices of each block into a buffer, since whole vectors would overrun the row.
-  int* expand(int row, int* target) const {
+  void read_images(int first, int blocks) {
+    shifted_ = args_.any_outside() ? ~Mask{0} : 0;
+    for (int block = 0; block < blocks; ++block) {
+      Shift const image = record_.image(first + block);
+      images_[block] = {image, 0};
+      shifted_ |= static_cast<Mask>((image[0] | image[1] | image[2]) != 0) << block;
+    }
+  }
+
+  /// Returns the number of hits. `values(block, k)` is a vector for a block's points from k on.
+  template <class Values>
+  std::ptrdiff_t compress_hits(int row, Hits& buffer, Values const& values) const {
     constexpr Mask vector_bits = ~Mask{0} >> (block_size - lanes);
-    int buffer[(search::chunk_blocks + 1) * block_size];
     int* end = buffer;
     Mask const* const masks = masks_ + row;
     std::ptrdiff_t const stride = record_.rows;
-    int const* const all = indices_;
     for (Mask rest = used_[row]; rest != 0; rest &= rest - 1) {
-      Mask const hits = masks[lowest_bit(rest) * stride];
-      int const* const indices = all + firsts_[lowest_bit(rest)];
+      int const block = lowest_bit(rest);
+      Mask const hits = masks[block * stride];
       for (int k = 0; k < block_size; k += lanes) {
-        end += compress(load(indices + k), hits >> k & vector_bits, end);
+        end += compress(values(block, k), hits >> k & vector_bits, end);
       }
     }
-    std::ptrdiff_t const size = end - buffer;
-    if (size < lanes) return std::copy(buffer, end, target);
+    return end - buffer;
+  }
+
+  /// Goes through a buffer, since whole vectors would overrun the row.
+  int* expand(int row, int* target) const {
+    Hits buffer;
+    int const* const all = args_.j_grid.indices;
+    std::ptrdiff_t const size = compress_hits(
+        row, buffer, [&](int block, int k) HWY_ATTR { return load(all + firsts_[block] + k); });
+    if (size < lanes) return std::copy_n(buffer, size, target);
     for (std::ptrdiff_t k = 0; k < size; k += lanes) {
       store(load(buffer + min(k, size - lanes)), target + min(k, size - lanes));
     }
@@ -85,7 +108,7 @@ class IndexExpander {
   int* expand_few(int row, int count, int* target) const {
     Mask const* const masks = masks_ + row;
     std::ptrdiff_t const stride = record_.rows;
-    int const* const all = indices_;
+    int const* const all = args_.j_grid.indices;
     Mask blocks = used_[row];
     // The hits of the present block that are yet to be written.
     Mask left = ~Mask{0};
@@ -101,7 +124,38 @@ class IndexExpander {
     return target + count;
   }
 
-  int const* indices_;
+  void expand_shifts(int row, int point, std::ptrdiff_t count, int* shifts) const {
+    if ((used_[row] & shifted_) == 0) {
+      std::fill_n(shifts, 3 * count, 0);
+      return;
+    }
+    Hits places;
+    IntVector const steps = hn::Iota(Ints(), 0);
+    compress_hits(row, places, [&](int block, int k) HWY_ATTR {
+      return hn::Add(steps, splat(block * block_size + k));
+    });
+    search::ImageFlags const own = args_.i_grid.image_flags[point];
+    search::ImageFlags const* const others = args_.j_grid.image_flags;
+    // A shift is a vector of four, whose last lane the next shift overwrites.
+    hn::CappedTag<int, 4> const d;
+    constexpr bool has_vectors = lanes >= 4;
+    auto const lanes_of = [&](search::ImageFlags const& shift) HWY_ATTR {
+      return hn::LoadU(d, reinterpret_cast<int const*>(&shift));
+    };
+    auto const own_lanes = lanes_of(own);
+    for (std::ptrdiff_t n = 0; n < count; ++n, shifts += 3) {
+      auto const place = static_cast<unsigned>(places[n]);
+      search::ImageFlags const& image = images_[place / block_size];
+      search::ImageFlags const& other = others[firsts_[place / block_size] + place % block_size];
+      if (has_vectors && n + 1 < count) {
+        hn::StoreU(hn::Add(lanes_of(image), hn::Sub(own_lanes, lanes_of(other))), d, shifts);
+      } else {
+        for (int a = 0; a < 3; ++a) shifts[a] = image.flags[a] + own.flags[a] - other.flags[a];
+      }
+    }
+  }
+
+  search::SearchArgs const& args_;
   search::RowMasks record_;
 
   // Of the present chunk.
@@ -109,28 +163,11 @@ class IndexExpander {
   int firsts_[search::chunk_blocks];
   /// Per row, a bit for each block in which it has hits.
   Mask used_[search::tile_size];
+  search::ImageFlags images_[search::chunk_blocks];
+  /// The blocks whose hits may have a shift. While all particles lie inside the box, that is the
+  /// block's image, and mostly zero.
+  Mask shifted_ = 0;
 };
-
-/// While all particles lie inside the box, a block's hits have its image as their shift, and that
-/// is mostly zero.
-inline void expand_shifts(search::SearchArgs const& args, search::RowMasks const& row, int point,
-                          int count, int* shifts) {
-  bool const any_outside = args.any_outside();
-  Shift const own = args.i_grid.image_flags[point].flags;
-  std::fill_n(shifts, std::ptrdiff_t{3} * count, 0);
-  for (int block = 0; block < row.blocks; ++block) {
-    Mask hits = row.mask(block);
-    Shift const image = row.image(block);
-    if (!any_outside && (image[0] | image[1] | image[2]) == 0) {
-      shifts += std::ptrdiff_t{3} * count_bits(hits);
-      continue;
-    }
-    for (; hits != 0; hits &= hits - 1, shifts += 3) {
-      Shift const& other = args.j_grid.image_flags[row.first(block) + lowest_bit(hits)].flags;
-      for (int a = 0; a < 3; ++a) shifts[a] = image[a] + own[a] - other[a];
-    }
-  }
-}
 
 inline void expand_tile(search::SearchArgs const& args, search::SearchOutput const& output,
                         search::Tile const& tile) {
@@ -140,25 +177,19 @@ inline void expand_tile(search::SearchArgs const& args, search::SearchOutput con
   int* targets[search::tile_size];
   int particles[search::tile_size];
   int counts[search::tile_size];
+  int row_points[search::tile_size];
   int size = 0;
   for (Mask rest = points; rest != 0; rest &= rest - 1, ++size) {
-    int const i = args.i_grid.indices[tile.first + lowest_bit(rest)];
+    row_points[size] = tile.first + lowest_bit(rest);
+    int const i = args.i_grid.indices[row_points[size]];
     targets[size] = rows.indices + rows.at(i, output.part.begin(i));
     particles[size] = i;
     counts[size] = output.part.size(i);
   }
-  auto const masks_of = [&](int i) { return output.masks.open(output.masks.directory[i]); };
-  search::RowMasks const record = masks_of(args.i_grid.indices[tile.first + lowest_bit(points)]);
-  IndexExpander(args.j_grid.indices, record).run(targets, counts);
+  search::RowMasks const record = output.masks.open(output.masks.directory[particles[0]]);
+  TileExpander(args, record).run(rows, targets, counts, row_points);
   if (args.test.rules.flagged_levels != 0) {
     edit_special_pairs<true>(args, output, record, particles, size);
-  }
-
-  for (Mask rest = rows.shifts != nullptr ? points : 0; rest != 0; rest &= rest - 1) {
-    int const point = tile.first + lowest_bit(rest);
-    int const i = args.i_grid.indices[point];
-    expand_shifts(args, masks_of(i), point, output.part.size(i),
-                  rows.shifts + 3 * rows.at(i, output.part.begin(i)));
   }
 }
 
