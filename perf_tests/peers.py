@@ -97,7 +97,9 @@ def vesin_gpu(workload: Workload) -> Iterator[Setting]:
     import torch
     from vesin import NeighborList
 
-    positions = torch.tensor(workload.positions, device="cuda").split(workload.sizes.tolist())
+    positions = torch.split(
+        torch.tensor(workload.positions, device="cuda"), workload.sizes.tolist()
+    )
     cells = torch.tensor(workload.cells, device="cuda")
     periodic = torch.ones(3, dtype=torch.bool, device="cuda")
     systems = [(x, cell, periodic) for x, cell in zip(positions, cells, strict=True)]

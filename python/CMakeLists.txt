@@ -13,7 +13,7 @@ add_library(plesio_python_kernels STATIC src/kernels.cpp src/start_kokkos.cpp)
 plesio_configure(plesio_python_kernels)
 target_link_libraries(plesio_python_kernels PRIVATE plesio)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   src/arrays.cpp src/errors.cpp src/finder.cpp src/module.cpp src/settings.cpp)
 plesio_configure(_native)
 plesio_define_native(_native)

@@ -41,7 +41,7 @@ def apply_cutoff(
     if lengths.ndim > 0 or lengths == 0:
         radii = lengths if lengths.ndim > 0 else np.zeros(len(positions))
         return settings, Structures(positions, cell, pbc, system, None, radii)
-    return Settings(float(lengths), *settings[1:]), Structures(positions, cell, pbc, system)  # type: ignore[arg-type]
+    return Settings(float(lengths), *settings[1:]), Structures(positions, cell, pbc, system)
 
 
 def find(settings: Settings, quantities: str, given: Structures) -> Found:

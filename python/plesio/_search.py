@@ -102,7 +102,7 @@ class Search:
         self.settings = settings
         self.keeps_large = keeps_large
         self.finders: dict[tuple[Framework, int], _native.Finder] = {}
-        self._native_settings = _native.Settings(*settings[:-2])  # type: ignore[arg-type]
+        self._native_settings = _native.Settings(*settings[:-2])
         self.number = next(Search._numbers)
         Search.by_number[self.number] = self
 

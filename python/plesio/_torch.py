@@ -4,7 +4,6 @@ import functools
 
 import numpy as np
 import torch
-from torch.utils.dlpack import to_dlpack
 
 from ._frameworks import HOST, ROLES, Array, Framework, wrong_type
 from ._search import QUANTITIES, Search, Structures, convert
@@ -44,7 +43,7 @@ class Torch(Framework):
         return torch.empty(shape, dtype=getattr(torch, dtype), device=self.place)
 
     def export(self, array: Array) -> object:
-        return to_dlpack(array)
+        return torch.to_dlpack(array)  # type: ignore[attr-defined]
 
 
 torch_on = functools.cache(Torch)
@@ -108,7 +107,8 @@ def _vectors(given: Structures, found: dict[str, Array]) -> torch.Tensor:
     if cell.ndim == 3 and given.system is not None:
         cell = cell.index_select(0, given.system.index_select(0, i))
     # A product of matrices may be rounded to half precision on a GPU.
-    return vectors + (found["S"].unsqueeze(2) * cell).sum(dim=1).to(vectors.dtype)
+    offsets: torch.Tensor = (found["S"].unsqueeze(2) * cell).sum(dim=1)
+    return vectors + offsets.to(vectors.dtype)
 
 
 def compute(search: Search, quantities: str, given: Structures) -> dict[str, Array]:

@@ -76,7 +76,7 @@ void Finder::prepare_engine(int particles) {
   list_.clear();
   longer_.clear();
   is_warm_ = is_unfinished_ = false;
-  engine_.emplace(kernels_.for_engine(), settings_.options(needed));
+  engine_ = std::make_unique<engine::Engine>(kernels_.for_engine(), settings_.options(needed));
   capacity_ = needed;
 }
 
@@ -120,7 +120,10 @@ void Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
     return search::Input{nullptr,         particles, sources.box,
                          sources.systems, own,       settings_->compares_roots};
   };
-  if (skin == 0) return build(list_, input(rules));
+  if (skin == 0) {
+    build(list_, input(rules));
+    return;
+  }
   if (!may_last || findings.is_due != 0) {
     build(longer_, input(settings_.rules(rules.add_radii, skin)));
     kernels_.remember(given, batch, skin_arrays(given));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "buffer_list.hpp"
@@ -47,7 +48,7 @@ class Finder {
   Kernels const& kernels_;
   Context context_;
 
-  std::optional<engine::Engine> engine_;
+  std::unique_ptr<engine::Engine> engine_;
   int capacity_ = 0;
   /// Whether this engine has finished a build, and whether one since then was not waited for.
   bool is_warm_ = false;

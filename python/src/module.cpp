@@ -68,8 +68,8 @@ class PlacedFinder {
     in_turn([&] {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has streams as numbers.
       void* const queue = reinterpret_cast<void*>(stream);
-      finder_.emplace(settings, device == host ? host_kernels() : cuda_kernels(device, queue),
-                      allocator);
+      finder_ = std::make_unique<Finder>(
+          settings, device == host ? host_kernels() : cuda_kernels(device, queue), allocator);
     });
   }
 
@@ -102,8 +102,8 @@ class PlacedFinder {
     work();
   }
 
-  int device_;
-  std::optional<Finder> finder_;
+  [[maybe_unused]] int device_;
+  std::unique_ptr<Finder> finder_;
 };
 
 void make_settings(Settings* place, std::optional<double> cutoff,

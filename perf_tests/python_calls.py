@@ -1,0 +1,91 @@
+"""Times calls for i, j and S from Python, beside a peer's. The argument is "cpu" or "gpu".
+
+The calls take turns, so that a drift of the machine's speed meets all of them alike.
+"""
+
+import statistics
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+import plesio
+from peers import Setting, Workload, nvalchemiops_gpu, time_once, vesin_lists
+
+TURNS = 101
+
+
+def silicon(repeats: tuple[int, int, int]) -> Workload:
+    from ase.build import bulk
+
+    atoms = bulk("Si", cubic=True).repeat(repeats)
+    atoms.rattle(0.05)
+    atoms.wrap()
+    return Workload(5.0, np.array([len(atoms)]), atoms.cell.array[None], atoms.positions)
+
+
+def crystals(count: int) -> Workload:
+    random = np.random.default_rng(1)
+    sizes = random.integers(8, 201, count)
+    cells = np.eye(3) + np.tril(random.uniform(-0.3, 0.3, (count, 3, 3)), -1)
+    cells *= np.cbrt(sizes / 0.08)[:, None, None]
+    positions = [random.random((size, 3)) @ cell for size, cell in zip(sizes, cells, strict=True)]
+    return Workload(6.0, sizes, cells, np.concatenate(positions))
+
+
+def plesio_setting(cutoff: float, *arrays: object) -> Setting:
+    neighbors = plesio.NeighborList(cutoff, strict=True)
+
+    def build() -> Callable[[], int]:
+        return partial(int, len(neighbors.compute("ijS", *arrays)[0]))
+
+    return Setting("plesio", build)
+
+
+def on_cpu(workload: Workload) -> Iterator[Setting]:
+    from vesin import NeighborList
+
+    system = (workload.positions, workload.cells[0], True)
+    yield plesio_setting(workload.cutoff, *system)
+    calculator = NeighborList(cutoff=workload.cutoff, full_list=True, n_threads=1)
+    yield Setting("vesin", partial(vesin_lists, calculator, [system], "ijS"))
+
+
+def on_gpu(workload: Workload) -> Iterator[Setting]:
+    import torch
+
+    positions, cells, sizes = [
+        torch.tensor(array, device="cuda")
+        for array in (workload.positions, workload.cells, workload.sizes)
+    ]
+    yield plesio_setting(workload.cutoff, positions, cells, True, torch.repeat_interleave(sizes))
+    yield from (setting for setting in nvalchemiops_gpu(workload) if setting.kind == "edges")
+
+
+def print_row(workload: Workload, device: str) -> None:
+    settings = list(on_cpu(workload) if device == "cpu" else on_gpu(workload))
+    edges = {time_once(setting, device)[1] for setting in settings}
+    if len(edges) > 1:
+        sys.exit(f"the numbers of edges differ: {edges}")
+    turns = [[time_once(setting, device)[0] for setting in settings] for _ in range(TURNS)]
+    ours, *theirs = [1e6 * statistics.median(times) for times in zip(*turns, strict=True)]
+    counts = (len(workload.sizes), len(workload.positions), *edges, ours, min(theirs))
+    print("|", *[f"{count:,.0f} |" for count in counts], f"{min(theirs) / ours:.1f} |", flush=True)
+
+
+def main(arguments: list[str]) -> None:
+    if arguments == ["cpu"]:
+        workloads = [silicon((side, side, side)) for side in (2, 5, 8, 16)]
+    elif arguments == ["gpu"]:
+        workloads = [crystals(32), crystals(4096)]
+    else:
+        sys.exit(__doc__)
+    print("| Systems | Atoms | Edges | Plesio, µs | Peer, µs | Times as fast |")
+    print("|--:" * 6 + "|")
+    for workload in workloads:
+        print_row(workload, arguments[0])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

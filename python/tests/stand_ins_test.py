@@ -1,0 +1,120 @@
+"""The stand-ins against the tools that they stand in for. `peers/` runs those tools' own tests."""
+
+import ase
+import ase.build
+import ase.neighborlist
+import matscipy.neighbours
+import numpy as np
+import pytest
+import vesin
+
+import plesio
+import plesio.matscipy
+import plesio.vesin
+from reference import as_rows, assert_edges, edges_of, in_order, random_batch
+
+PEERS = {
+    "ase": (ase.neighborlist.neighbor_list, plesio.neighbor_list),
+    "matscipy": (matscipy.neighbours.neighbour_list, plesio.matscipy.neighbour_list),
+    "vesin": (vesin.ase_neighbor_list, plesio.vesin.ase_neighbor_list),
+}
+
+
+def structures_of(batch, rng):
+    return [
+        ase.Atoms(
+            rng.choice([1, 8, 14], np.count_nonzero(batch.system == system)),
+            batch.positions[batch.system == system],
+            cell=batch.cell[system],
+            pbc=batch.pbc[system],
+        )
+        for system in range(len(batch.cell))
+    ]
+
+
+def assert_same(theirs, ours):
+    """Both are the results for "ijSDd"."""
+    orders = [np.lexsort(as_rows(*found[:3]).T) for found in (theirs, ours)]
+    for their, our in zip(theirs, ours, strict=True):
+        assert our.shape == their.shape
+        np.testing.assert_allclose(our[orders[1]], their[orders[0]], atol=1e-12)
+
+
+@pytest.mark.parametrize("peer", PEERS)
+def test_gives_the_peers_edges(rng, peer):
+    for atoms in structures_of(random_batch(rng, [1, 2, 7, 30, 120, 50]), rng):
+        assert_same(*[function("ijSDd", atoms, 4.5) for function in PEERS[peer]])
+
+
+@pytest.mark.parametrize("peer", ["ase", "matscipy"])
+@pytest.mark.parametrize("form", ["radii", "elements"])
+def test_takes_the_peers_cutoffs_and_gives_its_types(rng, peer, form):
+    (atoms,) = structures_of(random_batch(rng, [60], periodic=True), rng)
+    cutoff = rng.uniform(0.5, 2.5, 60) if form == "radii" else {("H", "O"): 3.0, (14, "Si"): 4.5}
+    theirs, ours = [function("ijSDd", atoms, cutoff) for function in PEERS[peer]]
+    assert_same(theirs, ours)
+    assert [array.dtype for array in ours] == [array.dtype for array in theirs]
+
+
+@pytest.mark.parametrize("peer", PEERS)
+def test_ties_at_the_cutoff_fall_as_in_the_peer(rng, peer):
+    """Roots and squares round differently, and at some of these cutoffs that decides."""
+    outcomes = set()
+    for vector in rng.integers(1, 200, (200, 3)) / 64:
+        atoms = ase.Atoms("H2", [[0, 0, 0], vector], cell=[16, 16, 16])
+        length = float(np.sqrt(vector @ vector))
+        for cutoff in [float(np.nextafter(length, 0)), length, float(np.nextafter(length, 99))]:
+            theirs, ours = [len(function("ij", atoms, cutoff)[0]) for function in PEERS[peer]]
+            assert ours == theirs, (vector, cutoff)
+            outcomes |= {ours} if cutoff == length else set()
+    assert outcomes == ({0} if peer == "ase" else {0, 2})
+
+
+@pytest.mark.parametrize(
+    "cutoff",
+    [3.0, {(1, 1): 3.0, (1, 8): 2.0}, [0.0, 2.0] * 10],
+    ids=["number", "elements", "radii"],
+)
+def test_has_ases_self_pairs(rng, cutoff):
+    (atoms,) = structures_of(random_batch(rng, [20], periodic=True), rng)
+    assert_same(*[function("ijSDd", atoms, cutoff, True) for function in PEERS["ase"]])
+
+
+def test_takes_a_list_of_atoms_as_one_batch(rng):
+    batch = random_batch(rng, [12, 0, 40, 1])
+    structures = structures_of(batch, rng)
+    assert_edges(plesio.neighbor_list("ijS", structures, 4.0), edges_of(batch, 4.0))
+    radii = [rng.uniform(1, 2, len(atoms)) for atoms in structures]
+    joined = np.concatenate(radii)
+    expected = edges_of(batch, joined[:, None] + joined)
+    assert_edges(plesio.neighbor_list("ijS", structures, radii), expected)
+    assert len(plesio.neighbor_list("i", [], 4.0)) == 0
+
+
+def test_names_the_bad_structure_of_a_list():
+    structures = [ase.build.bulk("Si"), ase.Atoms("H", pbc=True)]
+    with pytest.raises(ValueError, match="system 1: .*singular"):
+        plesio.neighbor_list("i", structures, 3.0)
+    with pytest.raises(ValueError, match="system 1 has 1 atoms, but 2 radii"):
+        plesio.neighbor_list("i", structures, [[1, 1], [1, 1]])
+    with pytest.raises(ValueError, match="'Xx', which is no chemical symbol"):
+        plesio.neighbor_list("i", structures[0], {("Si", "Xx"): 3.0})
+
+
+@pytest.mark.parametrize("self_interaction", [False, True])
+def test_has_torchsims_form(tensors, rng, self_interaction):
+    from plesio.torchsim import neighbor_list_fn
+
+    batch = random_batch(rng, [12, 30, 4])
+    positions, cell, pbc, system = map(tensors.put, batch)
+    found = neighbor_list_fn(
+        positions, cell, pbc, tensors.put(4.0), system, self_interaction=self_interaction
+    )
+    (i, j), systems, shifts = map(tensors.get, found)
+    atoms = np.arange(46 if self_interaction else 0)
+    expected = np.concatenate(
+        [edges_of(batch, 4.0), as_rows(atoms, atoms, np.outer(atoms, [0] * 3))]
+    )
+    np.testing.assert_array_equal(in_order(as_rows(i, j, shifts)), in_order(expected))
+    np.testing.assert_array_equal(systems, batch.system[i])
+    assert shifts.dtype == np.float64
