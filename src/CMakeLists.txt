@@ -21,7 +21,7 @@ target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 if(PLESIO_ENABLE_SIMD)
   target_sources(plesio_host PRIVATE simd/compact_kernels.cpp simd/kernels.cpp
-                                     simd/tree_kernels.cpp)
+                                     simd/scalar_paths.cpp simd/tree_kernels.cpp)
   target_link_libraries(plesio_host PRIVATE hwy::hwy)
   target_link_libraries(plesio PRIVATE $<LINK_ONLY:hwy::hwy>)
 endif()

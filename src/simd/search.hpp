@@ -9,8 +9,8 @@
 
 #include <algorithm>
 
-#include "search/row_writer.hpp"
 #include "simd/filter.hpp"
+#include "simd/scalar_paths.hpp"
 #include "simd/special_pairs.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -82,7 +82,7 @@ class TileSearch {
     return record_.blocks > 0 || pass_ == search::Pass::count;
   }
 
-  void test_chunk(search::TileFrame const& frame) {
+  HWY_NOINLINE PLESIO_FLATTEN void test_chunk(search::TileFrame const& frame) {
     for (int first = 0; first < rows_.count; first += lanes) {
       RowFilter<cutoffs, by_index>(args_, frame, rows_, first, chunk_).run(trial_);
     }
@@ -94,8 +94,9 @@ class TileSearch {
   void write_chunk() {
     for (int n = 0; n < rows_.count; ++n) {
       for (int block = 0; block < chunk_.count; ++block) {
-        found_[n] = search::write_hits(args_, output_.rows, rows_.indices[n], found_[n],
-                                       chunk_.blocks[block], chunk_.masks[block][n]);
+        if (chunk_.masks[block][n] == 0) continue;
+        found_[n] = simd::write_hits(args_, output_.rows, rows_.indices[n], found_[n],
+                                     chunk_.blocks[block], chunk_.masks[block][n]);
       }
     }
   }

@@ -11,8 +11,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/plain_atomics.hpp"
-#include "search/special_pairs.hpp"
+#include "simd/scalar_paths.hpp"
 #include "simd/vectors.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -67,7 +66,7 @@ class RowPartners {
 
   void drop() const {
     for_each_hit(
-        args_.test.rules.dropped_levels, [&](int n) { general_.drop<PlainAtomics>(n); },
+        args_.test.rules.dropped_levels, [&](int n) { drop_partner(general_, n); },
         [&](int /*n*/, int block, Mask bit) {
           row_.mask(block) &= ~bit;
           --output_.rows.counts[i_];
@@ -78,7 +77,7 @@ class RowPartners {
   void flag() const {
     int* const entries = output_.rows.indices + output_.rows.at(i_, output_.part.begin(i_));
     for_each_hit(
-        args_.test.rules.flagged_levels, [&](int n) { general_.flag(n); },
+        args_.test.rules.flagged_levels, [&](int n) { flag_partner(general_, n); },
         [&](int n, int block, Mask bit) {
           int const column = row_.hits_before(block) + count_bits(row_.mask(block) & (bit - 1));
           entries[column] = rules::entry_of(entries[column], general_.partners().level(n));
