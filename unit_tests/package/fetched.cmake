@@ -1,4 +1,5 @@
 # The consumer fetches a git repository of the sources as they are now, and has Kokkos alone.
+# It makes a unity build, which reads Kokkos's headers once.
 if(NOT GIT)
   message("skipped: git was not found")
   return()
@@ -15,10 +16,10 @@ step(passes "" ${git} commit --message=sources)
 
 step(passes "SIMD OFF.*IO OFF.*MPI OFF.*KOKKOS_KERNELS OFF.*TESTS OFF" ${configure_consumer}
      -DREPOSITORY=file://${work}/plesio -DKokkos_DIR=${Kokkos_DIR} -DPLESIO_ENABLE_SIMD=OFF
-     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 step(passes "Total Tests: 0" ${CMAKE_CTEST_COMMAND} --test-dir build -N)
 step(passes "CMAKE_BUILD_TYPE:STRING=\n" ${CMAKE_COMMAND} -L -N build)
-file(STRINGS ${work}/build/compile_commands.json command REGEX "\"command\".*consumer.cpp")
+file(STRINGS ${work}/build/compile_commands.json command REGEX "\"command\".*consumer.dir")
 if(NOT command OR command MATCHES " -(Wall|Wshadow|O[0-3]|ffp-contract|DPLESIO|fPIC)|plesio-src/src")
   message(FATAL_ERROR "The consumer is compiled with Plesio's flags: ${command}")
 endif()
