@@ -90,7 +90,7 @@ struct CopyDenseEntries {
     std::int64_t const pairs = rows.offsets[rows.size];
     std::int64_t const first = thread * together;
     if (pairs > room || first >= pairs) return;
-    std::int64_t const count = min<std::int64_t>(pairs - first, together);
+    auto const count = min<std::int64_t>(pairs - first, together);
     if (columns.j.given()) {
       int const* const entries = rows.indices + first;
       fill_dense(columns.j, first, count, [=](std::int64_t n) { return index_of(entries[n]); });
