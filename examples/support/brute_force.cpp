@@ -34,7 +34,8 @@ class BruteForce {
 
   template <class Visit>
   KOKKOS_FUNCTION void for_each_neighbor(int i, Visit visit) const {
-    for (int j = options_.half ? i : 0; j < x_.extent_int(0); ++j) {
+    int const size = x_.extent_int(0);
+    for (int j = next_in_slab(i, options_.half ? i : 0); j < size; j = next_in_slab(i, j + 1)) {
       Vector const d{x_(j, 0) - x_(i, 0), x_(j, 1) - x_(i, 1), x_(j, 2) - x_(i, 2)};
       images_.for_each(d, [&](Shift const& s) {
         if ((j != i || keeps_own_image(s[0], s[1], s[2])) && is_near(d, s[0], s[1], s[2]))
@@ -44,6 +45,25 @@ class BruteForce {
   }
 
  private:
+  /// The first particle from `j` on that the slab around `i` does not rule out, or the end.
+  [[nodiscard]] KOKKOS_FUNCTION int next_in_slab(int i, int j) const {
+    auto const [along_x, along_y, along_z, reach, repeats] = images_.slab();
+    int const size = x_.extent_int(0);
+    auto const step = static_cast<std::int64_t>(x_.stride(0));
+    double const* const x = &x_(0, 0);
+    double const* const y = &x_(0, 1);
+    double const* const z = &x_(0, 2);
+    double const own_x = x_(i, 0);
+    double const own_y = x_(i, 1);
+    double const own_z = x_(i, 2);
+    for (; j < size; ++j) {
+      double const away = (x[j * step] - own_x) * along_x + (y[j * step] - own_y) * along_y +
+                          (z[j * step] - own_z) * along_z;
+      if (std::fabs(repeats ? away - std::rint(away) : away) <= reach) break;
+    }
+    return j;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION bool keeps_own_image(int a, int b, int c) const {
     if (!options_.half) return a != 0 || b != 0 || c != 0;
     return a > 0 || (a == 0 && (b > 0 || (b == 0 && c > 0)));

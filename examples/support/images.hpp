@@ -11,14 +11,28 @@ namespace plesio::support {
 /// reference.
 class Images {
  public:
-  Images(Box const& box, double cutoff) {
+  /// The first of the tests of `for_each`, or in an open box the same along x. It rules out most
+  /// pairs, and has plain numbers alone, which sanitizers leave in registers.
+  struct Slab {
+    double x;
+    double y;
+    double z;
+    double reach;
+    bool repeats;
+  };
+
+  Images(Box const& box, double cutoff) : slab_{1, 0, 0, 1.001 * cutoff, false} {
     for (int a = 0; a < 3; ++a) {
       if (box.is_periodic(a)) h_[a] = box.vector(a);
     }
     for (int a = 0; a < 3; ++a) {
-      if (box.is_periodic(a)) bound_images(a, cutoff);
+      if (!box.is_periodic(a)) continue;
+      bound_images(a, cutoff);
+      if (!slab_.repeats) slab_ = {dual_[a][0], dual_[a][1], dual_[a][2], reach_[a], true};
     }
   }
+
+  [[nodiscard]] PLESIO_FUNCTION Slab const& slab() const { return slab_; }
 
   /// Zero on an open axis.
   [[nodiscard]] PLESIO_FUNCTION Vector const& vector(int a) const { return h_[a]; }
@@ -65,6 +79,7 @@ class Images {
   Triple<Vector> h_{};
   Triple<Vector> dual_{};
   Vector reach_{};
+  Slab slab_;
 };
 
 }  // namespace plesio::support
