@@ -14,6 +14,7 @@
 #include "harness/each_kernels.hpp"
 #include "harness/systems.hpp"
 #include "spaces/stream.hpp"
+#include "support/brute_force.hpp"
 #include "support/reference.hpp"
 
 namespace plesio::test {
@@ -47,8 +48,9 @@ class ShortAllocator final : public detail::Allocator {
 
 void expect_whole_list(Options options, Shortage shortage) {
   options.sorted = true;
-  // Only a large list is compared with the free memory before it is allocated.
-  auto const snapshot = gas(Box::periodic(10, 10, 10), 6000);
+  // Only a large list is compared with the free memory before it is allocated. Shifts make it one.
+  options.shifts = shortage == Shortage::list_or_masks;
+  auto const snapshot = gas(Box::periodic(10, 10, 10), 3100);
   constexpr double cutoff = 4;
   auto const x = io::positions_view(Space(), snapshot);
   auto const allocator = std::make_shared<ShortAllocator>(shortage);
@@ -64,10 +66,8 @@ void expect_whole_list(Options options, Shortage shortage) {
                nullptr);
   EXPECT_TRUE(allocator->asked_for_masks());
   EXPECT_EQ(engine.statistics(context).fill, Fill::search);
-  Options all_pairs = options;
-  all_pairs.algorithm = Algorithm::all_pairs;
   EXPECT_TRUE(support::rows_of(host_copy(exec, list)) ==
-              support::rows_of(host_copy(exec, build(exec, x, snapshot.box, cutoff, all_pairs))));
+              support::brute_force(snapshot, cutoff, options));
 }
 
 class Engine : public EachKernels {};
