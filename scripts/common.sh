@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/run, scripts/test and .ci/run share. Progress goes to standard error, so that
+# What the scripts and .ci/run share. Progress goes to standard error, so that
 # standard output is the runner's alone.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -39,6 +39,16 @@ find_own_kokkos() {
   done
 }
 
+# CMake would keep the Kokkos that it found last time, and all that it derived from it.
+prepare_build_folder() {
+  local build=$1 kokkos=$2
+  if [[ -f $build/kokkos-choice && $(< "$build/kokkos-choice") != "$kokkos" ]]; then
+    rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+  fi
+  mkdir -p "$build"
+  echo "$kokkos" > "$build/kokkos-choice"
+}
+
 # Installs what is missing and builds the named target into build/.
 # PLESIO_CMAKE_FLAGS holds further flags for CMake.
 build_plesio() {
@@ -47,13 +57,7 @@ build_plesio() {
   install_packages g++ cmake ninja-build libhwy-dev libhdf5-dev zlib1g-dev libcli11-dev \
     nlohmann-json3-dev libgtest-dev libbenchmark-dev
   [[ -n $kokkos ]] || install_packages libtrilinos-kokkos-dev
-
-  # CMake would keep the Kokkos that it found last time, and all that it derived from it.
-  if [[ -f $build/kokkos-choice && $(< "$build/kokkos-choice") != "$kokkos" ]]; then
-    rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
-  fi
-  mkdir -p "$build"
-  echo "$kokkos" > "$build/kokkos-choice"
+  prepare_build_folder "$build" "$kokkos"
 
   read -ra flags <<< "-DPLESIO_BUILD_EXAMPLES=ON -DPLESIO_BUILD_TESTS=ON ${PLESIO_CMAKE_FLAGS:-}"
   if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja > /dev/null; then flags+=(-G Ninja); fi
