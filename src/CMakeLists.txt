@@ -20,7 +20,6 @@ plesio_host_sources(plesio
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 # For CMAKE_UNITY_BUILD. Highway includes its files several times, and two readers share type names.
-set_target_properties(plesio PROPERTIES UNITY_BUILD_CODE_AFTER_INCLUDE "#undef PLESIO_INSTANTIATE")
 set_source_files_properties(simd/compact_kernels.cpp simd/kernels.cpp simd/tree_kernels.cpp
                             io/xyz_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

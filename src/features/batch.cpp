@@ -67,5 +67,6 @@ BatchStorage<typename ExecutionSpace::memory_space> make_batch(ExecutionSpace co
   template BatchStorage<Space::memory_space> make_batch(Space const&, std::vector<int> const&, \
                                                         std::vector<Box> const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio::detail

@@ -109,5 +109,6 @@ void Builder<ExecutionSpace>::end_filtered(List& list) {
 
 #define PLESIO_INSTANTIATE(Space) template class Builder<Space>;
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio

@@ -66,5 +66,6 @@ void* SpatialSort<ExecutionSpace>::find_order(detail::Positions const& positions
       Space const&, detail::Positions const&, Box const&, double, Kernels); \
   template class SpatialSort<Space>;
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio

@@ -112,5 +112,6 @@ void CellPairs<ExecutionSpace, Scalar>::sort(detail::Columns const& particles, B
   template class CellPairs<Space, double>; \
   template class CellPairs<Space, float>;
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio

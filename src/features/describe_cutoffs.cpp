@@ -122,5 +122,6 @@ DescribedCutoffs describe_cutoffs(ExecutionSpace const& exec, Columns const* que
   template DescribedCutoffs describe_cutoffs(Space const&, Columns const*, Columns const&, \
                                              Rules const&, bool, std::shared_ptr<void>);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio::detail

@@ -255,5 +255,6 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
                           EdgeViews<Space::memory_space> const&, std::int64_t);               \
   PLESIO_INSTANTIATE_SCALAR(Space, float) PLESIO_INSTANTIATE_SCALAR(Space, double)
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio::detail

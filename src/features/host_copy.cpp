@@ -124,5 +124,6 @@ NeighborList<Kokkos::HostSpace> host_copy(
   template NeighborList<Kokkos::HostSpace> host_copy(Space const&,                 \
                                                      NeighborList<Space::memory_space> const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio

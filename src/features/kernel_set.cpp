@@ -49,5 +49,6 @@ engine::KernelSet kernels_for(ExecutionSpace const& exec, Kernels kernels) {
 
 #define PLESIO_INSTANTIATE(Space) template engine::KernelSet kernels_for(Space const&, Kernels);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio::detail::features

@@ -95,5 +95,6 @@ Kokkos::View<std::int64_t*, typename ExecutionSpace::memory_space> reverse_edges
   template Kokkos::View<std::int64_t*, Space::memory_space> reverse_edges(Space const&, \
                                                                           ListOf<Space> const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio

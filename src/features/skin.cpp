@@ -176,5 +176,6 @@ bool Skin<ExecutionSpace>::read_answer() const {
 
 #define PLESIO_INSTANTIATE(Space) template class Skin<Space>;
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio

@@ -40,5 +40,6 @@ SpecialBonds<typename ExecutionSpace::memory_space> find_special_bonds(
   template SpecialBonds<Space::memory_space> find_special_bonds( \
       Space const&, std::vector<std::int64_t> const&, std::vector<Bond> const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio

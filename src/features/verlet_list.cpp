@@ -372,5 +372,6 @@ Statistics VerletList<ExecutionSpace, Scalar>::statistics() const {
   template class VerletList<Space, double>; \
   template class VerletList<Space, float>;
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio

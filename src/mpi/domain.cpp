@@ -451,5 +451,6 @@ void Domain<ExecutionSpace>::check_rows(std::size_t rows, int needed) {
 
 #define PLESIO_INSTANTIATE(Space) template class Domain<Space>;
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio::mpi

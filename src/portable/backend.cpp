@@ -78,5 +78,6 @@ std::unique_ptr<search::Backend> make_backend() {
 
 #define PLESIO_INSTANTIATE(Space) template std::unique_ptr<search::Backend> make_backend<Space>();
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio::detail::portable

@@ -138,5 +138,6 @@ std::unique_ptr<search::CommonKernels> make_common_kernels() {
 #define PLESIO_INSTANTIATE(Space) \
   template std::unique_ptr<search::CommonKernels> make_common_kernels<Space>();
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+#undef PLESIO_INSTANTIATE
 
 }  // namespace plesio::detail::portable
