@@ -88,7 +88,7 @@ void time_spatial_sort(benchmark::State& state, std::string const& name) {
   Suite::measure(state, [&] { sort.sort(x, md.system.box, md.rules.cutoff); });
 }
 
-std::vector<std::string> traits_to_run(std::string const& name) {
+std::vector<std::string> md_traits_to_run(std::string const& name) {
   std::vector<std::string> traits{"padded/ghosts", "padded/ghosts/half/newton",
                                   "csr/ghosts",    "csr/ghosts/half/newton",
                                   "csr",           "csr/half"};
@@ -103,7 +103,7 @@ std::vector<std::string> traits_to_run(std::string const& name) {
 }  // namespace
 
 void add_md_lists(Suite& suite, std::string const& name) {
-  for (auto const& traits : traits_to_run(name)) {
+  for (auto const& traits : md_traits_to_run(name)) {
     suite.add((name + "/plesio/").append(traits), [=, &suite](benchmark::State& state) {
       time_list(state, suite, {name, traits});
     });

@@ -43,8 +43,9 @@ class Job {
   mutable NeighborList<> list_;
 };
 
-Job contacts(System const& system) {
+Job contacts(System const& system, Algorithm algorithm = Algorithm::automatic) {
   Options options;
+  options.algorithm = algorithm;
   options.half = true;
   double const largest = *std::max_element(system.radii.begin(), system.radii.end());
   options.shifts = system.box.needs_shifts(2 * largest + support::grain_rules().cutoff);
@@ -108,6 +109,10 @@ void add_grains(Suite& suite, std::string const& name, int count) {
       suite.check_pairs(list, job.pairs());
     });
   }
+  suite.add(name + "/tree", [=](benchmark::State& state) {
+    System const system(support::grains(count, 1.5));
+    time_against_even(state, contacts(system), contacts(system, Algorithm::tree));
+  });
   suite.add(name + "/boulders", [=](benchmark::State& state) { boulders(state, count); });
   suite.add(name + "/solutes", [=](benchmark::State& state) { solutes(state, count); });
 }

@@ -34,7 +34,8 @@ class Torch(Framework):
         self.device = HOST if place.type == "cpu" else place.index
 
     def stream(self) -> int:
-        return 0 if self.device == HOST else torch.cuda.current_stream(self.place).cuda_stream
+        # The public call makes an object, which takes several microseconds.
+        return 0 if self.device == HOST else torch._C._cuda_getCurrentRawStream(self.device)
 
     def convert(self, name: str, role: str, value: Array) -> Array:
         return _as_tensor(name, role, value, self.place)

@@ -16,6 +16,7 @@
 
 #ifdef PLESIO_NATIVE_CUDA
 #include "cuda/device_guard.hpp"
+#include "small_systems.hpp"
 #endif
 
 namespace plesio::detail::python {
@@ -70,6 +71,10 @@ class PlacedFinder {
       void* const queue = reinterpret_cast<void*>(stream);
       finder_ = std::make_unique<Finder>(
           settings, device == host ? host_kernels() : cuda_kernels(device, queue), allocator);
+#ifdef PLESIO_NATIVE_CUDA
+      if (device != host)
+        small_.emplace(device, Context{cuda_kernels(device, queue).stream(), allocator}, settings);
+#endif
     });
   }
 
@@ -79,17 +84,26 @@ class PlacedFinder {
                              array_of(inputs[3]), array_of(inputs[4]), array_of(inputs[5])};
     Structures const given = structures_of(arrays, systems);
     std::array<Array, 6> outputs;
+    auto const provide = [&](std::int64_t edges) {
+      nb::gil_scoped_acquire const lock;
+      nb::object const made = make_outputs(edges);
+      for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = array_of(made[n]);
+      return outputs_of(outputs);
+    };
     in_turn([&] {
-      finder_->find(given, reads_count, [&](std::int64_t edges) {
-        nb::gil_scoped_acquire const lock;
-        nb::object const made = make_outputs(edges);
-        for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = array_of(made[n]);
-        return outputs_of(outputs);
-      });
+#ifdef PLESIO_NATIVE_CUDA
+      if (auto const edges = small_ ? small_->count(given) : std::nullopt) {
+        small_->write(provide(*edges).edges);
+        ++small_searches_;
+        return;
+      }
+#endif
+      finder_->find(given, reads_count, provide);
     });
   }
 
-  [[nodiscard]] std::int64_t searches() const { return finder_->searches(); }
+  [[nodiscard]] std::int64_t searches() const { return finder_->searches() + small_searches_; }
+  [[nodiscard]] std::int64_t small_searches() const { return small_searches_; }
 
  private:
   template <class Work>
@@ -104,6 +118,10 @@ class PlacedFinder {
 
   [[maybe_unused]] int device_;
   std::unique_ptr<Finder> finder_;
+#ifdef PLESIO_NATIVE_CUDA
+  std::optional<SmallSystems> small_;
+#endif
+  std::int64_t small_searches_ = 0;
 };
 
 void make_settings(Settings* place, std::optional<double> cutoff,
@@ -141,7 +159,8 @@ void define(nb::module_& module) {
   nb::class_<PlacedFinder>(module, "Finder")
       .def(nb::init<Settings const&, int, std::uintptr_t, nb::callable>())
       .def("find", &PlacedFinder::find)
-      .def_prop_ro("searches", &PlacedFinder::searches);
+      .def_prop_ro("searches", &PlacedFinder::searches)
+      .def_prop_ro("small_searches", &PlacedFinder::small_searches);
 }
 
 }  // namespace

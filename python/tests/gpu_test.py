@@ -1,18 +1,64 @@
-"""Streams, CUDA graphs and the frameworks' allocators."""
+"""The kernels for small systems, streams, CUDA graphs and the frameworks' allocators."""
 
 import numpy as np
 import pytest
 
 from plesio import NeighborList
-from reference import assert_edges, crystal, edges_of, random_batch
+from reference import as_rows, assert_edges, crystal, edges_of, one_system, random_batch
 
 
-def test_runs_on_pytorchs_current_stream(cuda_tensors, rng):
+def small_searches(neighbors):
+    return sum(finder.small_searches for finder in neighbors._search.finders.values())
+
+
+@pytest.mark.parametrize("half", [False, True])
+def test_small_systems_have_the_edges_that_the_engine_finds(cuda_tensors, rng, half):
+    neighbors = NeighborList(4.5, half=half, sorted=True)
+    for turn in range(1, 41):
+        batch = random_batch(rng, rng.integers(1, 400 if turn % 4 == 0 else 40, rng.integers(1, 9)))
+        if turn % 3 == 0:
+            batch = batch._replace(positions=batch.positions.astype("float32"))
+        found = cuda_tensors.compute(neighbors, "ijSDd", *batch)
+        assert small_searches(neighbors) == turn
+        for ours, engines in zip(found, neighbors.compute("ijSDd", *batch), strict=True):
+            np.testing.assert_array_equal(ours, engines)
+        if not half:
+            assert_edges(found[:3], edges_of(batch, 4.5))
+
+
+@pytest.mark.parametrize(("strict", "each"), [(False, 32), (True, 26)])
+def test_small_systems_decide_ties_at_the_cutoff(cuda_tensors, strict, each):
+    neighbors = NeighborList(2.0, strict=strict)
+    positions = np.argwhere(np.ones((3, 2, 1))).astype(float)
+    (i,) = cuda_tensors.compute(neighbors, "i", positions, np.diag([3.0, 2.0, 1.0]))
+    assert (len(i), small_searches(neighbors)) == (6 * each, 1)
+
+
+def test_unusual_small_systems_go_to_the_engine(cuda_tensors, rng):
+    usual = random_batch(rng, [20, 30], periodic=True)
+    skewed = usual.cell.copy()
+    skewed[1, 1] += 500 * skewed[1, 0]
+    for batch in [
+        usual._replace(positions=usual.positions + 1e6),
+        usual._replace(cell=skewed),
+        random_batch(rng, [20, 0, 30]),
+        random_batch(rng, [20, 30, 0]),
+        random_batch(rng, [1] * 9 + [2200]),
+        one_system(np.zeros((1, 3)), np.eye(3) / 2),
+    ]:
+        neighbors = NeighborList(4.0, sorted=True)
+        found = cuda_tensors.compute(neighbors, "ijS", *batch)
+        assert small_searches(neighbors) == 0
+        np.testing.assert_array_equal(as_rows(*found), as_rows(*neighbors.compute("ijS", *batch)))
+
+
+@pytest.mark.parametrize("skin", [0.0, 0.5])
+def test_runs_on_pytorchs_current_stream(cuda_tensors, rng, skin):
     torch = cuda_tensors.module
     batch = random_batch(rng, [40, 60])
     source, *others = map(cuda_tensors.put, batch)
     positions = source.flip(0)
-    neighbors = NeighborList(4.0)
+    neighbors = NeighborList(4.0, skin=skin)
     torch.cuda.synchronize()
     with torch.cuda.stream(torch.cuda.Stream()):
         neighbors.compute("ijS", positions, *others)

@@ -20,6 +20,17 @@ struct Atomics {
     atomicMax(wide(place), value);
   }
 
+  /// Positive doubles rise with their bits as signed numbers, and negative ones fall with their
+  /// bits.
+  __device__ static void max(double* place, double value) {
+    long long const bits = __double_as_longlong(value);
+    if (bits >= 0) {
+      atomicMax(reinterpret_cast<long long*>(place), bits);
+    } else {
+      atomicMin(wide(place), static_cast<unsigned long long>(bits));
+    }
+  }
+
   __device__ static int compare_exchange(int* place, int expected, int value) {
     return atomicCAS(place, expected, value);
   }

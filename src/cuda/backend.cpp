@@ -1,5 +1,6 @@
 #include "cuda/backend.hpp"
 
+#include "cuda/build_tree.hpp"
 #include "cuda/fill_order.hpp"
 #include "cuda/launcher.hpp"
 
@@ -83,6 +84,25 @@ class NativeBackend final : public search::Backend {
                      {args, rows, report});
   }
 
+  bool take_census(Queue const& queue, Columns const& columns, search::Classifier const& classifier,
+                   rules::Census* census) override {
+    launcher_.launch(kernels::take_census, Grid::resident, columns.positions.size / 8, queue,
+                     {columns, classifier, census});
+    return true;
+  }
+
+  bool build_tree(Queue const& queue, search::TreeBuild const& args, bool may_wait) override {
+    cuda::build_tree(launcher_, queue, args, may_wait);
+    return true;
+  }
+
+  bool search_tree(Queue const& queue, search::TreeSearch const& args) override {
+    if (args.work.nearest == 0 && args.work.bundle != warp_size) return false;
+    launcher_.launch(args.work.nearest > 0 ? kernels::tree_nearest : kernels::tree_pairs,
+                     Grid::covering, warp_size * args.work.workers, queue, args);
+    return true;
+  }
+
   void scan_counts(Queue const& queue, Rows const& rows, search::ListTotals* totals) override {
     // A thread takes several counts, and a barrier among few blocks is quicker.
     launcher_.launch(kernels::scan_counts, rows.padded() ? Grid::resident : Grid::cooperative,
@@ -101,7 +121,7 @@ class NativeBackend final : public search::Backend {
                        std::int64_t{kernels::sorting_team} * rows.size, queue, rows);
     }
     if (totals.max_count > kernels::short_row) sort(kernels::sort_medium_rows[variant]);
-    if (totals.max_count > kernels::medium_row) sort(kernels::sort_long_rows);
+    if (totals.max_count > kernels::medium_row) sort(kernels::sort_long_rows[variant]);
   }
 
  private:

@@ -6,6 +6,7 @@
 
 #include "cuda/tile_plan.hpp"
 #include "search/backend.hpp"
+#include "search/classifier.hpp"
 #include "search/compact_rows.hpp"
 
 namespace plesio::detail::cuda {
@@ -68,6 +69,12 @@ struct ScanParameters {
   search::KernelScratch* scratch;
 };
 
+struct CensusParameters {
+  Columns columns;
+  search::Classifier classifier;
+  rules::Census* census;
+};
+
 struct BrickParameters {
   search::CompactRows rows;
   int brick_tiles;
@@ -110,7 +117,12 @@ extern Kernel<search::Rows> const sort_short_rows[2];
 extern Kernel<search::Rows> const sort_short_rows_shifts;
 /// Without shifts, and with them.
 extern Kernel<search::Rows> const sort_medium_rows[2];
-extern Kernel<search::Rows> const sort_long_rows;
+extern Kernel<search::Rows> const sort_long_rows[2];
+
+extern Kernel<CensusParameters> const take_census;
+/// In both, a warp is a worker.
+extern Kernel<search::TreeSearch> const tree_pairs;
+extern Kernel<search::TreeSearch> const tree_nearest;
 
 inline constexpr int most_brick_tiles = 8;
 extern Kernel<BrickParameters> const form_bricks;
@@ -134,7 +146,9 @@ void for_each(Visit const& visit) {
   for (auto const& kernel : sort_short_rows) visit(kernel);
   visit(sort_short_rows_shifts);
   for (auto const& kernel : sort_medium_rows) visit(kernel);
-  visit(sort_long_rows);
+  for (auto const& kernel : sort_long_rows) visit(kernel);
+  visit(take_census);
+  for (auto const& kernel : {tree_pairs, tree_nearest}) visit(kernel);
   for (auto const& kernel : {form_bricks, pack_bricks}) visit(kernel);
 }
 

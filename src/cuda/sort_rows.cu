@@ -2,10 +2,11 @@
 // short rows without shifts four at a time, since a comparison within a lane is the cheaper one.
 
 #include <plesio/cuda/launch_shape.hpp>
+#include <plesio/detail/bits.hpp>
 
 #include "cuda/kernels.hpp"
 #include "cuda/ptx.cuh"
-#include "cuda/warp.cuh"
+#include "cuda/warp_sort.cuh"
 #include "search/sorting.hpp"
 
 namespace plesio::detail::cuda {
@@ -13,70 +14,6 @@ namespace {
 
 using compiled::bin_block_size;
 using compiled::pair_block_size;
-
-template <class Key>
-__device__ __forceinline__ void order(Key& first, Key& second) {
-  Key const lesser = min(first, second);
-  second = max(first, second);
-  first = lesser;
-}
-
-// The sizes of the next two are a power of two, or three times that.
-
-/// Sorts keys that rise and then fall, or are a rotation of such.
-template <int size, class Key>
-__device__ __forceinline__ void merge_own(Key* keys) {
-  if constexpr (size == 3) {
-    order(keys[0], keys[1]);
-    order(keys[1], keys[2]);
-    order(keys[0], keys[1]);
-  } else if constexpr (size > 1) {
-#pragma unroll
-    for (int k = 0; k < size / 2; ++k) order(keys[k], keys[k + size / 2]);
-    merge_own<size / 2>(keys);
-    merge_own<size / 2>(keys + size / 2);
-  }
-}
-
-template <int size, class Key>
-__device__ __forceinline__ void sort_own(Key* keys) {
-  if constexpr (size <= 3) {
-    merge_own<size>(keys);
-  } else {
-    sort_own<size / 2>(keys);
-    sort_own<size / 2>(keys + size / 2);
-#pragma unroll
-    for (int k = 0; k < size / 2; ++k) order(keys[k], keys[size - 1 - k]);
-    merge_own<size / 2>(keys);
-    merge_own<size / 2>(keys + size / 2);
-  }
-}
-
-/// Orders the `keys` of each so many `lanes`: afterwards the nth has the `size` places from `n *
-/// size` on. It is the network of `search::bitonic_sort`.
-template <int lanes, class Key, int size>
-__device__ void sort_in_registers(Key (&keys)[size]) {
-  auto const order_with_lane = [&](int step, int flip, bool reverses) {
-    bool const is_upper = (lane_index() & step) != 0;
-    Key others[size];
-#pragma unroll
-    for (int k = 0; k < size; ++k) {
-      others[k] = __shfl_xor_sync(all_lanes, keys[reverses ? size - 1 - k : k], flip);
-    }
-#pragma unroll
-    for (int k = 0; k < size; ++k) {
-      keys[k] = is_upper ? max(keys[k], others[k]) : min(keys[k], others[k]);
-    }
-  };
-  sort_own<size>(keys);
-  constexpr int unrolled = size <= 4 || lanes < warp_size ? 5 : 1;
-#pragma unroll unrolled
-  for (int run = 1; run < lanes; run *= 2) {
-    order_with_lane(run, 2 * run - 1, true);
-    for (int step = run / 2; step > 0; step /= 2) order_with_lane(step, step, false);
-    merge_own<size>(keys);
-  }
-}
 
 /// An entry with its flags moved below its index, so that it sorts by that.
 __device__ unsigned key_of(int entry) { return __funnelshift_l(entry, entry, 2); }
@@ -174,10 +111,17 @@ __global__ void __launch_bounds__(pair_block_size)
   __shared__ Exchange<Key, most> exchange[warps];
   ptx::follow_previous_kernel();
   int const warp = warp_in_block();
-  for (unsigned i = blockIdx.x * warps + warp; i < rows.size; i += gridDim.x * warps) {
-    search::RowSegment row(rows, static_cast<int>(i));
-    row.count = from_lane(row.count, 0);
-    if (row.count > least && row.count <= most) sort_row<most / warp_size>(row, exchange[warp]);
+  std::int64_t const all_warps = std::int64_t{gridDim.x} * warps;
+  // Few rows may have such a length, so each lane looks at one.
+  for (auto first = blockIdx.x * std::int64_t{warps} + warp; first < rows.size;
+       first += warp_size * all_warps) {
+    std::int64_t const own = first + lane_index() * all_warps;
+    int const count = own < rows.size ? rows.counts[own] : 0;
+    for (unsigned due = ballot(count > least && count <= most); due != 0; due &= due - 1) {
+      search::RowSegment row(rows, static_cast<int>(first + lowest_bit(due) * all_warps));
+      row.count = from_lane(row.count, 0);
+      sort_row<most / warp_size>(row, exchange[warp]);
+    }
   }
 }
 
@@ -237,14 +181,48 @@ __global__ void __launch_bounds__(pair_block_size)
   }
 }
 
+/// A block takes the long steps of a merge in memory. In place of the short ones, its warps sort
+/// pieces of the row in their registers.
+template <class Key>
+__device__ void sort_in_block(search::RowSegment const& row) {
+  constexpr int warps = bin_block_size / warp_size;
+  constexpr int piece_size = 512;
+  __shared__ Exchange<Key, piece_size> exchange[warps];
+  int const warp = warp_in_block();
+  for (unsigned run = piece_size / 2; run < row.count; run *= 2) {
+    for (unsigned step = run; step >= piece_size; step /= 2) {
+      search::bitonic_step(row, run, step, static_cast<int>(threadIdx.x), bin_block_size);
+      __syncthreads();
+    }
+    for (unsigned first = warp * piece_size; first < row.count; first += warps * piece_size) {
+      search::RowSegment piece = row;
+      piece.first = row.at(first);
+      piece.count = min(row.count - static_cast<int>(first), piece_size);
+      sort_row<piece_size / warp_size>(piece, exchange[warp]);
+    }
+    __syncthreads();
+  }
+}
+
+template <class Key>
 __global__ void __launch_bounds__(bin_block_size)
     sort_by_blocks(__grid_constant__ search::Rows const rows) {
+  __shared__ unsigned long_rows[bin_block_size / warp_size];
   ptx::follow_previous_kernel();
-  for (unsigned i = blockIdx.x; i < rows.size; i += gridDim.x) {
-    search::RowSegment const row(rows, static_cast<int>(i));
-    if (row.count <= kernels::medium_row) continue;
-    search::bitonic_sort(row, static_cast<int>(threadIdx.x), bin_block_size,
-                         [] { __syncthreads(); });
+  std::int64_t const blocks = gridDim.x;
+  for (std::int64_t first = blockIdx.x; first < rows.size; first += bin_block_size * blocks) {
+    std::int64_t const own = first + threadIdx.x * blocks;
+    unsigned const found = ballot(own < rows.size && rows.counts[own] > kernels::medium_row);
+    __syncthreads();
+    if (lane_index() == 0) long_rows[threadIdx.x / warp_size] = found;
+    __syncthreads();
+#pragma unroll 1
+    for (int warp = 0; warp < bin_block_size / warp_size; ++warp) {
+      for (unsigned due = long_rows[warp]; due != 0; due &= due - 1) {
+        auto const i = first + (warp * warp_size + lowest_bit(due)) * blocks;
+        sort_in_block<Key>({rows, static_cast<int>(i)});
+      }
+    }
   }
 }
 
@@ -264,7 +242,9 @@ Kernel<search::Rows> const kernels::sort_medium_rows[2] = {
     {sort_by_warps<std::uint64_t, short_row, medium_row>,
      {"plesio::sort_medium_rows_shifts", threads}}};
 
-Kernel<search::Rows> const kernels::sort_long_rows{
-    sort_by_blocks, {"plesio::sort_long_rows", &toolkit::Tuning::bin_block_size}};
+Kernel<search::Rows> const kernels::sort_long_rows[2] = {
+    {sort_by_blocks<unsigned>, {"plesio::sort_long_rows", &toolkit::Tuning::bin_block_size}},
+    {sort_by_blocks<std::uint64_t>,
+     {"plesio::sort_long_rows_shifts", &toolkit::Tuning::bin_block_size}}};
 
 }  // namespace plesio::detail::cuda

@@ -92,6 +92,16 @@ __device__ inline float warp_max(float value) {
 
 __device__ inline float warp_min(float value) { return -warp_max(-value); }
 
+__device__ inline double warp_max(double value) {
+  return warp_reduce(value, [](double a, double b) { return max(a, b); });
+}
+
+/// At least the largest value, and within a millionth of it. It must not be negative.
+__device__ inline double warp_bound(double value) {
+  int const rounded_up = __double2hiint(value) + static_cast<int>(__double2loint(value) != 0);
+  return __hiloint2double(warp_max(max(rounded_up, 0)), 0);
+}
+
 /// The sum of the calling lane's value and those before it.
 __device__ inline int warp_inclusive_sum(int value) {
 #pragma unroll

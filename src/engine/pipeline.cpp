@@ -97,8 +97,10 @@ void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
   }
   call_.clock.lap("bin");
   if (auto const& grids = request_.plan.tree) {
-    call_.common.build_tree(call_.queue, {tree_input(*grids), workspace_.tree.scratch},
-                            !call_.on_gpu() || request_.options.capacity == 0);
+    search::TreeBuild const args{tree_input(*grids), workspace_.tree.scratch};
+    bool const may_wait = !call_.on_gpu() || request_.options.capacity == 0;
+    if (!call_.backend.build_tree(call_.queue, args, may_wait))
+      call_.common.build_tree(call_.queue, args, may_wait);
     call_.clock.lap("tree");
   }
 }

@@ -33,9 +33,10 @@ void RuleTables::take_census(Call const& call, search::Input const& input, bool 
   call.stream().copy_to_device(memory, &census, sizeof census);
   search::Classifier const classifier{input.rules.types, tables_.kind_of_type,
                                       tables_.class_of_kind, classes};
-  call.common.take_census(call.queue, input.particles, classifier, memory);
-  if (input.queries != nullptr)
-    call.common.take_census(call.queue, *input.queries, classifier, memory);
+  for (Columns const* columns : {&input.particles, input.queries}) {
+    if (columns != nullptr && !call.backend.take_census(call.queue, *columns, classifier, memory))
+      call.common.take_census(call.queue, *columns, classifier, memory);
+  }
   census = call.stream().read(memory);
   counts_.assign(census.counts, census.counts + classes.count);
   sides_ = census.highest + census.negated_lowest;

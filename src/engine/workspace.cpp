@@ -89,12 +89,19 @@ int most_nearest(Request const& request) {
                              search::max_nearest));
 }
 
+/// How many particles seek their pairs together.
+int bundle_for(Request const& request) {
+  if (request.device.family == search::Family::simd) return search::widest_bundle;
+  // Consecutive queries may lie anywhere.
+  bool const has_warps = request.device.family == search::Family::cuda && !request.rules.queries;
+  return has_warps ? search::tile_size : 1;
+}
+
 search::TreeWork lay_out_work(ArrayLayout& layout, Request const& request) {
   int const rows = request.input.rows(request.options);
   search::TreeWork work{};
   work.nearest = most_nearest(request);
-  bool const has_bundles = request.device.family == search::Family::simd && work.nearest == 0;
-  work.bundle = has_bundles ? search::widest_bundle : 1;
+  work.bundle = work.nearest > 0 ? 1 : bundle_for(request);
   int const bundles =
       divide_up(request.rules.queries ? rows : request.input.particles.positions.size, work.bundle);
   work.member_tasks = request.rules.queries ? 0 : bundles;
@@ -102,12 +109,15 @@ search::TreeWork lay_out_work(ArrayLayout& layout, Request const& request) {
       work.member_tasks + (request.rules.queries || !request.plan.cells.empty() ? bundles : 0);
   if (request.device.is_gpu) {
     // A search for the nearest learns from the row before, and each worker needs room for its own.
-    work.share = work.nearest > 0 ? 32 : 1;
+    constexpr int enough_workers = 1 << 13;
+    work.share = work.nearest > 0 ? min(max(work.tasks / enough_workers, 8), 32) : 1;
   } else {
     work.share = max(1024 / work.bundle, divide_up(work.tasks, 1024));
   }
   work.workers = divide_up(work.tasks, work.share);
   if (work.nearest > 0) {
+    bool const is_cuda = request.device.family == search::Family::cuda;
+    if (is_cuda && work.nearest <= search::nearest_in_shared_memory) return work;
     std::int64_t const room = std::int64_t{work.workers} * search::nearest_room(work.nearest);
     work.candidates = layout.take<search::Candidate>(2 * room);
     work.buckets = layout.take<int>(search::buckets_per_candidate * room);

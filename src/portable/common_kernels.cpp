@@ -68,7 +68,8 @@ class PortableCommonKernels final : public search::CommonKernels {
   }
 
   void build_tree(Queue const& queue, search::TreeBuild const& args, bool may_wait) const override {
-    portable::build_tree<ExecutionSpace>(queue, args, may_wait);
+    search::build_tree(TreeSteps<ExecutionSpace>{queue, args.scratch.digit_counts}, queue.stream,
+                       args, may_wait);
   }
 
   void search_tree(Queue const& queue, search::TreeSearch const& args) const override {

@@ -8,13 +8,11 @@
 #include <utility>
 
 #include "portable/scan.hpp"
+#include "search/build_tree.hpp"
 
 namespace plesio::detail::portable {
 
-struct SortedKeys {
-  std::uint64_t* keys;
-  int* indices;
-};
+using search::SortedKeys;
 
 /// One digit. As a series it has the counters, digit by digit.
 struct RadixPass {

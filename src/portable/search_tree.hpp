@@ -19,7 +19,8 @@ struct SearchTree {
     if (!args.is_due()) return;
     if (worker == 0) args.announce(Filter::scalar);
     if constexpr (finds_nearest) {
-      search::NearestSeeker<search::ScalarLanes, spaces::Atomics>(args, worker).run();
+      using Found = search::Candidates<search::ScalarLanes>;
+      search::NearestSeeker<Found, spaces::Atomics>(args, worker, {args.work, worker}).run();
     } else {
       search::PairSeeker<search::ScalarLanes, spaces::Atomics>(args, worker).run();
     }

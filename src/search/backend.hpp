@@ -6,6 +6,7 @@
 
 #include "base/context.hpp"
 #include "base/memory.hpp"
+#include "rules/size_classes.hpp"
 #include "search/all_pairs.hpp"
 #include "search/binning.hpp"
 #include "search/choose_kernels.hpp"
@@ -14,6 +15,8 @@
 
 namespace plesio::detail::search {
 
+struct Classifier;
+struct TreeBuild;
 struct TreeSearch;
 
 /// Memory in which the blocks of one kernel leave values for each other. The kernels of one stream
@@ -65,8 +68,15 @@ class Backend {
   virtual void fill_all_pairs(Queue const& queue, AllPairs const& args, Rows const& rows,
                               Report* report) = 0;
 
-  /// Does `CommonKernels::search_tree`, if the family has kernels of its own for that. Returns
-  /// whether it has.
+  /// Each of these does what its namesake in `CommonKernels` does, if the family has kernels of its
+  /// own for that. It returns whether it has.
+  virtual bool take_census(Queue const& /*queue*/, Columns const& /*columns*/,
+                           Classifier const& /*classifier*/, rules::Census* /*census*/) {
+    return false;
+  }
+  virtual bool build_tree(Queue const& /*queue*/, TreeBuild const& /*args*/, bool /*may_wait*/) {
+    return false;
+  }
   virtual bool search_tree(Queue const& /*queue*/, TreeSearch const& /*args*/) { return false; }
 
   /// Adds the row lengths to `totals`, which start at zero, and writes the offsets of a CSR list.

@@ -50,8 +50,8 @@ struct Seekers {
   }
 };
 
-/// The members from `first` up to `last`, or to the end of their section.
-PLESIO_FUNCTION Seekers member_seekers(TreeSearch const& args, int first, int last) {
+/// The members from `first` up to `last`, or to the end of their section. None is included yet.
+PLESIO_FUNCTION Seekers member_range(TreeSearch const& args, int first, int last) {
   Tree const& tree = args.tree;
   int const size_class = TreeInput::class_in(args.test.j_set, tree.indices[first]);
   auto seekers = Seekers::of(args.geometries.system_of(tree.indices[first]), size_class, size_class,
@@ -63,8 +63,13 @@ PLESIO_FUNCTION Seekers member_seekers(TreeSearch const& args, int first, int la
   seekers.are_members = true;
   seekers.are_moved = tree.stats->any_moved;
   seekers.extent = tree.stats->extent;
+  return seekers;
+}
+
+PLESIO_FUNCTION Seekers member_seekers(TreeSearch const& args, int first, int last) {
+  Seekers seekers = member_range(args, first, last);
   for (int point = first; point < seekers.points.end; ++point)
-    seekers.include(tree.coordinates(point), tree.radius(point));
+    seekers.include(args.tree.coordinates(point), args.tree.radius(point));
   return seekers;
 }
 
@@ -83,20 +88,38 @@ PLESIO_FUNCTION Seekers single_seeker(TreeSearch const& args, int const& i) {
   return seekers;
 }
 
-/// The particles of a tile of the bulk, which it puts into `leaves`.
-PLESIO_FUNCTION Seekers tile_seekers(TreeSearch const& args, Tile const& tile, Leaf* leaves) {
-  rules::ParticleSet const& set = args.test.i_set;
+/// The tiles of the bulk that belong to one of the tasks after the members'.
+PLESIO_FUNCTION PointRange tiles_of(TreeSearch const& args, int task) {
+  std::int64_t const tiles = args.cells.stats->tiles;
+  int const tasks = args.work.tasks - args.work.member_tasks;
+  return {static_cast<int>(tiles * task / tasks), static_cast<int>(tiles * (task + 1) / tasks)};
+}
+
+/// The particles of a tile of the bulk. None is included yet.
+PLESIO_FUNCTION Seekers tile_range(TreeSearch const& args, Tile const& tile) {
   int const* const indices = args.cells.indices + tile.first;
   int const bulk = args.classes.bulk;
   auto seekers = Seekers::of(args.geometries.system_of(indices[0]), 0, bulk - 1, bulk);
   seekers.points = {0, tile.size};
   seekers.indices = indices;
+  return seekers;
+}
+
+/// Whether the cells have shown that the bulk of a system needs no wrapping.
+PLESIO_FUNCTION bool is_bulk_inside(TreeSearch const& args, int system) {
+  return !args.cells.stats->any_outside &&
+         args.geometries.all[system].origin == args.cells.geometries.all[system].origin;
+}
+
+/// It puts the particles into `leaves`.
+PLESIO_FUNCTION Seekers tile_seekers(TreeSearch const& args, Tile const& tile, Leaf* leaves) {
+  rules::ParticleSet const& set = args.test.i_set;
+  Seekers seekers = tile_range(args, tile);
   seekers.leaves = leaves;
   Geometry const& geometry = args.geometries.all[seekers.system];
-  bool const is_inside = !args.cells.stats->any_outside &&
-                         geometry.origin == args.cells.geometries.all[seekers.system].origin;
+  bool const is_inside = is_bulk_inside(args, seekers.system);
   for (int n = 0; n < round_up(tile.size, tree_width); ++n) {
-    int const i = indices[min(n, tile.size - 1)];
+    int const i = seekers.indices[min(n, tile.size - 1)];
     auto const own = is_inside ? Wrapped::by(geometry, set.positions(i), {})
                                : Wrapped::of(geometry, set.positions(i));
     Leaf& leaf = leaves[n / tree_width];

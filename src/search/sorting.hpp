@@ -36,22 +36,30 @@ PLESIO_FUNCTION void heap_sort(Segment const& segment) {
   }
 }
 
-/// Some `workers` sort together, and wait for each other in `barrier()`. This is the form of the
+/// Some `workers` do one `step` of merging sorted runs of the length `run`. This is the form of the
 /// network in which every comparison puts the lesser element first, so that a size that is no power
 /// of two just skips the partners beyond the end.
+template <class Segment>
+PLESIO_FUNCTION void bitonic_step(Segment const& segment, unsigned run, unsigned step, int worker,
+                                  int workers) {
+  auto const size = static_cast<unsigned>(segment.size());
+  unsigned const flip = step == run ? 2 * run - 1 : step;
+  unsigned const comparisons = ((size / 2) | (step - 1)) + 1;
+  for (unsigned n = worker; n < comparisons; n += workers) {
+    unsigned const a = 2 * n - (n & (step - 1));  // `n` with a zero put in at the step's bit.
+    unsigned const b = a ^ flip;
+    if (b < size && segment.less(b, a)) segment.swap(a, b);
+  }
+}
+
+/// Some `workers` sort together, and wait for each other in `barrier()`.
 template <class Segment, class Barrier>
 PLESIO_FUNCTION void bitonic_sort(Segment const& segment, int worker, int workers,
                                   Barrier const& barrier) {
   auto const size = static_cast<unsigned>(segment.size());
   for (unsigned run = 1; run < size; run *= 2) {
     for (unsigned step = run; step > 0; step /= 2) {
-      unsigned const flip = step == run ? 2 * run - 1 : step;
-      unsigned const comparisons = ((size / 2) | (step - 1)) + 1;
-      for (unsigned n = worker; n < comparisons; n += workers) {
-        unsigned const a = 2 * n - (n & (step - 1));  // `n` with a zero put in at the step's bit.
-        unsigned const b = a ^ flip;
-        if (b < size && segment.less(b, a)) segment.swap(a, b);
-      }
+      bitonic_step(segment, run, step, worker, workers);
       barrier();
     }
   }

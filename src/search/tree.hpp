@@ -150,7 +150,7 @@ struct TieBounds {
 };
 
 /// The counters that a radix sort of so many keys needs at most.
-constexpr int digit_counts_for(int size) { return size / 2 + 2048; }
+constexpr int digit_counts_for(int size) { return size / 2 + 8192; }
 
 /// The arrays that only the making of a tree needs.
 struct TreeScratch {
@@ -182,6 +182,9 @@ inline constexpr int buckets_per_candidate = 2;
 
 /// The candidates that a search for so many of the nearest collects before it drops some.
 PLESIO_FUNCTION int nearest_room(int nearest) { return 2 * nearest + 2 * tree_width; }
+
+/// On CUDA a warp seeks the nearest of a row. For up to so many, it has room in shared memory.
+inline constexpr int nearest_in_shared_memory = 88;
 
 inline constexpr int widest_bundle = tree_width * tree_width;
 

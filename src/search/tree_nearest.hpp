@@ -10,20 +10,23 @@
 
 namespace plesio::detail::search {
 
-/// `Atomics` has a static `max`.
-template <class Lanes, class Atomics>
+/// `Found` is like `Candidates`. Where several threads share a row, all of them take every step of
+/// this class alike. `Atomics` has a static `max`.
+template <class Found, class Atomics>
 class NearestSeeker {
  public:
-  PLESIO_FUNCTION NearestSeeker(TreeSearch const& args, int worker)
-      : args_(args), worker_(worker), found_(args.work, worker) {
+  PLESIO_FUNCTION NearestSeeker(TreeSearch const& args, int worker, Found const& found)
+      : args_(args), worker_(worker), found_(found) {
     rules::PairRules const& rules = args.test.rules;
     leaves_out_ = rules.has_exclusions() || rules.kinds > 0 || rules.dropped_levels != 0;
   }
 
   PLESIO_FUNCTION void run() {
     rules::PairTest const& test = args_.test;
-    for (int task = args_.first_task(worker_), end = args_.first_task(worker_ + 1); task < end;
-         ++task) {
+    bool const searches = args_.fills || leaves_out_;
+    int const end = args_.first_task(worker_ + 1);
+    for (int task = args_.first_task(worker_) + (searches ? 0 : Found::thread()); task < end;
+         task += searches ? 1 : Found::threads) {
       // The rows of particles that are no members stay empty.
       if (!args_.fills && task < test.rows) args_.kth_distances[task] = HUGE_VAL;
       if (!test.rules.queries && task >= args_.members()) continue;
@@ -31,7 +34,6 @@ class NearestSeeker {
       if (!test.has_row(i_) || args_.i_checks[i_] < 0) continue;
       system_ = args_.geometries.system_of(i_);
       images_.serve(args_.geometries.all[system_]);
-      bool const searches = args_.fills || leaves_out_;
       if (searches) find();
       if (args_.fills) {
         fill();
@@ -64,7 +66,7 @@ class NearestSeeker {
   PLESIO_FUNCTION void fill() {
     Rows const& rows = args_.rows;
     std::int64_t const start = rows.at(i_, 0);
-    for (int k = 0; k < found_.size(); ++k)
+    for (int k = Found::thread(); k < found_.size(); k += Found::threads)
       rows.store(start + k * rows.column_stride, found_[k].entry, found_[k].shift);
     if (found_.size() == 0) return;
     double const distance = std::sqrt(found_[found_.size() - 1].squared_distance);
@@ -179,42 +181,33 @@ class NearestSeeker {
     for (int size_class = 0; size_class < args_.classes.paired; ++size_class) {
       PointRange const points = points_of(size_class);
       if (points.begin == points.end) continue;
-      walk_tree<Lanes>(args_.tree, points, probe, [&](int const* leaves, int count) {
-        double squares[Lanes::list_size * tree_width];
-        int near[(Lanes::list_size + 1) * tree_width];
-        int size = 0;
-        for (int n = 0; n < count; ++n) {
-          Children const children = Lanes::near(probe, args_.tree.leaves[leaves[n]],
-                                                squares + std::ptrdiff_t{n} * tree_width);
-          size += Lanes::list(children & children_with(points, 0, leaves[n]), n, near + size);
-        }
-        for (int k = 0; k < size; ++k) {
-          auto const place = static_cast<unsigned>(near[k]);
-          int const j =
-              args_.tree.indices[leaves[place / tree_width] * tree_width + place % tree_width];
-          is_plain ? consider_plain(j, squares[place]) : consider(j, image.shift);
-          if (!found_.is_full()) continue;
-          shorten();
-          aim();
-        }
-      });
+      found_.collect(
+          args_.tree, points, probe,
+          [&](int j, double squared_distance, Candidate& candidate) {
+            return is_plain ? consider_plain(j, squared_distance, candidate)
+                            : consider(j, image.shift, candidate);
+          },
+          [&] {
+            shorten();
+            aim();
+          });
     }
   }
 
-  PLESIO_FUNCTION void consider_plain(int j, double squared_distance) {
-    bool const is_other = j != i_ || args_.test.rules.queries;
-    if (is_other && squared_distance <= bound_ && j <= highest_index_)
-      found_.add({squared_distance, j, {}});
+  PLESIO_FUNCTION bool consider_plain(int j, double squared_distance, Candidate& candidate) const {
+    candidate = {squared_distance, j, {}};
+    return (j != i_ || args_.test.rules.queries) && squared_distance <= bound_ &&
+           j <= highest_index_;
   }
 
-  PLESIO_FUNCTION void consider(int j, Shift const& image) {
+  PLESIO_FUNCTION bool consider(int j, Shift const& image, Candidate& candidate) const {
     rules::PairTest const& test = args_.test;
-    if (j > highest_index_) return;
+    if (j > highest_index_) return false;
     Shift const shift = image + own_.image_flags - args_.tree.image_flags[j];
     Vector const d = test.displacement(images_.geometry(), i_, j, shift);
-    if (!(dot(d, d) <= bound_) || !test.is_pair(i_, j, shift, d)) return;
-    int const entry = test.special_entry(images_.geometry(), i_, j, shift);
-    if (entry != no_neighbor) found_.add({dot(d, d), entry, shift});
+    if (!(dot(d, d) <= bound_) || !test.is_pair(i_, j, shift, d)) return false;
+    candidate = {dot(d, d), test.special_entry(images_.geometry(), i_, j, shift), shift};
+    return candidate.entry != no_neighbor;
   }
 
   TreeSearch const& args_;
@@ -222,7 +215,7 @@ class NearestSeeker {
   /// Whether the rules may leave a row shorter than the particles would.
   bool leaves_out_;
   ImageRange images_;
-  Candidates found_;
+  Found found_;
 
   // Of the row at hand.
   int i_ = 0;

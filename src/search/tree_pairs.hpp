@@ -10,16 +10,89 @@
 
 namespace plesio::detail::search {
 
+/// A bound on what the radii add to the cutoff of either row.
+PLESIO_FUNCTION Combine either_row(rules::PairRules const& rules) {
+  return rules.combine == Combine::own && !rules.queries ? Combine::maximum : rules.combine;
+}
+
+/// The members of one size class that some seekers may make pairs with.
+struct Sought {
+  PointRange points;
+  /// No cutoff is longer than `reach`, or than its radii and the `rest`.
+  double reach;
+  double rest;
+
+  PLESIO_FUNCTION static Sought of(TreeSearch const& args, Seekers const& seekers, int size_class) {
+    rules::SizeClasses const& classes = args.classes;
+    int const* const start = args.tree.starts + args.section(seekers.system, size_class);
+    PointRange const points{max(start[0], seekers.are_members ? seekers.points.begin : 0),
+                            start[1]};
+    double rest = 0;
+    for (int own = seekers.first_class; own <= seekers.last_class; ++own)
+      rest = max(rest, classes.by_type(own, size_class));
+    if (points.begin >= points.end || rest == 0) return {};
+    if (classes.octaves > 0) rest = classes.cutoff;
+    double const radii = combined(either_row(args.test.rules), seekers.largest_radius,
+                                  classes.largest_radius(size_class));
+    return {points, radii + rest, rest};
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_empty() const { return points.begin == points.end; }
+
+  /// These two allow for rounding.
+  [[nodiscard]] PLESIO_FUNCTION double squared_reach_in(Image const& image) const {
+    double const far = image.with_slack(reach);
+    return far * far;
+  }
+  [[nodiscard]] PLESIO_FUNCTION double rest_in(Image const& image) const {
+    return rest + (tree_roundoff * reach + image.slack);
+  }
+};
+
+/// Particle `i` of some seekers, and an image of a point that may be within their cutoff.
+struct Encounter {
+  int i;
+  int point;
+  Shift image;
+};
+
+/// Calls `found.add(row, entry, shift)` for each entry that an encounter makes.
+template <class Found>
+PLESIO_FUNCTION void find_entries(TreeSearch const& args, Geometry const& geometry,
+                                  Seekers const& seekers, Encounter const& encounter,
+                                  Found& found) {
+  rules::PairTest const& test = args.test;
+  Tree const& tree = args.tree;
+  int const i = encounter.i;
+  int const j = tree.indices[encounter.point];
+  Shift shift = encounter.image;
+  if (seekers.are_moved) {
+    shift += seekers.are_members ? tree.image_flags[i]
+                                 : geometry.locate(test.i_set.positions(i)).image_flags;
+  }
+  if (tree.stats->any_moved) shift -= tree.image_flags[j];
+  Vector const d = test.displacement(geometry, i, j, shift);
+  // Of a half list's two rows, that of the lower index is mostly the only one to ask.
+  bool const is_swapped = !test.rules.queries && j < i;
+  bool const asks_both = !test.rules.queries && (!test.rules.halves_by_index() || i == j);
+  for (int turn = 0; turn <= static_cast<int>(asks_both); ++turn) {
+    int const sign = is_swapped == (turn == 0) ? -1 : 1;
+    int const row = sign < 0 ? j : i;
+    int const other = sign < 0 ? i : j;
+    if (!test.has_row(row) || !test.is_pair(row, other, sign * shift, sign * d)) continue;
+    int const entry = test.special_entry(geometry, row, other, sign * shift);
+    if (entry != no_neighbor) found.add(row, entry, sign * shift);
+  }
+}
+
 template <class Lanes, class Atomics>
 class PairSeeker {
  public:
   PLESIO_FUNCTION PairSeeker(TreeSearch const& args, int worker)
       : args_(args),
         end_task_(args.first_task(worker + 1)),
-        combine_(args.test.rules.combine),
-        found_(args, worker) {
-    if (combine_ == Combine::own && !args.test.rules.queries) combine_ = Combine::maximum;
-  }
+        combine_(either_row(args.test.rules)),
+        found_(args, worker) {}
 
   PLESIO_FUNCTION void run() {
     for (int task = found_.resume(); task < end_task_ && args_.members() > 0; ++task) {
@@ -52,9 +125,7 @@ class PairSeeker {
       int const size = args_.test.rules.queries ? args_.test.rows : args_.test.i_set.positions.size;
       return {task * Lanes::bundle, min((task + 1) * Lanes::bundle, size)};
     }
-    std::int64_t const tiles = args_.cells.stats->tiles;
-    int const tasks = args_.work.tasks - args_.work.member_tasks;
-    return {static_cast<int>(tiles * task / tasks), static_cast<int>(tiles * (task + 1) / tasks)};
+    return tiles_of(args_, task);
   }
 
   PLESIO_FUNCTION Seekers others(int n) {
@@ -66,34 +137,22 @@ class PairSeeker {
   }
 
   PLESIO_FUNCTION void seek(Seekers const& seekers) {
-    rules::SizeClasses const& classes = args_.classes;
     images_.serve(args_.geometries.all[seekers.system]);
-    int const* const starts = args_.tree.starts + args_.section(seekers.system, 0);
     double const extent = seekers.extent + args_.tree.stats->extent;
-    for (int other = seekers.first_sought; other < classes.paired; ++other) {
-      PointRange const points{max(starts[other], seekers.are_members ? seekers.points.begin : 0),
-                              starts[other + 1]};
-      double rest = 0;
-      for (int own = seekers.first_class; own <= seekers.last_class; ++own)
-        rest = max(rest, classes.by_type(own, other));
-      if (points.begin >= points.end || rest == 0) continue;
-      if (classes.octaves > 0) rest = classes.cutoff;
-      double const reach =
-          combined(combine_, seekers.largest_radius, classes.largest_radius(other)) + rest;
-      images_.for_each(
-          images_.near(seekers.low, seekers.high, reach), extent,
-          [&](Image const& image) { seek_image(seekers, points, image, reach, rest); });
+    for (int other = seekers.first_sought; other < args_.classes.paired; ++other) {
+      auto const sought = Sought::of(args_, seekers, other);
+      if (sought.is_empty()) continue;
+      images_.for_each(images_.near(seekers.low, seekers.high, sought.reach), extent,
+                       [&](Image const& image) { seek_image(seekers, sought, image); });
     }
   }
 
-  /// No cutoff is longer than `reach`, or than its radii and the `rest`.
-  PLESIO_FUNCTION void seek_image(Seekers const& seekers, PointRange const& points,
-                                  Image const& image, double reach, double rest) {
-    double const far = image.with_slack(reach);
-    Probe const probe{seekers.low - image.translation, seekers.high - image.translation, far * far,
-                      INT_MAX};
-    PointCutoff const cutoff{combine_, seekers.largest_radius,
-                             rest + (tree_roundoff * reach + image.slack)};
+  PLESIO_FUNCTION void seek_image(Seekers const& seekers, Sought const& sought,
+                                  Image const& image) {
+    PointRange const& points = sought.points;
+    Probe const probe{seekers.low - image.translation, seekers.high - image.translation,
+                      sought.squared_reach_in(image), INT_MAX};
+    PointCutoff const cutoff{combine_, seekers.largest_radius, sought.rest_in(image)};
     walk_tree<Lanes>(args_.tree, points, probe, [&](int const* leaves, int count) {
       int near[(Lanes::list_size + 1) * tree_width];
       int size = 0;
@@ -157,31 +216,8 @@ class PairSeeker {
     }
   }
 
-  PLESIO_FUNCTION void test_pair(Seekers const& seekers, int own, int point, Shift shift) {
-    rules::PairTest const& test = args_.test;
-    Tree const& tree = args_.tree;
-    int const i = seekers.indices[own];
-    int const j = tree.indices[point];
-    if (seekers.are_moved) {
-      shift += seekers.are_members ? tree.image_flags[i]
-                                   : images_.geometry().locate(test.i_set.positions(i)).image_flags;
-    }
-    if (tree.stats->any_moved) shift -= tree.image_flags[j];
-    Vector const d = test.displacement(images_.geometry(), i, j, shift);
-    // Of a half list's two rows, that of the lower index is mostly the only one to ask.
-    bool const is_swapped = !test.rules.queries && j < i;
-    bool const asks_both = !test.rules.queries && (!test.rules.halves_by_index() || i == j);
-    for (int turn = 0; turn <= static_cast<int>(asks_both); ++turn) {
-      int const sign = is_swapped == (turn == 0) ? -1 : 1;
-      offer(sign < 0 ? j : i, sign < 0 ? i : j, sign * shift, sign * d);
-    }
-  }
-
-  PLESIO_FUNCTION void offer(int i, int j, Shift const& shift, Vector const& d) {
-    rules::PairTest const& test = args_.test;
-    if (!test.has_row(i) || !test.is_pair(i, j, shift, d)) return;
-    int const entry = test.special_entry(images_.geometry(), i, j, shift);
-    if (entry != no_neighbor) found_.add(i, entry, shift);
+  PLESIO_FUNCTION void test_pair(Seekers const& seekers, int own, int point, Shift const& shift) {
+    find_entries(args_, images_.geometry(), seekers, {seekers.indices[own], point, shift}, found_);
   }
 
   /// The seekers at hand, if they are a tile or one that is no member.
@@ -190,7 +226,6 @@ class PairSeeker {
 
   TreeSearch const& args_;
   int end_task_;
-  /// A bound on what the radii add to the cutoff of either row.
   Combine combine_;
   ImageRange images_;
   FoundEntries<Atomics> found_;

@@ -113,7 +113,8 @@ class VectorLanes {
 
 PLESIO_FLATTEN void search_share(search::TreeSearch const& args, int worker) {
   if (args.work.nearest > 0) {
-    search::NearestSeeker<VectorLanes, HostAtomics>(args, worker).run();
+    using Found = search::Candidates<VectorLanes>;
+    search::NearestSeeker<Found, HostAtomics>(args, worker, {args.work, worker}).run();
   } else {
     search::PairSeeker<VectorLanes, HostAtomics>(args, worker).run();
   }

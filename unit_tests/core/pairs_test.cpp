@@ -171,6 +171,7 @@ TEST_P(EveryPath, SortsRowsByIndexAndShift) {
     EXPECT_GT(expect_exact(gas(triclinic(), 20), 14, options), 20 * 256);
     // Rows that are too long for the sort's scratch memory.
     EXPECT_EQ(expect_exact(gas(triclinic({}), 1100), 30, options), 1100 * 1099);
+    EXPECT_GT(expect_exact(gas(Box::periodic(1, 1, 1), 7), 4.5, options), 7 * 2500);
   }
 }
 

@@ -1,5 +1,6 @@
 // The tree's curve, and the nearest without a cutoff.
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -40,6 +41,25 @@ TEST_P(EveryTree, FindsTheNearestInAPlummerSphere) {
   options.layout = Layout::padded;
   options.capacity = 7;
   EXPECT_EQ(expect_exact(request, options), 7 * 600);
+}
+
+TEST_P(EveryTree, OrdersTheTiesOfACrystalForAnyNumberOfTheNearest) {
+  for (int const count : {1, 30, 88, 89, 300})
+    EXPECT_EQ(expect_exact({crystal(7, 1), no_cutoff}, nearest(count, true)), 343 * count);
+}
+
+TEST_P(EveryTree, TakesNoPortableKernelOnAGpuThatHasNativeOnes) {
+  if (!GetParam().on_gpu) GTEST_SKIP() << "the statistics show the kernels of a CPU";
+  auto const kernels = portable_kernels_of([] {
+    EXPECT_GT(expect_exact({support::grains(3000, 100), support::grain_rules()}, {}), 3000);
+    EXPECT_EQ(expect_exact({support::plummer_sphere(3000), no_cutoff}, nearest(50)), 150000);
+  });
+  for (char const* name :
+       {"plesio::census", "plesio::tree::keys", "plesio::tree::pairs", "plesio::tree::nearest"}) {
+    EXPECT_EQ(std::count(kernels.begin(), kernels.end(), name) > 0,
+              GetParam().kernels == Kernels::portable)
+        << name;
+  }
 }
 
 TEST_P(EveryTree, TakesImagesWhenThereAreFewerParticlesThanTheNearest) {

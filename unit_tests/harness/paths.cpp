@@ -10,6 +10,7 @@
 #endif
 
 #include "harness/each_kernels.hpp"
+#include "harness/watch.hpp"
 #include "spaces/spaces.hpp"
 #include "support/names.hpp"
 #include "support/upload.hpp"
@@ -184,6 +185,10 @@ bool has_tensor_cores() {
 #else
   return false;
 #endif
+}
+
+std::vector<std::string> portable_kernels_of(std::function<void()> const& work) {
+  return watch(work).kernels;
 }
 
 std::vector<Path> all_paths() {

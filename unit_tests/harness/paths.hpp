@@ -79,6 +79,9 @@ inline std::ostream& operator<<(std::ostream& out, Path const& path) { return ou
 /// Whether the native kernels run on a GPU, and were compiled for one with tensor cores.
 bool has_tensor_cores();
 
+/// The names of the kernels that Kokkos launches for `work`.
+std::vector<std::string> portable_kernels_of(std::function<void()> const& work);
+
 /// Every path, also those that cannot run here.
 std::vector<Path> all_paths();
 

@@ -34,7 +34,7 @@ std::string data(std::string const& heading, std::string const& columns,
   return text;
 }
 
-io::Snapshot read(std::string const& text, std::string const& style = "") {
+io::Snapshot read_atoms(std::string const& text, std::string const& style = "") {
   Folder const folder;
   return io::read_snapshot(folder.file("in.data", text), {0, "", style});
 }
@@ -89,9 +89,9 @@ TEST(AtomStyles, AreReadByTheirNameOrTheirHint) {
     std::vector<double> radii;
     if (has('D')) radii = {0.75, 1.25, 1.75};
     if (has('R')) radii.assign(3, 0.25);
-    for (auto const& atoms : {read(data("Atoms # " + name, spelled(columns))),
-                              read(data("Atoms # " + name, spelled(columns) + " 0 -1 2")),
-                              read(data("Atoms # atomic", spelled(columns)), name)}) {
+    for (auto const& atoms : {read_atoms(data("Atoms # " + name, spelled(columns))),
+                              read_atoms(data("Atoms # " + name, spelled(columns) + " 0 -1 2")),
+                              read_atoms(data("Atoms # atomic", spelled(columns)), name)}) {
       SCOPED_TRACE(name);
       EXPECT_EQ(atoms.atom_style, name);
       EXPECT_EQ(atoms.positions, positions());
@@ -109,7 +109,7 @@ TEST(AtomStyles, AreNeverGuessedWrongly) {
     for (std::string const flags : {"", " 0 -1 2"}) {
       SCOPED_TRACE(name + flags);
       try {
-        auto const atoms = read(data("Atoms", spelled(columns) + flags));
+        auto const atoms = read_atoms(data("Atoms", spelled(columns) + flags));
         EXPECT_EQ(atoms.positions, positions());
         EXPECT_TRUE(atoms.types.empty() || atoms.types == (std::vector{1, 2, 2}));
         ++guessed;
@@ -123,22 +123,23 @@ TEST(AtomStyles, AreNeverGuessedWrongly) {
 }
 
 TEST(AtomStyles, FollowWhatElseTheFileSays) {
-  EXPECT_EQ(read(data("Atoms", "T 1 2.5 X", "3 ellipsoids\n")).atom_style, "ellipsoid");
-  EXPECT_EQ(read(data("Atoms # atom_style sphere", "T 1 2.5 X")).atom_style, "sphere");
-  EXPECT_EQ(read(data("Atoms # id mol type charge x y z", "M T 0.5 X")).atom_style, "full");
-  EXPECT_EQ(read(data("Atoms # sphere/kk", "T 1 2.5 X")).atom_style, "sphere");
-  EXPECT_EQ(read(data("Atoms", "T X 0 2.5 0.1"), "hybrid body nparticle 2 tdpd 1").positions.size(),
-            3U);
+  EXPECT_EQ(read_atoms(data("Atoms", "T 1 2.5 X", "3 ellipsoids\n")).atom_style, "ellipsoid");
+  EXPECT_EQ(read_atoms(data("Atoms # atom_style sphere", "T 1 2.5 X")).atom_style, "sphere");
+  EXPECT_EQ(read_atoms(data("Atoms # id mol type charge x y z", "M T 0.5 X")).atom_style, "full");
+  EXPECT_EQ(read_atoms(data("Atoms # sphere/kk", "T 1 2.5 X")).atom_style, "sphere");
+  EXPECT_EQ(
+      read_atoms(data("Atoms", "T X 0 2.5 0.1"), "hybrid body nparticle 2 tdpd 1").positions.size(),
+      3U);
 }
 
 TEST(AtomStyles, GiveOnlyWhatTwoThatFitAgreeOn) {
-  auto const charges = read(data("Atoms", "1 T X"));
+  auto const charges = read_atoms(data("Atoms", "1 T X"));
   EXPECT_EQ(charges.atom_style, "molecular or charge");
   EXPECT_EQ(charges.positions, positions());
   EXPECT_TRUE(charges.types.empty() && charges.molecules.empty());
-  EXPECT_EQ(read(data("Atoms", "T T X")).types, (std::vector{1, 2, 2}));
+  EXPECT_EQ(read_atoms(data("Atoms", "T T X")).types, (std::vector{1, 2, 2}));
 
-  auto const spheres = read(data("Atoms", "T 1 2.5 X"));
+  auto const spheres = read_atoms(data("Atoms", "T 1 2.5 X"));
   EXPECT_EQ(spheres.atom_style, "full or sphere");
   EXPECT_TRUE(spheres.types.empty() && spheres.molecules.empty());
 }
@@ -146,7 +147,7 @@ TEST(AtomStyles, GiveOnlyWhatTwoThatFitAgreeOn) {
 TEST(AtomStyles, NameWhatDoesNotFit) {
   auto const fails = [](char const* heading, char const* columns, char const* style,
                         char const* cause) {
-    return refuses([&] { return read(data(heading, columns), style); }, cause);
+    return refuses([&] { return read_atoms(data(heading, columns), style); }, cause);
   };
   EXPECT_TRUE(fails("Atoms", "T 0.5 1 2 X", "", "the image flag '0.500000' is not a whole number"));
   EXPECT_TRUE(
@@ -154,7 +155,8 @@ TEST(AtomStyles, NameWhatDoesNotFit) {
   EXPECT_TRUE(fails("Atoms # jelly", "T X", "", "'jelly' is none of LAMMPS's atom styles"));
   EXPECT_TRUE(fails("Atoms", "T X", "jelly", "'jelly' is none of amoeba, angle"));
   EXPECT_TRUE(fails("Atoms", "T X", "sphere", "but found 5, in the atom style 'sphere'"));
-  EXPECT_TRUE(refuses([] { return read("1\n\nH 0 0 0\n", "full"); }, "not a LAMMPS data file"));
+  EXPECT_TRUE(
+      refuses([] { return read_atoms("1\n\nH 0 0 0\n", "full"); }, "not a LAMMPS data file"));
 }
 
 }  // namespace

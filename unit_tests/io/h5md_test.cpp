@@ -33,7 +33,7 @@ Node add_periodic_box(Node const& group) {
 }
 
 /// Reads a file whose one particle group `fill` writes.
-io::Snapshot read(std::function<void(Node const&)> const& fill, int frame = 0) {
+io::Snapshot read_h5md(std::function<void(Node const&)> const& fill, int frame = 0) {
   Folder const folder;
   detail::io::hdf5::write_file(folder.path("in"), [&](Node const& root) {
     fill(root.add_group("particles").add_group("all"));
@@ -42,7 +42,7 @@ io::Snapshot read(std::function<void(Node const&)> const& fill, int frame = 0) {
 }
 
 TEST(H5md, ReadsPlainDatasetsInTwoDimensions) {
-  auto const snapshot = read([](Node const& group) {
+  auto const snapshot = read_h5md([](Node const& group) {
     add_values(group, "position", {2, 2}, {1, 2, 3, 4});
     add_values(add_box(group, {"periodic", "none"}), "edges", {2}, {5, 6});
   });
@@ -57,8 +57,8 @@ TEST(H5md, TellsThreeFramesOfEdgesFromOneMatrix) {
     add_values(group.add_group("position"), "value", {3, 1, 3});
     add_values(add_periodic_box(group).add_group("edges"), "value", {3, 3}, {1, 2, 3, 4, 5, 6});
   };
-  EXPECT_EQ(read(fill, 1).box.vector(1), (Vector{0, 5, 0}));
-  EXPECT_TRUE(refuses([&] { return read(fill, 3); }, "no frame 3: the file has 3"));
+  EXPECT_EQ(read_h5md(fill, 1).box.vector(1), (Vector{0, 5, 0}));
+  EXPECT_TRUE(refuses([&] { return read_h5md(fill, 3); }, "no frame 3: the file has 3"));
 }
 
 /// Reads `frame` of two frames of gzipped floats in chunks of 4 particles, of which only the first
@@ -106,7 +106,7 @@ TEST(H5md, ReadsCompressedFloatsOnlyAsFarAsTheyWereWritten) {
 }
 
 TEST(H5md, KeepsANanThatIsNotPadding) {
-  auto const snapshot = read([](Node const& group) {
+  auto const snapshot = read_h5md([](Node const& group) {
     add_values(group, "position", {3, 3}, {0, 0, 0, NAN, NAN, NAN, NAN, NAN, NAN});
     add_values(group, "species", {3}, {1, 1, NAN});
     add_box(group, {"none", "none", "none"});
@@ -117,7 +117,7 @@ TEST(H5md, KeepsANanThatIsNotPadding) {
 
 TEST(H5md, NamesWhatIsWrongWithThePositions) {
   auto const shaped = [](Shape const& shape) {
-    return read([&](Node const& group) {
+    return read_h5md([&](Node const& group) {
       add_values(group.add_group("position"), "value", shape);
       add_values(add_periodic_box(group), "edges", {3});
     });
@@ -127,10 +127,10 @@ TEST(H5md, NamesWhatIsWrongWithThePositions) {
   EXPECT_TRUE(refuses([&] { return shaped({5, 3}); }, "expected [frames, particles, 3]"));
   EXPECT_TRUE(refuses([&] { return shaped({}); }, "value has the wrong shape []"));
   EXPECT_TRUE(
-      refuses([] { return read([](Node const&) {}); }, "/particles/all/position is missing"));
+      refuses([] { return read_h5md([](Node const&) {}); }, "/particles/all/position is missing"));
   EXPECT_TRUE(refuses(
       [] {
-        return read([](Node const& group) { static_cast<void>(group.add_group("position")); });
+        return read_h5md([](Node const& group) { static_cast<void>(group.add_group("position")); });
       },
       "/particles/all/position/value is missing"));
 }
@@ -166,7 +166,7 @@ TEST(H5md, NamesWhatIsWrongWithTheBox) {
       add_values(group, "position", {2, 3});
       bad.first(group);
     };
-    EXPECT_TRUE(refuses([&] { return read(fill); }, bad.second));
+    EXPECT_TRUE(refuses([&] { return read_h5md(fill); }, bad.second));
   }
 }
 

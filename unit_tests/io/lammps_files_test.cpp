@@ -11,7 +11,7 @@
 namespace plesio::test {
 namespace {
 
-io::Snapshot read(std::string const& text, std::int64_t frame = 0) {
+io::Snapshot read_lammps(std::string const& text, std::int64_t frame = 0) {
   Folder const folder;
   return io::read_snapshot(folder.file("input", text), {frame, {}});
 }
@@ -38,7 +38,7 @@ std::string full_data() {
 TEST(LammpsData, GivesAtomsInTheOrderOfTheirIds) {
   auto const crlf = "\xEF\xBB\xBF" + replaced(replaced(full_data(), "\n", " \r\n"), " ", "\t");
   for (auto const& text : {full_data(), crlf, replaced(full_data(), "# full", "")}) {
-    auto const snapshot = read(text);
+    auto const snapshot = read_lammps(text);
     EXPECT_EQ(snapshot.ids, (std::vector<std::int64_t>{4, 30, 5000000000}));
     EXPECT_TRUE(snapshot.positions == (std::vector<Vector>{{2, 2, 2}, {3, 3, 3}, {1, 2, 3}}));
     EXPECT_TRUE(snapshot.velocities == (std::vector<Vector>{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}));
@@ -53,8 +53,8 @@ TEST(LammpsData, GivesAtomsInTheOrderOfTheirIds) {
 
 TEST(LammpsData, TellsTheStyleFromTheHintOrTheColumns) {
   auto const style = [](std::string const& heading, std::array<char const*, 3> const& middle) {
-    auto const snapshot = read(data(heading + "\n\n1 " + middle[0] + " 1 2 3\n2 " + middle[1] +
-                                    " 1 2 3\n3 " + middle[2] + " 4 5 6\n"));
+    auto const snapshot = read_lammps(data(heading + "\n\n1 " + middle[0] + " 1 2 3\n2 " +
+                                           middle[1] + " 1 2 3\n3 " + middle[2] + " 4 5 6\n"));
     EXPECT_TRUE(snapshot.positions.back() == (Vector{4, 5, 6}));
     return std::pair{snapshot.types, snapshot.molecules.size()};
   };
@@ -71,7 +71,7 @@ TEST(LammpsData, TellsTheStyleFromTheHintOrTheColumns) {
 
 TEST(LammpsData, NamesWhatIsWrong) {
   auto const broken = [](char const* pattern, char const* replacement, char const* cause) {
-    return refuses([&] { return read(replaced(full_data(), pattern, replacement)); }, cause);
+    return refuses([&] { return read_lammps(replaced(full_data(), pattern, replacement)); }, cause);
   };
   EXPECT_TRUE(broken("3 atoms", "1000000000 atoms",
                      "line 3: the header counts 1000000000 atoms, but the file has 3"));
@@ -84,7 +84,7 @@ TEST(LammpsData, NamesWhatIsWrong) {
   EXPECT_TRUE(broken("3 3 3 0", "3 nan 3 0", "'nan' is NaN or infinite"));
   EXPECT_TRUE(broken("-1 9 xlo xhi", "", "2 numbers and 'xlo xhi'"));
   EXPECT_TRUE(broken("0 8 ylo", "8 0 ylo", "'ylo yhi' do not rise"));
-  EXPECT_TRUE(refuses([] { return read(full_data(), 1); }, "no frame 1: the file has 1"));
+  EXPECT_TRUE(refuses([] { return read_lammps(full_data(), 1); }, "no frame 1: the file has 1"));
 }
 
 std::string frame(std::string const& box, std::string const& atoms) {
@@ -95,7 +95,8 @@ std::string frame(std::string const& box, std::string const& atoms) {
 TEST(LammpsDump, UndoesTheBoundsAndTheScalingOfATriclinicBox) {
   for (auto const* box : {"xy xz yz pp pp fm\n-1 11 2\n-1 8 -2\n0 4 -1\n",
                           "abc origin pp pp ss\n8 0 0 1\n2 8 0 0\n-2 -1 4 0\n"}) {
-    auto const snapshot = read(frame(box, "zs mol xs ys type id\n0.5 3 0.25 1 2 9\n0 4 0 0 1 2\n"));
+    auto const snapshot =
+        read_lammps(frame(box, "zs mol xs ys type id\n0.5 3 0.25 1 2 9\n0 4 0 0 1 2\n"));
     EXPECT_TRUE(snapshot.box.vector(0) == (Vector{8, 0, 0}));
     EXPECT_TRUE(snapshot.box.vector(2) == (Vector{-2, -1, 4}));
     EXPECT_TRUE(snapshot.box.is_periodic(1) && !snapshot.box.is_periodic(2));
@@ -112,7 +113,7 @@ std::string two_frames() {
 }
 
 TEST(LammpsDump, GivesAnyFrameOrEachInTurn) {
-  EXPECT_EQ(read(two_frames(), 1).positions[1][0], -7);
+  EXPECT_EQ(read_lammps(two_frames(), 1).positions[1][0], -7);
   Folder const folder;
   std::vector<double> seen;
   io::for_each_frame(folder.file("dump", two_frames()), "", [&](auto const& snapshot, double done) {
@@ -128,14 +129,15 @@ TEST(LammpsDump, ReadsOneFrameInManySpellings) {
         "# by hand\n" + replaced(clean, "\n", " # note\n# more\n"),
         replaced(clean, "ITEM: ATOMS[^]*",
                  "Item: Atoms Z q Y X ID\n2 0 2 0.25D+01 2\n1 0 1 1 1\n")}) {
-    EXPECT_EQ(read(text).positions, (std::vector<Vector>{{1, 1, 1}, {2.5, 2, 2}})) << text;
-    EXPECT_EQ(read(text).box.vector(1), (Vector{0, 5, 0}));
+    EXPECT_EQ(read_lammps(text).positions, (std::vector<Vector>{{1, 1, 1}, {2.5, 2, 2}})) << text;
+    EXPECT_EQ(read_lammps(text).box.vector(1), (Vector{0, 5, 0}));
   }
 }
 
 TEST(LammpsDump, NamesWhatIsWrong) {
   auto const broken = [](char const* pattern, char const* replacement, char const* cause) {
-    return refuses([&] { return read(replaced(two_frames(), pattern, replacement)); }, cause);
+    return refuses([&] { return read_lammps(replaced(two_frames(), pattern, replacement)); },
+                   cause);
   };
   EXPECT_TRUE(broken("ATOMS\n2", "ATOMS\n3", "line 14: the frame is cut off after 2 of its 3"));
   EXPECT_TRUE(broken("ATOMS\n2", "ATOMS\n1000000000", "cut off after 2 of its 1000000000"));
@@ -146,39 +148,39 @@ TEST(LammpsDump, NamesWhatIsWrong) {
   EXPECT_TRUE(broken("2 2 2", "2 2", "expected 3 columns, but found 2"));
   EXPECT_TRUE(broken("0 5\nITEM[^]*", "", "cut off within a frame's header"));
   EXPECT_TRUE(broken("OF ATOMS", "OF ENTRIES", "does not belong in a dump of atoms"));
-  EXPECT_TRUE(refuses([] { return read(two_frames(), 2); }, "no frame 2: the file has 2"));
+  EXPECT_TRUE(refuses([] { return read_lammps(two_frames(), 2); }, "no frame 2: the file has 2"));
 }
 
 TEST(LammpsDump, TakesEachCoordinateAsItComes) {
   auto const* const box = "pp pp pp\n0 5\n0 5\n1 5\n";
-  EXPECT_EQ(read(frame(box, "xu yu zs\n7 8 0.5\n1 1 0\n")).positions,
+  EXPECT_EQ(read_lammps(frame(box, "xu yu zs\n7 8 0.5\n1 1 0\n")).positions,
             (std::vector<Vector>{{7, 8, 3}, {1, 1, 1}}));
-  auto const flat = read(frame(box, "xs y vz\n0.2 2 9\n0.4 3 9\n"));
+  auto const flat = read_lammps(frame(box, "xs y vz\n0.2 2 9\n0.4 3 9\n"));
   EXPECT_EQ(flat.positions, (std::vector<Vector>{{1, 2, 0}, {2, 3, 0}}));
   EXPECT_TRUE(flat.box.is_periodic(1) && !flat.box.is_periodic(2));
 
   auto const tilted = [](char const* xz) {
-    return read(frame(std::string("xy xz yz pp pp pp\n0 9 1\n0 5 ") + xz + "\n0 5 0\n",
-                      "xu yu z\n7 8 1\n1 1 0\n"));
+    return read_lammps(frame(std::string("xy xz yz pp pp pp\n0 9 1\n0 5 ") + xz + "\n0 5 0\n",
+                             "xu yu z\n7 8 1\n1 1 0\n"));
   };
   EXPECT_EQ(tilted("0").positions.front(), (Vector{7, 8, 1}));
   EXPECT_TRUE(refuses([&] { return tilted("2"); }, "must all be of one kind"));
 }
 
 TEST(LammpsDump, KeepsItsUnitForLaterFrames) {
-  EXPECT_EQ(read(replaced(two_frames(), "lj", "metal"), 1).unit, "Angstrom");
+  EXPECT_EQ(read_lammps(replaced(two_frames(), "lj", "metal"), 1).unit, "Angstrom");
 }
 
 TEST(LammpsDump, IsRefusedIfItEndsWithinANumber) {
   auto const text = frame("pp pp pp\n0 5\n0 5\n0 5\n", "x y z\n1 1 1\n2 2 2.5");
-  EXPECT_TRUE(refuses([&] { return read(text); }, "line 11: the file ends within '2.5'"));
-  EXPECT_EQ(read(text + " ").positions.back()[2], 2.5);
+  EXPECT_TRUE(refuses([&] { return read_lammps(text); }, "line 11: the file ends within '2.5'"));
+  EXPECT_EQ(read_lammps(text + " ").positions.back()[2], 2.5);
 }
 
 TEST(LammpsData, IsInTwoDimensionsWithoutBoundsAlongZ) {
   auto const text = replaced(data("Atoms\n\n1 1 1 2 0\n2 1 3 4 0\n3 2 5 6 0"), ".*zhi", "");
-  EXPECT_TRUE(read(text).box.is_periodic(1) && !read(text).box.is_periodic(2));
-  EXPECT_TRUE(refuses([&] { return read(text + "7"); }, "the header needs 'zlo zhi'"));
+  EXPECT_TRUE(read_lammps(text).box.is_periodic(1) && !read_lammps(text).box.is_periodic(2));
+  EXPECT_TRUE(refuses([&] { return read_lammps(text + "7"); }, "the header needs 'zlo zhi'"));
 }
 
 }  // namespace

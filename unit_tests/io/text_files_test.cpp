@@ -13,7 +13,7 @@ namespace {
 
 using Names = std::map<int, std::string>;
 
-io::Snapshot read(std::string const& text, io::Selection const& selection = {}) {
+io::Snapshot read_text(std::string const& text, io::Selection const& selection = {}) {
   Folder const folder;
   return io::read_snapshot(folder.file("input", text), selection);
 }
@@ -43,23 +43,23 @@ TEST(Species, HaveOneNumberingForAWholeFile) {
     io::for_each_frame(folder.file("input", text), {},
                        [&](auto const& frame, double) { types.push_back(frame.types); });
     EXPECT_EQ(types, expected);
-    EXPECT_EQ(read(text, {2, {}}).types, expected[2]);
-    EXPECT_EQ(read(text, {2, {}}).species, (Names{{1, "H"}, {2, "O"}, {3, "C"}, {4, "N"}}));
+    EXPECT_EQ(read_text(text, {2, {}}).types, expected[2]);
+    EXPECT_EQ(read_text(text, {2, {}}).species, (Names{{1, "H"}, {2, "O"}, {3, "C"}, {4, "N"}}));
   }
 }
 
 TEST(Species, NameTypesThatAreNumbers) {
-  auto const numbers = read(xyz("Z:I:1", "118", "26"));
+  auto const numbers = read_text(xyz("Z:I:1", "118", "26"));
   EXPECT_EQ(numbers.types, (std::vector{118, 26}));
   EXPECT_EQ(numbers.species, (Names{{26, "Fe"}, {118, "Og"}}));
   for (auto const& text :
        {xyz("species:S:1:type:I:1", "C 10", "C 2"), dump("element type", "C 10", "C 2")}) {
-    EXPECT_EQ(read(text).types, (std::vector{10, 2}));
-    EXPECT_EQ(read(text).species, (Names{{2, "C"}, {10, "C"}}));
+    EXPECT_EQ(read_text(text).types, (std::vector{10, 2}));
+    EXPECT_EQ(read_text(text).species, (Names{{2, "C"}, {10, "C"}}));
   }
-  EXPECT_EQ(read(dump("element type", "C 1", "H 1")).species, Names());
-  EXPECT_EQ(read("t\n\n1 atoms\n2 atom types\n0 1 xlo xhi\n0 1 ylo yhi\n0 1 zlo zhi\n\n"
-                 "Atom Type Labels\n\n1 OW\n2 HW\n\nAtoms\n\n1 HW 0 0 0\n")
+  EXPECT_EQ(read_text(dump("element type", "C 1", "H 1")).species, Names());
+  EXPECT_EQ(read_text("t\n\n1 atoms\n2 atom types\n0 1 xlo xhi\n0 1 ylo yhi\n0 1 zlo zhi\n\n"
+                      "Atom Type Labels\n\n1 OW\n2 HW\n\nAtoms\n\n1 HW 0 0 0\n")
                 .species,
             (Names{{1, "OW"}, {2, "HW"}}));
 }
@@ -70,11 +70,11 @@ TEST(Periodicity, MayBeSelected) {
   for (auto const& text :
        {dump("id", "1", "2"), std::string("1\nLattice=\"0 0 0 0 6 0 0 0 0\" pbc=F\nH 0 0 0\n"),
         std::string("t\n\n0 5 xlo xhi\n0 6 ylo yhi\n0 7 zlo zhi\n")}) {
-    Box const box = read(text, selection).box;
+    Box const box = read_text(text, selection).box;
     EXPECT_TRUE(!box.is_periodic(0) && box.is_periodic(1) && !box.is_periodic(2)) << text;
     EXPECT_EQ(box.vector(1), (Vector{0, 6, 0}));
   }
-  EXPECT_TRUE(refuses([&] { return read("1\n\nH 0 0 0\n", selection); }, "no box along y"));
+  EXPECT_TRUE(refuses([&] { return read_text("1\n\nH 0 0 0\n", selection); }, "no box along y"));
 }
 
 std::string gzipped(std::string const& text) {
@@ -90,18 +90,18 @@ TEST(Gzip, GivesWhatThePlainFileDoes) {
   for (int n = 0; n < 3000; ++n) text += dump("id", "2", std::to_string(3 + n).c_str());
   // LAMMPS appends to a gzipped dump in pieces of their own.
   auto const packed = gzipped(text) + gzipped(dump("id", "9", "8"));
-  EXPECT_EQ(read(packed, {2999, {}}).ids, (std::vector<std::int64_t>{2, 3002}));
-  EXPECT_EQ(read(packed, {3000, {}}).ids, (std::vector<std::int64_t>{8, 9}));
+  EXPECT_EQ(read_text(packed, {2999, {}}).ids, (std::vector<std::int64_t>{2, 3002}));
+  EXPECT_EQ(read_text(packed, {3000, {}}).ids, (std::vector<std::int64_t>{8, 9}));
 }
 
 TEST(Gzip, IsRefusedIfCutOffOrDamaged) {
   auto packed = gzipped("1\n\nH 0 0 1.23456789");
   for (std::size_t const missing : {1, 9, 12}) {
-    EXPECT_TRUE(refuses([&] { return read(packed.substr(0, packed.size() - missing)); },
+    EXPECT_TRUE(refuses([&] { return read_text(packed.substr(0, packed.size() - missing)); },
                         "the gzipped file is cut off or damaged"));
   }
   ++packed[packed.size() - 6];
-  EXPECT_TRUE(refuses([&] { return read(packed); }, "cut off or damaged"));
+  EXPECT_TRUE(refuses([&] { return read_text(packed); }, "cut off or damaged"));
 }
 
 }  // namespace

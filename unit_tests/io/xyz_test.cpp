@@ -6,7 +6,7 @@
 namespace plesio::test {
 namespace {
 
-io::Snapshot read(std::string const& text, int frame = 0) {
+io::Snapshot read_xyz(std::string const& text, int frame = 0) {
   Folder const folder;
   return io::read_snapshot(folder.file("in.xyz", text), {frame, {}});
 }
@@ -33,7 +33,7 @@ note="it's \"Lattice=1\"" flag )" +
   };
   for (auto const& text : spellings) {
     SCOPED_TRACE(text);
-    auto const snapshot = read(text);
+    auto const snapshot = read_xyz(text);
     EXPECT_EQ(snapshot.positions, (std::vector<Vector>{{1, 2.5, -3}, {0.125, 5, 600}}));
     EXPECT_EQ(snapshot.box.vector(2), (Vector{-3, 1.5, 10}));
     EXPECT_EQ(periodicity(snapshot.box), (Triple<bool>{true, true, true}));
@@ -41,7 +41,7 @@ note="it's \"Lattice=1\"" flag )" +
 }
 
 TEST(Xyz, TakesFreeTextForAnOpenBox) {
-  auto const snapshot = read("1\nArgon, it's step 5: E = -1.5 \"unclosed [\nAr 1 2 3 0.5\n");
+  auto const snapshot = read_xyz("1\nArgon, it's step 5: E = -1.5 \"unclosed [\nAr 1 2 3 0.5\n");
   EXPECT_EQ(snapshot.positions, (std::vector<Vector>{{1, 2, 3}}));
   EXPECT_EQ(periodicity(snapshot.box), Triple<bool>{});
 }
@@ -49,11 +49,11 @@ TEST(Xyz, TakesFreeTextForAnOpenBox) {
 TEST(Xyz, SelectsAmongFramesOfDifferentSizes) {
   std::string const text =
       "2\n\nH 0 0 0\nH 1 1 1\n0\n\n1\nLattice=\"4 0 0 0 0 0 0 0 4\" pbc=\"T F T\"\nO 7 8 9\n";
-  EXPECT_EQ(read(text, 1).positions.size(), 0U);
-  EXPECT_EQ(read(text, 2).positions, (std::vector<Vector>{{7, 8, 9}}));
-  EXPECT_EQ(periodicity(read(text, 2).box), (Triple<bool>{true, false, true}));
-  EXPECT_TRUE(refuses([&] { return read(text, 3); }, "no frame 3: the file has 3"));
-  EXPECT_TRUE(refuses([&] { return read(text, -1); }, "frame -1 is negative"));
+  EXPECT_EQ(read_xyz(text, 1).positions.size(), 0U);
+  EXPECT_EQ(read_xyz(text, 2).positions, (std::vector<Vector>{{7, 8, 9}}));
+  EXPECT_EQ(periodicity(read_xyz(text, 2).box), (Triple<bool>{true, false, true}));
+  EXPECT_TRUE(refuses([&] { return read_xyz(text, 3); }, "no frame 3: the file has 3"));
+  EXPECT_TRUE(refuses([&] { return read_xyz(text, -1); }, "frame -1 is negative"));
 }
 
 TEST(Xyz, FindsItsKeysAmongOthers) {
@@ -63,23 +63,24 @@ TEST(Xyz, FindsItsKeysAmongOthers) {
         R"(pbc="T F T" dir="D:\")", R"(lattice="1 0 0 0 1 0 0 0 1" PBC=F pbc="T F T" Pbc=T)",
         R"(properties="a:b" Properties=species:S:1:pos:R:3 properties=x pbc="T F T")",
         R"(properties=hard pbc="T F T")"}) {
-    auto const snapshot = read(("1\n" + lattice).append(others).append("\nAr 1 2 3\n"));
+    auto const snapshot = read_xyz(("1\n" + lattice).append(others).append("\nAr 1 2 3\n"));
     EXPECT_EQ(periodicity(snapshot.box), (Triple<bool>{true, false, true})) << others;
     EXPECT_EQ(snapshot.box.vector(2), (Vector{0, 0, 7})) << others;
   }
   for (std::string const keys : {"lattice=fcc", "lattice=3.6", R"(Lattice="0 0 0 0 0 0 0 0 0")"}) {
-    EXPECT_EQ(periodicity(read("1\n" + keys + "\nAr 1 2 3\n").box), Triple<bool>{}) << keys;
+    EXPECT_EQ(periodicity(read_xyz("1\n" + keys + "\nAr 1 2 3\n").box), Triple<bool>{}) << keys;
   }
 }
 
 TEST(Xyz, ReadsWhatFollowsTheParticles) {
   std::string const qm9 =
       "2\ngdb 5\t1.5\nC 1.5*^-3 0 0 -0.1\nO 0 0 1 0.1\n2100.5\nC#O\tC#O\nInChI=1S\n";
-  EXPECT_EQ(read(qm9 + qm9, 1).positions, (std::vector<Vector>{{0.0015, 0, 0}, {0, 0, 1}}));
-  EXPECT_TRUE(refuses([&] { return read("1" + qm9.substr(1)); }, "line 4: expected the particle"));
+  EXPECT_EQ(read_xyz(qm9 + qm9, 1).positions, (std::vector<Vector>{{0.0015, 0, 0}, {0, 0, 1}}));
+  EXPECT_TRUE(
+      refuses([&] { return read_xyz("1" + qm9.substr(1)); }, "line 4: expected the particle"));
 
   std::string const slab = "1\n\nAr 1 2 3\nVEC1 4 0 0\nVEC2 1 5 0\n";
-  auto const second = read(slab + slab, 1);
+  auto const second = read_xyz(slab + slab, 1);
   EXPECT_EQ(second.positions.size(), 1U);
   EXPECT_EQ(second.box.vector(1), (Vector{1, 5, 0}));
   EXPECT_EQ(periodicity(second.box), (Triple<bool>{true, true, false}));
@@ -88,12 +89,12 @@ TEST(Xyz, ReadsWhatFollowsTheParticles) {
 TEST(Xyz, ReadsTwoDimensions) {
   std::string const lattice = R"(Lattice="9 0 0 0 8 0 0 0 1" )";
   for (auto const& keys : {lattice, lattice + "Properties=species:S:1:pos:R:2"}) {
-    auto const snapshot = read("2\n" + keys + "\nA 1 2\nB 3 4\n");
+    auto const snapshot = read_xyz("2\n" + keys + "\nA 1 2\nB 3 4\n");
     EXPECT_EQ(snapshot.positions, (std::vector<Vector>{{1, 2, 0}, {3, 4, 0}}));
     EXPECT_EQ(periodicity(snapshot.box), (Triple<bool>{true, true, false}));
   }
-  EXPECT_TRUE(refuses([] { return read("2\n\n1 2 3\n4 5 6\n"); }, "expected 4 columns"));
-  EXPECT_TRUE(refuses([] { return read("2\n\nA 1 2\nB 3 4 5\n"); }, "expected 3 columns"));
+  EXPECT_TRUE(refuses([] { return read_xyz("2\n\n1 2 3\n4 5 6\n"); }, "expected 4 columns"));
+  EXPECT_TRUE(refuses([] { return read_xyz("2\n\nA 1 2\nB 3 4 5\n"); }, "expected 3 columns"));
 }
 
 TEST(Xyz, NamesTheLineAndTheCause) {
@@ -119,7 +120,8 @@ TEST(Xyz, NamesTheLineAndTheCause) {
        "1",
        "UTF-16"},
   };
-  for (auto const& bad : cases) EXPECT_TRUE(refuses([&] { return read(bad.first); }, bad.second));
+  for (auto const& bad : cases)
+    EXPECT_TRUE(refuses([&] { return read_xyz(bad.first); }, bad.second));
 }
 
 }  // namespace

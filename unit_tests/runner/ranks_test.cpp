@@ -13,8 +13,6 @@
 namespace plesio::test {
 namespace {
 
-constexpr char const* liquid = PLESIO_SOURCE_DIR "/examples/data/liquid.h5md";
-
 std::string on(int ranks) {
   return "timeout 300 " + shell_word(PLESIO_MPIEXEC) + " " + std::to_string(ranks) + " ";
 }

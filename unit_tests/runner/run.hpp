@@ -16,6 +16,8 @@
 
 namespace plesio::test {
 
+inline constexpr char const* liquid = PLESIO_SOURCE_DIR "/examples/data/liquid.h5md";
+
 struct Outcome {
   int status;
   std::string out;

@@ -7,8 +7,6 @@
 namespace plesio::test {
 namespace {
 
-constexpr char const* liquid = PLESIO_SOURCE_DIR "/examples/data/liquid.h5md";
-
 std::string build_liquid(std::string const& flags) {
   return "build " + shell_word(liquid) + " " + flags;
 }
