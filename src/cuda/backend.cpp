@@ -121,7 +121,9 @@ class NativeBackend final : public search::Backend {
                        std::int64_t{kernels::sorting_team} * rows.size, queue, rows);
     }
     if (totals.max_count > kernels::short_row) sort(kernels::sort_medium_rows[variant]);
-    if (totals.max_count > kernels::medium_row) sort(kernels::sort_long_rows[variant]);
+    if (totals.max_count <= kernels::medium_row) return;
+    launcher_.launch(kernels::sort_long_rows[variant], Grid::cooperative,
+                     launcher_.resident_threads(), queue, {rows, queue.scratch});
   }
 
  private:

@@ -69,6 +69,11 @@ struct ScanParameters {
   search::KernelScratch* scratch;
 };
 
+struct LongSortParameters {
+  search::Rows rows;
+  search::KernelScratch* scratch;
+};
+
 struct CensusParameters {
   Columns columns;
   search::Classifier classifier;
@@ -117,7 +122,7 @@ extern Kernel<search::Rows> const sort_short_rows[2];
 extern Kernel<search::Rows> const sort_short_rows_shifts;
 /// Without shifts, and with them.
 extern Kernel<search::Rows> const sort_medium_rows[2];
-extern Kernel<search::Rows> const sort_long_rows[2];
+extern Kernel<LongSortParameters> const sort_long_rows[2];
 
 extern Kernel<CensusParameters> const take_census;
 /// In both, a warp is a worker.

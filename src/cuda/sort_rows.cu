@@ -1,107 +1,17 @@
-// Sorts each row by index and shift. A warp sorts all but the longest rows in its registers, and
-// short rows without shifts four at a time, since a comparison within a lane is the cheaper one.
+// Sorts all but the longest rows by index and shift. A warp takes short rows without shifts four at
+// a time, since a comparison within a lane is the cheaper one.
 
 #include <plesio/cuda/launch_shape.hpp>
 #include <plesio/detail/bits.hpp>
 
 #include "cuda/kernels.hpp"
 #include "cuda/ptx.cuh"
-#include "cuda/warp_sort.cuh"
-#include "search/sorting.hpp"
+#include "cuda/sort_row.cuh"
 
 namespace plesio::detail::cuda {
 namespace {
 
-using compiled::bin_block_size;
 using compiled::pair_block_size;
-
-/// An entry with its flags moved below its index, so that it sorts by that.
-__device__ unsigned key_of(int entry) { return __funnelshift_l(entry, entry, 2); }
-__device__ int entry_of(unsigned key) { return static_cast<int>(__funnelshift_r(key, key, 2)); }
-
-/// A warp's shared memory, through which sorted keys pass so that lanes write consecutive entries.
-template <class Key, int most>
-struct Exchange {
-  Key keys[most + most / warp_size];
-
-  template <int size>
-  __device__ void stripe(Key (&own)[size]) {
-    if constexpr (size > 1) {
-      auto const at = [&](int n) -> Key& { return keys[n + n / warp_size]; };
-      __syncwarp();
-#pragma unroll
-      for (int k = 0; k < size; ++k) at(lane_index() * size + k) = own[k];
-      __syncwarp();
-#pragma unroll
-      for (int k = 0; k < size; ++k) own[k] = at(k * warp_size + lane_index());
-    }
-  }
-};
-
-/// Moves each shift to the place of its entry. The low half of a key is the place that it had.
-template <int size>
-__device__ void move_shifts(search::RowSegment const& row, std::uint64_t const (&keys)[size]) {
-  search::Rows const& rows = row.rows;
-  for (int a = 0; a < 3; ++a) {
-    auto const component = [&](unsigned k) -> int& {
-      return rows.shifts[row.at(k) * rows.shift_entry_stride + a * rows.shift_axis_stride];
-    };
-    int values[size]{};
-#pragma unroll
-    for (int k = 0; k < size; ++k) {
-      if (k * warp_size + lane_index() < row.count) values[k] = component(keys[k]);
-    }
-    __syncwarp();
-#pragma unroll
-    for (int k = 0; k < size; ++k) {
-      int const n = k * warp_size + lane_index();
-      if (n < row.count) component(n) = values[k];
-    }
-  }
-  __syncwarp();
-}
-
-/// Orders the images of each particle by their shifts, in a row that is sorted by index.
-__device__ __noinline__ void order_images(search::RowSegment const& row) {
-  bool is_ordered = true;
-  for (int n = 1 + lane_index(); n < row.count; n += warp_size) {
-    int const* const entries = row.rows.indices;
-    is_ordered &=
-        index_of(entries[row.at(n)]) != index_of(entries[row.at(n - 1)]) || row.less(n - 1, n);
-  }
-  if (any_lane(!is_ordered))
-    search::bitonic_sort(row, lane_index(), warp_size, [] { __syncwarp(); });
-}
-
-/// Sorts a row of at most `size` entries a lane.
-template <int size, class Key, int most>
-__device__ void sort_row(search::RowSegment const& row, Exchange<Key, most>& exchange) {
-  constexpr bool has_shifts = sizeof(Key) > sizeof(unsigned);
-  constexpr unsigned place_bits = has_shifts ? 32 : 0;
-  if constexpr (size > 1 &&
-                (most == kernels::short_row || size * warp_size > 2 * kernels::short_row)) {
-    if (row.count <= size / 2 * warp_size) return sort_row<size / 2>(row, exchange);
-  }
-  Key keys[size];
-#pragma unroll
-  for (int k = 0; k < size; ++k) {
-    int const n = k * warp_size + lane_index();
-    keys[k] = ~Key{0};
-    if (n >= row.count) continue;
-    keys[k] = Key{key_of(row.rows.indices[row.at(n)])} << place_bits | (has_shifts ? n : 0);
-  }
-  sort_in_registers<warp_size>(keys);
-  exchange.stripe(keys);
-#pragma unroll
-  for (int k = 0; k < size; ++k) {
-    int const n = k * warp_size + lane_index();
-    if (n < row.count) row.rows.indices[row.at(n)] = entry_of(keys[k] >> place_bits);
-  }
-  if constexpr (has_shifts) {
-    move_shifts(row, keys);
-    order_images(row);
-  }
-}
 
 /// Sorts the rows that have more than `least` entries, and at most `most`.
 template <class Key, int least, int most>
@@ -181,51 +91,6 @@ __global__ void __launch_bounds__(pair_block_size)
   }
 }
 
-/// A block takes the long steps of a merge in memory. In place of the short ones, its warps sort
-/// pieces of the row in their registers.
-template <class Key>
-__device__ void sort_in_block(search::RowSegment const& row) {
-  constexpr int warps = bin_block_size / warp_size;
-  constexpr int piece_size = 512;
-  __shared__ Exchange<Key, piece_size> exchange[warps];
-  int const warp = warp_in_block();
-  for (unsigned run = piece_size / 2; run < row.count; run *= 2) {
-    for (unsigned step = run; step >= piece_size; step /= 2) {
-      search::bitonic_step(row, run, step, static_cast<int>(threadIdx.x), bin_block_size);
-      __syncthreads();
-    }
-    for (unsigned first = warp * piece_size; first < row.count; first += warps * piece_size) {
-      search::RowSegment piece = row;
-      piece.first = row.at(first);
-      piece.count = min(row.count - static_cast<int>(first), piece_size);
-      sort_row<piece_size / warp_size>(piece, exchange[warp]);
-    }
-    __syncthreads();
-  }
-}
-
-template <class Key>
-__global__ void __launch_bounds__(bin_block_size)
-    sort_by_blocks(__grid_constant__ search::Rows const rows) {
-  __shared__ unsigned long_rows[bin_block_size / warp_size];
-  ptx::follow_previous_kernel();
-  std::int64_t const blocks = gridDim.x;
-  for (std::int64_t first = blockIdx.x; first < rows.size; first += bin_block_size * blocks) {
-    std::int64_t const own = first + threadIdx.x * blocks;
-    unsigned const found = ballot(own < rows.size && rows.counts[own] > kernels::medium_row);
-    __syncthreads();
-    if (lane_index() == 0) long_rows[threadIdx.x / warp_size] = found;
-    __syncthreads();
-#pragma unroll 1
-    for (int warp = 0; warp < bin_block_size / warp_size; ++warp) {
-      for (unsigned due = long_rows[warp]; due != 0; due &= due - 1) {
-        auto const i = first + (warp * warp_size + lowest_bit(due)) * blocks;
-        sort_in_block<Key>({rows, static_cast<int>(i)});
-      }
-    }
-  }
-}
-
 constexpr auto threads = &toolkit::Tuning::pair_block_size;
 
 }  // namespace
@@ -241,10 +106,5 @@ Kernel<search::Rows> const kernels::sort_medium_rows[2] = {
     {sort_by_warps<unsigned, short_row, medium_row>, {"plesio::sort_medium_rows", threads}},
     {sort_by_warps<std::uint64_t, short_row, medium_row>,
      {"plesio::sort_medium_rows_shifts", threads}}};
-
-Kernel<search::Rows> const kernels::sort_long_rows[2] = {
-    {sort_by_blocks<unsigned>, {"plesio::sort_long_rows", &toolkit::Tuning::bin_block_size}},
-    {sort_by_blocks<std::uint64_t>,
-     {"plesio::sort_long_rows_shifts", &toolkit::Tuning::bin_block_size}}};
 
 }  // namespace plesio::detail::cuda

@@ -285,8 +285,10 @@ __global__ void __launch_bounds__(pair_block_size, PAIR_BLOCKS)
   __shared__ WarpMemory memory[warps];
   ptx::follow_previous_kernel();
   int const warp = warp_in_block();
-  int const task = static_cast<int>(blockIdx.x) * warps + warp;
+  int task = static_cast<int>(blockIdx.x) * warps + warp;
   if (task >= args.work.tasks || !args.is_due()) return;
+  // The rare classes come last among the members. They take longest, and so start first.
+  if (task < args.work.member_tasks) task = args.work.member_tasks - 1 - task;
   if (task == 0) args.announce(Filter::scalar);
   WarpSeeker(args, task, memory[warp]).run();
 }
