@@ -43,7 +43,8 @@ if(PLESIO_ENABLE_CUDA)
     cuda/census.cu cuda/expand.cu
     cuda/expand_shifts.cu cuda/form_bricks.cu cuda/launcher.cpp cuda/pack_bricks.cu
     cuda/plan_tiles.cu cuda/print_kernels.cpp
-    cuda/scan_counts.cu cuda/search_scalar.cu cuda/search_tensor.cu cuda/sort_long_rows.cu
+    cuda/scan_counts.cu cuda/search_scalar.cu cuda/search_sparse.cu cuda/search_tensor.cu
+    cuda/sort_long_rows.cu
     cuda/sort_rows.cu cuda/special_pairs.cu cuda/staged_launcher.cpp cuda/transpose_table.cu
     cuda/tree_nearest.cu cuda/tree_pairs.cu)
   plesio_publish(plesio_cuda cuda PlesioTargets)

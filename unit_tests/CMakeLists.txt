@@ -58,7 +58,7 @@ plesio_host_sources(plesio_tests
           core/ghosts_test.cpp core/history_test.cpp
           core/memory_test.cpp core/masks_test.cpp core/nearest_test.cpp core/pairs_test.cpp
           core/property_test.cpp core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
-          core/division_test.cpp core/sizes_test.cpp core/tree_test.cpp
+          core/division_test.cpp core/sizes_test.cpp core/sparse_cells_test.cpp core/tree_test.cpp
           io/atom_styles_test.cpp io/h5md_test.cpp io/h5md_trajectory_test.cpp
           io/lammps_files_test.cpp io/output_test.cpp io/slice_test.cpp io/text_files_test.cpp
           io/xyz_test.cpp

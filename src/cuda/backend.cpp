@@ -38,14 +38,19 @@ class NativeBackend final : public search::Backend {
               search::SearchOutput const& output) override {
     auto const& by_cutoffs =
         filter == Filter::tensor ? kernels::search_tensor : kernels::search_scalar;
-    PlannedTiles const plans =
-        pass != search::Pass::write ? plan_tiles(queue, args, output) : PlannedTiles{};
     bool const adds_totals = pass != search::Pass::write && output.rows.padded() &&
                              output.is_only_search() && args.test.rules.dropped_levels == 0;
+    search::ListTotals* const totals = adds_totals ? &output.report->found : nullptr;
+    if (args.tries_sparse && pass != search::Pass::write) {
+      launcher_.launch(kernels::search_sparse, Grid::resident, args.i_grid.positions.size, queue,
+                       {args, output, pass, {}, totals});
+    }
+    PlannedTiles const plans =
+        pass != search::Pass::write ? plan_tiles(queue, args, output) : PlannedTiles{};
     // Only the device knows the number of tiles. There may be one for each particle.
     launcher_.launch(by_cutoffs[static_cast<int>(search::cutoffs_of(args.test.rules))],
                      Grid::resident, warp_size * args.i_grid.positions.size, queue,
-                     {args, output, pass, plans, adds_totals ? &output.report->found : nullptr});
+                     {args, output, pass, plans, totals});
     if (pass != search::Pass::write && args.test.rules.dropped_levels != 0) {
       edit_special_pairs(kernels::drop_special, queue, args, output);
     }

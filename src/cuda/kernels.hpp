@@ -96,6 +96,8 @@ extern Kernel<PlanParameters> const plan_tiles;
 /// One for each value of `search::Cutoffs`.
 extern Kernel<SearchParameters> const search_scalar[3];
 extern Kernel<SearchParameters> const search_tensor[3];
+/// It comes before the plans, and says in the report whether it has done the search.
+extern Kernel<SearchParameters> const search_sparse;
 
 /// A warp edits the special pairs of so many rows.
 inline constexpr int special_rows = 16;
@@ -141,6 +143,7 @@ void for_each(Visit const& visit) {
   visit(plan_tiles);
   for (auto const& kernel : search_scalar) visit(kernel);
   for (auto const& kernel : search_tensor) visit(kernel);
+  visit(search_sparse);
   for (auto const& kernel : {drop_special, flag_special}) visit(kernel);
   for (auto const& kernel :
        {expand_csr, expand_table, transpose_table, expand_csr_shifts, expand_table_shifts}) {

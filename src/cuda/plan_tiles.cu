@@ -31,6 +31,7 @@ __global__ void __launch_bounds__(build_block_size, 1024 / build_block_size)
   search::SearchArgs const& args = parameters.args;
   auto const number = static_cast<int>(toolkit::thread_index() / warp_size);
   if (any_lane(parameters.report->deferred || number >= parameters.plans.count)) return;
+  if (args.tries_sparse && any_lane(parameters.report->searched_sparse)) return;
   int const first = number * TileGroup::size;
   int const count = from_lane(min(args.i_grid.stats->tiles - first, +TileGroup::size), 0);
   if (count <= 0) return;

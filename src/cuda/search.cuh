@@ -352,6 +352,7 @@ __global__ void __launch_bounds__(varies ? compiled::ruled_block_size : compiled
   search::Report& report = *parameters.output.report;
   bool const writes = parameters.pass == search::Pass::write;
   if (any_lane(report.deferred || (writes && !parameters.output.fills(Fill::search)))) return;
+  if (args.tries_sparse && !writes && any_lane(report.searched_sparse)) return;
   if (blockIdx.x == 0 && threadIdx.x == 0) {
     report.filter = FloatFilter::name;
     if (writes) report.fill = Fill::search;

@@ -27,8 +27,11 @@ FoundMasks masks_of(Call const& call, Pipeline const& pipeline, search::Rows con
                     std::int64_t pairs) {
   search::Plan const& plan = pipeline.request().plan;
   if (plan.cells.empty()) {
-    return {
-        false, {pipeline.pairs(rows).test, {}, {}, {}, 0}, {{}, {}, {}, call.report, {}}, {}, 0};
+    return {false,
+            {pipeline.pairs(rows).test, {}, {}, {}, 0, false},
+            {{}, {}, {}, call.report, {}},
+            {},
+            0};
   }
   return {true, pipeline.search_args(0), pipeline.search_output(0, rows),
           plan.grids.front().geometry.grid, pairs};
@@ -93,7 +96,8 @@ Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, O
       auto const choice = search::choose_kernels(
           {asked.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
            input.systems.given() && !prunes, rules.radii, rules.kinds, asked.nearest,
-           has_predicate || rules.dropped_levels != 0, input.rules.cutoff == no_cutoff},
+           has_predicate || rules.dropped_levels != 0, input.rules.cutoff == no_cutoff,
+           asked.shifts || rules.special_levels() != 0 || rules.queries || one_grid},
           call.backend.traits());
       Options options = asked;
       options.capacity = capacity_.for_rows(input.rows(asked));

@@ -183,9 +183,12 @@ search::ListedPairs Pipeline::pairs(Rows const& rows) const {
 
 search::SearchArgs Pipeline::search_args(std::size_t n) const {
   search::PlannedSearch const& cells = request_.plan.cells[n];
-  return {test_, workspace_.grids[cells.i_grid].binning.grid.read_only(),
-          workspace_.grids[cells.j_grid].binning.grid.read_only(), workspace_.ids,
-          request_.choice.nearest};
+  return {test_,
+          workspace_.grids[cells.i_grid].binning.grid.read_only(),
+          workspace_.grids[cells.j_grid].binning.grid.read_only(),
+          workspace_.ids,
+          request_.choice.nearest,
+          request_.choice.tries_sparse && cells.i_grid == cells.j_grid};
 }
 
 search::SearchOutput Pipeline::search_output(std::size_t n, Rows const& rows) const {

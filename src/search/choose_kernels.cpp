@@ -23,14 +23,23 @@ Filter choose_filter(RequestTraits const& request, DeviceTraits const& device) {
   return tensor ? Filter::tensor : Filter::scalar;
 }
 
+bool tries_sparse(RequestTraits const& request, DeviceTraits const& device) {
+  // With fewer, another launch would show in the time of a dense system.
+  constexpr int fewest_particles = 1 << 16;
+  return device.family == Family::cuda && request.particles >= fewest_particles &&
+         !request.is_batch && !request.needs_tiles && request.nearest == 0 &&
+         (request.has_radii || request.kinds <= 1);
+}
+
 }  // namespace
 
 KernelChoice choose_kernels(RequestTraits const& request, DeviceTraits const& device) {
   Algorithm const algorithm = choose_algorithm(request, device);
-  if (algorithm != Algorithm::binned) return {algorithm, Filter::none, 0};
+  if (algorithm != Algorithm::binned) return {algorithm, Filter::none, 0, false};
   bool const thins = device.family != Family::portable && !request.removes_later &&
                      !request.has_radii && request.kinds <= 1;
-  return {Algorithm::binned, choose_filter(request, device), thins ? request.nearest : 0};
+  return {Algorithm::binned, choose_filter(request, device), thins ? request.nearest : 0,
+          tries_sparse(request, device)};
 }
 
 }  // namespace plesio::detail::search

@@ -31,6 +31,8 @@ struct RequestTraits {
   /// Whether a predicate or a rule for special partners removes pairs after the search.
   bool removes_later;
   bool lacks_cutoff;
+  /// Whether shifts, special partners, queries or a compact list need the records of whole tiles.
+  bool needs_tiles;
 };
 
 struct KernelChoice {
@@ -39,6 +41,8 @@ struct KernelChoice {
   Filter filter;
   /// See `SearchArgs::nearest`.
   int nearest;
+  /// Whether a thread takes each row, should the cells turn out to hold few particles.
+  bool tries_sparse;
 };
 
 /// The filter on tensor cores has one column for each kind's cutoff.

@@ -62,6 +62,8 @@ struct Report {
   /// Set if binning stopped, because it would take long and the list may not fit anyway, or because
   /// its `Gate` was closed. The kernels after it then do nothing.
   bool deferred;
+  /// Whether the kernel for sparse cells has done the search at hand.
+  bool searched_sparse;
   RadiusCheck radii;
   Filter filter;
   Fill fill;

@@ -42,6 +42,8 @@ struct SearchArgs {
   IdTable ids;
   /// If positive, the search may leave out what is certain not to be among so many of the nearest.
   int nearest;
+  /// See `KernelChoice`.
+  bool tries_sparse;
 
   [[nodiscard]] PLESIO_FUNCTION bool has_one_grid() const { return i_grid.stats == j_grid.stats; }
 

@@ -58,6 +58,23 @@ TEST(ChooseKernels, KeepsTensorCoresForAllButLargeTablesOfCutoffs) {
   EXPECT_EQ(choose_kernels(request, hopper).filter, Filter::tensor);
 }
 
+TEST(ChooseKernels, TriesTheKernelForSparseCellsOnLargeSystemsWithPlainLists) {
+  auto const large = request_for(1 << 16);
+  EXPECT_TRUE(choose_kernels(large, hopper).tries_sparse);
+  EXPECT_FALSE(choose_kernels(large, portable_gpu).tries_sparse);
+  EXPECT_FALSE(choose_kernels(request_for(50000), hopper).tries_sparse);
+  for (auto const flag : {&RequestTraits::is_batch, &RequestTraits::needs_tiles}) {
+    auto request = large;
+    request.*flag = true;
+    EXPECT_FALSE(choose_kernels(request, hopper).tries_sparse);
+  }
+  auto request = large;
+  request.kinds = 2;
+  EXPECT_FALSE(choose_kernels(request, hopper).tries_sparse);
+  request.has_radii = true;
+  EXPECT_TRUE(choose_kernels(request, hopper).tries_sparse);
+}
+
 TEST(ChooseKernels, ThinsRowsOnlyIfNothingIsRemovedFromThemLater) {
   auto request = request_for(5000);
   request.nearest = 12;

@@ -105,7 +105,7 @@ void expect_fast_path(Path const& path, Request const& request, Options const& o
   if (options.capacity == 0) {
     EXPECT_EQ(ran.fill, Fill::masks);
   }
-  if (path.kernels == Kernels::portable) {
+  if (path.kernels == Kernels::portable || (path.on_gpu && request.is_sparse)) {
     EXPECT_EQ(ran.filter, Filter::scalar);
   } else if (!path.on_gpu) {
     EXPECT_EQ(ran.filter, Filter::simd);

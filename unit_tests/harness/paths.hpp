@@ -37,6 +37,8 @@ struct Request {
   std::vector<Vector> moved;
   /// Whether all edge arrays are wanted too.
   bool edges = false;
+  /// Whether the native kernels of a GPU must take the search for sparse cells.
+  bool is_sparse = false;
 };
 
 PLESIO_FUNCTION bool predicate_keeps(int i, int j, int special) {
