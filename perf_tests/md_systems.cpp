@@ -8,6 +8,7 @@
 #include <plesio/plesio.hpp>
 
 #include "lennard_jones.hpp"
+#include "suite.hpp"
 #include "support/upload.hpp"
 #include "support/workloads.hpp"
 
@@ -18,7 +19,6 @@ using support::System;
 /// Runs 200 steps of 0.005 on a hot Lennard-Jones crystal, with a force cutoff of 2.5. It has
 /// external linkage because nvcc asks that of a function with device lambdas.
 System melt(int cells) {  // NOLINT(misc-use-internal-linkage)
-  using Space = Kokkos::DefaultExecutionSpace;
   constexpr double step = 0.005;
   System system(support::hot_crystal(cells));
   auto const x = support::copy_to(Space(), "x", system.positions);

@@ -40,13 +40,12 @@ if(PLESIO_ENABLE_CUDA)
     cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp
     cuda/toolkit/tuning.cu
     cuda/all_pairs.cu cuda/backend.cpp cuda/binning.cu cuda/bricks.cpp cuda/build_tree.cu
-    cuda/census.cu cuda/expand.cu
-    cuda/expand_shifts.cu cuda/form_bricks.cu cuda/launcher.cpp cuda/pack_bricks.cu
-    cuda/plan_tiles.cu cuda/print_kernels.cpp
-    cuda/scan_counts.cu cuda/search_scalar.cu cuda/search_sparse.cu cuda/search_tensor.cu
-    cuda/sort_long_rows.cu
+    cuda/census.cu cuda/expand.cu cuda/expand_shifts.cu cuda/form_bricks.cu cuda/launcher.cpp
+    cuda/pack_bricks.cu cuda/plan_tiles.cu cuda/print_kernels.cpp cuda/scan_counts.cu
+    cuda/search_scalar.cu cuda/search_sparse.cu cuda/search_tensor.cu cuda/sort_long_rows.cu
     cuda/sort_rows.cu cuda/special_pairs.cu cuda/staged_launcher.cpp cuda/transpose_table.cu
     cuda/tree_nearest.cu cuda/tree_pairs.cu)
+  set_target_properties(plesio_cuda PROPERTIES UNITY_BUILD OFF)
   plesio_publish(plesio_cuda cuda PlesioTargets)
   target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)
   if(Kokkos_ENABLE_CUDA)

@@ -22,39 +22,67 @@ if(PLESIO_LAMMPS_PROGRAM)
   set(lammps_program ${PLESIO_LAMMPS_PROGRAM})
 endif()
 
-function(plesio_test_suite target)
+function(plesio_configure_tests target)
   plesio_configure(${target})
-  foreach(part ${target} ${target}_host)
-    if(TARGET ${part})
-      target_include_directories(${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ../examples)
-      target_compile_definitions(${part} PRIVATE
-        PLESIO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-        PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
-        PLESIO_MD="$<TARGET_FILE:plesio_md>"
-        PLESIO_DEM="$<TARGET_FILE:plesio_dem>"
-        PLESIO_SPH="$<TARGET_FILE:plesio_sph>"
-        PLESIO_LAMMPS="${lammps_program}"
-        PLESIO_MD_MPI="$<TARGET_FILE_DIR:plesio_md>/plesio_md_mpi"
-        PLESIO_MPIEXEC="${plesio_mpiexec}"
-        PLESIO_RECORD_LAMMPS="${record_lammps}"
-        PLESIO_REFERENCE_DATA="${PLESIO_REFERENCE_DATA}")
-    endif()
-  endforeach()
+  plesio_define_native(${target})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ../examples)
+  target_compile_definitions(${target} PRIVATE
+    PLESIO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
+    PLESIO_MD="$<TARGET_FILE:plesio_md>"
+    PLESIO_DEM="$<TARGET_FILE:plesio_dem>"
+    PLESIO_SPH="$<TARGET_FILE:plesio_sph>"
+    PLESIO_LAMMPS="${lammps_program}"
+    PLESIO_MD_MPI="$<TARGET_FILE_DIR:plesio_md>/plesio_md_mpi"
+    PLESIO_MPIEXEC="${plesio_mpiexec}"
+    PLESIO_RECORD_LAMMPS="${record_lammps}"
+    PLESIO_REFERENCE_DATA="${PLESIO_REFERENCE_DATA}")
+endfunction()
+
+function(plesio_test_suite target)
+  plesio_configure_tests(${target})
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES LABELS unit)
 endfunction()
 
-add_executable(plesio_tests
-  harness/main.cpp harness/paths.cpp
-  core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/c_interface_test.cpp
-  core/cell_list_test.cpp
-  core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp core/large_test.cpp
-  core/md_loop_test.cpp core/pair_data_test.cpp core/pair_loops_test.cpp core/pair_sources_test.cpp
-  core/replay_test.cpp core/shapes_test.cpp core/traversal_test.cpp core/verlet_list_test.cpp io/list_file_test.cpp)
-plesio_define_native(plesio_tests)
-plesio_host_sources(plesio_tests
-  SOURCES harness/every_path.cpp harness/expected_pairs.cpp harness/random_case.cpp
-          core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/choose_kernels_test.cpp
+# Adds SOURCES to plesio_tests. Those without KOKKOS keep the host compiler. Kokkos's wrapper around
+# nvcc would warn of the FLAGS.
+function(plesio_test_part part)
+  cmake_parse_arguments(arg "KOKKOS" "" "SOURCES;FLAGS" ${ARGN})
+  add_library(${part} OBJECT ${arg_SOURCES})
+  plesio_configure_tests(${part})
+  target_link_libraries(${part} PRIVATE GTest::gtest HDF5::HDF5 ZLIB::ZLIB nlohmann_json::nlohmann_json)
+  if(arg_KOKKOS)
+    target_link_libraries(${part} PRIVATE plesio_support)
+  endif()
+  if(NOT arg_KOKKOS OR NOT Kokkos_ENABLE_CUDA)
+    target_compile_options(${part} PRIVATE ${arg_FLAGS})
+  endif()
+  target_link_libraries(plesio_tests PRIVATE ${part})
+endfunction()
+
+add_executable(plesio_tests harness/main.cpp harness/paths.cpp core/large_test.cpp)
+target_link_libraries(plesio_tests PRIVATE plesio_support plesio_c GTest::gtest)
+add_dependencies(plesio_tests plesio_runner plesio_md plesio_dem plesio_sph)
+if(TARGET plesio_record_lammps)
+  add_dependencies(plesio_tests plesio_record_lammps)
+endif()
+plesio_test_suite(plesio_tests)
+plesio_test_part(plesio_test_harness
+  SOURCES harness/every_path.cpp harness/expected_pairs.cpp harness/random_case.cpp)
+
+# The tests themselves compile three times as fast without optimization, and the work is elsewhere.
+# Sanitizers watch the library, the harness, and the tests that instantiate the headers' kernels.
+plesio_test_part(plesio_kernel_tests KOKKOS FLAGS -O0
+  SOURCES core/cell_list_test.cpp core/md_loop_test.cpp core/pair_data_test.cpp
+          core/pair_sources_test.cpp core/traversal_test.cpp)
+plesio_test_part(plesio_kokkos_tests KOKKOS FLAGS -O0 -fno-sanitize=all
+  SOURCES core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/c_interface_test.cpp
+          core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp
+          core/pair_loops_test.cpp core/replay_test.cpp core/shapes_test.cpp
+          core/verlet_list_test.cpp io/list_file_test.cpp)
+plesio_test_part(plesio_host_tests FLAGS -O0 -fno-sanitize=all
+  SOURCES core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/choose_kernels_test.cpp
           core/ghosts_test.cpp core/history_test.cpp
           core/memory_test.cpp core/masks_test.cpp core/nearest_test.cpp core/pairs_test.cpp
           core/property_test.cpp core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
@@ -63,28 +91,21 @@ plesio_host_sources(plesio_tests
           io/lammps_files_test.cpp io/output_test.cpp io/slice_test.cpp io/text_files_test.cpp
           io/xyz_test.cpp
           lammps/lammps_test.cpp runner/examples_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
-          runner/input_test.cpp runner/runner_test.cpp runner/workloads_test.cpp
-  LIBRARIES GTest::gtest HDF5::HDF5 ZLIB::ZLIB nlohmann_json::nlohmann_json)
-target_link_libraries(plesio_tests PRIVATE plesio_support plesio_c)
-add_dependencies(plesio_tests plesio_runner plesio_md plesio_dem plesio_sph)
-if(TARGET plesio_record_lammps)
-  add_dependencies(plesio_tests plesio_record_lammps)
-endif()
-plesio_test_suite(plesio_tests)
+          runner/input_test.cpp runner/runner_test.cpp runner/workloads_test.cpp)
 
 if(PLESIO_ENABLE_SIMD)
-  target_sources(plesio_tests_host PRIVATE core/simd_test.cpp)
-  target_link_libraries(plesio_tests_host PRIVATE hwy::hwy)
-  target_link_libraries(plesio_tests PRIVATE hwy::hwy)
+  target_sources(plesio_host_tests PRIVATE core/simd_test.cpp)
+  target_link_libraries(plesio_host_tests PRIVATE hwy::hwy)
 endif()
 
 if(Cabana_FOUND)
-  target_sources(plesio_tests PRIVATE core/cabana_test.cpp)
-  target_link_libraries(plesio_tests PRIVATE Cabana::Core)
+  target_sources(plesio_kokkos_tests PRIVATE core/cabana_test.cpp)
+  target_link_libraries(plesio_kokkos_tests PRIVATE Cabana::Core)
+  set_source_files_properties(core/cabana_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 if(PLESIO_ENABLE_MPI)
-  target_sources(plesio_tests_host PRIVATE runner/ranks_test.cpp)
+  target_sources(plesio_host_tests PRIVATE runner/ranks_test.cpp)
   add_dependencies(plesio_tests plesio_md_mpi)
   add_subdirectory(mpi)
 endif()
@@ -95,8 +116,8 @@ set_tests_properties(Example.StartsKokkosAndListsEdgesFromC PROPERTIES LABELS un
                      SKIP_REGULAR_EXPRESSION "needs a GPU")
 
 if(PLESIO_ENABLE_KOKKOS_KERNELS)
-  target_sources(plesio_tests PRIVATE core/sparse_test.cpp)
-  target_link_libraries(plesio_tests PRIVATE Kokkos::kokkoskernels)
+  target_sources(plesio_kokkos_tests PRIVATE core/sparse_test.cpp)
+  target_link_libraries(plesio_kokkos_tests PRIVATE Kokkos::kokkoskernels)
   set(liquid ${PROJECT_SOURCE_DIR}/examples/data/liquid.h5md)
   add_test(NAME Example.SmoothsAField COMMAND plesio_smooth ${liquid} 2)
   add_test(NAME Example.AppliesAHalfListByColors COMMAND plesio_color ${liquid} 1.5)
@@ -106,17 +127,6 @@ if(PLESIO_ENABLE_KOKKOS_KERNELS)
                        PASS_REGULAR_EXPRESSION "colors. 0 of 1372 sums differ")
   set_tests_properties(Example.SmoothsAField Example.AppliesAHalfListByColors PROPERTIES
                        LABELS unit SKIP_REGULAR_EXPRESSION "cudaError(NoDevice|InsufficientDriver|Stub)")
-endif()
-
-# The tests themselves compile three times as fast without optimization, and the work is elsewhere.
-# Kokkos's wrapper around nvcc would warn of the second flag.
-if(NOT Kokkos_ENABLE_CUDA)
-  file(GLOB test_sources */*_test.cpp)
-  list(FILTER test_sources EXCLUDE REGEX "large_test")
-  set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
-  # Sanitizers watch the library, the harness, and the tests that instantiate the headers' kernels.
-  list(FILTER test_sources EXCLUDE REGEX "cell_list_test|md_loop_test|pair_data_test|pair_sources_test|traversal_test")
-  set_property(SOURCE ${test_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
 endif()
 
 if(PLESIO_ENABLE_CUDA)
@@ -129,6 +139,7 @@ if(PLESIO_ENABLE_CUDA)
     cuda/block_raking_test.cu cuda/launch_shape_test.cpp cuda/launch_test.cu
     cuda/launcher_test.cpp cuda/occupancy_test.cpp)
   target_link_libraries(plesio_cuda_tests PRIVATE plesio_cuda plesio_foreign_kernel GTest::gtest_main)
+  set_target_properties(plesio_cuda_tests PROPERTIES UNITY_BUILD OFF)
   plesio_test_suite(plesio_cuda_tests)
 endif()
 

@@ -297,10 +297,7 @@ __device__ int search_row(SearchParameters const& parameters, Frame const& frame
   return count;
 }
 
-#ifndef SPARSE_BLOCKS
-#define SPARSE_BLOCKS 8
-#endif
-__global__ void __launch_bounds__(build_block_size, SPARSE_BLOCKS)
+__global__ void __launch_bounds__(build_block_size, 768 / build_block_size)
     search_sparse(__grid_constant__ SearchParameters const parameters) {
   __shared__ Frame frame;
   __shared__ Waiting waiting;

@@ -138,10 +138,7 @@ class WarpCandidates {
   int size_ = 0;
 };
 
-#ifndef NEAREST_BLOCKS
-#define NEAREST_BLOCKS 5
-#endif
-__global__ void __launch_bounds__(pair_block_size, NEAREST_BLOCKS)
+__global__ void __launch_bounds__(pair_block_size, 768 / pair_block_size)
     tree_nearest(__grid_constant__ search::TreeSearch const args) {
   constexpr int warps = pair_block_size / warp_size;
   __shared__ WarpMemory memory[warps];

@@ -276,10 +276,7 @@ class WarpSeeker {
   double radius_ = 0;
 };
 
-#ifndef PAIR_BLOCKS
-#define PAIR_BLOCKS 5
-#endif
-__global__ void __launch_bounds__(pair_block_size, PAIR_BLOCKS)
+__global__ void __launch_bounds__(pair_block_size, 768 / pair_block_size)
     tree_pairs(__grid_constant__ TreeSearch const args) {
   constexpr int warps = pair_block_size / warp_size;
   __shared__ WarpMemory memory[warps];
