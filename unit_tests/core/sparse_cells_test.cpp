@@ -44,7 +44,7 @@ TEST_P(SparseCells, DecideTiesAtTheCutoff) {
 
 TEST_P(SparseCells, MayHaveSomeLongRows) {
   Request request(gas(Box::periodic(40, 40, 40), count), 1);
-  add_clump(request.system, {38.5, 7, 7}, 3, 500);
+  add_clump(request.system, {38.5, 7, 7}, 3, 900);
   expect_sparse(request);
   Options options;
   options.capacity = 200;
