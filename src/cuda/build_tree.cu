@@ -127,9 +127,9 @@ struct TreeSteps {
   }
 
   void measure(search::Ties const& ties) const {
-    launcher.launch(Kernel<search::Ties>{measure_ties, {"plesio::tree::ties", block_size}},
-                    Grid::covering, divide_up(ties.size, warp_size * tie_turns) * warp_size, queue,
-                    ties);
+    launcher.launch(
+        Kernel<search::Ties>{measure_ties, {"plesio::tree::ties", block_size}}, Grid::covering,
+        std::int64_t{warp_size} * divide_up(ties.size, warp_size * tie_turns), queue, ties);
   }
 
   void sort(search::SortedKeys& sorted, search::SortedKeys& spare, int size, int bits) const {

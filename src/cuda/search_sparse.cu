@@ -75,6 +75,30 @@ struct Slots {
   Memory& memory;
 
   __device__ uint2& operator[](int n) const { return memory[n][threadIdx.x]; }
+
+  /// Writes all of a record: the first `count` slots, and then empty blocks.
+  __device__ void fill(search::RowMasks const& record, int count) const {
+#pragma unroll 1
+    for (int first = 0; first < record.blocks; first += quad_size) {
+      uint2 quad[quad_size]{};
+#pragma unroll
+      for (int k = 0; k < quad_size; ++k) {
+        if (first + k < count) quad[k] = (*this)[first + k];
+      }
+      *reinterpret_cast<uint4*>(record.firsts + first) = {quad[0].x, quad[1].x, quad[2].x,
+                                                          quad[3].x};
+      *reinterpret_cast<uint4*>(record.masks + first) = {quad[0].y, quad[1].y, quad[2].y,
+                                                         quad[3].y};
+    }
+  }
+
+  __device__ void append_to(search::RowMasks const& record, int blocks_before, int count) const {
+#pragma unroll 1
+    for (int n = 0; n < count; ++n) {
+      record.describe(blocks_before + n, {static_cast<int>((*this)[n].x), {}});
+      record.mask(blocks_before + n) = (*this)[n].y;
+    }
+  }
 };
 
 /// The bins around one row.
@@ -104,36 +128,21 @@ class RowStencil {
       if (slice <= last_[0]) stretch = next_stretch(slice);
     }
     int listed = -skipped;
-    auto const add = [&](search::PointRange const& run, unsigned way) {
-#pragma unroll 1
-      for (int first = run.begin; first < run.end; first += block_size) {
-        int const length = min(run.end - first, +block_size);
-        if (is_all_lower(first, length)) continue;
-        if (static_cast<unsigned>(listed) < Slots::size)
-          slots[listed] = {static_cast<unsigned>(first), way | length};
-        ++listed;
-      }
-    };
     Layer const along[3] = {layer(1, -1), layer(1, 0), layer(1, 1)};
 #pragma unroll 1
     for (int z = -1; z <= 1; ++z) {
       Layer const across = layer(2, z);
       if (across.line == none) continue;
-      auto const run_of = [&](Layer const& y, Stretch const& x) -> search::PointRange {
-        if (y.line == none) return {};
-        int const* const starts = grid_.starts + (across.line + y.line);
-        return {__ldg(starts + x.begin), __ldg(starts + x.end)};
-      };
       search::PointRange runs[3];
 #pragma unroll
-      for (int y = 0; y < 3; ++y) runs[y] = run_of(along[y], stretches[0]);
+      for (int y = 0; y < 3; ++y) runs[y] = run_of(stretches[0], along[y], across);
 #pragma unroll
       for (int y = 0; y < 3; ++y) {
 #pragma unroll
         for (int x = 0; x < 3; ++x) {
           if (x > 0 && stretches[x].begin == stretches[x].end) continue;
-          add(x == 0 ? runs[y] : run_of(along[y], stretches[x]),
-              stretches[x].way | along[y].way | across.way);
+          add(x == 0 ? runs[y] : run_of(stretches[x], along[y], across),
+              stretches[x].way | along[y].way | across.way, slots, listed);
         }
       }
     }
@@ -188,6 +197,26 @@ class RowStencil {
     return {within_line(table_.bin_in_line(pencil, from)),
             within_line(table_.bin_in_line(pencil, from + count - 1) + 1),
             Way::along(0, pencil[0] + periods * period - table_.pencil_of(cell_)[0], periods)};
+  }
+
+  [[nodiscard]] __device__ search::PointRange run_of(Stretch const& x, Layer const& y,
+                                                     Layer const& z) const {
+    if (y.line == none) return {};
+    int const* const starts = grid_.starts + (z.line + y.line);
+    return {__ldg(starts + x.begin), __ldg(starts + x.end)};
+  }
+
+  /// Numbers the blocks of a run from `listed` on. Those whose number is a slot's go there.
+  __device__ void add(search::PointRange const& run, unsigned way, Slots const& slots,
+                      int& listed) const {
+#pragma unroll 1
+    for (int first = run.begin; first < run.end; first += block_size) {
+      int const length = min(run.end - first, +block_size);
+      if (is_all_lower(first, length)) continue;
+      if (static_cast<unsigned>(listed) < Slots::size)
+        slots[listed] = {static_cast<unsigned>(first), way | length};
+      ++listed;
+    }
   }
 
   /// Whether a half list is certain to have a block's pairs in other rows.
@@ -287,11 +316,12 @@ class RowFilter {
         float const dz = p.z - x[2];
         float const reach = fmaf(p.w, radius_scale_, own_reach_);
         // The excess plus the margin is negative for a certain hit.
-        unsigned bits =
+        unsigned const bits =
             __float_as_uint(fmaf(-reach, reach, fmaf(dz, dz, fmaf(dy, dy, fmaf(dx, dx, margin_)))));
         least = min(least, bits);
-        if constexpr (by_index) bits &= static_cast<unsigned>(i_) - __ldg(indices + tested + k);
-        hits = __funnelshift_l(bits, hits, 1);
+        unsigned const is_higher =
+            by_index ? static_cast<unsigned>(i_) - __ldg(indices + tested + k) : ~0U;
+        hits = __funnelshift_l(bits & is_higher, hits, 1);
       }
       tested += together;
     } while (tested < way.length());
@@ -352,14 +382,7 @@ __device__ int search_row(SearchParameters const& parameters, Frame const& frame
     while (has_row) {
       int const listed = RowStencil(args.j_grid, frame, i).list_blocks(skipped, slots);
       int const kept = RowFilter(args, frame, point, i)(slots, min(listed, +Slots::size), count);
-      if (is_again) {
-        search::RowMasks const record = output.masks.open(address());
-#pragma unroll 1
-        for (int n = 0; n < kept; ++n) {
-          record.describe(blocks + n, {static_cast<int>(slots[n].x), {}});
-          record.mask(blocks + n) = slots[n].y;
-        }
-      }
+      if (is_again) slots.append_to(output.masks.open(address()), blocks, kept);
       blocks += kept;
       if (listed <= Slots::size) break;
       skipped += Slots::size;
@@ -375,19 +398,7 @@ __device__ int search_row(SearchParameters const& parameters, Frame const& frame
     address() = own_address;
     output.rows.counts[i] = output.part.begin(i) + count;
     search::RowMasks const record = output.masks.open(own_address);
-    int const waiting = skipped == 0 ? blocks : 0;
-#pragma unroll 1
-    for (int first = 0; first < record.blocks; first += quad_size) {
-      uint2 quad[quad_size]{};
-#pragma unroll
-      for (int k = 0; k < quad_size; ++k) {
-        if (first + k < waiting) quad[k] = slots[first + k];
-      }
-      *reinterpret_cast<uint4*>(record.firsts + first) = {quad[0].x, quad[1].x, quad[2].x,
-                                                          quad[3].x};
-      *reinterpret_cast<uint4*>(record.masks + first) = {quad[0].y, quad[1].y, quad[2].y,
-                                                         quad[3].y};
-    }
+    slots.fill(record, skipped == 0 ? blocks : 0);
     if (skipped == 0 || record.blocks == 0) return count;
   }
 }

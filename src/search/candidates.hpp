@@ -65,7 +65,8 @@ class Candidates {
       for (int k = 0; k < size; ++k) {
         auto const place = static_cast<unsigned>(near[k]);
         int const j = tree.indices[leaves[place / tree_width] * tree_width + place % tree_width];
-        if (consider(j, squares[place], values_[size_]) && ++size_ == room_) make_room();
+        if (!consider(j, squares[place], values_[size_])) continue;
+        if (++size_ == room_) make_room();
       }
     });
   }

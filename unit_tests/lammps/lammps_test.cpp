@@ -11,17 +11,17 @@
 namespace plesio::test {
 namespace {
 
-using nlohmann::json;
+using Json = nlohmann::json;
 
 bool has_lammps() { return !std::string(PLESIO_RECORD_LAMMPS).empty(); }
 
-json record(std::string const& what, Folder const& folder) {
+Json record(std::string const& what, Folder const& folder) {
   auto const outcome = run_program(PLESIO_RECORD_LAMMPS, what + " " + shell_word(folder.path("")));
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  return json::parse(contents_of(folder.path(what + ".json")));
+  return Json::parse(contents_of(folder.path(what + ".json")));
 }
 
-System system_of(json const& run) {
+System system_of(Json const& run) {
   System system;
   for (auto const& x : run["x"]) system.positions.push_back({x[0], x[1], x[2]});
   system.ghosts = run["ghosts"];
@@ -34,7 +34,7 @@ System system_of(json const& run) {
 }
 
 /// What record.cpp's commands for a system mean.
-Rules rules_of(json const& run) {
+Rules rules_of(Json const& run) {
   constexpr std::uint32_t first = 2;
   constexpr std::uint32_t second = 4;
   constexpr double skin = 0.25;
@@ -58,7 +58,7 @@ Rules rules_of(json const& run) {
   return rules;
 }
 
-std::vector<Row> rows_of(json const& list) {
+std::vector<Row> rows_of(Json const& list) {
   std::vector<Row> rows;
   for (auto const& entries : list) {
     auto& row = rows.emplace_back();
