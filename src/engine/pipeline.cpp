@@ -159,10 +159,10 @@ bool Pipeline::order_rows(Rows const& rows, Totals const& totals) const {
   if (!request_.plan.tree || request_.rules.queries || request_.lacks_cutoff()) return false;
   Rows unsorted = rows;
   if (!request_.plan.cells.empty()) {
-    // A row of the bulk gets its entries from one thread.
+    // The tree's entries lead each row, unless the list has overflowed and its rows are empty.
     unsorted.counts = workspace_.tree.unsorted_counts;
-    call_.common.copy_other_counts(call_.queue, rows, test_.i_set.attributes,
-                                   request_.division.classes.bulk, unsorted.counts);
+    call_.common.copy_lesser(call_.queue, workspace_.tree.counts, rows.counts, unsorted.counts,
+                             rows.size);
   }
   call_.backend.sort_rows(call_.queue, unsorted, totals);
   call_.clock.lap("sort");

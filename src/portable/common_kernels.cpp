@@ -76,10 +76,9 @@ class PortableCommonKernels final : public search::CommonKernels {
     portable::search_tree(exec(queue), args);
   }
 
-  void copy_other_counts(Queue const& queue, Rows const& rows, rules::Attributes const* attributes,
-                         int classes, int* counts) const override {
-    for_each("plesio::copy_other_counts", exec(queue), rows.size,
-             CopyOtherCount{rows.counts, attributes, classes, counts});
+  void copy_lesser(Queue const& queue, int const* first, int const* second, int* target,
+                   int count) const override {
+    for_each("plesio::copy_lesser", exec(queue), count, CopyLesser{first, second, target});
   }
 
   void copy_ints(Queue const& queue, int const* source, int* target, int count) const override {

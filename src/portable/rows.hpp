@@ -40,16 +40,12 @@ struct PadRow {
   }
 };
 
-/// See `CommonKernels::copy_other_counts`.
-struct CopyOtherCount {
-  int const* source;
-  rules::Attributes const* attributes;
-  int classes;
+struct CopyLesser {
+  int const* first;
+  int const* second;
   int* target;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    target[i] = attributes[i].key.size_class < classes ? 0 : source[i];
-  }
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const { target[n] = min(first[n], second[n]); }
 };
 
 struct CopyInt {

@@ -138,12 +138,9 @@ class CommonKernels {
   /// If it `may_wait`, it runs no more kernels than these particles need.
   virtual void build_tree(Queue const& queue, TreeBuild const& args, bool may_wait) const = 0;
   virtual void search_tree(Queue const& queue, TreeSearch const& args) const = 0;
-  /// Copies the lengths of the rows that are not of the first so many size `classes`, and gives the
-  /// others zero.
-  virtual void copy_other_counts(Queue const& queue, Rows const& rows,
-                                 rules::Attributes const* attributes, int classes,
-                                 int* counts) const = 0;
 
+  virtual void copy_lesser(Queue const& queue, int const* first, int const* second, int* target,
+                           int count) const = 0;
   /// A null `source` stands for zeros.
   virtual void copy_ints(Queue const& queue, int const* source, int* target, int count) const = 0;
   virtual void pad_table(Queue const& queue, Rows const& rows) const = 0;

@@ -70,6 +70,21 @@ TEST_P(EveryPath, SearchesBouldersInATreeAndTheRestInCells) {
   }
 }
 
+TEST_P(EveryPath, OrdersTheEntriesThatARowGetsFromTheTree) {
+  if (GetParam().algorithm != Algorithm::binned) GTEST_SKIP() << "all pairs has one search";
+  Request const request(with_boulders(900), support::grain_rules());
+  auto const is_boulder = [&](auto const& entry) { return request.system.radii[entry[0]] == 4; };
+  Options options;
+  options.shifts = true;
+  int with_several = 0;
+  for (Row const& row : builder(options)(request).rows) {
+    auto const end = std::find_if_not(row.begin(), row.end(), is_boulder);
+    EXPECT_TRUE(std::is_sorted(row.begin(), end));
+    with_several += static_cast<int>(end - row.begin() > 1);
+  }
+  EXPECT_GT(with_several, 100);
+}
+
 TEST_P(EveryPath, SearchesADenseMixtureInATierForEachSize) {
   if (GetParam().algorithm != Algorithm::binned) GTEST_SKIP() << "all pairs has one search";
   System system = molecules(triclinic(), 1000);
