@@ -303,7 +303,9 @@ class TileSearch {
 
 template <class ExecutionSpace, Cutoffs cutoffs>
 struct SearchTiles {
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+  /// The bounds hold a GPU thread to 128 registers. With a few more, a quarter fewer teams fit.
+  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>,
+                                    Kokkos::LaunchBounds<512, 1>>;
   using Team = typename Policy::member_type;
   static constexpr bool on_host = runs_on_host<ExecutionSpace>;
 
