@@ -25,15 +25,16 @@ class Finder:
         self, settings: Settings, device: int, stream: int, make_bytes: Callable[[int], object], /
     ) -> None: ...
     # The inputs are the positions, cell, pbc, system, types and radii, and the outputs are those
-    # of "ijSDdn". Each is None or can be read through DLPack.
+    # of "ijSDdn". Each is None or can be read through DLPack. `make_outputs` learns the number of
+    # edges, and whether `spare_shifts` holds their shifts. The result is the next spare's length.
     def find(
         self,
         inputs: Sequence[object],
         systems: int,
         reads_count: bool,
-        make_outputs: Callable[[int], Sequence[object]],
-        /,
-    ) -> None: ...
+        spare_shifts: object,
+        make_outputs: Callable[[int, bool], Sequence[object]],
+    ) -> int: ...
     @property
     def searches(self) -> int: ...
     @property

@@ -102,6 +102,7 @@ class Search:
         self.settings = settings
         self.keeps_large = keeps_large
         self.finders: dict[tuple[Framework, int], _native.Finder] = {}
+        self._spare_rows: dict[tuple[Framework, int], int] = {}
         self._native_settings = _native.Settings(*settings[:-2])
         self.number = next(Search._numbers)
         Search.by_number[self.number] = self
@@ -119,12 +120,19 @@ class Search:
             )
         export = framework.export
         found: dict[str, Array] = {}
+        # The finder writes its shifts straight into this array, if it has about as many as before.
+        rows = self._spare_rows.get(place)
+        takes_spare = "S" in quantities and self.settings.shift_type == "int32"
+        spare = framework.empty((rows, 3), "int32") if rows and takes_spare else None
 
-        def make_outputs(edges: int) -> list[object]:
+        def make_outputs(edges: int, has_spare_shifts: bool) -> list[object]:
             if edges > 2**22 and not self.keeps_large:
                 self.finders.pop(place, None)
             outputs: list[object] = [None] * len(QUANTITIES)
             for letter in quantities:
+                if letter == "S" and has_spare_shifts and spare is not None:
+                    found[letter] = spare[:edges]
+                    continue
                 found[letter] = array = framework.empty(*self.form(letter, edges, given.positions))
                 if letter == "n" and self.settings.max_edges == 0:
                     array[...] = edges
@@ -132,7 +140,9 @@ class Search:
             return outputs
 
         inputs = given if framework is NUMPY else [self._export(framework, x) for x in given]
-        finder.find(inputs, count_systems(given), "n" in quantities, make_outputs)
+        lent = None if spare is None else export(spare)
+        rows = finder.find(inputs, count_systems(given), "n" in quantities, lent, make_outputs)
+        self._spare_rows[place] = rows if place in self.finders else 0
         return found
 
     def form(self, letter: str, edges: int, positions: Array) -> tuple[tuple[int, ...], str]:

@@ -38,6 +38,31 @@ class BufferList final : public engine::ListMemory {
     list_ = {};
   }
 
+  /// Memory of the caller's, which stands in for an array of as many rows while this object lives.
+  class Loan {
+   public:
+    Loan(BufferList& list, ListArray array, void* memory, std::int64_t rows)
+        : array_(list.list_.arrays.at(static_cast<std::size_t>(array))),
+          lent_(rows == array_.rows ? memory : nullptr) {
+      if (lent_ != nullptr) own_ = std::exchange(array_.data, lent_);
+    }
+    Loan(Loan const&) = delete;
+    Loan& operator=(Loan const&) = delete;
+    Loan(Loan&&) = delete;
+    Loan& operator=(Loan&&) = delete;
+    ~Loan() {
+      if (is_in_use()) array_.data = own_;
+    }
+
+    /// False if the list has outgrown it.
+    [[nodiscard]] bool is_in_use() const { return lent_ != nullptr && array_.data == lent_; }
+
+   private:
+    engine::ArrayExtent& array_;
+    void* lent_;
+    void* own_ = nullptr;
+  };
+
  private:
   using Owners = std::array<Owner, engine::list_array_count>;
 

@@ -31,7 +31,8 @@ Finder::Finder(Settings settings, Kernels const& kernels,
       list_(*context_.allocator),
       longer_(*context_.allocator) {}
 
-void Finder::find(Structures const& given, bool reads_count, MakeOutputs const& make_outputs) {
+std::int64_t Finder::find(Structures const& given, bool reads_count, SpareShifts const& spare,
+                          MakeOutputs const& make_outputs) {
   Columns const& particles = given.particles;
   settings_.check(particles);
   prepare_engine(particles.positions.size);
@@ -42,6 +43,7 @@ void Finder::find(Structures const& given, bool reads_count, MakeOutputs const& 
         "capture, on the same stream");
   }
   BatchArrays const batch = make_batch(given);
+  BufferList::Loan const loan(list_, engine::ListArray::shifts, spare.data, spare.rows);
   EdgeSources sources{
       particles.positions,
       {},
@@ -60,7 +62,15 @@ void Finder::find(Structures const& given, bool reads_count, MakeOutputs const& 
   if (settings_->max_edges > 0 && !reads_count && pairs > settings_->max_edges) {
     throw Error(message("there are ", pairs, " edges, but max_edges is ", settings_->max_edges));
   }
-  write(given, batch, sources, make_outputs);
+  // A result should not hold on to much more memory than it needs, and a short one is soon copied.
+  std::int64_t const rows = list_.snapshot()[engine::ListArray::shifts].rows;
+  constexpr std::int64_t fewest_pairs = 1 << 12;
+  bool const suits_spare =
+      settings_->max_edges == 0 && pairs >= fewest_pairs && 4 * pairs >= 3 * rows;
+  write(given, batch, sources,
+        make_outputs(settings_->max_edges > 0 ? settings_->max_edges : pairs,
+                     suits_spare && loan.is_in_use()));
+  return suits_spare ? rows : 0;
 }
 
 /// An engine's capacity is per row, so it depends on the particles.
@@ -147,10 +157,9 @@ void Finder::build(BufferList& list, search::Input const& input) {
 }
 
 void Finder::write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
-                   MakeOutputs const& make_outputs) {
+                   Outputs const& outputs) {
   engine::ListSnapshot const list = list_.snapshot();
   std::int64_t const max_edges = settings_->max_edges;
-  Outputs const outputs = make_outputs(max_edges > 0 ? max_edges : list.state.totals.pairs);
   auto const& [i, j, shifts, vectors, distances] = outputs.edges;
   check_bytes(
       *context_.allocator, "this set of edge arrays",

@@ -14,13 +14,21 @@ namespace plesio::detail::python {
 class Finder {
  public:
   /// Returns the caller's arrays for so many edges.
-  using MakeOutputs = std::function<Outputs(std::int64_t)>;
+  using MakeOutputs = std::function<Outputs(std::int64_t edges, bool has_spare_shifts)>;
+
+  /// An array that the list may write its shifts to, which saves copying them.
+  struct SpareShifts {
+    void* data;
+    std::int64_t rows;
+  };
 
   Finder(Settings settings, Kernels const& kernels, std::shared_ptr<Allocator const> allocator);
 
   /// With `max_edges`, a caller that `reads_count` learns of a failure from `Outputs::count`. Only
   /// the first such call waits for the stream, and only that one throws for a bad value.
-  void find(Structures const& given, bool reads_count, MakeOutputs const& make_outputs);
+  /// Returns how many rows the next call's `spare` should have, or zero for none.
+  std::int64_t find(Structures const& given, bool reads_count, SpareShifts const& spare,
+                    MakeOutputs const& make_outputs);
 
   /// How many calls have searched. With a skin, the others have only filtered.
   [[nodiscard]] std::int64_t searches() const { return searches_; }
@@ -42,7 +50,7 @@ class Finder {
   void find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources);
   void build(BufferList& list, search::Input const& input);
   void write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
-             MakeOutputs const& make_outputs);
+             Outputs const& outputs);
 
   Settings settings_;
   Kernels const& kernels_;

@@ -78,28 +78,33 @@ class PlacedFinder {
     });
   }
 
-  void find(std::array<nb::handle, 6> const& inputs, std::int64_t systems, bool reads_count,
-            nb::callable const& make_outputs) {
+  std::int64_t find(std::array<nb::handle, 6> const& inputs, std::int64_t systems, bool reads_count,
+                    nb::handle spare_shifts, nb::callable const& make_outputs) {
     InputArrays const arrays{array_of(inputs[0]), array_of(inputs[1]), array_of(inputs[2]),
                              array_of(inputs[3]), array_of(inputs[4]), array_of(inputs[5])};
     Structures const given = structures_of(arrays, systems);
+    Array const lent = array_of(spare_shifts);
+    Finder::SpareShifts const spare{const_cast<void*>(lent.data()),
+                                    lent.is_valid() ? static_cast<std::int64_t>(lent.shape(0)) : 0};
+    std::int64_t next_rows = 0;
     std::array<Array, 6> outputs;
-    auto const provide = [&](std::int64_t edges) {
+    auto const provide = [&](std::int64_t edges, bool has_spare_shifts) {
       nb::gil_scoped_acquire const lock;
-      nb::object const made = make_outputs(edges);
+      nb::object const made = make_outputs(edges, has_spare_shifts);
       for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = array_of(made[n]);
       return outputs_of(outputs);
     };
     in_turn([&] {
 #ifdef PLESIO_NATIVE_CUDA
       if (auto const edges = small_ ? small_->count(given) : std::nullopt) {
-        small_->write(provide(*edges).edges);
+        small_->write(provide(*edges, false).edges);
         ++small_searches_;
         return;
       }
 #endif
-      finder_->find(given, reads_count, provide);
+      next_rows = finder_->find(given, reads_count, spare, provide);
     });
+    return next_rows;
   }
 
   [[nodiscard]] std::int64_t searches() const { return finder_->searches() + small_searches_; }
@@ -158,7 +163,8 @@ void define(nb::module_& module) {
            nb::arg("nearest"), nb::arg("max_edges"));
   nb::class_<PlacedFinder>(module, "Finder")
       .def(nb::init<Settings const&, int, std::uintptr_t, nb::callable>())
-      .def("find", &PlacedFinder::find)
+      .def("find", &PlacedFinder::find, nb::arg("inputs"), nb::arg("systems"),
+           nb::arg("reads_count"), nb::arg("spare_shifts").none(), nb::arg("make_outputs"))
       .def_prop_ro("searches", &PlacedFinder::searches)
       .def_prop_ro("small_searches", &PlacedFinder::small_searches);
 }

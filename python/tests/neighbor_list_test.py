@@ -268,3 +268,20 @@ def test_can_be_pickled_after_use(rng):
     neighbors.compute("i", *batch)
     found = pickle.loads(pickle.dumps(neighbors)).compute("ijS", *batch)
     np.testing.assert_array_equal(as_rows(*found), edges_of(batch, 4.0))
+
+
+@pytest.mark.parametrize("skin", [0.0, 0.5])
+def test_shifts_that_are_written_in_place_outlive_later_calls(library, rng, skin):
+    neighbors = NeighborList({(0, 0): 5.0}, skin=skin)
+    results = []
+    for atoms in [300, 295, 298, 420, 410, 60, 400]:
+        batch = one_system(*crystal(rng, atoms, outside=0))
+        arrays, types = list(map(library.put, batch)), library.put(np.zeros(atoms, int))
+        results.append((batch, neighbors.compute("ijSD", *arrays, types=types)))
+        neighbors.compute("ij", arrays[0] + 1, *arrays[1:], types=types)
+    for batch, found in results:
+        i, j, shifts, vectors = map(library.get, found)
+        assert_edges([i, j, shifts], edges_of(batch, 5.0))
+        np.testing.assert_allclose(vectors, vectors_of(batch, as_rows(i, j, shifts)), atol=1e-10)
+    bases = [getattr(found[2], "_base", getattr(found[2], "base", None)) for _, found in results]
+    assert [base is not None for base in bases] == [False, True, True, False, True, False, False]
