@@ -1,6 +1,7 @@
 """Times calls for i, j and S from Python, beside a peer's. The argument is "cpu" or "gpu".
 
-The calls take turns, so that a drift of the machine's speed meets all of them alike.
+On a CPU the calls take turns, so that a drift of the machine's speed meets all of them alike. On
+a GPU each is repeated in a loop of its own, as in the perf suite.
 """
 
 import statistics
@@ -13,7 +14,7 @@ import numpy as np
 import plesio
 from peers import Setting, Workload, nvalchemiops_gpu, time_once, vesin_lists
 
-TURNS = 101
+CALLS = 101
 
 
 def silicon(repeats: tuple[int, int, int]) -> Workload:
@@ -68,8 +69,11 @@ def print_row(workload: Workload, device: str) -> None:
     edges = {time_once(setting, device)[1] for setting in settings}
     if len(edges) > 1:
         sys.exit(f"the numbers of edges differ: {edges}")
-    turns = [[time_once(setting, device)[0] for setting in settings] for _ in range(TURNS)]
-    ours, *theirs = [1e6 * statistics.median(times) for times in zip(*turns, strict=True)]
+    times: list[list[float]] = [[] for _ in settings]
+    order = list(range(len(settings))) * CALLS
+    for n in order if device == "cpu" else sorted(order):
+        times[n].append(time_once(settings[n], device)[0])
+    ours, *theirs = [1e6 * statistics.median(own) for own in times]
     counts = (len(workload.sizes), len(workload.positions), *edges, ours, min(theirs))
     print("|", *[f"{count:,.0f} |" for count in counts], f"{min(theirs) / ours:.1f} |", flush=True)
 
