@@ -8,7 +8,7 @@ import weakref
 from typing import NamedTuple
 
 from . import _native
-from ._frameworks import NUMPY, Array, Framework
+from ._frameworks import HOST, NUMPY, Array, Framework
 
 # No call may be under way in another thread when the process forks or ends.
 os.register_at_fork(
@@ -91,6 +91,16 @@ def count_systems(given: Structures) -> int:
     return min(max(int(given.system.max()), 0) + 1, 2**62)
 
 
+def _keep_heap(edges: int) -> None:
+    """Spares later results the page faults that would take longer than their search.
+
+    glibc gives freed memory back to the system unless it has once freed a block of at least half
+    that size, which counts up to 32 MiB. This block is never touched.
+    """
+    bytes_per_edge = 32
+    NUMPY.empty((min(bytes_per_edge * edges, 31 << 20),), "uint8")
+
+
 class Search:
     """Settings, and for each stream that has used them, a finder with its memory."""
 
@@ -128,6 +138,8 @@ class Search:
         def make_outputs(edges: int, has_spare_shifts: bool) -> list[object]:
             if edges > 2**22 and not self.keeps_large:
                 self.finders.pop(place, None)
+            if framework.device == HOST:
+                _keep_heap(edges)
             outputs: list[object] = [None] * len(QUANTITIES)
             for letter in quantities:
                 if letter == "S" and has_spare_shifts and spare is not None:
