@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <climits>
+#include <utility>
 #include <vector>
 
 #include "mpi/packing.hpp"
@@ -25,6 +26,17 @@ struct RowCounts {
   }
 
   [[nodiscard]] std::int64_t rows() const { return own + foreign; }
+
+  /// Where the rows of `other` start and end in a buffer of `rank`.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> rows_of(int other, int rank) const {
+    if (other == rank) return {0, own};
+    std::int64_t first = own;
+    for (auto const& share : shares) {
+      if (share.rank == other) return {first, first + share.rows};
+      first += share.rows;
+    }
+    return {};
+  }
 
   struct Share {
     int rank;

@@ -42,19 +42,13 @@ double cut_area(Decomposition const& d, Triple<int> const& grid) {
   return area;
 }
 
-/// How far `reach` goes in places, with room for the rounding of places, ghosts and distances.
-Vector margins(Decomposition const& d, std::vector<Extent> const& extents, double reach) {
-  double scale = geometry::length(d.origin);
-  double skew = 1;
+Bounds widened(Decomposition const& d, Bounds bounds, double distance) {
   for (int a = 0; a < 3; ++a) {
-    scale += geometry::length(d.vectors[a]);
-    skew = max(skew, geometry::length(d.vectors[a]) * geometry::length(d.duals[a]));
+    double const margin = distance * geometry::length(d.duals[a]);
+    bounds.low[a] -= margin;
+    bounds.high[a] += margin;
   }
-  double magnitude = 0;
-  for (auto const& extent : extents) magnitude = max(magnitude, extent.magnitude);
-  double const distance = reach + 256 * DBL_EPSILON * skew * skew * (scale + magnitude + reach);
-  return {distance * geometry::length(d.duals[0]), distance * geometry::length(d.duals[1]),
-          distance * geometry::length(d.duals[2])};
+  return bounds;
 }
 
 /// The shifts that take a part of `own` into `wanted`, in `Bounds` of whole numbers.
@@ -84,7 +78,7 @@ void drop_covered_shifts(Decomposition const& d, Bounds const& own, Bounds& want
   }
 }
 
-void add_targets(std::vector<Target>& targets, int rank, Bounds const& wanted, Bounds const& shifts,
+void add_targets(std::vector<Target>& targets, Target const& unshifted, Bounds const& shifts,
                  double reach) {
   Vector sizes{};
   for (int a = 0; a < 3; ++a) sizes[a] = shifts.high[a] - shifts.low[a] + 1;
@@ -94,11 +88,13 @@ void add_targets(std::vector<Target>& targets, int rank, Bounds const& wanted, B
                                "sub-domains: check it and its unit"));
   }
   for (int n = 0; n < static_cast<int>(count); ++n) {
-    Target target{rank, {}, wanted};
+    Target target = unshifted;
     for (int a = 0, rest = n; a < 3; rest /= static_cast<int>(sizes[a++])) {
       target.shift[a] = static_cast<int>(shifts.low[a]) + rest % static_cast<int>(sizes[a]);
-      target.places.low[a] -= target.shift[a];
-      target.places.high[a] -= target.shift[a];
+      for (Bounds* const bounds : {&target.places, &target.centers}) {
+        bounds->low[a] -= target.shift[a];
+        bounds->high[a] -= target.shift[a];
+      }
     }
     targets.push_back(target);
   }
@@ -169,24 +165,54 @@ std::vector<int> ranks_in(Decomposition const& decomposition, Window const& wind
   return ranks;
 }
 
+double safe_reach(Decomposition const& decomposition, std::vector<Extent> const& extents,
+                  double reach) {
+  double scale = geometry::length(decomposition.origin);
+  double skew = 1;
+  for (int a = 0; a < 3; ++a) {
+    double const period = geometry::length(decomposition.vectors[a]);
+    scale += period;
+    skew = max(skew, period * geometry::length(decomposition.duals[a]));
+  }
+  double magnitude = 0;
+  for (auto const& extent : extents) magnitude = max(magnitude, extent.magnitude);
+  return reach + 256 * DBL_EPSILON * skew * skew * (scale + magnitude + reach);
+}
+
+bool may_narrow_halos(Decomposition const& decomposition, std::vector<Extent> const& extents,
+                      double reach) {
+  constexpr double most_periods = 3;
+  double smallest = HUGE_VAL;
+  double largest = 0;
+  for (auto const& extent : extents) {
+    smallest = min(smallest, extent.smallest_radius);
+    largest = max(largest, extent.largest_radius);
+    Bounds const wanted = widened(decomposition, extent.places, reach);
+    for (int a = 0; a < 3; ++a) {
+      if (decomposition.periodic[a] && wanted.high[a] - wanted.low[a] > most_periods) return false;
+    }
+  }
+  // A halo of one box is then over 1.5 times as deep as the smallest particles need.
+  return largest + smallest + reach > 1.5 * (2 * smallest + reach);
+}
+
 std::vector<Target> ghost_targets(Decomposition const& decomposition,
                                   std::vector<Extent> const& extents, int rank, double reach,
                                   plesio::mpi::Ghosts ghosts) {
   bool const copies = ghosts == plesio::mpi::Ghosts::copies;
   Bounds const& own = extents[rank].places;
-  Vector const margin = margins(decomposition, extents, reach);
+  bool const merges_shifts = copies && !may_narrow_halos(decomposition, extents, reach);
+  double const distance = safe_reach(decomposition, extents, reach);
   std::vector<Target> targets;
   for (int other = 0; other < static_cast<int>(extents.size()) && !own.is_empty(); ++other) {
-    Bounds wanted = extents[other].places;
-    if (wanted.is_empty() || (copies && other == rank)) continue;
-    for (int a = 0; a < 3; ++a) {
-      wanted.low[a] -= margin[a];
-      wanted.high[a] += margin[a];
-    }
+    Extent const& extent = extents[other];
+    if (extent.places.is_empty() || (copies && other == rank)) continue;
+    Bounds wanted = widened(decomposition, extent.places, distance);
     Bounds shifts = shifts_into(decomposition, own, wanted);
     if (shifts.is_empty()) continue;
-    if (copies) drop_covered_shifts(decomposition, own, wanted, shifts);
-    add_targets(targets, other, wanted, shifts, reach);
+    if (merges_shifts) drop_covered_shifts(decomposition, own, wanted, shifts);
+    add_targets(targets, {other, {}, wanted, widened(decomposition, extent.centers, distance)},
+                shifts, reach);
   }
   auto const is_own = [&](Target const& target) { return target.rank == rank; };
   auto const is_identity = [&](Target const& t) { return is_own(t) && t.shift == Shift{}; };

@@ -11,6 +11,9 @@
 
 namespace plesio::detail::mpi {
 
+/// A radius times this has room for its rounding.
+inline constexpr double radius_slack = 1 + 1e-6;
+
 /// A box in *places*: coordinates along the box vectors from the origin, in box lengths on a
 /// periodic axis and in units of length on an open one.
 struct Bounds {
@@ -37,8 +40,11 @@ struct Bounds {
 struct Extent {
   /// Around their spheres, if they have radii. Empty without particles.
   Bounds places;
+  Bounds centers;
   /// The largest coordinate, which bounds rounding errors.
   double magnitude;
+  double smallest_radius;
+  double largest_radius;
 };
 
 /// A rank that gets the particles that meet `places`, as their images under `shift`.
@@ -46,6 +52,8 @@ struct Target {
   int rank;
   Shift shift;
   Bounds places;
+  /// What `places` would be if that rank's radii were 0.
+  Bounds centers;
 };
 
 /// The grid as one rank sees it.
@@ -72,7 +80,7 @@ struct Decomposition {
   [[nodiscard]] PLESIO_FUNCTION Bounds around(Vector const& place, double radius) const {
     Bounds bounds{place, place};
     for (int a = 0; a < 3 && radius > 0; ++a) {
-      double const half = radius * geometry::length(duals[a]) * (1 + 1e-6);
+      double const half = radius * geometry::length(duals[a]) * radius_slack;
       bounds.low[a] -= half;
       bounds.high[a] += half;
     }
@@ -137,8 +145,18 @@ Window window_around(Decomposition const& decomposition, Bounds const& folded);
 /// The ranks of `window`, with the first axis counting fastest.
 std::vector<int> ranks_in(Decomposition const& decomposition, Window const& window);
 
+/// `reach`, with room for the rounding of places, ghosts and distances.
+double safe_reach(Decomposition const& decomposition, std::vector<Extent> const& extents,
+                  double reach);
+
+/// Whether to ask, sphere by sphere, which ghosts a rank needs could spare many. The sizes must
+/// differ for that, and no rank's spheres may span many periods.
+bool may_narrow_halos(Decomposition const& decomposition, std::vector<Extent> const& extents,
+                      double reach);
+
 /// Who needs ghosts of the particles of `rank`: that rank itself first, and then the others in
-/// rising order. Throws `InvalidInput` if `reach` spans too many images.
+/// rising order. For copies, one target may stand for many shifts, unless `may_narrow_halos`.
+/// Throws `InvalidInput` if `reach` spans too many images.
 std::vector<Target> ghost_targets(Decomposition const& decomposition,
                                   std::vector<Extent> const& extents, int rank, double reach,
                                   plesio::mpi::Ghosts ghosts);

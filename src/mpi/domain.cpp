@@ -6,6 +6,8 @@
 
 #include "mpi/calls.hpp"
 #include "mpi/comm_buffers.hpp"
+#include "mpi/measure.hpp"
+#include "mpi/patches.hpp"
 #include "mpi/weigh.hpp"
 #include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
@@ -44,6 +46,7 @@ class Domain<ExecutionSpace>::State {
         buffers(instance, needs_host_buffers<ExecutionSpace>(wanted.transport)),
         ranks_(Access::storage(communicator)),
         router_(instance),
+        patches_(instance),
         extents_(ranks_->size()),
         counts_(ranks_->size()) {
     ranks_->guard([&] {
@@ -75,7 +78,7 @@ class Domain<ExecutionSpace>::State {
       x = positions_in(fields.front().field, count);
       geometry::check_plane(x, box);
       decomposition = decompose();
-      extent = router_.measure(x, decomposition, true);
+      extent = measure_extent(exec, {x, {}, decomposition, true});
     });
     ranks_->agree("migrate of " + signature_of(fields) + " in " +
                   signature_of(box, options.origin));
@@ -85,7 +88,7 @@ class Domain<ExecutionSpace>::State {
       decomposition.range = hull(extents_);
       Triple<int> const grid = decomposition.grid;
       cut(decomposition, options.grid, ranks_->rank(), ranks_->size());
-      if (decomposition.grid != grid) extent = router_.measure(x, decomposition, true);
+      if (decomposition.grid != grid) extent = measure_extent(exec, {x, {}, decomposition, true});
       if (cuts_) {
         router_.to_owners(x, decomposition, *cuts_, ranks_->rank(), counts_);
       } else {
@@ -120,7 +123,7 @@ class Domain<ExecutionSpace>::State {
       }
       check_fields({positions}, count);
       Positions const x = positions_in(positions.field, count);
-      router_.measure(x, decompose(), false);
+      measure_extent(exec, {x, {}, decompose(), false});
       balancer.emplace(decompose(), weigh(exec, x, weights), ranks_->size());
     });
     if (!ranks_->agree("balance in " + signature_of(box, options.origin), count > 0)) return;
@@ -132,8 +135,7 @@ class Domain<ExecutionSpace>::State {
   void find_ghosts(Reals const& radii, double reach, Fields fields) {
     spaces::Region const region("plesio::mpi::find_ghosts");
     bool const copies = options.ghosts == Ghosts::copies;
-    Decomposition decomposition{};
-    Positions x;
+    OwnedSpheres spheres{};
     Extent extent{};
     ranks_->guard([&] {
       drop_ghosts("find_ghosts");
@@ -142,24 +144,30 @@ class Domain<ExecutionSpace>::State {
         throw InvalidInput(message("the reach must be finite and not negative, but is ", reach));
       }
       check_fields(fields, owned);
-      x = positions_in(fields.front().field, owned);
+      Positions const x = positions_in(fields.front().field, owned);
       geometry::check_plane(x, box);
-      decomposition = decompose();
+      spheres = {x, radii, decompose(), copies};
       if (radii.given() && radii.rows < owned) {
         throw InvalidInput(message("there are ", radii.rows, " radii for ", owned, " particles"));
       }
-      extent = router_.measure(x, decomposition, copies, radii);
+      extent = measure_extent(exec, spheres);
     });
     ranks_->agree("find_ghosts within " + signature_of(reach) +
                   (radii.given() ? " and radii of " : " of ") + signature_of(fields) + " in " +
                   signature_of(box, options.origin));
     ranks_->gather(extent, extents_);
 
+    std::vector<Target> targets;
+    ToNeighbors route{};
     ranks_->guard([&] {
-      auto const targets =
-          ghost_targets(decomposition, extents_, ranks_->rank(), reach, options.ghosts);
-      router_.to_neighbors(x, radii, decomposition, extent.places, targets, copies, counts_);
+      targets =
+          ghost_targets(spheres.decomposition, extents_, ranks_->rank(), reach, options.ghosts);
+      route = router_.ghost_route(spheres, extent.places, targets, copies);
     });
+    if (may_narrow_halos(spheres.decomposition, extents_, reach)) {
+      narrow_if_wide(route, targets, reach);
+    }
+    ranks_->guard([&] { router_.to_neighbors(route, counts_); });
     swap_counts();
     auto const check = send("find_ghosts", fields, [&] {
       grow(fields, owned, owned + in_.rows());
@@ -246,6 +254,34 @@ class Domain<ExecutionSpace>::State {
     ranks_->agree("the counts");
     ranks_->transpose(counts_);
     ranks_->guard([&] { in_ = {counts_, ranks_->rank()}; });
+  }
+
+  /// If any rank would send many ghosts, the ranks first show each other the spheres of a narrow
+  /// halo. Those include the larger one of every pair, since it is within twice its radius of the
+  /// other.
+  void narrow_if_wide(ToNeighbors& route, std::vector<Target> const& targets, double reach) {
+    bool is_wide = false;
+    ranks_->guard([&] { is_wide = router_.count(route) > owned / 2; });
+    if (!ranks_->agree("the halos", is_wide)) return;
+
+    route.is_narrow = true;
+    ToNeighbors showing = route;
+    showing.once_a_rank = true;
+    ranks_->guard([&] { router_.to_neighbors(showing, counts_); });
+    swap_counts();
+    send("the spheres", {}, [&] {
+      buffers.prepare(out_, in_, sizeof(Sphere) / sizeof(std::uint64_t));
+      Launcher{exec, "plesio::mpi::pack", out_.rows()}.run(
+          PackSpheres{route.owned, buffers.outgoing(0), router_.send_list()});
+    });
+    ranks_->finish();
+    ranks_->guard([&] {
+      buffers.accept();
+      route.larger = patches_.mark(route.owned, targets, buffers.incoming(0), in_, ranks_->rank(),
+                                   safe_reach(route.owned.decomposition, extents_, reach));
+      // The next exchange may replace the buffers.
+      wait_for(exec);
+    });
   }
 
   /// Makes each field at least `needed` long, and keeps its first `kept` rows.
@@ -346,6 +382,7 @@ class Domain<ExecutionSpace>::State {
 
   std::shared_ptr<Ranks> ranks_;
   Router<ExecutionSpace> router_;
+  Patches<ExecutionSpace> patches_;
   std::vector<Extent> extents_;
   std::vector<int> counts_;
   /// The rows that the send list sends, and those that arrive.

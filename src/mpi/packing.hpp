@@ -84,6 +84,16 @@ struct PackImages {
   }
 };
 
+struct PackSpheres {
+  OwnedSpheres owned;
+  BufferColumn buffer;
+  SendEntry const* send_list;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t slot) const {
+    *buffer.row<Sphere>(slot) = owned.sphere(send_list[slot].particle);
+  }
+};
+
 /// Stores a buffer in the rows from `first` on.
 template <class Word>
 struct Unpack {

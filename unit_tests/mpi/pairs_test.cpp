@@ -40,6 +40,43 @@ std::vector<Pair> pairs_in(std::vector<support::Row> const& rows, System const& 
   return pairs;
 }
 
+Vector random_vector(support::Random& random, int seed, int axis) {
+  Vector v{random.real(-3, 3), random.real(-3, 3), random.real(-3, 3)};
+  v[axis] = random.real(7, 12) * (seed % 5 == 0 ? -1 : 1);
+  return v;
+}
+
+Box random_box(support::Random& random, int seed) {
+  return {random_vector(random, seed, 0),
+          random_vector(random, seed, 1),
+          random_vector(random, seed, 2),
+          {seed % 2 == 0, seed % 4 < 2, seed % 8 < 4}};
+}
+
+mpi::DomainOptions random_options(support::Random& random, int seed, int ranks) {
+  mpi::DomainOptions options;
+  options.grid[seed % 3] = seed < 12 ? ranks : 0;
+  options.origin = random_vector(random, seed, 0);
+  options.transport = seed % 3 == 0 ? mpi::Transport::host : mpi::Transport::automatic;
+  return options;
+}
+
+/// Moves each particle by some periods.
+System unwrapped(System whole, support::Random& random) {
+  for (auto& position : whole.positions) {
+    int const axis = random.integer(0, 2);
+    int const periods = whole.box.is_periodic(axis) ? random.integer(-9, 9) : 0;
+    for (int k = 0; k < 3; ++k) position[k] += periods * whole.box.vector(axis)[k];
+  }
+  return whole;
+}
+
+Rules contacts(double skin) {
+  Rules rules(skin);
+  rules.add_radii = true;
+  return rules;
+}
+
 class Union : public OnRanks {
  protected:
   /// What this rank holds, as a system of its own.
@@ -59,6 +96,15 @@ class Union : public OnRanks {
       }
     }
     return part;
+  }
+
+  /// Finds the ghosts by the radii of `whole`, and returns how many all ranks have together.
+  int find_ghosts_by_radii(mpi::Domain<>& domain, System const& whole, double reach) {
+    std::vector<double> radii;
+    for (int const name : front_of(index, domain.owned())) radii.push_back(whole.radii[name]);
+    domain.find_ghosts(detail::view_of(Space(), "radii", radii), reach, x, index);
+    auto const ghosts = gather(std::vector{domain.ghosts()});
+    return std::accumulate(ghosts.begin(), ghosts.end(), 0);
   }
 
   /// Checks the full list, and the half list under Newton's law. Returns the size of the latter.
@@ -122,22 +168,8 @@ TEST_F(Union, IsTheListOfRandomBoxesAndGrids) {
   for (int seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     support::Random random(seed);
-    auto const vector = [&](int axis) {
-      Vector v{random.real(-3, 3), random.real(-3, 3), random.real(-3, 3)};
-      v[axis] = random.real(7, 12) * (seed % 5 == 0 ? -1 : 1);
-      return v;
-    };
-    Box const box{vector(0), vector(1), vector(2), {seed % 2 == 0, seed % 4 < 2, seed % 8 < 4}};
-    auto whole = gas(box, 120, seed);
-    for (auto& position : whole.positions) {
-      int const axis = random.integer(0, 2);
-      int const periods = box.is_periodic(axis) ? random.integer(-9, 9) : 0;
-      for (int k = 0; k < 3; ++k) position[k] += periods * box.vector(axis)[k];
-    }
-    mpi::DomainOptions options;
-    options.grid[seed % 3] = seed < 12 ? ranks.size() : 0;
-    options.origin = vector(0);
-    options.transport = seed % 3 == 0 ? mpi::Transport::host : mpi::Transport::automatic;
+    System const whole = unwrapped(gas(random_box(random, seed), 120, seed), random);
+    auto const options = random_options(random, seed, ranks.size());
     EXPECT_GT(expect_unions(whole, random.real(1.5, 5), options), 20U);
   }
 }
@@ -146,24 +178,60 @@ TEST_F(Union, IsTheListOfGrainsAndBouldersWithHalosOfTheirOwnSizes) {
   System whole = molecules(Box::periodic(40, 12, 12), 2000);
   for (double& radius : whole.radii) radius /= 2;
   whole.radii[7] = 5;
-  Rules rules(0.1);
-  rules.add_radii = true;
   for (auto const ghosts : {Ghosts::images, Ghosts::copies}) {
     mpi::DomainOptions options;
     options.ghosts = ghosts;
     auto domain = spread(whole, 10.1, options);
     auto const wide = gather(std::vector{domain.ghosts()});
-    std::vector<double> radii;
-    for (int const name : front_of(index, domain.owned())) radii.push_back(whole.radii[name]);
-    domain.find_ghosts(detail::view_of(Space(), "radii", radii), 0.1, x, index);
-    auto const narrow = gather(std::vector{domain.ghosts()});
-    EXPECT_LE(2 * std::accumulate(narrow.begin(), narrow.end(), 0),
+    EXPECT_LE(2 * find_ghosts_by_radii(domain, whole, 0.1),
               std::accumulate(wide.begin(), wide.end(), 0));
-    EXPECT_GT(expect_union(domain, whole, rules), 1000U);
+    EXPECT_GT(expect_union(domain, whole, contacts(0.1)), 1000U);
 
-    if (!radii.empty()) radii[0] = -1;
-    auto const bad = detail::view_of(Space(), "radii", radii);
+    auto const bad = detail::view_of(Space(), "radii", std::vector(domain.owned(), -1.0));
     EXPECT_TRUE(refuses([&] { domain.find_ghosts(bad, 0.1, x, index); }, "radius of particle 0"));
+  }
+}
+
+TEST_F(Union, IsTheListOfWideSizesInRandomBoxesAndGrids) {
+  for (int seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    support::Random random(seed);
+    System whole = unwrapped(molecules(random_box(random, seed), 200), random);
+    for (double& radius : whole.radii) radius = 0.1 / random.real(0.025, 1);
+    auto options = random_options(random, seed, ranks.size());
+    for (auto const ghosts : {Ghosts::images, Ghosts::copies}) {
+      options.ghosts = ghosts;
+      auto domain = spread(whole, 0, options);
+      System asked = whole;
+      // Along no axis is this box periodic.
+      if (seed % 8 == 7) asked.radii[3] = HUGE_VAL;
+      find_ghosts_by_radii(domain, asked, 0.2);
+      EXPECT_GT(expect_union(domain, whole, contacts(0.2)), 100U);
+    }
+  }
+}
+
+TEST_F(Union, LeavesADenseCoreWithItsOwnersThoughTheBoxesOfAllRanksHoldIt) {
+  for (Box const& box : {Box::open(), Box::periodic(90, 90, 90)}) {
+    // Each of eight giants touches a clump of its own, and the box around each holds the core.
+    System whole = molecules(Box::periodic(2, 2, 2), 1600);
+    whole.box = box;
+    whole.bonds.clear();
+    for (int i = 0; i < whole.size(); ++i) {
+      Vector const corner{i % 2 - 0.5, i / 2 % 2 - 0.5, i / 4 % 2 - 0.5};
+      whole.radii[i] = i < 8 ? 14 : 0.05;
+      whole.positions[i] += Vector{44, 44, 44} + corner * (i < 8 ? 24 : i < 80 ? 8 : 0);
+    }
+    for (auto const ghosts : {Ghosts::images, Ghosts::copies}) {
+      mpi::DomainOptions options;
+      options.ghosts = ghosts;
+      mpi::Domain<> domain(Space(), ranks, box, options);
+      int const dealt = load(whole);
+      domain.balance(dealt, x);
+      domain.migrate(dealt, x, index);
+      EXPECT_LT(find_ghosts_by_radii(domain, whole, 0), 250 * ranks.size());
+      EXPECT_GT(expect_union(domain, whole, contacts(0)), 200U);
+    }
   }
 }
 
