@@ -92,6 +92,8 @@ SubDomain distribute(mpi::Communicator const& ranks, io::Snapshot const& slice, 
   };
 
   double const start = MPI_Wtime();
+  // Where sizes differ, densities mostly do too.
+  if (reach.radii) domain.balance(size, x);
   domain.migrate(size, x, records);
   if (reach.radii) {
     auto const radii = reach.radii(assemble(false).system);
