@@ -21,11 +21,11 @@ struct Extremes {
     places = 0,
     centers = 6,
     magnitude = 12,
-    largest_radius,
-    negated_smallest_radius,
-    negated_bad_index,
-    negated_bad_radius,
-    size
+    largest_radius = 13,
+    negated_smallest_radius = 14,
+    negated_bad_index = 15,
+    negated_bad_radius = 16,
+    size = 17
   };
 
   [[nodiscard]] Bounds bounds(int first) const {

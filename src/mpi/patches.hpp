@@ -22,7 +22,7 @@ struct PatchCut {
 
 /// The box around a node's centers, and its largest radius. All fields merge by maximum.
 struct PatchBounds {
-  enum : std::uint8_t { high = 0, negated_low = 3, radius = 6, size };
+  enum : std::uint8_t { high = 0, negated_low = 3, radius = 6, size = 7 };
 
   double largest[size];
 

@@ -220,7 +220,8 @@ TEST_F(Union, LeavesADenseCoreWithItsOwnersThoughTheBoxesOfAllRanksHoldIt) {
     for (int i = 0; i < whole.size(); ++i) {
       Vector const corner{i % 2 - 0.5, i / 2 % 2 - 0.5, i / 4 % 2 - 0.5};
       whole.radii[i] = i < 8 ? 14 : 0.05;
-      whole.positions[i] += Vector{44, 44, 44} + corner * (i < 8 ? 24 : i < 80 ? 8 : 0);
+      whole.positions[i] += Vector{44, 44, 44};
+      if (i < 80) whole.positions[i] += corner * (i < 8 ? 24 : 8);
     }
     for (auto const ghosts : {Ghosts::images, Ghosts::copies}) {
       mpi::DomainOptions options;
