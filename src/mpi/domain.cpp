@@ -167,7 +167,7 @@ class Domain<ExecutionSpace>::State {
     if (may_narrow_halos(spheres.decomposition, extents_, reach)) {
       narrow_if_wide(route, targets, reach);
     }
-    ranks_->guard([&] { router_.to_neighbors(route, counts_); });
+    ranks_->guard([&] { router_.to_neighbors(route, targets, counts_); });
     swap_counts();
     auto const check = send("find_ghosts", fields, [&] {
       grow(fields, owned, owned + in_.rows());
@@ -267,7 +267,7 @@ class Domain<ExecutionSpace>::State {
     route.is_narrow = true;
     ToNeighbors showing = route;
     showing.once_a_rank = true;
-    ranks_->guard([&] { router_.to_neighbors(showing, counts_); });
+    ranks_->guard([&] { router_.to_neighbors(showing, targets, counts_); });
     swap_counts();
     send("the spheres", {}, [&] {
       buffers.prepare(out_, in_, sizeof(Sphere) / sizeof(std::uint64_t));

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "mpi/comm_buffers.hpp"
+#include "mpi/router.hpp"
 #include "mpi/routes.hpp"
 
 namespace plesio::detail::mpi {

@@ -123,8 +123,6 @@ class Router {
   /// The route of ghosts to `targets`, whose particles lie in `places`. It lasts until the next.
   ToNeighbors ghost_route(OwnedSpheres const& owned, Bounds const& places,
                           std::vector<Target> const& targets, bool once_a_rank) {
-    target_ranks_.clear();
-    for (Target const& target : targets) target_ranks_.push_back(target.rank);
     return {owned, once_a_rank, interior(places, targets), upload(exec_, targets_, targets),
             static_cast<int>(targets.size())};
   }
@@ -137,9 +135,12 @@ class Router {
                : 0;
   }
 
-  /// Like `to_owners`, with a send entry for each ghost, in the order of the route's targets.
-  void to_neighbors(ToNeighbors const& route, std::vector<int>& counts) {
-    sort(route, route.owned.positions.size, target_ranks_, counts);
+  /// Like `to_owners`, with a send entry for each ghost, in the order of the route's `targets`.
+  void to_neighbors(ToNeighbors const& route, std::vector<Target> const& targets,
+                    std::vector<int>& counts) {
+    std::vector<int> ranks(targets.size());
+    for (std::size_t t = 0; t < targets.size(); ++t) ranks[t] = targets[t].rank;
+    sort(route, route.owned.positions.size, ranks, counts);
   }
 
   [[nodiscard]] SendEntry const* send_list() const { return send_list_.data(); }
@@ -195,7 +196,6 @@ class Router {
   Array<int> window_targets_;
   Array<double> cuts_;
   Array<Target> targets_;
-  std::vector<int> target_ranks_;
   Array<std::int64_t> cursors_;
   Array<std::int64_t> starts_;
   Array<SendEntry> send_list_;

@@ -66,8 +66,10 @@ struct OwnedSpheres {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION Sphere sphere(int i) const {
-    Vector const periods = place(i) - decomposition.place(positions(i));
-    return {positions(i) + combine(periods, decomposition.vectors), radius(i)};
+    Vector const x = positions(i);
+    if (!folds) return {x, radius(i)};
+    Vector const given = decomposition.place(x);
+    return {x + combine(decomposition.fold(given) - given, decomposition.vectors), radius(i)};
   }
 };
 
