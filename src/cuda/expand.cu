@@ -94,11 +94,38 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
   }
 }
 
+/// Rows of less than a line would leave most lanes idle, so a sector's worth of lanes writes each.
+__device__ void write_short_rows(PointSquare& square, int const* indices, int* target, int count) {
+  constexpr int teams = warp_size / sector_ints;
+  int const team = lane_index() / sector_ints;
+  square.own().target = {target, {search::first_bits(count), 0}};
+  square.read(count);
+#pragma unroll 1
+  for (int first = 0; any_lane(first < count); first += sector_ints) {
+    int const column = first + lane_index() % sector_ints;
+    int found[sector_ints];
+#pragma unroll
+    for (int n = 0; n < sector_ints; ++n)
+      found[n] = __ldg(indices + square.line(n * teams + team).entry(column));
+#pragma unroll
+    for (int n = 0; n < sector_ints; ++n) {
+      Target const to = square.line(n * teams + team).load_target();
+      if ((to.used[0] >> column & 1U) != 0) to.first[column] = found[n];
+    }
+  }
+}
+
 __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
     expand_csr(__grid_constant__ ExpandParameters const parameters) {
   __shared__ SquareStorage storage;
   ptx::follow_previous_kernel();
   RowTask const task = task_of(parameters.output, row_of_thread(parameters));
+  if (!any_lane(task.count > warp_size)) {
+    PointSquare square = square_for(parameters, storage, task, 0);
+    write_short_rows(square, parameters.j_grid.indices, parameters.output.rows.indices + task.start,
+                     task.count);
+    return;
+  }
   SkewedRow const row(task.start, task.count, 2 * warp_size);
   PointSquare square = square_for(parameters, storage, task, row.skew);
   write_lines(square, parameters.j_grid.indices,
