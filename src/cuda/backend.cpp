@@ -121,6 +121,8 @@ class NativeBackend final : public search::Backend {
     };
     if (rows.shifts != nullptr) {
       sort(kernels::sort_short_rows_shifts);
+    } else if (totals.pairs <= std::int64_t{rows.size} * kernels::tiny_row / 2) {
+      launcher_.launch(kernels::sort_tiny_rows, Grid::covering, rows.size, queue, rows);
     } else {
       launcher_.launch(kernels::sort_short_rows[rows.padded() ? 1 : 0], Grid::covering,
                        std::int64_t{kernels::sorting_team} * rows.size, queue, rows);

@@ -121,6 +121,9 @@ inline constexpr int medium_row = 1024;
 /// For CSR and for a table, both without shifts. So many lanes share a row.
 inline constexpr int sorting_team = 8;
 extern Kernel<search::Rows> const sort_short_rows[2];
+/// In their place if most rows are at most this long, so that one lane can sort each.
+inline constexpr int tiny_row = 16;
+extern Kernel<search::Rows> const sort_tiny_rows;
 extern Kernel<search::Rows> const sort_short_rows_shifts;
 /// Without shifts, and with them.
 extern Kernel<search::Rows> const sort_medium_rows[2];
@@ -152,7 +155,7 @@ void for_each(Visit const& visit) {
   for (auto const& kernel : {count_all_pairs, fill_all_pairs}) visit(kernel);
   visit(scan_counts);
   for (auto const& kernel : sort_short_rows) visit(kernel);
-  visit(sort_short_rows_shifts);
+  for (auto const& kernel : {sort_tiny_rows, sort_short_rows_shifts}) visit(kernel);
   for (auto const& kernel : sort_medium_rows) visit(kernel);
   for (auto const& kernel : sort_long_rows) visit(kernel);
   visit(take_census);

@@ -91,6 +91,42 @@ __global__ void __launch_bounds__(pair_block_size)
   }
 }
 
+/// The calling lane sorts `count` entries that are `stride` apart.
+template <int size>
+__device__ void sort_in_lane(int* entries, std::int64_t stride, int count) {
+  unsigned keys[size];
+#pragma unroll
+  for (int k = 0; k < size; ++k) keys[k] = key_of(k < count ? entries[k * stride] : -1);
+  sort_own<size>(keys);
+#pragma unroll
+  for (int k = 0; k < size; ++k) {
+    if (k < count) entries[k * stride] = entry_of(keys[k]);
+  }
+}
+
+/// For a list whose rows mostly fit into one lane. The warp sorts its other short rows in turn.
+__global__ void __launch_bounds__(pair_block_size)
+    sort_by_lanes(__grid_constant__ search::Rows const rows) {
+  __shared__ Exchange<unsigned, kernels::short_row> exchange[pair_block_size / warp_size];
+  ptx::follow_previous_kernel();
+  auto const i = toolkit::thread_index();
+  int const length = i < rows.size ? rows.counts[i] : 0;
+  int const count = length > 1 && length <= kernels::tiny_row ? length : 0;
+  int* const entries = rows.indices + (count > 0 ? rows.at(i, 0) : 0);
+  int const longest = warp_max(count);
+  if (longest > kernels::tiny_row / 2) {
+    sort_in_lane<kernels::tiny_row>(entries, rows.column_stride, count);
+  } else if (longest > 0) {
+    sort_in_lane<kernels::tiny_row / 2>(entries, rows.column_stride, count);
+  }
+  for (unsigned due = ballot(length > kernels::tiny_row && length <= kernels::short_row); due != 0;
+       due &= due - 1) {
+    search::RowSegment row(rows, static_cast<int>(i - lane_index() + lowest_bit(due)));
+    row.count = from_lane(row.count, 0);
+    sort_row<kernels::short_row / warp_size>(row, exchange[warp_in_block()]);
+  }
+}
+
 constexpr auto threads = &toolkit::Tuning::pair_block_size;
 
 }  // namespace
@@ -98,6 +134,9 @@ constexpr auto threads = &toolkit::Tuning::pair_block_size;
 Kernel<search::Rows> const kernels::sort_short_rows[2] = {
     {sort_by_teams<false>, {"plesio::sort_short_rows", threads}},
     {sort_by_teams<true>, {"plesio::sort_short_rows_table", threads}}};
+
+Kernel<search::Rows> const kernels::sort_tiny_rows{sort_by_lanes,
+                                                   {"plesio::sort_tiny_rows", threads}};
 
 Kernel<search::Rows> const kernels::sort_short_rows_shifts{
     sort_by_warps<std::uint64_t, 1, short_row>, {"plesio::sort_short_rows_shifts", threads}};

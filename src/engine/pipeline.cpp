@@ -158,13 +158,16 @@ void Pipeline::fill(Rows const& rows, bool may_search) const {
 bool Pipeline::order_rows(Rows const& rows, Totals const& totals) const {
   if (!request_.plan.tree || request_.rules.queries || request_.lacks_cutoff()) return false;
   Rows unsorted = rows;
+  Totals lengths = totals;
   if (!request_.plan.cells.empty()) {
     // The tree's entries lead each row, unless the list has overflowed and its rows are empty.
     unsorted.counts = workspace_.tree.unsorted_counts;
     call_.common.copy_lesser(call_.queue, workspace_.tree.counts, rows.counts, unsorted.counts,
                              rows.size);
+    // Few particles are in the tree, so most rows have few such entries or none.
+    lengths.pairs = rows.size;
   }
-  call_.backend.sort_rows(call_.queue, unsorted, totals);
+  call_.backend.sort_rows(call_.queue, unsorted, lengths);
   call_.clock.lap("sort");
   return true;
 }

@@ -82,7 +82,8 @@ class Backend {
   /// Adds the row lengths to `totals`, which start at zero, and writes the offsets of a CSR list.
   virtual void scan_counts(Queue const& queue, Rows const& rows, ListTotals* totals) = 0;
 
-  /// Orders each row by index and shift. `totals` may be upper bounds.
+  /// Orders each row by index and shift. `totals.max_count` may be an upper bound, and
+  /// `totals.pairs` a guess.
   virtual void sort_rows(Queue const& queue, Rows const& rows, Totals const& totals) = 0;
 
   /// The memory for hit masks, which is kept from one build to the next.

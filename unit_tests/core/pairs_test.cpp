@@ -163,6 +163,22 @@ TEST_P(EveryPath, TakesSystemsWithoutPairs) {
   EXPECT_EQ(expect_always_exact(crystal(5, 1), 0.9), 0);
 }
 
+TEST_P(EveryPath, FillsAndSortsRowsOfEachShortLengthAmongEmptyOnes) {
+  // Each clump lies between the sites, and its particles are near each other alone.
+  System system(crystal(18, 1));
+  std::int64_t pairs = 0;
+  for (int n = 0; n < 36; ++n) {
+    int const size = n < 34 ? n + 2 : n + 95;
+    int const line = n / 6;
+    add_clump(system, {2 * (n % 6) + 0.36, 2 * line + 0.36, 0.36}, 0.28, size);
+    pairs += std::int64_t{size} * (size - 1);
+  }
+  Options options = with(&Options::sorted);
+  EXPECT_EQ(expect_exact({system, 0.5}, options), pairs);
+  options.layout = Layout::padded;
+  EXPECT_EQ(expect_exact({system, 0.5}, options), pairs);
+}
+
 TEST_P(EveryPath, SortsRowsByIndexAndShift) {
   for (auto const layout : {Layout::csr, Layout::padded}) {
     Options options = with(&Options::sorted);
