@@ -186,7 +186,11 @@ search::ListedPairs Pipeline::pairs(Rows const& rows) const {
 
 search::SearchArgs Pipeline::search_args(std::size_t n) const {
   search::PlannedSearch const& cells = request_.plan.cells[n];
-  return {test_,
+  auto const& grids = request_.plan.grids;
+  rules::PairTest test = test_;
+  test.rules = tables_.narrowed(test.rules, request_.division.classes, grids[cells.i_grid],
+                                grids[cells.j_grid]);
+  return {test,
           workspace_.grids[cells.i_grid].binning.grid.read_only(),
           workspace_.grids[cells.j_grid].binning.grid.read_only(),
           workspace_.ids,
