@@ -29,15 +29,14 @@ void RuleTables::take_census(Call const& call, search::Input const& input, bool 
   if (classes.count == 1 || call.stream().is_capturing()) return;
 
   auto* const memory = census_memory_.reserve<rules::Census>(call.allocator, 1);
-  rules::Census census{};
-  call.stream().copy_to_device(memory, &census, sizeof census);
+  call.common.clear_census(call.queue, memory);
   search::Classifier const classifier{input.rules.types, tables_.kind_of_type,
                                       tables_.class_of_kind, classes};
   for (Columns const* columns : {&input.particles, input.queries}) {
     if (columns != nullptr && !call.backend.take_census(call.queue, *columns, classifier, memory))
       call.common.take_census(call.queue, *columns, classifier, memory);
   }
-  census = call.stream().read(memory);
+  rules::Census const census = call.stream().read(memory);
   counts_.assign(census.counts, census.counts + classes.count);
   sides_ = census.highest + census.negated_lowest;
   for (int k = 0; k < 3; ++k) {

@@ -45,6 +45,10 @@ class PortableCommonKernels final : public search::CommonKernels {
                           MeasureRadii{columns.radii});
   }
 
+  void clear_census(Queue const& queue, rules::Census* census) const override {
+    for_each("plesio::clear_census", exec(queue), rules::max_size_classes, ClearCensus{census});
+  }
+
   void take_census(Queue const& queue, Columns const& columns, search::Classifier const& classifier,
                    rules::Census* census) const override {
     int const workers = columns.positions.size / (runs_on_host<ExecutionSpace> ? 4096 : 64) + 1;

@@ -31,6 +31,15 @@ struct MeasureRadii {
   }
 };
 
+struct ClearCensus {
+  rules::Census* census;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    census->largest_radii[n] = census->counts[n] = 0;
+    if (n == 0) census->highest = census->negated_lowest = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  }
+};
+
 /// So many `workers` each count a share of the particles.
 struct TakeCensus {
   Columns columns;

@@ -128,6 +128,7 @@ class CommonKernels {
   /// Of the valid radii.
   [[nodiscard]] virtual RadiusRange measure_radii(Stream const& stream,
                                                   Columns const& columns) const = 0;
+  virtual void clear_census(Queue const& queue, rules::Census* census) const = 0;
   /// Adds the valid particles to `census`.
   virtual void take_census(Queue const& queue, Columns const& columns, Classifier const& classifier,
                            rules::Census* census) const = 0;
