@@ -44,7 +44,8 @@ struct BinScratch {
 
 /// Which particles go into a grid.
 struct BinInput {
-  /// If null, all of them. Otherwise those of the size classes from `first_class` to `last_class`.
+  /// If null, all of them. Otherwise those of the size classes from `first_class` to `last_class`,
+  /// which may be `rules::no_size_class`.
   rules::Attributes const* attributes;
   int first_class;
   int last_class;
@@ -100,7 +101,8 @@ struct Binning : BinArgs {
 
   /// Where particle `i` lies. The place is not valid if the particle is bad or not of this grid.
   [[nodiscard]] PLESIO_FUNCTION geometry::Place place_of(int i, Vector const& position) const {
-    if (input.attributes != nullptr) {
+    bool const takes_all = input.first_class == 0 && input.last_class == rules::no_size_class;
+    if (input.attributes != nullptr && !takes_all) {
       int const size_class = input.attributes[i].key.size_class;
       if (size_class < input.first_class || size_class > input.last_class) return {};
     }

@@ -33,7 +33,9 @@ PlannedSearch add_grids(Plan& plan, Input const& input, PlannedGrid grid) {
 void add_tiers(Plan& plan, Input const& input, std::vector<rules::Tier> const& tiers,
                PlannedGrid const& all) {
   auto const add = [&](int first, int end, double cutoff) {
-    PlannedGrid grid{false, true, first, end - 1, all.search, {}};
+    // With bad sizes too, binning need not look at classes. Such a build fails anyway.
+    int const last = first == 0 && end > all.last_class ? rules::no_size_class : end - 1;
+    PlannedGrid grid{false, true, first, last, all.search, {}};
     grid.search.cutoff = std::max(cutoff, least_fraction * all.search.cutoff);
     return add_grids(plan, input, grid);
   };
