@@ -105,7 +105,7 @@ struct Slots {
 class RowStencil {
  public:
   __device__ RowStencil(search::CellGrid const& grid, Frame const& frame, int i)
-      : grid_(grid), frame_(frame), table_(frame.table), i_(i) {
+      : grid_(grid), frame_(frame), table_(frame.table) {
     geometry::Geometry const& geometry = *grid.geometries.all;
     geometry::Place const place = geometry.locate(grid.positions(i));
     cell_ = place.cell;
@@ -206,30 +206,22 @@ class RowStencil {
     return {__ldg(starts + x.begin), __ldg(starts + x.end)};
   }
 
-  /// Numbers the blocks of a run from `listed` on. Those whose number is a slot's go there.
-  __device__ void add(search::PointRange const& run, unsigned way, Slots const& slots,
-                      int& listed) const {
+  /// Numbers the blocks of a run from `listed` on. Those whose number is a slot's go there. A half
+  /// list skips none: the lanes would fall out of step, which costs more than it saves.
+  __device__ static void add(search::PointRange const& run, unsigned way, Slots const& slots,
+                             int& listed) {
 #pragma unroll 1
     for (int first = run.begin; first < run.end; first += block_size) {
       int const length = min(run.end - first, +block_size);
-      if (is_all_lower(first, length)) continue;
       if (static_cast<unsigned>(listed) < Slots::size)
         slots[listed] = {static_cast<unsigned>(first), way | length};
       ++listed;
     }
   }
 
-  /// Whether a half list is certain to have a block's pairs in other rows.
-  [[nodiscard]] __device__ bool is_all_lower(unsigned first, unsigned length) const {
-    int const* const highest = grid_.highest_indices;
-    return highest != nullptr && max(__ldg(highest + first / block_size),
-                                     __ldg(highest + (first + length - 1) / block_size)) < i_;
-  }
-
   search::CellGrid const& grid_;
   Frame const& frame_;
   search::BinTable const& table_;
-  int i_;
   Cell cell_;
   /// The slices along the first axis, and the cells along the others, from the row's own cell.
   Triple<int> first_;
