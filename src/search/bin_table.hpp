@@ -146,14 +146,14 @@ struct BinTable {
     return slot < slots ? slot : slot - slots;
   }
 
-  /// Takes the finest bins that have two particles each on average, up to bins of two cells.
+  /// Takes the finest bins that have a particle each on average, up to bins of two cells.
   PLESIO_FUNCTION bool choose_dense_bins(BinLimits const& limits) {
     double const lines = static_cast<double>(extents[1]) * extents[2];
     int const coarsest = limits.whole_cells ? slice_bits : slice_bits + 1;
     for (shift = limits.whole_cells ? slice_bits : 0; shift <= coarsest; ++shift) {
       auto const per_line = ((std::int64_t{extents[0]} * slices_per_cell - 1) >> shift) + 1;
       double const wanted = lines * static_cast<double>(per_line);
-      if (wanted > (shift < coarsest ? limits.bins() / 2 : limits.bins())) continue;
+      if (wanted > limits.bins()) continue;
       line_bins = static_cast<int>(per_line);
       bins = static_cast<int>(wanted);
       return true;
