@@ -36,6 +36,7 @@ Pipeline::Pipeline(Call const& call, Request const& request, RuleTables const& t
                          workspace_.attributes.at(request.rules.queries ? 1 : 0)),
             particle_set(request.input.particles, workspace_.attributes[0]),
             request.input.rows(request.options)},
+      cell_rules_(tables.for_cells(request.rules, request.division.classes, request.plan)),
       kth_distances_(kth_distances) {}
 
 search::Preparation Pipeline::preparation(std::size_t grid, Rows const& rows) const {
@@ -80,6 +81,7 @@ void Pipeline::gather(Columns const& columns, bool is_query) const {
 search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
   search::BinArgs args = workspace_.grids[grid].binning;
   args.input.work_limit = work_limit;
+  args.input.cutoffs = search::cutoffs_of(cell_rules_);
   args.report = call_.report;
   return args;
 }
@@ -186,11 +188,7 @@ search::ListedPairs Pipeline::pairs(Rows const& rows) const {
 
 search::SearchArgs Pipeline::search_args(std::size_t n) const {
   search::PlannedSearch const& cells = request_.plan.cells[n];
-  auto const& grids = request_.plan.grids;
-  rules::PairTest test = test_;
-  test.rules = tables_.narrowed(test.rules, request_.division.classes, grids[cells.i_grid],
-                                grids[cells.j_grid]);
-  return {test,
+  return {{cell_rules_, test_.i_set, test_.j_set, test_.rows},
           workspace_.grids[cells.i_grid].binning.grid.read_only(),
           workspace_.grids[cells.j_grid].binning.grid.read_only(),
           workspace_.ids,

@@ -75,6 +75,8 @@ class Pipeline {
   RuleTables const& tables_;
   Workspace workspace_;
   rules::PairTest test_;
+  /// Binning and the searches of cells must agree on these.
+  rules::PairRules cell_rules_;
   double* kth_distances_;
 };
 

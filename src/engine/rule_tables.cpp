@@ -72,22 +72,21 @@ rules::PairRules RuleTables::pair_rules(search::Input const& input, Options cons
   return rules;
 }
 
-rules::PairRules RuleTables::narrowed(rules::PairRules rules, rules::SizeClasses const& classes,
-                                      search::PlannedGrid const& i_grid,
-                                      search::PlannedGrid const& j_grid) const {
-  if (rules.radii || rules.kinds <= 1) return rules;
-  auto const holds = [&](search::PlannedGrid const& grid, std::size_t kind) {
-    int const size_class = classes.class_of(kinds_.type_classes()[kind], 0);
-    return size_class >= grid.first_class && size_class <= grid.last_class;
+rules::PairRules RuleTables::for_cells(rules::PairRules rules, rules::SizeClasses const& classes,
+                                       search::Plan const& plan) const {
+  if (rules.radii || rules.kinds <= 1 || plan.cells.size() != 1) return rules;
+  double const cutoff = plan.grids[plan.cells.front().j_grid].search.cutoff;
+  auto const is_bulk = [&](std::size_t kind) {
+    return classes.class_of(kinds_.type_classes()[kind], 0) < classes.bulk;
   };
   auto const kinds = static_cast<std::size_t>(rules.kinds);
   for (std::size_t a = 0; a < kinds; ++a) {
-    for (std::size_t b = 0; b < kinds && holds(i_grid, a); ++b) {
-      if (holds(j_grid, b) && kinds_.cutoffs()[a * kinds + b] != j_grid.search.cutoff) return rules;
+    for (std::size_t b = 0; b < kinds && is_bulk(a); ++b) {
+      if (is_bulk(b) && kinds_.cutoffs()[a * kinds + b] != cutoff) return rules;
     }
   }
   rules.kinds = 0;
-  rules.cutoff = j_grid.search.cutoff;
+  rules.cutoff = cutoff;
   return rules;
 }
 

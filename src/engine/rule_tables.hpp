@@ -33,11 +33,11 @@ class RuleTables {
   [[nodiscard]] rules::PairRules pair_rules(search::Input const& input,
                                             Options const& options) const;
 
-  /// `rules` for a search between two grids. They have no table if all kinds in those grids have
-  /// the cutoff of their cells, as a solvent does beside a tree of its solutes.
-  [[nodiscard]] rules::PairRules narrowed(rules::PairRules rules, rules::SizeClasses const& classes,
-                                          search::PlannedGrid const& i_grid,
-                                          search::PlannedGrid const& j_grid) const;
+  /// `rules` for the cells of `plan`. They have no table if all kinds in those have one cutoff, as
+  /// a solvent does beside a tree of its solutes.
+  [[nodiscard]] rules::PairRules for_cells(rules::PairRules rules,
+                                           rules::SizeClasses const& classes,
+                                           search::Plan const& plan) const;
 
   /// The parts of a `Gathering` that follow from `rules`.
   [[nodiscard]] search::Gathering gathering(Rules const& rules,

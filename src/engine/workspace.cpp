@@ -34,8 +34,9 @@ GridArrays lay_out_planned_grid(ArrayLayout& layout, Request const& request,
   arrays.range = known_range(planned.geometry.grid, limits);
   arrays.binning = lay_out_grid(
       layout,
-      {attributes, planned.first_class, planned.last_class, request.rules.radii, planned.queries,
-       limits, !arrays.range.empty(), planned.is_binned ? Depth::pack : Depth::check, HUGE_VAL},
+      {attributes, planned.first_class, planned.last_class, search::cutoffs_of(request.rules),
+       planned.queries, limits, !arrays.range.empty(),
+       planned.is_binned ? Depth::pack : Depth::check, HUGE_VAL},
       scratch);
   arrays.geometries = layout.take<geometry::Geometry>(max(given.systems.count, 1));
   search::WritableGrid& grid = arrays.binning.grid;

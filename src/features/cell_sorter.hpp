@@ -111,8 +111,8 @@ class CellSorter {
       scratch_ = layout.take<search::KernelScratch>(1);
       preparation.geometries = layout.take<geometry::Geometry>(1);
       return engine::lay_out_grid(layout,
-                                  {nullptr, 0, 0, false, false, limits, !preparation.range.empty(),
-                                   search::Depth::order, work_limit},
+                                  {nullptr, 0, 0, search::Cutoffs::same, false, limits,
+                                   !preparation.range.empty(), search::Depth::order, work_limit},
                                   engine::lay_out_scratch(layout, size_, search::Depth::order));
     });
     args_.grid.positions = positions;

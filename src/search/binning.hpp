@@ -49,8 +49,8 @@ struct BinInput {
   rules::Attributes const* attributes;
   int first_class;
   int last_class;
-  /// Whether `Point::size` is a radius.
-  bool has_radii;
+  /// What decides `Point::size`.
+  Cutoffs cutoffs;
   bool is_query;
 
   BinLimits limits;
@@ -226,7 +226,8 @@ struct Binning : BinArgs {
     float particle_size = 0;
     if (input.attributes != nullptr) {
       rules::Attributes const attributes = input.attributes[i];
-      particle_size = input.has_radii ? attributes.relative_radius : attributes.key.kind;
+      if (input.cutoffs == Cutoffs::by_radius) particle_size = attributes.relative_radius;
+      if (input.cutoffs == Cutoffs::by_kind) particle_size = attributes.key.kind;
       if (grid.exclusion_keys != nullptr) grid.exclusion_keys[p] = attributes.key;
     }
     grid.points[p] = {own.x, own.y, own.z, particle_size};

@@ -15,12 +15,20 @@ namespace plesio::detail::search {
 
 using geometry::Geometry;
 
+/// What the cutoff of a pair depends on.
+enum class Cutoffs : std::uint8_t { same, by_radius, by_kind };
+
+PLESIO_FUNCTION Cutoffs cutoffs_of(rules::PairRules const& rules) {
+  if (rules.radii) return Cutoffs::by_radius;
+  return rules.cutoffs_vary() ? Cutoffs::by_kind : Cutoffs::same;
+}
+
 /// A particle for the float filter, measured from the center of its pencil in `FloatGrid::unit`s.
 struct alignas(16) Point {
   float x;
   float y;
   float z;
-  /// What its cutoffs depend on: its relative radius, or else its kind.
+  /// What its cutoffs depend on: its relative radius or its kind. With one cutoff it must be zero.
   float size;
 };
 

@@ -7,14 +7,6 @@
 
 namespace plesio::detail::search {
 
-/// What the cutoff of a pair depends on.
-enum class Cutoffs : std::uint8_t { same, by_radius, by_kind };
-
-PLESIO_FUNCTION Cutoffs cutoffs_of(rules::PairRules const& rules) {
-  if (rules.radii) return Cutoffs::by_radius;
-  return rules.cutoffs_vary() ? Cutoffs::by_kind : Cutoffs::same;
-}
-
 /// A bit for each of the tile's points that has a row. Ghosts and inactive particles have none.
 PLESIO_FUNCTION Mask points_with_rows(SearchArgs const& args, Tile const& tile) {
   Mask rows = 0;

@@ -88,12 +88,13 @@ TEST_P(EveryPath, OrdersTheEntriesThatARowGetsFromTheTree) {
 TEST_P(EveryPath, GivesASolventItsOwnCutoffsBesideItsSolutes) {
   if (GetParam().algorithm != Algorithm::binned) GTEST_SKIP() << "all pairs has one search";
   // The sites that are two apart lie exactly at the solvent's cutoff, which is not the default.
+  // The solutes come first, so that the solvent's kind is not zero.
   System system(crystal(12, 1));
-  for (int i = 0; i < system.size(); ++i) system.types.push_back(i % 700 == 0 ? 2 : i % 2);
+  for (int i = 0; i < system.size(); ++i) system.types.push_back(i % 700 == 0 ? 0 : 1 + i % 2);
   for (double const between_solvents : {2.0, 1.5}) {
     Rules rules(5.5);
     rules.types = 3;
-    rules.type_cutoffs = {{0, 0, 2}, {1, 1, 2}, {0, 1, between_solvents}};
+    rules.type_cutoffs = {{1, 1, 2}, {2, 2, 2}, {1, 2, between_solvents}};
     Options options;
     EXPECT_EQ(builder(options)({system, rules}).statistics.searches, 2);
     std::int64_t const with_ties = expect_exact({system, rules}, options);
