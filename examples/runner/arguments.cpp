@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include <plesio/error.hpp>
+#include <plesio/version.hpp>
 
 #include "support/names.hpp"
 
@@ -152,7 +153,7 @@ CLI::App* add_generate(CLI::App& app, GenerateRequest& request) {
 Request parse_arguments(std::vector<std::string> const& arguments) {
   CLI::App app("Plesio builds neighbor lists. Flags that start with --kokkos- go to Kokkos.",
                "plesio");
-  app.set_version_flag("--version", "plesio " PLESIO_VERSION);
+  app.set_version_flag("--version", "plesio " PLESIO_VERSION_STRING);
   app.require_subcommand(0, 1);
   BuildRequest build;
   RdfRequest rdf;

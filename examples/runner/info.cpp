@@ -1,6 +1,8 @@
 #include <Kokkos_Core.hpp>
 #include <iostream>
 
+#include <plesio/version.hpp>
+
 #include "commands.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
@@ -30,7 +32,7 @@ void print_native(std::ostream& out) {
 }  // namespace
 
 void run(InfoRequest const& /*request*/) {
-  std::cout << "Plesio " PLESIO_VERSION "\n\nKokkos\n";
+  std::cout << "Plesio " PLESIO_VERSION_STRING "\n\nKokkos\n";
   Kokkos::print_configuration(std::cout);
   // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in old Kokkos.
   int const concurrency = Kokkos::DefaultExecutionSpace().concurrency();

@@ -9,6 +9,9 @@
 #define PLESIO_VERSION_PATCH 0
 // NOLINTEND(modernize-macro-to-enum)
 
+/// The same as text.
+#define PLESIO_VERSION_STRING "0.2.0"
+
 /// One number that rises with each release, such as 10203 for 1.2.3.
 #define PLESIO_VERSION_NUMBER \
   (10000 * PLESIO_VERSION_MAJOR + 100 * PLESIO_VERSION_MINOR + PLESIO_VERSION_PATCH)

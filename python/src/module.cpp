@@ -9,6 +9,8 @@
 #include <cmath>
 #include <utility>
 
+#include <plesio/version.hpp>
+
 #include "arrays.hpp"
 #include "base/free_memory.hpp"
 #include "finder.hpp"
@@ -153,7 +155,7 @@ void define(nb::module_& module) {
   // What a daemon thread holds at exit is never freed.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
-  module.attr("version") = PLESIO_VERSION;
+  module.attr("version") = PLESIO_VERSION_STRING;
   module.def("take_turn", Turn::take);
   module.def("give_turn_back", Turn::give_back);
   module.def("start_turns_anew", Turn::start_anew);

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <plesio/error.hpp>
+#include <plesio/version.hpp>
 
 #include "base/message.hpp"
 
@@ -91,8 +92,8 @@ std::size_t known_bytes(char const* name, void const* given, std::size_t known) 
   auto const* const bytes = static_cast<char const*>(given);
   if (size > known &&
       std::any_of(bytes + known, bytes + size, [](char byte) { return byte != 0; })) {
-    throw InvalidInput(
-        message("a member of ", name, " is set that Plesio ", PLESIO_VERSION, " does not have"));
+    throw InvalidInput(message("a member of ", name, " is set that Plesio ", PLESIO_VERSION_STRING,
+                               " does not have"));
   }
   return std::min(size, known);
 }

@@ -4,6 +4,7 @@
 
 #include <plesio/error.hpp>
 #include <plesio/io/snapshot.hpp>
+#include <plesio/version.hpp>
 
 #include "base/message.hpp"
 #include "io/hdf5_file.hpp"
@@ -35,7 +36,7 @@ void write_header(Node const& root) {
   h5md.add_group("author").set_fixed_strings("name", {"N/A"});
   Node const creator = h5md.add_group("creator");
   creator.set_fixed_strings("name", {"Plesio"});
-  creator.set_fixed_strings("version", {PLESIO_VERSION});
+  creator.set_fixed_strings("version", {PLESIO_VERSION_STRING});
 }
 
 class TrajectoryWriter {

@@ -128,11 +128,11 @@ TEST(Builder, ChoosesAllPairsForFewParticlesAndCellsForMany) {
   EXPECT_EQ(chosen(2).kernels, has_native_kernels() ? Kernels::native : Kernels::portable);
 }
 
-TEST(Version, IsThatOfThePackage) {
+TEST(Version, IsTheSameAsTextAndAsANumber) {
   EXPECT_EQ(std::to_string(PLESIO_VERSION_NUMBER / 10000) + '.' +
                 std::to_string(PLESIO_VERSION_NUMBER / 100 % 100) + '.' +
                 std::to_string(PLESIO_VERSION_NUMBER % 100),
-            PLESIO_VERSION);
+            PLESIO_VERSION_STRING);
 }
 
 TEST(Builder, RefusesNativeKernelsThatItLacks) {

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <plesio/version.hpp>
+
 #include "harness/errors.hpp"
 #include "harness/systems.hpp"
 #include "runner/run.hpp"
@@ -180,7 +182,7 @@ TEST(Runner, DescribesItself) {
     EXPECT_TRUE(contains(info.out, part));
   }
   EXPECT_TRUE(contains(run("build --help").out, "--cutoff"));
-  EXPECT_EQ(run("--version").out, "plesio " PLESIO_VERSION "\n");
+  EXPECT_EQ(run("--version").out, "plesio " PLESIO_VERSION_STRING "\n");
 }
 
 }  // namespace
