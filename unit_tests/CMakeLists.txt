@@ -27,6 +27,7 @@ function(plesio_configure_tests target)
   plesio_define_native(${target})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ../examples)
   target_compile_definitions(${target} PRIVATE
+    PLESIO_VERSION="${PROJECT_VERSION}"
     PLESIO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     PLESIO_RUNNER="$<TARGET_FILE:plesio_runner>"
     PLESIO_MD="$<TARGET_FILE:plesio_md>"

@@ -9,8 +9,13 @@
 #define PLESIO_VERSION_PATCH 0
 // NOLINTEND(modernize-macro-to-enum)
 
-/// The same as text.
-#define PLESIO_VERSION_STRING "0.2.0"
+#define PLESIO_DETAIL_QUOTE(x) #x
+#define PLESIO_DETAIL_DOTTED(a, b, c) \
+  PLESIO_DETAIL_QUOTE(a) "." PLESIO_DETAIL_QUOTE(b) "." PLESIO_DETAIL_QUOTE(c)
+
+/// The same as text, such as "1.2.3".
+#define PLESIO_VERSION_STRING \
+  PLESIO_DETAIL_DOTTED(PLESIO_VERSION_MAJOR, PLESIO_VERSION_MINOR, PLESIO_VERSION_PATCH)
 
 /// One number that rises with each release, such as 10203 for 1.2.3.
 #define PLESIO_VERSION_NUMBER \

@@ -128,11 +128,11 @@ TEST(Builder, ChoosesAllPairsForFewParticlesAndCellsForMany) {
   EXPECT_EQ(chosen(2).kernels, has_native_kernels() ? Kernels::native : Kernels::portable);
 }
 
-TEST(Version, IsTheSameAsTextAndAsANumber) {
+TEST(Version, IsThatOfThePackage) {
   EXPECT_EQ(std::to_string(PLESIO_VERSION_NUMBER / 10000) + '.' +
                 std::to_string(PLESIO_VERSION_NUMBER / 100 % 100) + '.' +
                 std::to_string(PLESIO_VERSION_NUMBER % 100),
-            PLESIO_VERSION_STRING);
+            PLESIO_VERSION);
 }
 
 TEST(Builder, RefusesNativeKernelsThatItLacks) {

@@ -1,7 +1,5 @@
 #include <algorithm>
 
-#include <plesio/version.hpp>
-
 #include "harness/errors.hpp"
 #include "harness/systems.hpp"
 #include "runner/run.hpp"
@@ -182,7 +180,7 @@ TEST(Runner, DescribesItself) {
     EXPECT_TRUE(contains(info.out, part));
   }
   EXPECT_TRUE(contains(run("build --help").out, "--cutoff"));
-  EXPECT_EQ(run("--version").out, "plesio " PLESIO_VERSION_STRING "\n");
+  EXPECT_EQ(run("--version").out, "plesio " PLESIO_VERSION "\n");
 }
 
 }  // namespace
