@@ -12,9 +12,9 @@ plesio_host_sources(plesio
           geometry/positions.cpp rules/check_input.cpp rules/cutoffs.cpp
           rules/division.cpp
           search/choose_kernels.cpp search/plan.cpp
-          engine/complete_list.cpp engine/engine.cpp engine/estimate.cpp engine/find_pairs.cpp
-          engine/input_error.cpp engine/ledger.cpp engine/list_memory.cpp engine/pipeline.cpp
-          engine/rule_tables.cpp engine/selector.cpp engine/totals.cpp engine/workspace.cpp
+          engine/build/complete_list.cpp engine/engine.cpp engine/build/estimate.cpp engine/build/find_pairs.cpp
+          engine/build/input_error.cpp engine/ledger.cpp engine/list/list_memory.cpp engine/build/pipeline.cpp
+          engine/build/rule_tables.cpp engine/build/selector.cpp engine/list/totals.cpp engine/build/workspace.cpp
           features/bond_levels.cpp features/edge_columns.cpp features/pair_checks.cpp
           features/schedule.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
@@ -39,12 +39,12 @@ if(PLESIO_ENABLE_CUDA)
   add_library(plesio_cuda
     cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp
     cuda/toolkit/tuning.cu
-    cuda/all_pairs.cu cuda/backend.cpp cuda/binning.cu cuda/bricks.cpp cuda/build_tree.cu
-    cuda/census.cu cuda/expand.cu cuda/expand_shifts.cu cuda/form_bricks.cu cuda/launcher.cpp
-    cuda/pack_bricks.cu cuda/plan_tiles.cu cuda/print_kernels.cpp cuda/scan_counts.cu
-    cuda/search_scalar.cu cuda/search_sparse.cu cuda/search_tensor.cu cuda/sort_long_rows.cu
-    cuda/sort_rows.cu cuda/special_pairs.cu cuda/staged_launcher.cpp cuda/transpose_table.cu
-    cuda/tree_nearest.cu cuda/tree_pairs.cu)
+    cuda/search/all_pairs.cu cuda/backend.cpp cuda/bin/binning.cu cuda/compact/bricks.cpp cuda/tree/build_tree.cu
+    cuda/bin/census.cu cuda/fill/expand.cu cuda/fill/expand_shifts.cu cuda/compact/form_bricks.cu cuda/launch/launcher.cpp
+    cuda/compact/pack_bricks.cu cuda/search/plan_tiles.cu cuda/launch/print_kernels.cpp cuda/fill/scan_counts.cu
+    cuda/search/search_scalar.cu cuda/search/search_sparse.cu cuda/search/search_tensor.cu cuda/sort/sort_long_rows.cu
+    cuda/sort/sort_rows.cu cuda/search/special_pairs.cu cuda/compact/staged_launcher.cpp cuda/fill/transpose_table.cu
+    cuda/tree/tree_nearest.cu cuda/tree/tree_pairs.cu)
   set_target_properties(plesio_cuda PROPERTIES UNITY_BUILD OFF)
   plesio_publish(plesio_cuda cuda PlesioTargets)
   target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)

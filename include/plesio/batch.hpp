@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <plesio/box.hpp>
-#include <plesio/detail/list_storage.hpp>
-#include <plesio/detail/systems.hpp>
+#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/list/list_storage.hpp>
 
 namespace plesio {
 namespace detail {

@@ -6,7 +6,7 @@
 
 #include <plesio/batch.hpp>
 #include <plesio/box.hpp>
-#include <plesio/detail/mark_pairs.hpp>
+#include <plesio/detail/list/mark_pairs.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
 #include <plesio/particles.hpp>

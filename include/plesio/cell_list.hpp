@@ -3,8 +3,8 @@
 #include <Kokkos_Core.hpp>
 
 #include <plesio/box.hpp>
-#include <plesio/detail/erase_positions.hpp>
-#include <plesio/detail/list_storage.hpp>
+#include <plesio/detail/input/erase_positions.hpp>
+#include <plesio/detail/list/list_storage.hpp>
 #include <plesio/options.hpp>
 
 namespace plesio {

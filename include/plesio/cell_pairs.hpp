@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include <plesio/detail/cell_rows.hpp>
-#include <plesio/detail/pair_source.hpp>
+#include <plesio/detail/loops/cell_rows.hpp>
+#include <plesio/detail/loops/pair_source.hpp>
 #include <plesio/pair.hpp>
 #include <plesio/particles.hpp>
 #include <plesio/rules.hpp>

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include <plesio/batch.hpp>
-#include <plesio/detail/describe_cutoffs.hpp>
-#include <plesio/detail/listed_rows.hpp>
-#include <plesio/detail/pair_source.hpp>
+#include <plesio/detail/loops/describe_cutoffs.hpp>
+#include <plesio/detail/loops/listed_rows.hpp>
+#include <plesio/detail/loops/pair_source.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/particles.hpp>
 

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/list_storage.hpp>
+#include <plesio/detail/list/list_storage.hpp>
 #include <plesio/neighbor.hpp>
 #include <plesio/options.hpp>
 #include <plesio/triple.hpp>

@@ -7,9 +7,9 @@
 #include <type_traits>
 
 #include <plesio/batch.hpp>
-#include <plesio/detail/csr_copy.hpp>
-#include <plesio/detail/describe_cutoffs.hpp>
-#include <plesio/detail/pair_records.hpp>
+#include <plesio/detail/list/csr_copy.hpp>
+#include <plesio/detail/list/pair_records.hpp>
+#include <plesio/detail/loops/describe_cutoffs.hpp>
 #include <plesio/error.hpp>
 #include <plesio/particles.hpp>
 

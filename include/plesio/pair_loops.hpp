@@ -7,8 +7,8 @@
 // A `Sum` is any trivially copyable type for which `Sum{}` is zero and `+=` adds. With the same
 // input, program and number of threads, every sum rounds alike in every run.
 
-#include <plesio/detail/list_storage.hpp>
-#include <plesio/detail/pair_kernels.hpp>
+#include <plesio/detail/list/list_storage.hpp>
+#include <plesio/detail/loops/pair_kernels.hpp>
 #include <plesio/pair.hpp>
 
 namespace plesio {

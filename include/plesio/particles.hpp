@@ -3,9 +3,9 @@
 #include <Kokkos_Core.hpp>
 #include <memory>
 
-#include <plesio/detail/erase_positions.hpp>
-#include <plesio/detail/field.hpp>
-#include <plesio/detail/list_storage.hpp>
+#include <plesio/detail/input/erase_positions.hpp>
+#include <plesio/detail/input/field.hpp>
+#include <plesio/detail/list/list_storage.hpp>
 
 namespace plesio {
 

@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/csr_copy.hpp>
+#include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/traversal.hpp>
 
 namespace plesio {

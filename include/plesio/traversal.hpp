@@ -7,8 +7,8 @@
 #include <Kokkos_Core.hpp>
 #include <utility>
 
-#include <plesio/detail/row_sums.hpp>
-#include <plesio/detail/row_walk.hpp>
+#include <plesio/detail/loops/portable/row_sums.hpp>
+#include <plesio/detail/loops/portable/row_walk.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/schedule.hpp>
 

@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include <plesio/box.hpp>
-#include <plesio/detail/pair_source.hpp>
-#include <plesio/detail/simd_pairs.hpp>
+#include <plesio/detail/loops/pair_source.hpp>
+#include <plesio/detail/loops/simd/simd_pairs.hpp>
 #include <plesio/pair.hpp>
 #include <plesio/particles.hpp>
 #include <plesio/rules.hpp>

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/memory.hpp"
-#include "engine/list_memory.hpp"
+#include "engine/list/list_memory.hpp"
 
 namespace plesio::detail::python {
 

@@ -5,7 +5,7 @@
 #include <climits>
 #include <memory>
 
-#include <plesio/detail/edge_sources.hpp>
+#include <plesio/detail/input/edge_sources.hpp>
 
 #include "engine/engine.hpp"
 #include "geometry/strain.hpp"

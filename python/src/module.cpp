@@ -17,7 +17,7 @@
 #include "turn.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
-#include "cuda/device_guard.hpp"
+#include "cuda/launch/device_guard.hpp"
 #include "small_systems.hpp"
 #endif
 

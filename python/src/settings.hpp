@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include <plesio/detail/columns.hpp>
+#include <plesio/detail/input/columns.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "base/memory.hpp"
-#include "cuda/launcher.hpp"
+#include "cuda/launch/launcher.hpp"
 #include "rules/pair_test.hpp"
 #include "settings.hpp"
 #include "structures.hpp"

@@ -3,8 +3,8 @@
 
 #include <plesio/detail/basis.hpp>
 
-#include "cuda/ptx.cuh"
-#include "cuda/warp.cuh"
+#include "cuda/device/ptx.cuh"
+#include "cuda/device/warp.cuh"
 #include "small_systems.hpp"
 
 namespace plesio::detail::python {

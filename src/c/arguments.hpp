@@ -8,7 +8,7 @@
 
 #include <plesio/plesio.h>
 #include <plesio/box.hpp>
-#include <plesio/detail/columns.hpp>
+#include <plesio/detail/input/columns.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 

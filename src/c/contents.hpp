@@ -2,7 +2,7 @@
 
 #include <plesio/plesio.h>
 
-#include "engine/list_memory.hpp"
+#include "engine/list/list_memory.hpp"
 
 namespace plesio::detail::c {
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include <plesio/plesio.h>
-#include <plesio/detail/edge_sources.hpp>
+#include <plesio/detail/input/edge_sources.hpp>
 
-#include "engine/list_memory.hpp"
+#include "engine/list/list_memory.hpp"
 #include "features/edge_columns.hpp"
 #include "search/plan.hpp"
 

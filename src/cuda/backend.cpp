@@ -1,8 +1,8 @@
 #include "cuda/backend.hpp"
 
-#include "cuda/build_tree.hpp"
-#include "cuda/fill_order.hpp"
-#include "cuda/launcher.hpp"
+#include "cuda/fill/fill_order.hpp"
+#include "cuda/launch/launcher.hpp"
+#include "cuda/tree/build_tree.hpp"
 
 namespace plesio::detail::cuda {
 namespace {

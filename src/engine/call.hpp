@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/context.hpp"
-#include "engine/phase_clock.hpp"
+#include "engine/build/phase_clock.hpp"
 #include "search/backend.hpp"
 #include "search/common_kernels.hpp"
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/complete_list.hpp"
-#include "engine/find_pairs.hpp"
-#include "engine/totals.hpp"
+#include "engine/build/complete_list.hpp"
+#include "engine/build/find_pairs.hpp"
+#include "engine/list/totals.hpp"
 #include "rules/check_input.hpp"
 #include "rules/cutoffs.hpp"
 

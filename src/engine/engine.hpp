@@ -10,9 +10,9 @@
 #include <plesio/phase.hpp>
 #include <plesio/statistics.hpp>
 
-#include "engine/capacity.hpp"
+#include "engine/build/selector.hpp"
 #include "engine/ledger.hpp"
-#include "engine/selector.hpp"
+#include "engine/list/capacity.hpp"
 
 namespace plesio::detail::engine {
 

@@ -2,7 +2,7 @@
 #include <memory>
 
 #include <plesio/builder.hpp>
-#include <plesio/detail/describe_cutoffs.hpp>
+#include <plesio/detail/loops/describe_cutoffs.hpp>
 
 #include "engine/engine.hpp"
 #include "features/kernel_set.hpp"

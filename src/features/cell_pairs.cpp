@@ -1,7 +1,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <plesio/cell_pairs.hpp>
-#include <plesio/detail/describe_cutoffs.hpp>
+#include <plesio/detail/loops/describe_cutoffs.hpp>
 
 #include "features/cell_sorter.hpp"
 #include "features/pair_checks.hpp"

@@ -7,8 +7,8 @@
 
 #include <plesio/cell_list.hpp>
 
-#include "engine/input_error.hpp"
-#include "engine/workspace.hpp"
+#include "engine/build/input_error.hpp"
+#include "engine/build/workspace.hpp"
 #include "features/kernel_set.hpp"
 #include "portable/scan.hpp"
 #include "portable/sort.hpp"

@@ -7,15 +7,15 @@
 #include <cstdint>
 #include <memory>
 
-#include <plesio/detail/staged_launch.hpp>
+#include <plesio/detail/loops/cuda/staged_launch.hpp>
 
 #include "engine/engine.hpp"
 #include "portable/compact_list.hpp"
 #include "spaces/stream.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
-#include "cuda/bricks.hpp"
-#include "cuda/staged_launcher.hpp"
+#include "cuda/compact/bricks.hpp"
+#include "cuda/compact/staged_launcher.hpp"
 #endif
 #ifdef PLESIO_NATIVE_SIMD
 #include "simd/compact_kernels.hpp"

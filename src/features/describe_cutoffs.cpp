@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <plesio/detail/describe_cutoffs.hpp>
+#include <plesio/detail/loops/describe_cutoffs.hpp>
 
 #include "base/memory.hpp"
 #include "portable/largest.hpp"

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include <plesio/detail/columns.hpp>
-#include <plesio/detail/edge_sources.hpp>
-#include <plesio/detail/list_state.hpp>
+#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/edge_sources.hpp>
+#include <plesio/detail/list/list_state.hpp>
 
 namespace plesio::detail::features {
 

@@ -1,7 +1,7 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 
-#include <plesio/detail/csr_copy.hpp>
+#include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/edges.hpp>
 
 #include "features/list_views.hpp"

@@ -1,9 +1,9 @@
 #include <Kokkos_Core.hpp>
 
-#include <plesio/detail/csr_copy.hpp>
+#include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/host_copy.hpp>
 
-#include "engine/totals.hpp"
+#include "engine/list/totals.hpp"
 #include "features/list_views.hpp"
 #include "portable/rows.hpp"
 #include "spaces/spaces.hpp"

@@ -6,9 +6,9 @@
 #include <memory>
 #include <type_traits>
 
-#include <plesio/detail/list_storage.hpp>
+#include <plesio/detail/list/list_storage.hpp>
 
-#include "engine/list_memory.hpp"
+#include "engine/list/list_memory.hpp"
 #include "spaces/views.hpp"
 
 namespace plesio::detail::features {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include <plesio/detail/describe_cutoffs.hpp>
-#include <plesio/detail/graph_guard.hpp>
+#include <plesio/detail/loops/describe_cutoffs.hpp>
+#include <plesio/detail/loops/graph_guard.hpp>
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"

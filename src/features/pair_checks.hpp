@@ -2,7 +2,7 @@
 
 // What the host checks and derives for a `VerletList` or `CellPairs`. Each throws `InvalidInput`.
 
-#include <plesio/detail/columns.hpp>
+#include <plesio/detail/input/columns.hpp>
 #include <plesio/rules.hpp>
 
 namespace plesio::detail::features {

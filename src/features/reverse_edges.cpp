@@ -1,6 +1,6 @@
 #include <Kokkos_Core.hpp>
 
-#include <plesio/detail/csr_copy.hpp>
+#include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/edges.hpp>
 
 #include "features/list_views.hpp"

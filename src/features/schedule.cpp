@@ -1,4 +1,4 @@
-#include <plesio/detail/choose_schedule.hpp>
+#include <plesio/detail/loops/choose_schedule.hpp>
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include <plesio/detail/describe_cutoffs.hpp>
+#include <plesio/detail/loops/describe_cutoffs.hpp>
 #include <plesio/verlet_list.hpp>
 
 #include "features/compact_builder.hpp"

@@ -4,7 +4,7 @@
 
 #include <plesio/neighbor_list.hpp>
 
-#include "engine/list_memory.hpp"
+#include "engine/list/list_memory.hpp"
 #include "features/edge_columns.hpp"
 
 namespace plesio::detail::features {

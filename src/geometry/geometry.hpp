@@ -2,7 +2,7 @@
 
 // All that a search needs to know about one box.
 
-#include <plesio/detail/systems.hpp>
+#include <plesio/detail/input/systems.hpp>
 
 #include "geometry/grid.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <plesio/box.hpp>
-#include <plesio/detail/positions.hpp>
+#include <plesio/detail/input/positions.hpp>
 
 #include "base/arithmetic.hpp"
 

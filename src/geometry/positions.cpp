@@ -1,4 +1,4 @@
-#include <plesio/detail/positions.hpp>
+#include <plesio/detail/input/positions.hpp>
 #include <plesio/error.hpp>
 #include <plesio/limits.hpp>
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <plesio/box.hpp>
-#include <plesio/detail/positions.hpp>
+#include <plesio/detail/input/positions.hpp>
 #include <plesio/mpi/detail/field_rows.hpp>
 #include <plesio/mpi/options.hpp>
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-#include <plesio/detail/columns.hpp>
+#include <plesio/detail/input/columns.hpp>
 #include <plesio/detail/view_of.hpp>
 #include <plesio/limits.hpp>
 

@@ -5,7 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/columns.hpp>
+#include <plesio/detail/input/columns.hpp>
 
 #include "mpi/cut_tree.hpp"
 #include "mpi/decomposition.hpp"

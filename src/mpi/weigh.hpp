@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <vector>
 
-#include <plesio/detail/columns.hpp>
+#include <plesio/detail/input/columns.hpp>
 
 #include "mpi/balance.hpp"
 #include "spaces/dispatch.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <plesio/detail/compact_list.hpp>
+#include <plesio/detail/loops/compact_list.hpp>
 #include <plesio/detail/sum_of.hpp>
 
 #include "geometry/image_table.hpp"

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <plesio/detail/mark_pairs.hpp>
+#include <plesio/detail/list/mark_pairs.hpp>
 
 #include "geometry/images.hpp"
 #include "geometry/lattice.hpp"

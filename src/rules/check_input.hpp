@@ -4,9 +4,9 @@
 
 #include <string>
 
-#include <plesio/detail/columns.hpp>
-#include <plesio/detail/list_state.hpp>
-#include <plesio/detail/systems.hpp>
+#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/list/list_state.hpp>
 #include <plesio/error.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/list_state.hpp>
+#include <plesio/detail/list/list_state.hpp>
 
 #include "base/context.hpp"
 #include "base/memory.hpp"

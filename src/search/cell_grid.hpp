@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <plesio/detail/positions.hpp>
+#include <plesio/detail/input/positions.hpp>
 
 #include "geometry/geometry.hpp"
 #include "rules/attributes.hpp"

@@ -5,9 +5,9 @@
 
 #include <cstdint>
 
-#include <plesio/detail/keep_mask.hpp>
-#include <plesio/detail/list_state.hpp>
-#include <plesio/detail/systems.hpp>
+#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/list/keep_mask.hpp>
+#include <plesio/detail/list/list_state.hpp>
 
 #include "search/backend.hpp"
 #include "search/classifier.hpp"

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/simd_pairs.hpp>
+#include <plesio/detail/loops/simd/simd_pairs.hpp>
 
 #include "geometry/image_table.hpp"
 #include "search/special_pairs.hpp"

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include <plesio/detail/columns.hpp>
-#include <plesio/detail/list_state.hpp>
+#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/list/list_state.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/systems.hpp>
+#include <plesio/detail/input/systems.hpp>
 
 #include "search/binning.hpp"
 

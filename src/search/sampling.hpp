@@ -5,7 +5,7 @@
 #include <climits>
 #include <cstdint>
 
-#include <plesio/detail/systems.hpp>
+#include <plesio/detail/input/systems.hpp>
 
 #include "geometry/images.hpp"
 #include "rules/pair_test.hpp"

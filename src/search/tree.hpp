@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/systems.hpp>
+#include <plesio/detail/input/systems.hpp>
 
 #include "rules/pair_test.hpp"
 #include "rules/size_classes.hpp"

@@ -2,7 +2,7 @@
 
 // The SIMD kernels for a compact list, for the widest vectors up to 256 bits that this CPU has.
 
-#include <plesio/detail/simd_pairs.hpp>
+#include <plesio/detail/loops/simd/simd_pairs.hpp>
 
 #include "search/compact_rows.hpp"
 

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include <plesio/detail/simd_pairs.hpp>
+#include <plesio/detail/loops/simd/simd_pairs.hpp>
 
 #include "rules/pair_test.hpp"
 #include "simd/vectors.hpp"

@@ -15,7 +15,7 @@
 #include <mutex>
 
 #include <plesio/detail/kokkos_bridge.hpp>
-#include <plesio/detail/row_walk.hpp>
+#include <plesio/detail/loops/portable/row_walk.hpp>
 
 #include "base/arithmetic.hpp"
 

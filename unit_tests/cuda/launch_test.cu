@@ -9,7 +9,7 @@
 #include "cuda/device_array.hpp"
 #include "cuda/devices.hpp"
 #include "cuda/foreign_kernel.hpp"
-#include "cuda/kernels.hpp"
+#include "cuda/launch/kernels.hpp"
 #include "harness/errors.hpp"
 
 namespace plesio::test {

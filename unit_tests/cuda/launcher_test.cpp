@@ -1,4 +1,4 @@
-#include "cuda/launcher.hpp"
+#include "cuda/launch/launcher.hpp"
 
 #include "cuda/device_array.hpp"
 #include "cuda/devices.hpp"

@@ -3,7 +3,7 @@
 #include <plesio/cuda/check.hpp>
 #include <plesio/cuda/tuning.hpp>
 
-#include "cuda/compiled.cuh"
+#include "cuda/device/compiled.cuh"
 
 namespace plesio::cuda {
 namespace {

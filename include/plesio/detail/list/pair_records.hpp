@@ -1,0 +1,203 @@
+#pragma once
+
+// The kernels of `PairData`. Between two lists, a pair's value is a *record* in the row of the
+// particle whose row of the list held it. Whoever holds the pair next has both particles, and so
+// finds it.
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/list/image_finder.hpp>
+#include <plesio/detail/sum_of.hpp>
+#include <plesio/neighbor_list.hpp>
+
+namespace plesio::detail {
+
+enum class RecordState : std::uint8_t {
+  /// As the first of a row, that of a new particle.
+  blank,
+  /// It has only its particle's id, and ends the row.
+  end,
+  /// It serves the particle's own row, or since it is from a half list, both rows.
+  own,
+  shared,
+  /// It stands in for the records that a ghost's owner has.
+  ghost,
+};
+
+template <class T>
+struct PairRecord {
+  std::int64_t id;
+  std::int64_t partner;
+  /// It tells the partner's images apart, however the two are wrapped later.
+  Triple<float> vector;
+  RecordState state;
+  T value;
+
+  [[nodiscard]] KOKKOS_FUNCTION bool has_value() const {
+    return state == RecordState::own || state == RecordState::shared;
+  }
+};
+
+/// What a pass over all rows has found. Its members merge by sum, and by maximum.
+struct RecordSummary {
+  std::uint64_t list_hash;
+  int most_records;
+  /// One more than the index of a particle whose row of records is another's.
+  int mismatch;
+
+  KOKKOS_FUNCTION RecordSummary& operator+=(RecordSummary const& more) {
+    list_hash += more.list_hash;
+    most_records = more.most_records > most_records ? more.most_records : most_records;
+    mismatch = more.mismatch > mismatch ? more.mismatch : mismatch;
+    return *this;
+  }
+};
+
+template <class T, bool changes_sign, class List>
+struct PairRecords {
+  using Record = PairRecord<T>;
+
+  List list;
+  Positions positions;
+  Integers ids;
+  int owned;
+  ImageFinder box;
+  Systems systems;
+  T initial;
+  T* values;
+  Record* records;
+  std::int64_t rows;
+  int capacity;
+
+  /// Counts the records that a row needs.
+  [[nodiscard]] KOKKOS_FUNCTION RecordSummary survey(int i) const {
+    RecordSummary summary{hash_of_row(i), 0, 0};
+    for (int k = 0; k < count(i); ++k) summary.most_records += static_cast<int>(is_kept(i, k));
+    return summary;
+  }
+
+  KOKKOS_FUNCTION void save(int i) const {
+    Record* next = row(i);
+    ImageFinder const images = images_of(i);
+    for (int k = 0; k < count(i); ++k) {
+      if (!is_kept(i, k)) continue;
+      *next++ = {ids(i), ids(list.neighbor(i, k)), triple_cast<float>(vector_of(images, i, k)),
+                 list.options().half ? RecordState::shared : RecordState::own,
+                 values[list.slot(i, k)]};
+    }
+    for (; next < row(i) + capacity; ++next) {
+      *next = {ids(i), 0, {}, i < owned ? RecordState::end : RecordState::ghost, initial};
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION RecordSummary check(int i) const {
+    bool const is_blank = i >= rows || row(i)->state == RecordState::blank;
+    bool const fits = is_blank ? i < rows || i < owned
+                               : row(i)->id == ids(i) && row(i)->state != RecordState::ghost;
+    return {hash_of_row(i), 0, fits ? 0 : i + 1};
+  }
+
+  /// Two vectors are of different images if the square of their difference exceeds `squared_limit`,
+  /// or the like limit of the box.
+  KOKKOS_FUNCTION void restore(int i, double squared_limit) const {
+    ImageFinder const images = images_of(i);
+    double const limit = std::fmin(squared_limit, images.unique_below);
+    for (int k = 0; k < count(i); ++k) {
+      int const j = list.neighbor(i, k);
+      Vector const d = vector_of(images, i, k);
+      Record const* const own = find(i, ids(j), d, limit);
+      Record const* const other = own == nullptr ? find(j, ids(i), -d, limit) : nullptr;
+      bool const is_shared = other != nullptr && other->state == RecordState::shared;
+      values[list.slot(i, k)] = own != nullptr ? own->value : initial;
+      if (is_shared) values[list.slot(i, k)] = mirrored(other->value);
+    }
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION int count(int i) const {
+    return i < list.size() ? list.count(i) : 0;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Record* row(std::int64_t i) const { return records + i * capacity; }
+
+  KOKKOS_FUNCTION static T mirrored(T const& value) {
+    if constexpr (changes_sign) {
+      return -value;
+    } else {
+      return value;
+    }
+  }
+
+  /// Whether the value differs from what a new pair would get, in either row.
+  [[nodiscard]] KOKKOS_FUNCTION bool is_kept(int i, int k) const {
+    T const& value = values[list.slot(i, k)];
+    return !(value == initial) || !(mirrored(value) == initial);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION ImageFinder images_of(int i) const {
+    return systems.given() ? ImageFinder(systems.boxes[systems.system_of[i]]) : box;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Vector vector_of(ImageFinder const& images, int i, int k) const {
+    Vector const d = positions(list.neighbor(i, k)) - positions(i);
+    return d + images.translation(list.options().shifts ? triple_cast<double>(list.shift(i, k))
+                                                        : images.nearest_shift(d, HUGE_VAL));
+  }
+
+  /// The record of particle `i` for the image of `partner` that is nearest to `d`.
+  [[nodiscard]] KOKKOS_FUNCTION Record const* find(int i, std::int64_t partner, Vector const& d,
+                                                   double squared_limit) const {
+    Record const* nearest = nullptr;
+    for (int n = 0; i < rows && n < capacity && row(i)[n].has_value(); ++n) {
+      Vector const away = triple_cast<double>(row(i)[n].vector) - d;
+      if (row(i)[n].partner != partner || plesio::dot(away, away) > squared_limit) continue;
+      nearest = row(i) + n;
+      squared_limit = plesio::dot(away, away);
+    }
+    return nearest;
+  }
+
+  /// Its sum over all rows changes if the list or the ids do.
+  [[nodiscard]] KOKKOS_FUNCTION std::uint64_t hash_of_row(int i) const {
+    std::uint64_t hash = 0;
+    for (int k = 0; k < count(i); ++k) {
+      std::int64_t const parts[]{list.slot(i, k), ids(i), ids(list.neighbor(i, k))};
+      for (std::int64_t const part : parts) {
+        hash = (hash ^ hash >> 31U ^ static_cast<std::uint64_t>(part)) * 0x9E3779B97F4A7C15U;
+      }
+    }
+    return hash;
+  }
+};
+
+/// The kernels, each with a thread for each particle.
+template <class Records, bool saves>
+struct SummarizeRecords : SumOf<RecordSummary> {
+  Records records;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, RecordSummary& summary) const {
+    summary += saves ? records.survey(static_cast<int>(i)) : records.check(static_cast<int>(i));
+  }
+};
+
+template <class Records>
+struct SaveRecords {
+  Records records;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { records.save(static_cast<int>(i)); }
+};
+
+template <class Records>
+struct RestoreValues {
+  Records records;
+  double squared_limit;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    records.restore(static_cast<int>(i), squared_limit);
+  }
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,264 @@
+#pragma once
+
+// The list behind a `VerletList`. Its particles are *points*, in the order of the search's grid,
+// and up to 32 consecutive points make a *tile*. A tile's candidates lie in *blocks* of 32
+// consecutive points in one periodic image. Those blocks are numbered within *segments*, so that an
+// entry fits into 16 bits. On CUDA a few tiles that lie side by side make a *brick*, and mostly
+// share their blocks. docs/architecture.md has a drawing.
+
+#include <cstdint>
+#include <type_traits>
+
+#include <plesio/detail/loops/graph_guard.hpp>
+#include <plesio/detail/loops/pair_cutoffs.hpp>
+
+namespace plesio::detail::compact {
+
+inline constexpr int tile_size = 32;
+inline constexpr int block_size = 32;
+
+/// An entry is a candidate's *slot* in its segment, followed by two bits for the special level.
+inline constexpr int level_bits = 2;
+inline constexpr unsigned level_mask = (1U << level_bits) - 1;
+inline constexpr int most_segment_blocks = (1 << (16 - level_bits)) / block_size;
+
+/// Four entries of one row, from the lowest bits up. A row starts a new pack in each segment.
+using Pack = std::uint64_t;
+inline constexpr int pack_size = 4;
+
+PLESIO_FUNCTION int packs_for(int entries) { return (entries + pack_size - 1) / pack_size; }
+
+struct alignas(8) Block {
+  int first;
+  /// Its place in `List::images`.
+  int image;
+};
+
+struct alignas(16) Tile {
+  static constexpr std::int64_t no_segment = -1;
+
+  std::int64_t first_pack;
+  std::int64_t first_block;
+  std::int64_t first_segment;
+  int first;
+  int size;
+  int blocks;
+  /// A bit for each point that has a row.
+  std::uint32_t rows;
+  /// Whether its blocks are those of its whole brick. They are then one segment.
+  bool is_shared;
+
+  /// Whether point `lane` has a row, and some row of the tile has entries.
+  [[nodiscard]] PLESIO_FUNCTION bool has_entries(int lane) const {
+    return (rows >> lane & 1U) != 0 && first_segment != no_segment;
+  }
+};
+
+/// Finds one row's packs, segment after segment. For a GPU the rows of a tile take turns with their
+/// packs. For the SIMD kernels they lie `by_row`: one after the other within each segment.
+class RowCursor {
+ public:
+  /// `counts` are those of the whole list.
+  PLESIO_FUNCTION RowCursor(Tile const& tile, int lane, std::uint16_t const* counts, bool by_row)
+      : counts_(counts + tile.first_segment * tile_size),
+        base_(tile.first_pack),
+        lane_(lane),
+        rows_(tile.size),
+        by_row_(by_row) {}
+
+  [[nodiscard]] PLESIO_FUNCTION int count() const { return counts_[lane_]; }
+  [[nodiscard]] PLESIO_FUNCTION int stride() const { return by_row_ ? 1 : rows_; }
+  [[nodiscard]] PLESIO_FUNCTION std::int64_t first_pack() const {
+    return base_ + (by_row_ ? packs_before(lane_) : lane_);
+  }
+
+  PLESIO_FUNCTION void next_segment() {
+    base_ += by_row_ ? packs_before(rows_) : packs_for(count()) * rows_;
+    counts_ += tile_size;
+  }
+
+ private:
+  [[nodiscard]] PLESIO_FUNCTION int packs_before(int end) const {
+    int packs = 0;
+    for (int lane = 0; lane < end; ++lane) packs += packs_for(counts_[lane]);
+    return packs;
+  }
+
+  std::uint16_t const* counts_;
+  std::int64_t base_;
+  int lane_;
+  int rows_;
+  bool by_row_;
+};
+
+/// A position, wrapped into the box, and its particle.
+template <class Scalar>
+struct Point;
+
+template <>
+struct alignas(32) Point<double> {
+  Vector x;
+  std::int64_t index;
+};
+
+/// In mixed precision a position is a whole number of `List::unit`s, of which only the lowest 32
+/// bits are kept. The difference of two near ones is then exact wherever they lie.
+template <>
+struct alignas(16) Point<float> {
+  Triple<std::uint32_t> x;
+  int index;
+};
+
+/// Points in double, in the arrays that a brick stages them from.
+struct Planes {
+  struct alignas(16) Xy {
+    double x;
+    double y;
+  };
+
+  Xy* xy;
+  double* z;
+  int const* indices;
+};
+
+template <class Scalar>
+struct List {
+  using scalar_type = Scalar;
+
+  GraphGuard guard;
+  int tile_count;
+  /// 0 unless the tiles come in bricks. Some tiles of a brick may be empty.
+  int brick_tiles;
+  int segment_blocks;
+  Tile const* tiles;
+  Block const* blocks;
+  /// Per segment, the entries of each of `tile_size` rows.
+  std::uint16_t const* counts;
+  /// There is one more than the rows need.
+  Pack const* packs;
+  bool by_row;
+  bool has_levels;
+
+  /// There is a block more than the particles need. Either of the two is null.
+  Point<Scalar> const* points;
+  Planes planes;
+  /// What each periodic image adds to a point, and the image that adds nothing.
+  Point<Scalar> const* images;
+  int home_image;
+  Scalar unit;
+
+  PairCutoffs cutoffs;
+  /// No pair's cutoff is longer.
+  double largest_cutoff;
+
+  // In double, for borderline pairs.
+  double borderline_width;
+  Basis periods;
+  Shift const* image_shifts;
+  /// Per point: the shift that leads from it to the particle, and unless that is zero, the
+  /// particle's position.
+  Shift const* image_flags;
+  Vector const* unwrapped;
+
+  /// A loop has a work item for each point that a tile could have.
+  [[nodiscard]] std::int64_t size() const { return std::int64_t{tile_count} * tile_size; }
+
+  [[nodiscard]] PLESIO_FUNCTION Point<Scalar> point_at(int p) const {
+    if constexpr (std::is_same_v<Scalar, double>) {
+      if (points == nullptr)
+        return {{planes.xy[p].x, planes.xy[p].y, planes.z[p]}, planes.indices[p]};
+    }
+    return points[p];
+  }
+
+  /// The particle whose row is work item `n`, or -1.
+  [[nodiscard]] PLESIO_FUNCTION int row(std::int64_t n) const {
+    if (!guard.admits(n == 0)) return -1;
+    Tile const& tile = tiles[n / tile_size];
+    auto const lane = static_cast<int>(n % tile_size);
+    return (tile.rows >> lane & 1U) != 0 ? static_cast<int>(point_at(tile.first + lane).index) : -1;
+  }
+
+  /// Calls `visit(pair)` for the pairs of that row, for as long as it returns true.
+  template <class Visit>
+  PLESIO_FUNCTION void for_pairs(std::int64_t n, Visit const& visit) const {
+    Tile const tile = tiles[n / tile_size];
+    auto const lane = static_cast<int>(n % tile_size);
+    if (!tile.has_entries(lane)) return;
+    RowCursor cursor(tile, lane, counts, by_row);
+    for (int first = 0; first < tile.blocks; first += segment_blocks) {
+      if (first > 0) cursor.next_segment();
+      if (!for_pairs_in(blocks + tile.first_block + first, tile.first + lane,
+                        packs + cursor.first_pack(), cursor.stride(), cursor.count(), visit)) {
+        return;
+      }
+    }
+  }
+
+  /// The same for `count` entries of the row of `point` in one `segment`.
+  template <class Visit>
+  PLESIO_FUNCTION bool for_pairs_in(Block const* segment, int point, Pack const* pack,
+                                    int pack_stride, int count, Visit const& visit) const {
+    Point<Scalar> const own = point_at(point);
+    Pack rest = 0;
+    for (int k = 0; k < count; ++k, rest >>= 16U) {
+      if (k % pack_size == 0) {
+        rest = *pack;
+        pack += pack_stride;
+      }
+      auto const entry = static_cast<std::uint16_t>(rest);
+      unsigned const slot = entry >> level_bits;
+      Block const block = segment[slot / block_size];
+      int const candidate = block.first + static_cast<int>(slot % block_size);
+      Point<Scalar> other = point_at(candidate);
+      if (block.image != home_image) other.x += images[block.image].x;
+      Pair<Scalar> pair = pair_of(own, other, entry);
+      pair.squared_distance = plesio::dot(pair.vector, pair.vector);
+      if (holds(pair, point, candidate, block.image) && !visit(pair)) return false;
+    }
+    return true;
+  }
+
+  /// All but the squared distance.
+  [[nodiscard]] PLESIO_FUNCTION Pair<Scalar> pair_of(Point<Scalar> const& own,
+                                                     Point<Scalar> const& other,
+                                                     unsigned entry) const {
+    return {static_cast<int>(own.index), static_cast<int>(other.index), to_vector(other.x - own.x),
+            0, static_cast<int>(entry & level_mask)};
+  }
+
+  /// Measures a borderline pair by the definition, and returns whether it is within its cutoff.
+  PLESIO_FUNCTION bool measure(Pair<>& pair, int point, int candidate, int image) const {
+    Shift const shift = image_shifts[image] + image_flags[point] - image_flags[candidate];
+    return cutoffs.measure(pair, position(point), position(candidate), triple_cast<double>(shift),
+                           periods);
+  }
+
+  /// In mixed precision.
+  [[nodiscard]] PLESIO_FUNCTION float squared_cutoff(int i, int j) const {
+    auto const cutoff = static_cast<float>(cutoffs.vary() ? cutoffs.between(i, j) : cutoffs.cutoff);
+    return cutoff * cutoff;
+  }
+
+ private:
+  [[nodiscard]] PLESIO_FUNCTION Vector to_vector(Vector const& d) const { return d; }
+  [[nodiscard]] PLESIO_FUNCTION Triple<float> to_vector(Triple<std::uint32_t> const& d) const {
+    return unit * triple_cast<float>(triple_cast<std::int32_t>(d));
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION bool holds(Pair<float> const& pair, int /*point*/,
+                                           int /*candidate*/, int /*image*/) const {
+    return pair.squared_distance < squared_cutoff(pair.i, pair.j);
+  }
+
+  PLESIO_FUNCTION bool holds(Pair<>& pair, int point, int candidate, int image) const {
+    return cutoffs.hold(pair, borderline_width,
+                        [&] { return measure(pair, point, candidate, image); });
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION Vector position(int point) const {
+    return image_flags[point] == Shift{} ? point_at(point).x : unwrapped[point];
+  }
+};
+
+}  // namespace plesio::detail::compact

@@ -1,0 +1,73 @@
+#include "cuda/compact/staged_launcher.hpp"
+
+#include <plesio/detail/loops/compact_list.hpp>
+
+#include "cuda/launch/device_guard.hpp"
+#include "cuda/launch/launcher.hpp"
+
+namespace plesio::detail::cuda {
+namespace {
+
+constexpr char const* name = "plesio::pairs::staged";
+
+}  // namespace
+
+BrickLauncher::BrickLauncher(int device) : launcher_(Launcher::of(device)) {}
+
+void BrickLauncher::describe(int bricks, int tiles, int blocks) {
+  bricks_ = bricks;
+  tiles_ = tiles;
+  blocks_ = blocks;
+}
+
+compact::StagedLaunch BrickLauncher::plan(void const* kernel, int slot_bytes, bool may_split) {
+  cudaDeviceProp const& device = launcher_.properties();
+  if (kernels_.count(kernel) == 0) {
+    DeviceGuard const guard(launcher_.device());
+    auto const most = device.sharedMemPerBlockOptin - toolkit::attributes(kernel).sharedSizeBytes;
+    toolkit::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        static_cast<int>(most)),
+                   name);
+    kernels_[kernel] = toolkit::attributes(kernel);
+  }
+  cudaFuncAttributes const& attributes = kernels_[kernel];
+  int const block_bytes = slot_bytes * compact::block_size;
+  int const most_blocks = attributes.maxDynamicSharedSizeBytes / block_bytes;
+  auto const shape = [&](int blocks, int lane_bits) {
+    blocks = min(blocks, most_blocks);
+    return compact::StagedLaunch{blocks, lane_bits, static_cast<std::size_t>(blocks) * block_bytes};
+  };
+  auto const resident_threads = [&](compact::StagedLaunch const& launch) {
+    int const threads = tiles_ * compact::tile_size << launch.lane_bits;
+    if (threads > compact::StagedLaunch::most_threads) return 0;
+    return threads *
+           min(toolkit::occupancy(attributes, device, threads, launch.shared_bytes).blocks,
+               divide_up(bricks_, device.multiProcessorCount));
+  };
+
+  // Lanes share a row only where too few threads would be resident to hide each other's latency.
+  compact::StagedLaunch best = shape(blocks_, 0);
+  while (may_split && 8 * resident_threads(best) < 3 * device.maxThreadsPerMultiProcessor) {
+    compact::StagedLaunch const wider = shape(blocks_, best.lane_bits + 1);
+    if (resident_threads(wider) <= resident_threads(best)) break;
+    best = wider;
+  }
+  // The rebuilds in a graph may make bricks larger.
+  compact::StagedLaunch const roomier = shape(blocks_ + blocks_ / 8, best.lane_bits);
+  return resident_threads(roomier) == resident_threads(best) ? roomier : best;
+}
+
+void BrickLauncher::launch(void const* kernel, compact::StagedLaunch const& plan, void* stream,
+                           void* parameters) {
+  DeviceGuard const guard(launcher_.device());
+  cudaLaunchAttribute early = early_start(kernels_.at(kernel).ptxVersion);
+  cudaLaunchConfig_t const config{dim3(bricks_),
+                                  dim3(tiles_ * compact::tile_size << plan.lane_bits),
+                                  plan.shared_bytes,
+                                  static_cast<cudaStream_t>(stream),
+                                  &early,
+                                  1};
+  toolkit::check(cudaLaunchKernelExC(&config, kernel, &parameters), name);
+}
+
+}  // namespace plesio::detail::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <map>
+
+#include <plesio/detail/loops/cuda/staged_launch.hpp>
+
+namespace plesio::detail::cuda {
+
+class Launcher;
+
+/// Launches the caller's loops over one list of bricks.
+class BrickLauncher final : public compact::StagedLauncher {
+ public:
+  explicit BrickLauncher(int device);
+
+  /// The list now has so many `bricks` of so many `tiles`, and nearly all have at most `blocks`.
+  void describe(int bricks, int tiles, int blocks);
+
+  [[nodiscard]] compact::StagedLaunch plan(void const* kernel, int slot_bytes,
+                                           bool may_split) override;
+  void launch(void const* kernel, compact::StagedLaunch const& plan, void* stream,
+              void* parameters) override;
+
+ private:
+  Launcher& launcher_;
+  int bricks_ = 0;
+  int tiles_ = 0;
+  int blocks_ = 0;
+  std::map<void const*, cudaFuncAttributes> kernels_;
+};
+
+}  // namespace plesio::detail::cuda

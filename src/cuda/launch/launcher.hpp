@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <unordered_map>
+
+#include <plesio/cuda/launch_shape.hpp>
+
+#include "cuda/launch/kernels.hpp"
+
+namespace plesio::detail::cuda {
+
+/// How many blocks a kernel gets.
+enum class Grid : std::uint8_t {
+  /// Enough for all the threads that were asked for.
+  covering,
+  /// No more than are resident together. The kernel loops over its work.
+  resident,
+  /// The same, for a kernel whose blocks wait for each other.
+  cooperative,
+};
+
+/// Lets a kernel that was compiled for `architecture` start while the one before it is ending. See
+/// `ptx::follow_previous_kernel`.
+cudaLaunchAttribute early_start(int architecture);
+
+/// Sizes kernels by their occupancy on one device, and launches them there.
+class Launcher {
+ public:
+  /// The one launcher of a device, which threads may share. Throws `Error` if the library has no
+  /// code for that device.
+  static Launcher& of(int device);
+
+  Launcher(int device, cudaDeviceProp const& properties);
+
+  [[nodiscard]] int device() const { return device_; }
+  [[nodiscard]] cudaDeviceProp const& properties() const { return properties_; }
+
+  /// The compiler's target, which is older than the device if the driver translated the code.
+  [[nodiscard]] int architecture() const { return architecture_; }
+
+  [[nodiscard]] int resident_threads() const {
+    return properties_.multiProcessorCount * properties_.maxThreadsPerMultiProcessor;
+  }
+
+  template <class Parameters>
+  void launch(Kernel<Parameters> const& kernel, Grid grid, std::int64_t threads,
+              search::Queue const& queue, Parameters parameters) {
+    launch(reinterpret_cast<void const*>(kernel.function), kernel.info, grid, threads, queue,
+           &parameters);
+  }
+
+ private:
+  void launch(void const* function, KernelInfo const& info, Grid grid, std::int64_t threads,
+              search::Queue const& queue, void* parameters);
+
+  /// The launch that fills the device.
+  toolkit::LaunchShape resident_shape(void const* function, KernelInfo const& info);
+
+  int device_;
+  cudaDeviceProp properties_;
+  int architecture_ = 0;
+  std::atomic<unsigned> most_cooperative_blocks_{search::KernelScratch::max_blocks};
+  std::mutex mutex_;
+  std::unordered_map<void const*, toolkit::LaunchShape> shapes_;
+};
+
+}  // namespace plesio::detail::cuda

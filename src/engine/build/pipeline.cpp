@@ -1,0 +1,238 @@
+#include "engine/build/pipeline.hpp"
+
+#include <cmath>
+
+#include "engine/build/input_error.hpp"
+
+namespace plesio::detail::engine {
+namespace {
+
+using search::Rows;
+
+rules::ParticleSet particle_set(Columns const& columns, rules::Attributes const* attributes) {
+  return {columns.positions,        attributes, columns.radii, columns.special_counts,
+          columns.special_partners, columns.ids};
+}
+
+search::Preparation clearing(search::Report* report, Rows const& rows) {
+  search::Preparation preparation{};
+  preparation.report = report;
+  preparation.counts = rows.counts;
+  preparation.rows = rows.size;
+  return preparation;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Call const& call, Request const& request, RuleTables const& tables,
+                   Buffer& memory, double* kth_distances)
+    : call_(call),
+      request_(request),
+      tables_(tables),
+      workspace_(memory.reserve_arrays(
+          call.allocator, [&](ArrayLayout& layout) { return lay_out_workspace(layout, request); })),
+      test_{request.rules,
+            particle_set(request.input.i_columns(),
+                         workspace_.attributes.at(request.rules.queries ? 1 : 0)),
+            particle_set(request.input.particles, workspace_.attributes[0]),
+            request.input.rows(request.options)},
+      cell_rules_(tables.for_cells(request.rules, request.division.classes, request.plan)),
+      kth_distances_(kth_distances) {}
+
+search::Preparation Pipeline::preparation(std::size_t grid, Rows const& rows) const {
+  GridArrays const& arrays = workspace_.grids[grid];
+  auto preparation = grid == 0 ? clearing(call_.report, rows) : search::Preparation{};
+  preparation.clear_for(arrays.binning);
+  preparation.range = arrays.range;
+  preparation.geometries = arrays.geometries;
+  preparation.geometry = request_.plan.grids[grid].geometry;
+  preparation.systems = request_.input.systems;
+  preparation.search = request_.plan.grids[grid].search;
+  preparation.origin_samples = request_.input.particles.positions;
+  return preparation;
+}
+
+void Pipeline::prepare(Rows const& rows) const {
+  search::Input const& input = request_.input;
+  if (workspace_.grids.empty()) forget_counts(rows);
+  for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
+    call_.common.prepare(call_.queue, preparation(n, rows));
+    if (!input.systems.given()) continue;
+    call_.common.check_boxes(call_.queue, workspace_.grids[n].geometries, input.systems.count,
+                             call_.report);
+  }
+  if (!request_.rules.gathers()) return;
+  gather(input.particles, false);
+  if (input.queries != nullptr) gather(*input.queries, true);
+  call_.clock.lap("describe");
+}
+
+void Pipeline::gather(Columns const& columns, bool is_query) const {
+  search::Gathering gathering = tables_.gathering(request_.input.rules, request_.division);
+  gathering.columns = columns;
+  gathering.is_query = is_query;
+  gathering.rules = request_.rules;
+  gathering.attributes = workspace_.attributes.at(is_query ? 1 : 0);
+  if (!is_query) gathering.ids = workspace_.ids;
+  gathering.report = call_.report;
+  call_.common.gather(call_.queue, gathering);
+}
+
+search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
+  search::BinArgs args = workspace_.grids[grid].binning;
+  args.input.work_limit = work_limit;
+  args.input.cutoffs = search::cutoffs_of(cell_rules_);
+  args.report = call_.report;
+  return args;
+}
+
+void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
+  bool const needs_one_step =
+      workspace_.grids.size() == 1 && !request_.input.systems.given() && !request_.rules.gathers();
+  if (!needs_one_step ||
+      !call_.backend.prepare_and_bin(call_.queue, preparation(0, rows), binning(0, work_limit))) {
+    prepare(rows);
+    for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
+      search::BinArgs const args = binning(n, work_limit);
+      if (args.input.limits.particles > 0) call_.backend.bin(call_.queue, args);
+    }
+  }
+  call_.clock.lap("bin");
+  if (auto const& grids = request_.plan.tree) {
+    search::TreeBuild const args{tree_input(*grids), workspace_.tree.scratch};
+    bool const may_wait = !call_.on_gpu() || request_.options.capacity == 0;
+    if (!call_.backend.build_tree(call_.queue, args, may_wait))
+      call_.common.build_tree(call_.queue, args, may_wait);
+    call_.clock.lap("tree");
+  }
+}
+
+void Pipeline::bin_again(Rows const& rows, search::Gate const& gate) const {
+  search::Preparation gated = preparation(0, rows);
+  gated.gate = gate;
+  call_.backend.prepare_and_bin(call_.queue, gated, binning(0, HUGE_VAL));
+}
+
+bool Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
+  search::Plan const& plan = request_.plan;
+  if (plan.all_pairs) call_.backend.count_all_pairs(call_.queue, all_pairs(*plan.all_pairs), rows);
+  if (plan.tree) search_tree(*plan.tree, rows, false);
+  if (int* const ends = workspace_.tree.counts)
+    call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
+  bool has_totals = false;
+  for (std::size_t n = 0; n < plan.cells.size(); ++n) {
+    has_totals = call_.backend.search(call_.queue, search_args(n), request_.choice.filter, pass,
+                                      search_output(n, rows));
+    if (int* const ends = workspace_.searches[n].ends) {
+      call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
+    }
+  }
+  return has_totals;
+}
+
+void Pipeline::count(Rows const& rows, search::Pass pass) const {
+  bool const has_totals = run_searches(rows, pass);
+  call_.clock.lap("count");
+  if (!has_totals) call_.backend.scan_counts(call_.queue, rows, &call_.report->found);
+  call_.clock.lap("scan");
+}
+
+void Pipeline::forget_counts(Rows const& rows) const {
+  call_.common.prepare(call_.queue, clearing(call_.report, rows));
+}
+
+void Pipeline::fill(Rows const& rows, bool may_search) const {
+  search::Plan const& plan = request_.plan;
+  if (plan.all_pairs) {
+    call_.backend.fill_all_pairs(call_.queue, all_pairs(*plan.all_pairs), rows, call_.report);
+  }
+  if (plan.tree) search_tree(*plan.tree, rows, true);
+  if (rows.padded() && (plan.tree || plan.cells.empty())) call_.common.pad_table(call_.queue, rows);
+  for (std::size_t n = 0; n < plan.cells.size(); ++n) {
+    call_.backend.expand(call_.queue, search_args(n), search_output(n, rows));
+    if (!may_search) continue;
+    call_.backend.search(call_.queue, search_args(n), request_.choice.filter, search::Pass::write,
+                         search_output(n, rows));
+  }
+  call_.clock.lap("fill");
+}
+
+bool Pipeline::order_rows(Rows const& rows, Totals const& totals) const {
+  if (!request_.plan.tree || request_.rules.queries || request_.lacks_cutoff()) return false;
+  Rows unsorted = rows;
+  Totals lengths = totals;
+  if (!request_.plan.cells.empty()) {
+    // The tree's entries lead each row, unless the list has overflowed and its rows are empty.
+    unsorted.counts = workspace_.tree.unsorted_counts;
+    call_.common.copy_lesser(call_.queue, workspace_.tree.counts, rows.counts, unsorted.counts,
+                             rows.size);
+    // Few particles are in the tree, so most rows have few such entries or none.
+    lengths.pairs = rows.size;
+  }
+  call_.backend.sort_rows(call_.queue, unsorted, lengths);
+  call_.clock.lap("sort");
+  return true;
+}
+
+search::Report Pipeline::read_report() const {
+  search::Report const report = call_.stream().read(call_.report);
+  rules::FirstError const found = report.errors.first();
+  if (found.any()) throw_build_error(call_, request_, found);
+  return report;
+}
+
+search::ListedPairs Pipeline::pairs(Rows const& rows) const {
+  if (!has_searches()) return {rows, test_, {}};
+  return {rows, test_, workspace_.grids[request_.plan.widest_grid()].binning.grid.geometries};
+}
+
+search::SearchArgs Pipeline::search_args(std::size_t n) const {
+  search::PlannedSearch const& cells = request_.plan.cells[n];
+  return {{cell_rules_, test_.i_set, test_.j_set, test_.rows},
+          workspace_.grids[cells.i_grid].binning.grid.read_only(),
+          workspace_.grids[cells.j_grid].binning.grid.read_only(),
+          workspace_.ids,
+          request_.choice.nearest,
+          request_.choice.tries_sparse && cells.i_grid == cells.j_grid};
+}
+
+search::SearchOutput Pipeline::search_output(std::size_t n, Rows const& rows) const {
+  SearchArrays const& arrays = workspace_.searches[n];
+  return {call_.backend.mask_store(arrays.directory, request_.options.shifts),
+          rows,
+          {n > 0 ? workspace_.searches[n - 1].ends : workspace_.tree.counts,
+           arrays.ends != nullptr ? arrays.ends : rows.counts},
+          call_.report,
+          workspace_.search_scratch};
+}
+
+search::AllPairs Pipeline::all_pairs(search::PlannedSearch const& grids) const {
+  return {test_, workspace_.grids[grids.i_grid].geometries, checks(grids.i_grid),
+          checks(grids.j_grid)};
+}
+
+search::TreeInput Pipeline::tree_input(search::PlannedSearch const& grids) const {
+  return {test_,
+          workspace_.grids[grids.j_grid].binning.grid.geometries,
+          request_.input.systems,
+          checks(grids.i_grid),
+          checks(grids.j_grid),
+          request_.division.classes,
+          workspace_.tree.tree};
+}
+
+void Pipeline::search_tree(search::PlannedSearch const& grids, Rows const& rows, bool fills) const {
+  search::TreeSearch const args{tree_input(grids),
+                                workspace_.tree.work,
+                                workspace_.grids.front().binning.grid.read_only(),
+                                fills,
+                                request_.options.shifts,
+                                rows,
+                                kth_distances_,
+                                call_.report};
+  if (fills && args.work.cursors != nullptr)
+    call_.common.copy_ints(call_.queue, nullptr, args.work.cursors, rows.size);
+  if (!call_.backend.search_tree(call_.queue, args)) call_.common.search_tree(call_.queue, args);
+}
+
+}  // namespace plesio::detail::engine

@@ -1,0 +1,223 @@
+#include "engine/build/workspace.hpp"
+
+#include <cmath>
+
+#include "base/message.hpp"
+
+namespace plesio::detail::engine {
+namespace {
+
+using search::Depth;
+
+/// Gives a grid of candidates what the rules look up by point.
+void lay_out_candidate_arrays(ArrayLayout& layout, Request const& request,
+                              search::WritableGrid& grid) {
+  rules::PairRules const& rules = request.rules;
+  int const size = grid.positions.size;
+  if (rules.has_exclusions()) {
+    grid.exclusion_keys = layout.take<rules::ExclusionKey>(size + search::block_size);
+  }
+  if (rules.halves_by_index()) {
+    grid.highest_indices = layout.take<int>(divide_up(size, +search::block_size));
+  }
+  if (rules.special_levels() != 0) grid.point_of = layout.take<int>(size);
+}
+
+GridArrays lay_out_planned_grid(ArrayLayout& layout, Request const& request,
+                                search::PlannedGrid const& planned,
+                                rules::Attributes const* attributes,
+                                search::BinScratch const& scratch) {
+  search::Input const& given = request.input;
+  Positions const& positions = (planned.queries ? given.i_columns() : given.particles).positions;
+  search::BinLimits const limits{positions.size, false, given.systems.given()};
+  GridArrays arrays{};
+  arrays.range = known_range(planned.geometry.grid, limits);
+  arrays.binning = lay_out_grid(
+      layout,
+      {attributes, planned.first_class, planned.last_class, search::cutoffs_of(request.rules),
+       planned.queries, limits, !arrays.range.empty(),
+       planned.is_binned ? Depth::pack : Depth::check, HUGE_VAL},
+      scratch);
+  arrays.geometries = layout.take<geometry::Geometry>(max(given.systems.count, 1));
+  search::WritableGrid& grid = arrays.binning.grid;
+  grid.positions = positions;
+  grid.geometries = {arrays.geometries, given.systems.system_of};
+  if (!planned.is_binned) return arrays;
+  if (request.options.shifts)
+    grid.image_flags = layout.take<search::ImageFlags>(positions.size + search::block_size);
+  if (!planned.queries) lay_out_candidate_arrays(layout, request, grid);
+  return arrays;
+}
+
+search::Tree lay_out_nodes(ArrayLayout& layout, Request const& request) {
+  int const size = request.input.particles.positions.size;
+  search::Tree tree{};
+  tree.sections =
+      std::int64_t{max(request.input.systems.count, 1)} * request.division.classes.count;
+  int nodes = 0;
+  for (int level = 1; level < search::tree_levels; ++level) {
+    tree.level_starts[level] = nodes;
+    nodes += search::nodes_at(level, size);
+  }
+  tree.nodes = layout.take<search::Node>(nodes);
+  tree.leaves = layout.take<search::Leaf>(search::nodes_at(0, size));
+  tree.indices = layout.take<int>(size);
+  tree.image_flags = layout.take<Shift>(size);
+  tree.starts = layout.take<int>(tree.sections + 1);
+  tree.stats = layout.take<search::TreeStats>(1);
+  return tree;
+}
+
+search::TreeScratch lay_out_tree_scratch(ArrayLayout& layout, int size) {
+  return {layout.take<Vector>(size),
+          {layout.take<std::uint64_t>(size), layout.take<std::uint64_t>(size)},
+          {layout.take<int>(size), layout.take<int>(size)},
+          layout.take<int>(search::digit_counts_for(size)),
+          layout.take<int>(size),
+          layout.take<search::TieBounds>(size / search::longest_tie + 1)};
+}
+
+/// How many of the nearest a row can have, or 0 if the build has a cutoff.
+int most_nearest(Request const& request) {
+  if (!request.lacks_cutoff()) return 0;
+  search::Input const& input = request.input;
+  bool const is_open = !input.systems.given() && periodic_vectors(input.box) == Triple<Vector>{};
+  int const wanted = request.options.nearest;
+  // More than there are leaves each row short, as the number that was asked for does.
+  int const most = is_open ? min(wanted, input.particles.positions.size + 1) : wanted;
+  if (most <= search::max_nearest) return most;
+  throw InvalidInput(message("nearest is ", wanted, ", but without a cutoff it can be at most ",
+                             search::max_nearest));
+}
+
+/// How many particles seek their pairs together.
+int bundle_for(Request const& request) {
+  if (request.device.family == search::Family::simd) return search::widest_bundle;
+  // Consecutive queries may lie anywhere.
+  bool const has_warps = request.device.family == search::Family::cuda && !request.rules.queries;
+  return has_warps ? search::tile_size : 1;
+}
+
+search::TreeWork lay_out_work(ArrayLayout& layout, Request const& request) {
+  int const rows = request.input.rows(request.options);
+  search::TreeWork work{};
+  work.nearest = most_nearest(request);
+  work.bundle = work.nearest > 0 ? 1 : bundle_for(request);
+  int const bundles =
+      divide_up(request.rules.queries ? rows : request.input.particles.positions.size, work.bundle);
+  work.member_tasks = request.rules.queries ? 0 : bundles;
+  work.tasks =
+      work.member_tasks + (request.rules.queries || !request.plan.cells.empty() ? bundles : 0);
+  if (request.device.is_gpu) {
+    // A search for the nearest learns from the row before, and each worker needs room for its own.
+    constexpr int enough_workers = 1 << 13;
+    work.share = work.nearest > 0 ? min(max(work.tasks / enough_workers, 8), 32) : 1;
+  } else {
+    work.share = max(1024 / work.bundle, divide_up(work.tasks, 1024));
+  }
+  work.workers = divide_up(work.tasks, work.share);
+  if (work.nearest > 0) {
+    bool const is_cuda = request.device.family == search::Family::cuda;
+    if (is_cuda && work.nearest <= search::nearest_in_shared_memory) return work;
+    std::int64_t const room = std::int64_t{work.workers} * search::nearest_room(work.nearest);
+    work.candidates = layout.take<search::Candidate>(2 * room);
+    work.buckets = layout.take<int>(search::buckets_per_candidate * room);
+  } else {
+    work.words = layout.take<int>(std::int64_t{work.workers} * work.share * work.bundle *
+                                  search::saved_words);
+    work.saved = layout.take<search::Saved>(work.workers);
+    work.cursors = layout.take<int>(rows);
+  }
+  return work;
+}
+
+TreeArrays lay_out_tree(ArrayLayout& layout, Request const& request) {
+  int const rows = request.plan.cells.empty() ? 0 : request.input.rows(request.options);
+  TreeArrays arrays{
+      lay_out_nodes(layout, request), {}, {}, layout.take<int>(rows), layout.take<int>(rows)};
+  ArrayLayout later = layout;
+  arrays.scratch = lay_out_tree_scratch(layout, request.input.particles.positions.size);
+  arrays.work = lay_out_work(later, request);
+  if (later.bytes() > layout.bytes()) layout = later;
+  return arrays;
+}
+
+}  // namespace
+
+search::BinArgs lay_out_grid(ArrayLayout& layout, search::BinInput const& input,
+                             search::BinScratch const& scratch) {
+  search::BinArgs args{input, {}, {}, nullptr};
+  search::BinLimits const& limits = input.limits;
+  args.grid.stats = layout.take<search::GridStats>(1);
+  if (input.depth == Depth::check) {
+    args.scratch.bins = layout.take<int>(limits.particles);
+    return args;
+  }
+  args.scratch = scratch;
+  args.grid.starts = layout.take<int>(limits.bins() + 1);
+  args.grid.indices = layout.take<int>(limits.particles + search::block_size);
+  if (!input.has_range) {
+    args.grid.key_particles = layout.take<int>(limits.slots());
+    args.grid.first_bins = layout.take<int>(limits.slots() + 1);
+  }
+  if (input.depth == Depth::pack) {
+    args.grid.points = layout.take<search::Point>(limits.particles + search::block_size);
+    args.grid.tiles = layout.take<search::Tile>(limits.particles);
+  }
+  return args;
+}
+
+search::BinScratch lay_out_scratch(ArrayLayout& layout, int particles, Depth depth) {
+  return {layout.take<int>(particles), layout.take<int>(particles), layout.take<int>(particles),
+          layout.take<int>(particles),
+          layout.take<search::Located>(depth == Depth::pack ? particles : 0)};
+}
+
+search::CellRange known_range(geometry::Grid const& grid, search::BinLimits const& limits) {
+  search::Cell const last{grid.divisions[0] - 1, grid.divisions[1] - 1, grid.divisions[2] - 1};
+  if (last[0] < 0 || last[1] < 0 || last[2] < 0) return {};
+  search::CellRange range{};
+  range.include({});
+  range.include(last);
+  auto const table = search::BinTable::choose(range, limits);
+  return !table.hashed && (limits.whole_cells || table.shift <= 1) ? range : search::CellRange{};
+}
+
+Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
+  search::Input const& input = request.input;
+  int const particles = input.particles.positions.size;
+  int const queries = input.queries != nullptr ? input.queries->positions.size : 0;
+  Workspace workspace;
+  if (request.rules.needs_attributes()) {
+    workspace.attributes = {layout.take<rules::Attributes>(particles),
+                            layout.take<rules::Attributes>(queries)};
+  }
+  search::BinScratch scratch{};
+  int const places = input.i_columns().positions.size;
+  // A batch has small tiles, and so needs more of the scratch memory for their plans.
+  bool const shares_scratch = request.plan.cells.size() == 1 && !input.systems.given();
+  search::RowAddress* shared_directory = nullptr;
+  if (!request.plan.cells.empty()) {
+    ArrayLayout before = layout;
+    scratch = lay_out_scratch(layout, max(particles, queries), Depth::pack);
+    if (shares_scratch) shared_directory = before.take<search::RowAddress>(places);
+    std::int64_t const bytes = layout.bytes() - before.bytes();
+    workspace.search_scratch = {before.take<char>(bytes), static_cast<std::size_t>(bytes)};
+    if (request.rules.special_levels() != 0) {
+      workspace.ids = {particles, layout.take<int>(particles), layout.take<int>(particles)};
+    }
+  }
+  for (auto const& planned : request.plan.grids) {
+    workspace.grids.push_back(lay_out_planned_grid(
+        layout, request, planned, workspace.attributes.at(planned.queries ? 1 : 0), scratch));
+  }
+  for (auto left = request.plan.cells.size(); left > 0; --left) {
+    workspace.searches.push_back(
+        {shares_scratch ? shared_directory : layout.take<search::RowAddress>(places),
+         layout.take<int>(left > 1 ? input.rows(request.options) : 0)});
+  }
+  if (request.plan.tree) workspace.tree = lay_out_tree(layout, request);
+  return workspace;
+}
+
+}  // namespace plesio::detail::engine

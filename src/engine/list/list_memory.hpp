@@ -1,0 +1,93 @@
+#pragma once
+
+// A list as the engine sees it. Whoever owns the list owns its arrays too, and the engine only says
+// how large they must be.
+
+#include <array>
+#include <cstdint>
+
+#include <plesio/detail/list/list_state.hpp>
+
+#include "base/context.hpp"
+#include "search/rows.hpp"
+
+namespace plesio::detail::engine {
+
+/// The arrays of `ListStorage`.
+enum class ListArray : std::uint8_t {
+  counts,
+  offsets,
+  indices,
+  shifts,
+  table,
+  shift_table,
+  inner_counts,
+  border_rows,
+  active_rows,
+  kth_distances,
+  outcome,
+  overflow,
+};
+inline constexpr std::size_t list_array_count = 12;
+
+/// Only the two tables have `columns`. The three components of a shift count as one element.
+struct ArrayExtent {
+  void* data = nullptr;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+};
+
+/// A list as it is at one moment.
+struct ListSnapshot {
+  ListState state;
+  std::array<ArrayExtent, list_array_count> arrays;
+  bool is_column_major;
+
+  [[nodiscard]] ArrayExtent const& operator[](ListArray array) const {
+    return arrays.at(static_cast<std::size_t>(array));
+  }
+  [[nodiscard]] int* ints(ListArray array) const { return static_cast<int*>((*this)[array].data); }
+  [[nodiscard]] Outcome* outcome() const {
+    return static_cast<Outcome*>((*this)[ListArray::outcome].data);
+  }
+  [[nodiscard]] bool has_fixed_capacity() const { return state.options.capacity > 0; }
+
+  [[nodiscard]] search::Rows rows() const;
+};
+
+/// A list that a call reads.
+class ListSource {
+ public:
+  ListSource() = default;
+  ListSource(ListSource const&) = delete;
+  ListSource& operator=(ListSource const&) = delete;
+  virtual ~ListSource() = default;
+
+  [[nodiscard]] virtual ListSnapshot snapshot() const = 0;
+  /// Keeps the present arrays alive.
+  [[nodiscard]] virtual Owner share() const = 0;
+};
+
+/// A list that a call writes.
+class ListMemory : public ListSource {
+ public:
+  [[nodiscard]] virtual ListState& state() = 0;
+
+  /// Replaces an array by an uninitialized one, or throws `OutOfMemory`.
+  virtual void allocate(ListArray array, std::int64_t rows, std::int64_t columns) = 0;
+  virtual void release(ListArray array) = 0;
+
+  /// Makes it a list that was never built.
+  virtual void clear() = 0;
+};
+
+/// Gives `list` the arrays that its shape and options ask for besides the entries, and takes away
+/// the others. Returns whether its `Outcome` is new, and so must be cleared.
+bool provide_side_arrays(ListMemory& list);
+
+/// Grows `list`, in the layout of its options, to hold `totals`. Counts and offsets survive if the
+/// rows are as many as before.
+search::Rows provide_entries(Allocator const& allocator, ListMemory& list,
+                             search::ListTotals const& totals);
+
+}  // namespace plesio::detail::engine
