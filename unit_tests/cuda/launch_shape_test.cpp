@@ -67,13 +67,9 @@ TEST(Tuning, RestrictsEveryField) {
                                      {&Tuning::pair_block_size, 2048},
                                      {&Tuning::count_blocks, 99},
                                      {&Tuning::fill_blocks, 0},
-                                     {&Tuning::candidates_per_lane, 12},
                                      {&Tuning::ruled_block_size, 48},
                                      {&Tuning::ruled_blocks, 17},
-                                     {&Tuning::ruled_candidates_per_lane, 1},
-                                     {&Tuning::threads_per_particle, 3},
-                                     {&Tuning::shared_coordinate_bytes, 2},
-                                     {&Tuning::shared_entry_bytes, 3}}) {
+                                     {&Tuning::threads_per_particle, 3}}) {
     EXPECT_TRUE(breaks(field, value)) << value;
   }
 }

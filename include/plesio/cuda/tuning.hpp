@@ -8,8 +8,7 @@
 namespace plesio::cuda {
 
 /// One architecture's row of the table that the native kernels are compiled with. The values follow
-/// measurement, and may change from one release to the next. Members that no kernel reads are kept
-/// for programs that name them.
+/// measurement, and may change from one release to the next.
 struct Tuning {
   /// The oldest compute capability that the row serves, such as 90 for 9.0.
   int architecture;
@@ -25,33 +24,25 @@ struct Tuning {
   /// registers for.
   int count_blocks;
   int fill_blocks;
-  /// No kernel reads this member.
-  int candidates_per_lane;
   /// The lanes that share a row in the all-pairs search.
   int threads_per_particle;
-
-  /// No kernel reads these two.
-  int shared_coordinate_bytes;
-  int shared_entry_bytes;
 
   /// The threads per block and the resident blocks of the binned search with cutoffs by type or
   /// radius, which needs more registers and shared memory.
   int ruled_block_size;
   int ruled_blocks;
-  /// No kernel reads this member.
-  int ruled_candidates_per_lane;
 };
 
 namespace detail {
 
 // Only the row for 9.0 is measured. The others are scaled to their shared memory.
 inline constexpr Tuning tuning_table[] = {
-    // arch, warp, bin, build, pair, count, fill, candidates, threads, coordinate, entry, ruled
-    {0, 32, 256, 128, 128, 1, 1, 7, 32, 4, 1, 64, 3, 7},     // 64 KiB of shared memory
-    {80, 32, 256, 128, 128, 4, 4, 11, 32, 4, 1, 64, 6, 9},   // 164 KiB
-    {86, 32, 256, 128, 128, 2, 2, 9, 32, 4, 1, 64, 4, 7},    // 100 KiB
-    {90, 32, 256, 128, 128, 5, 5, 13, 32, 4, 1, 64, 8, 11},  // 228 KiB
-    {120, 32, 256, 128, 128, 2, 2, 9, 32, 4, 1, 64, 4, 7},   // 100 KiB
+    // arch, warp, bin, build, pair, count, fill, threads, ruled
+    {0, 32, 256, 128, 128, 1, 1, 32, 64, 3},    // 64 KiB of shared memory
+    {80, 32, 256, 128, 128, 4, 4, 32, 64, 6},   // 164 KiB
+    {86, 32, 256, 128, 128, 2, 2, 32, 64, 4},   // 100 KiB
+    {90, 32, 256, 128, 128, 5, 5, 32, 64, 8},   // 228 KiB
+    {120, 32, 256, 128, 128, 2, 2, 32, 64, 4},  // 100 KiB
 };
 
 constexpr bool is_block_size(int threads, int warp_size) {
@@ -75,19 +66,8 @@ constexpr char const* broken_restriction(Tuning const& row) {
       return "the resident blocks must leave each thread 64 registers";
     }
   }
-  for (int const candidates : {row.candidates_per_lane, row.ruled_candidates_per_lane}) {
-    if (candidates < 3 || candidates > 15 || candidates % 2 == 0) {
-      return "candidates per lane must fit a mask, and be odd to keep lanes on different banks";
-    }
-  }
   if (row.threads_per_particle < 1 || row.warp_size % row.threads_per_particle != 0) {
     return "threads per particle must divide a warp";
-  }
-  if (row.shared_coordinate_bytes != 4 && row.shared_coordinate_bytes != 8) {
-    return "the filter's error bound needs float or double coordinates";
-  }
-  if (row.shared_entry_bytes != 1 && row.shared_entry_bytes != 4) {
-    return "a stencil entry has 1 or 4 bytes";
   }
   return nullptr;
 }
