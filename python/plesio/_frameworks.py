@@ -1,6 +1,5 @@
 """What differs between the libraries whose arrays Plesio takes. PyTorch is in `_torch`."""
 
-import functools
 import sys
 from typing import Any
 
@@ -82,22 +81,3 @@ class CuPy(Framework):
 
 
 NUMPY = Framework()
-_cupy_on = functools.cache(CuPy)
-
-
-def is_tensor(value: object) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(value, torch.Tensor)
-
-
-def framework_of(positions: Array) -> Framework:
-    if isinstance(positions, np.ndarray):
-        return NUMPY
-    if is_tensor(positions):
-        from ._torch import torch_on
-
-        return torch_on(positions.device)
-    cupy = sys.modules.get("cupy")
-    if cupy is not None and isinstance(positions, cupy.ndarray):
-        return _cupy_on(positions.device.id)
-    return NUMPY

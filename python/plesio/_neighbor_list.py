@@ -1,7 +1,8 @@
 import operator
 from collections.abc import Mapping
 
-from ._frameworks import Array, framework_of, is_tensor
+from ._dispatch import framework_of, is_tensor
+from ._frameworks import Array
 from ._search import QUANTITIES, Search, Settings, Structures, check_quantities, convert
 
 _LARGEST = 2**31 - 1

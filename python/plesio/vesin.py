@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from ._atoms import Found
-from ._frameworks import Array, Framework, framework_of
+from ._dispatch import framework_of
+from ._frameworks import Array, Framework
 from ._search import Search, Settings, Structures, convert
 from .ase import Atoms
 
