@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <plesio/box.hpp>
+#include <plesio/detail/cell_order.hpp>
 #include <plesio/detail/input/erase_positions.hpp>
 #include <plesio/detail/list/list_storage.hpp>
 #include <plesio/options.hpp>
@@ -17,27 +18,6 @@ struct CellStorage {
   Kokkos::View<Triple<int>*, MemorySpace> coordinates;
   Triple<int> divisions{};
 };
-
-/// The order of cells: by z, then y, then x.
-KOKKOS_INLINE_FUNCTION bool cell_precedes(Triple<int> const& a, Triple<int> const& b) {
-  if (a[2] != b[2]) return a[2] < b[2];
-  return a[1] != b[1] ? a[1] < b[1] : a[0] < b[0];
-}
-
-/// The first of some ordered cells that does not precede `where`, or `cells`.
-KOKKOS_INLINE_FUNCTION int first_cell_from(Triple<int> const* coordinates, int cells,
-                                           Triple<int> const& where) {
-  int low = 0;
-  for (int high = cells; low < high;) {
-    int const middle = low + (high - low) / 2;
-    if (cell_precedes(coordinates[middle], where)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
 
 template <class ExecutionSpace>
 CellStorage<typename ExecutionSpace::memory_space> bin(ExecutionSpace const& exec,

@@ -131,12 +131,8 @@ class PairData {
 
   template <bool saves>
   [[nodiscard]] detail::RecordSummary summarize(Records const& records) const {
-    detail::RecordSummary summary{};
-    Kokkos::parallel_reduce("plesio::pair_data::check",
-                            detail::range(exec_, records.positions.size),
-                            detail::SummarizeRecords<Records, saves>{{}, records}, summary);
-    detail::wait_for(exec_);
-    return summary;
+    return detail::spaces::reduce("plesio::pair_data::check", exec_, records.positions.size,
+                                  detail::SummarizeRecords<Records, saves>{{}, records});
   }
 
   template <class Kernel>

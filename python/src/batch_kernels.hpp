@@ -5,8 +5,9 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "kernels.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::python {
 
@@ -54,16 +55,7 @@ struct IndexSystems {
     int const particles = given.particles.positions.size;
     if (n < particles) batch.system_of[n] = system_of(n);
     if (n > given.systems) return;
-    int low = 0;
-    for (int high = particles; low < high;) {
-      int const middle = low + (high - low) / 2;
-      if (system_of(middle) < n) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    batch.starts[n] = low;
+    batch.starts[n] = partition_point(0, particles, [&](int i) { return system_of(i) < n; });
   }
 };
 

@@ -5,8 +5,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "kernels.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::python {
 

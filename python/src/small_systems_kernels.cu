@@ -79,7 +79,7 @@ class Row {
         }
         Images const images = all[owner];
         Shift const shift = shift_of(images, n - from_lane(so_far - count, owner));
-        Vector const d = geometry::displacement(vectors_, x_, images.x, shift);
+        Vector const d = base::displacement(vectors_, x_, images.x, shift);
         visit(n < total && search_.test.is_pair(i_, first + owner, shift, d), first + owner, shift,
               d);
       }

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"
@@ -12,15 +13,13 @@ namespace plesio::detail::python {
 
 void start_host() {
   if (Kokkos::is_initialized()) return;
+  auto const settings = quiet_settings();
 #if KOKKOS_VERSION >= 30700
-  auto const settings = Kokkos::InitializationSettings().set_disable_warnings(true);
   Kokkos::Impl::pre_initialize(settings);
   Kokkos::Serial::impl_initialize(settings);
   Kokkos::Impl::post_initialize(settings);
 #else
-  Kokkos::InitArguments quiet;
-  quiet.disable_warnings = true;
-  Kokkos::initialize(quiet);
+  Kokkos::initialize(settings);
 #endif
 }
 

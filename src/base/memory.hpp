@@ -7,9 +7,9 @@
 #include <exception>
 #include <string>
 
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/error.hpp>
 
-#include "base/arithmetic.hpp"
 #include "base/context.hpp"
 
 namespace plesio::detail {

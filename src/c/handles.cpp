@@ -127,12 +127,8 @@ void start_kokkos() {
 #endif
 #if KOKKOS_VERSION >= 30700
   if (Kokkos::is_finalized()) return;
-  Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
-#else
-  Kokkos::InitArguments quiet;
-  quiet.disable_warnings = true;
-  Kokkos::initialize(quiet);
 #endif
+  Kokkos::initialize(quiet_settings());
   std::atexit([] {
     if (Kokkos::is_initialized()) Kokkos::finalize();
   });

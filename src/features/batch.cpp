@@ -33,12 +33,7 @@ struct FindSystem {
   int* system_of;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    int low = 0;
-    for (int high = count; high - low > 1;) {
-      int const middle = low + (high - low) / 2;
-      (starts[middle] <= i ? low : high) = middle;
-    }
-    system_of[i] = low;
+    system_of[i] = partition_point(1, count, [&](int n) { return starts[n] <= i; }) - 1;
   }
 };
 

@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/loops/describe_cutoffs.hpp>
 
 #include "base/memory.hpp"
 #include "portable/largest.hpp"
 #include "rules/check_input.hpp"
 #include "rules/cutoffs.hpp"
-#include "spaces/dispatch.hpp"
 #include "spaces/spaces.hpp"
 #include "spaces/stream.hpp"
 

@@ -1,8 +1,8 @@
 #include "features/edge_columns.hpp"
 
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/error.hpp>
 
-#include "base/arithmetic.hpp"
 #include "base/message.hpp"
 #include "rules/check_input.hpp"
 

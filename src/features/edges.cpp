@@ -1,6 +1,7 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/edges.hpp>
 
@@ -8,7 +9,6 @@
 #include "features/write_edges.hpp"
 #include "geometry/geometry.hpp"
 #include "portable/outcome.hpp"
-#include "spaces/dispatch.hpp"
 #include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
 
@@ -156,8 +156,8 @@ struct WriteRow {
         systems.given() ? periodic_vectors(systems.boxes[systems.system_of[i]]) : box_vectors;
     Vector const xi = i_positions(i);
     for (std::int64_t n = first + lane; n < first + count; n += lanes) {
-      Vector const d = geometry::displacement(vectors, xi, j_positions(index_of(rows.indices[n])),
-                                              rows.shift(n));
+      Vector const d =
+          base::displacement(vectors, xi, j_positions(index_of(rows.indices[n])), rows.shift(n));
       for (int k = 0; k < 3 && columns.vectors.given(); ++k) columns.vectors.store(n, k, d[k]);
       if (columns.distances.given()) columns.distances.store(n, 0, std::sqrt(dot(d, d)));
     }

@@ -1,10 +1,10 @@
 #include <Kokkos_Core.hpp>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/edges.hpp>
 
 #include "features/list_views.hpp"
-#include "spaces/dispatch.hpp"
 #include "spaces/spaces.hpp"
 
 namespace plesio {

@@ -1,13 +1,13 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/error.hpp>
 #include <plesio/skin.hpp>
 
 #include "base/message.hpp"
 #include "geometry/lattice.hpp"
 #include "rules/check_input.hpp"
-#include "spaces/dispatch.hpp"
 #include "spaces/spaces.hpp"
 #include "spaces/views.hpp"
 

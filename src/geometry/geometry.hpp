@@ -2,6 +2,7 @@
 
 // All that a search needs to know about one box.
 
+#include <plesio/detail/definition.hpp>
 #include <plesio/detail/input/systems.hpp>
 
 #include "geometry/grid.hpp"
@@ -82,15 +83,6 @@ struct Search {
 
 /// The geometry of `box` with so many `particles`. Throws `InvalidInput` if it is not usable.
 Geometry checked_geometry(Box const& box, int particles, Search const& search);
-
-/// The vector from `xi` to the image of `xj` with `shift`, rounded as docs/geometry.md defines it.
-/// `vectors` are the box's, and zero on open axes.
-PLESIO_FUNCTION Vector displacement(Triple<Vector> const& vectors, Vector const& xi,
-                                    Vector const& xj, Shift const& shift) {
-  Vector d = combine(shift, vectors);
-  for (int k = 0; k < 3; ++k) d[k] = add(add(xj[k], -xi[k]), d[k]);
-  return d;
-}
 
 /// The first non-zero component of `shift`, or 0.
 PLESIO_FUNCTION int direction(Shift const& shift) {

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <plesio/box.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/input/positions.hpp>
-
-#include "base/arithmetic.hpp"
 
 namespace plesio::detail::geometry {
 

@@ -3,9 +3,8 @@
 // The lattice of a box. A batch's are worked out on the device, so nothing inline here throws.
 
 #include <plesio/box.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/input/positions.hpp>
-
-#include "base/arithmetic.hpp"
 
 namespace plesio::detail::geometry {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include <plesio/box.hpp>
+#include <plesio/detail/arithmetic.hpp>
 
-#include "base/arithmetic.hpp"
 #include "geometry/lattice.hpp"
 
 namespace plesio::detail::geometry {

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <plesio/detail/arithmetic.hpp>
+
 #include "mpi/decomposition.hpp"
 
 namespace plesio::detail::mpi {
@@ -38,16 +40,8 @@ struct CutTree {
   /// The child of `node` that holds `key`. Those of the last level are the ranks.
   [[nodiscard]] PLESIO_FUNCTION int child(int axis, int node, double key) const {
     double const* const own = cuts + first_cut(axis, node);
-    int low = 0;
-    for (int high = grid[axis] - 1; low < high;) {
-      int const middle = (low + high) / 2;
-      if (own[middle] <= key) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return node * grid[axis] + low;
+    return node * grid[axis] +
+           partition_point(0, grid[axis] - 1, [&](int n) { return own[n] <= key; });
   }
 
   [[nodiscard]] PLESIO_FUNCTION int owner(Vector const& all_keys) const {

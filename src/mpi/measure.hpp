@@ -6,11 +6,11 @@
 #include <cmath>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"
 #include "mpi/routes.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::mpi {
 

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <vector>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/input/columns.hpp>
 #include <plesio/detail/view_of.hpp>
 #include <plesio/limits.hpp>
@@ -14,7 +15,6 @@
 #include "mpi/balance.hpp"
 #include "mpi/decomposition.hpp"
 #include "mpi/routes.hpp"
-#include "spaces/dispatch.hpp"
 #include "spaces/views.hpp"
 
 namespace plesio::detail::mpi {

@@ -3,10 +3,10 @@
 #include <Kokkos_Core.hpp>
 #include <vector>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/input/columns.hpp>
 
 #include "mpi/balance.hpp"
-#include "spaces/dispatch.hpp"
 #include "spaces/views.hpp"
 
 namespace plesio::detail::mpi {

@@ -6,8 +6,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "search/compact_rows.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

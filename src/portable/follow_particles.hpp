@@ -6,15 +6,14 @@
 #include <cmath>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/loops/compact_list.hpp>
-#include <plesio/detail/sum_of.hpp>
 
 #include "geometry/image_table.hpp"
 #include "geometry/lattice.hpp"
 #include "geometry/strain.hpp"
 #include "geometry/wrapping.hpp"
 #include "search/compact_rows.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 
@@ -257,7 +256,7 @@ struct FollowRadii {
 
 /// The mean displacement of some `samples` of the points. Any drift would be safe to leave out.
 template <class Scalar>
-struct MeasureDrift : SumOf<Vector> {
+struct MeasureDrift : spaces::SumOf<Vector> {
   FollowParticles<Scalar> follow;
   int samples;
 

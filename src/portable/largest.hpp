@@ -2,9 +2,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/kokkos_bridge.hpp>
-
-#include "base/arithmetic.hpp"
 
 namespace plesio::detail::portable {
 

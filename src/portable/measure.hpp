@@ -6,10 +6,10 @@
 #include <cmath>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/kokkos_bridge.hpp>
 
 #include "search/common_kernels.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

@@ -7,11 +7,11 @@
 #include <cstring>
 
 #include <plesio/detail/bits.hpp>
+#include <plesio/detail/dispatch.hpp>
 
 #include "geometry/images.hpp"
 #include "search/common_kernels.hpp"
 #include "search/sorting.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 
@@ -38,7 +38,7 @@ struct MeasureRow {
     search::Rows const& rows = args.pairs.rows;
     Vector const xj = args.pairs.test.j_set.positions(index_of(rows.indices[place]));
     auto const squared_distance = [&](Shift const& shift) {
-      Vector const d = geometry::displacement(geometry.vectors, xi, xj, shift);
+      Vector const d = base::displacement(geometry.vectors, xi, xj, shift);
       return dot(d, d);
     };
     if (rows.shifts != nullptr) return squared_distance(rows.shift(place));

@@ -5,9 +5,10 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "geometry/plan_geometry.hpp"
 #include "search/common_kernels.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

@@ -7,12 +7,12 @@
 #include <cmath>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/list/mark_pairs.hpp>
 
 #include "geometry/images.hpp"
 #include "geometry/lattice.hpp"
 #include "search/common_kernels.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

@@ -11,8 +11,9 @@
 #include <cstdint>
 #include <utility>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "search/backend.hpp"
-#include "spaces/dispatch.hpp"
 #include "spaces/stream.hpp"
 
 namespace plesio::detail::portable {

@@ -8,10 +8,10 @@
 #include <cstring>
 
 #include <plesio/detail/bits.hpp>
+#include <plesio/detail/dispatch.hpp>
 
 #include "search/row_writer.hpp"
 #include "search/tile_frame.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

@@ -3,9 +3,10 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "search/tree_nearest.hpp"
 #include "search/tree_pairs.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

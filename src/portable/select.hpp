@@ -6,9 +6,9 @@
 #include <cstdint>
 
 #include <plesio/detail/bits.hpp>
+#include <plesio/detail/dispatch.hpp>
 
 #include "search/common_kernels.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

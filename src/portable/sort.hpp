@@ -5,8 +5,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "search/sorting.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

@@ -3,8 +3,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "search/special_pairs.hpp"
-#include "spaces/dispatch.hpp"
 
 namespace plesio::detail::portable {
 

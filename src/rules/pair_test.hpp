@@ -111,23 +111,22 @@ struct PairTest {
 
   [[nodiscard]] PLESIO_FUNCTION Vector displacement(geometry::Geometry const& geometry, int i,
                                                     int j, Shift const& shift) const {
-    return geometry::displacement(geometry.vectors, i_set.positions(i), j_set.positions(j), shift);
+    return base::displacement(geometry.vectors, i_set.positions(i), j_set.positions(j), shift);
   }
 
   /// Whether `d` is within the cutoff of `i` and `j`.
   [[nodiscard]] PLESIO_FUNCTION bool is_near(int i, int j, Vector const& d) const {
     double cutoff = rules.cutoff;
     if (rules.radii) {
-      cutoff = add(combined(rules.combine, i_set.radii(i), j_set.radii(j)), rules.cutoff);
+      cutoff = cutoff_of_radii(rules.combine, i_set.radii(i), j_set.radii(j), rules.cutoff);
     } else if (rules.kinds > 0) {
       cutoff = kind_cutoff(i_set.attributes[i].key.kind, j_set.attributes[j].key.kind);
     }
-    double const limit = multiply(cutoff, cutoff);
     double const squared = dot(d, d);
 #ifndef __CUDA_ARCH__
     if (rules.compares_roots) return std::sqrt(squared) < cutoff;
 #endif
-    return (cutoff > 0) & (rules.strict ? squared < limit : squared <= limit);
+    return is_within(squared, cutoff, rules.strict);
   }
 
   /// Applies every rule but those for special partners. `d` is the pair's displacement.

@@ -7,8 +7,7 @@
 #include <cstdint>
 
 #include <plesio/combine.hpp>
-
-#include "base/arithmetic.hpp"
+#include <plesio/detail/arithmetic.hpp>
 
 namespace plesio::detail::rules {
 

@@ -32,7 +32,7 @@ struct AllPairs {
     if (j_checks[j] < 0) return;
     Vector const xj = test.j_set.positions(j);
     geometry::for_each_near_image(geometry->grid, xi, xj, [&](Shift const& shift) {
-      if (!test.is_pair(i, j, shift, geometry::displacement(geometry->vectors, xi, xj, shift))) {
+      if (!test.is_pair(i, j, shift, base::displacement(geometry->vectors, xi, xj, shift))) {
         return;
       }
       int const entry = test.special_entry(*geometry, i, j, shift);

@@ -28,16 +28,7 @@ struct Ties {
 
 /// The first of `size` sorted keys that is at least `key`.
 PLESIO_FUNCTION int first_at_least(std::uint64_t const* keys, int size, std::uint64_t key) {
-  int first = 0;
-  while (first < size) {
-    int const middle = first + (size - first) / 2;
-    if (keys[middle] < key) {
-      first = middle + 1;
-    } else {
-      size = middle;
-    }
-  }
-  return first;
+  return partition_point(0, size, [&](int n) { return keys[n] < key; });
 }
 
 struct ClearTreeStats {

@@ -91,7 +91,7 @@ class SpecialPairs {
     Vector const xi = args_.i_grid.positions(i_);
     Vector const xj = args_.j_grid.positions(j);
     geometry::for_each_near_image(geometry.grid, xi, xj, [&](Shift const& shift) {
-      Vector const d = geometry::displacement(geometry.vectors, xi, xj, shift);
+      Vector const d = base::displacement(geometry.vectors, xi, xj, shift);
       if (args_.test.is_pair(i_, j, shift, d)) visit(geometry.far.is_far(d));
     });
   }

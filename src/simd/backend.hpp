@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <memory>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "portable/kernels.hpp"
 #include "search/tree.hpp"
 #include "simd/kernels.hpp"
-#include "spaces/dispatch.hpp"
 #include "spaces/stream.hpp"
 
 namespace plesio::detail::simd {

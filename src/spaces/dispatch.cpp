@@ -1,4 +1,4 @@
-#include "spaces/dispatch.hpp"
+#include <plesio/detail/dispatch.hpp>
 
 namespace plesio::detail::spaces {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/io/snapshot.hpp>
 
-#include "base/arithmetic.hpp"
 #include "support/random.hpp"
 
 namespace plesio::test {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Everything that differs between Kokkos 3.4 and 5.x.
+// Hides most of what differs between Kokkos 3.4 and 5.x.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -40,6 +40,17 @@ void wait_for(ExecutionSpace const& exec) {
   exec.fence();
 #else
   exec.fence("plesio::wait");
+#endif
+}
+
+/// The argument with which Kokkos starts without printing.
+inline auto quiet_settings() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::InitializationSettings().set_disable_warnings(true);
+#else
+  Kokkos::InitArguments quiet;
+  quiet.disable_warnings = true;
+  return quiet;
 #endif
 }
 

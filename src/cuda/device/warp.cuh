@@ -2,7 +2,8 @@
 
 // What the lanes of a warp do together. All 32 must make these calls.
 
-#include "base/arithmetic.hpp"
+#include <plesio/detail/arithmetic.hpp>
+
 #include "cuda/device/compiled.cuh"
 
 namespace plesio::detail::cuda {

@@ -2,9 +2,9 @@
 #include <ostream>
 
 #include <plesio/cuda/launch_shape.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/error.hpp>
 
-#include "base/arithmetic.hpp"
 #include "base/message.hpp"
 
 namespace plesio::cuda {

@@ -6,9 +6,9 @@
 
 #include <plesio/cuda/check.hpp>
 #include <plesio/cuda/occupancy.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/error.hpp>
 
-#include "base/arithmetic.hpp"
 #include "base/message.hpp"
 
 namespace plesio::cuda {

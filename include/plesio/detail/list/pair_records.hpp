@@ -8,10 +8,10 @@
 #include <cmath>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/input/columns.hpp>
 #include <plesio/detail/input/systems.hpp>
 #include <plesio/detail/list/image_finder.hpp>
-#include <plesio/detail/sum_of.hpp>
 #include <plesio/neighbor_list.hpp>
 
 namespace plesio::detail {
@@ -175,7 +175,7 @@ struct PairRecords {
 
 /// The kernels, each with a thread for each particle.
 template <class Records, bool saves>
-struct SummarizeRecords : SumOf<RecordSummary> {
+struct SummarizeRecords : spaces::SumOf<RecordSummary> {
   Records records;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i, RecordSummary& summary) const {

@@ -8,35 +8,10 @@
 #include <cmath>
 #include <cstdint>
 
-#include <plesio/combine.hpp>
-#include <plesio/detail/basis.hpp>
+#include <plesio/detail/definition.hpp>
 #include <plesio/pair.hpp>
 
 namespace plesio::detail {
-
-/// A sum and a product that no compiler merges with other operations.
-PLESIO_FUNCTION double rounded_sum(double a, double b) {
-#ifdef __CUDA_ARCH__
-  return __dadd_rn(a, b);
-#else
-  double const volatile sum = a + b;
-  return sum;
-#endif
-}
-
-PLESIO_FUNCTION double rounded_product(double a, double b) {
-#ifdef __CUDA_ARCH__
-  return __dmul_rn(a, b);
-#else
-  double const volatile product = a * b;
-  return product;
-#endif
-}
-
-PLESIO_FUNCTION double rounded_dot(Vector const& a, Vector const& b) {
-  return rounded_sum(rounded_sum(rounded_product(a[0], b[0]), rounded_product(a[1], b[1])),
-                     rounded_product(a[2], b[2]));
-}
 
 /// How far a borderline pair's squared distance can be from the square of `cutoff`, if no term that
 /// goes into its vector is larger than `extent`.
@@ -75,25 +50,16 @@ struct PairCutoffs {
     double const by_kind =
         kinds > 0 ? table[std::int64_t{kind_of[0][i]} * kinds + kind_of[1][j]] : cutoff;
     if (radii[0] == nullptr || (kinds > 0 && by_kind == 0)) return by_kind;
-    double const own = radii[0][i];
-    double const other = radii[1][j];
-    return rounded_sum(
-        combine == Combine::sum ? rounded_sum(own, other) : combined(combine, own, other), cutoff);
+    return cutoff_of_radii(combine, radii[0][i], radii[1][j], cutoff);
   }
 
   /// Measures `pair` by the definition, and returns whether it is within its cutoff. `periods` are
   /// the box's vectors, and zero on open axes.
   PLESIO_FUNCTION bool measure(Pair<>& pair, Vector const& xi, Vector const& xj,
                                Vector const& shift, Basis const& periods) const {
-    for (int k = 0; k < 3; ++k) {
-      pair.vector[k] =
-          rounded_sum(rounded_sum(xj[k], -xi[k]),
-                      rounded_dot(shift, {periods[0][k], periods[1][k], periods[2][k]}));
-    }
-    pair.squared_distance = rounded_dot(pair.vector, pair.vector);
-    double const own = between(pair.i, pair.j);
-    double const limit = rounded_product(own, own);
-    return own > 0 && (strict ? pair.squared_distance < limit : pair.squared_distance <= limit);
+    pair.vector = displacement(periods, xi, xj, shift);
+    pair.squared_distance = dot(pair.vector, pair.vector);
+    return is_within(pair.squared_distance, between(pair.i, pair.j), strict);
   }
 
   /// Whether `pair` is within its cutoff. If it is borderline, `measure_again()` decides.

@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/loops/pair_source.hpp>
 #include <plesio/detail/loops/simd/simd_sums.hpp>
-#include <plesio/detail/sum_of.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <plesio/detail/loops/cuda/staged_sums.hpp>
@@ -108,7 +108,7 @@ struct SumArray {
     KOKKOS_FUNCTION void operator()(std::int64_t i) const { sums[i] = Sum{}; }
   };
 
-  struct Total : SumOf<Sum> {
+  struct Total : spaces::SumOf<Sum> {
     Sum const* sums;
 
     KOKKOS_FUNCTION void operator()(std::int64_t i, Sum& total) const { total += sums[i]; }
@@ -123,10 +123,8 @@ struct SumArray {
 
   template <class Source>
   [[nodiscard]] Sum total(Source const& source) const {
-    Sum result{};
-    Kokkos::parallel_reduce("plesio::pairs::total", range(source.exec, source.particles),
-                            Total{{}, sums}, result);
-    wait_for(source.exec);
+    Sum const result =
+        spaces::reduce("plesio::pairs::total", source.exec, source.particles, Total{{}, sums});
     source.check();
     return result;
   }

@@ -91,7 +91,7 @@ struct RowSums {
     if (walk.schedule.workers == Workers::team) {
       Kokkos::parallel_for(label, team_per_row(exec, walk.size), ByTeams{*this});
     } else if (walk.schedule.lanes > 1) {
-      for_rows_in_lanes(label, exec, walk.size, walk.schedule.lanes, ByLanes{*this});
+      spaces::for_rows(label, exec, walk.size, walk.schedule.lanes, ByLanes{*this});
     } else {
       Kokkos::parallel_for(label, range(exec, walk.size), ByThreads{*this});
     }

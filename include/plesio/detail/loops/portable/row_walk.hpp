@@ -6,14 +6,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/detail/loops/choose_schedule.hpp>
 #include <plesio/neighbor_list.hpp>
 
 namespace plesio::detail {
-
-/// The threads of a team on a device.
-inline constexpr int device_team_size = 128;
 
 /// The rows and columns that a traversal visits.
 template <class List>
@@ -129,15 +127,18 @@ struct VisitEntries {
 template <class ExecutionSpace>
 auto team_per_row(ExecutionSpace const& exec, int rows) {
   using Policy = Kokkos::TeamPolicy<ExecutionSpace>;
-  return lightweight(runs_on_host<ExecutionSpace> ? Policy(exec, rows, Kokkos::AUTO)
-                                                  : Policy(exec, rows, int{device_team_size}));
+  return lightweight(runs_on_host<ExecutionSpace>
+                         ? Policy(exec, rows, Kokkos::AUTO)
+                         : Policy(exec, rows, int{spaces::device_team_size}));
 }
 
 template <class Policy, class Kernel, class... Result>
 void launch(char const* label, Policy const& policy, Kernel const& kernel, Result&&... result) {
   if constexpr (sizeof...(Result) == 0) {
+    auto const lock = spaces::lock_for_teams<typename Policy::execution_space>();
     Kokkos::parallel_for(label, policy, kernel);
   } else {
+    std::scoped_lock const lock(spaces::scratch_mutex());
     Kokkos::parallel_reduce(label, policy, kernel, std::forward<Result>(result)...);
   }
 }
@@ -172,35 +173,6 @@ void visit_entries(char const* label, ExecutionSpace const& exec, List const& li
     launch(label, range(exec, std::int64_t{rows} << entries.lane_bits),
            typename Kernel::ByLanes{entries}, std::forward<Result>(result)...);
   }
-}
-
-template <class ExecutionSpace, class Body>
-struct LaneGroups {
-  using Team = typename Kokkos::TeamPolicy<ExecutionSpace>::member_type;
-
-  Body body;
-  int rows;
-  int rows_per_team;
-
-  KOKKOS_FUNCTION void operator()(Team const& team) const {
-    int const first = team.league_rank() * rows_per_team;
-    for (int n = team.team_rank(); n < rows_per_team && first + n < rows; n += team.team_size()) {
-      body(team, first + n);
-    }
-  }
-};
-
-/// Calls `body(team, row)` for each of `rows` in a group of `lanes`, which shares the work through
-/// `Kokkos::ThreadVectorRange`.
-template <class ExecutionSpace, class Body>
-void for_rows_in_lanes(char const* label, ExecutionSpace const& exec, int rows, int lanes,
-                       Body const& body) {
-  constexpr bool on_host = runs_on_host<ExecutionSpace>;
-  int const rows_per_team = device_team_size / lanes;
-  Kokkos::TeamPolicy<ExecutionSpace> const policy(exec, (rows + rows_per_team - 1) / rows_per_team,
-                                                  on_host ? 1 : rows_per_team, on_host ? 1 : lanes);
-  Kokkos::parallel_for(label, lightweight(policy),
-                       LaneGroups<ExecutionSpace, Body>{body, rows, rows_per_team});
 }
 
 }  // namespace plesio::detail

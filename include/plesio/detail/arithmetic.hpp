@@ -1,8 +1,9 @@
 #pragma once
 
 // Double arithmetic that rounds alike on every back end. A fused multiply-add would move pairs
-// across the cutoff and particles across cell faces, so CUDA code names each rounding, and the
-// library's host code is compiled with -ffp-contract=off.
+// across the cutoff and particles across cell faces, so CUDA code names each rounding. The
+// library's host code is compiled with -ffp-contract=off, and says so by PLESIO_UNFUSED. In a
+// caller's code, whose flags may be any, each result passes through a volatile.
 
 #include <cmath>
 #include <cstdint>
@@ -19,11 +20,18 @@
 namespace plesio::detail {
 inline namespace base {
 
+#ifdef PLESIO_UNFUSED
+using Rounded = double;
+#else
+using Rounded = double volatile;
+#endif
+
 PLESIO_FUNCTION double add(double a, double b) {
 #ifdef __CUDA_ARCH__
   return __dadd_rn(a, b);
 #else
-  return a + b;
+  Rounded const sum = a + b;
+  return sum;
 #endif
 }
 
@@ -31,7 +39,8 @@ PLESIO_FUNCTION double multiply(double a, double b) {
 #ifdef __CUDA_ARCH__
   return __dmul_rn(a, b);
 #else
-  return a * b;
+  Rounded const product = a * b;
+  return product;
 #endif
 }
 
@@ -95,6 +104,20 @@ PLESIO_FUNCTION constexpr int divide_down(int value, int divisor) {
     return value < 0 ? -1 : static_cast<int>(value >= divisor);
   }
   return value >= 0 ? value / divisor : -1 - (-1 - value) / divisor;
+}
+
+/// The first number from `low` up to `high` that is not `before`, as `std::partition_point` finds.
+template <class Before>
+PLESIO_FUNCTION int partition_point(int low, int high, Before const& before) {
+  while (low < high) {
+    int const middle = low + (high - low) / 2;
+    if (before(middle)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
 }
 
 /// Spreads the bits of an id over 32.

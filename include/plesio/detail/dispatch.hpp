@@ -1,7 +1,7 @@
 #pragma once
 
-// How the library launches Kokkos kernels. Reductions, and on the host teams too, work in scratch
-// memory that belongs to the execution-space instance. That has two consequences:
+// How the library and its loops launch Kokkos kernels. Reductions, and on the host teams too, work
+// in scratch memory that belongs to the execution-space instance. That has two consequences:
 //
 // - Two threads must not use it at once, so those launches take a lock.
 // - Kokkos frees it when any later kernel needs more. So a kernel that a CUDA graph may capture is
@@ -14,19 +14,17 @@
 #include <cstdint>
 #include <mutex>
 
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/kokkos_bridge.hpp>
-#include <plesio/detail/loops/portable/row_walk.hpp>
-
-#include "base/arithmetic.hpp"
 
 namespace plesio::detail::spaces {
 
 std::recursive_mutex& scratch_mutex();
 
-/// Holds the lock, if a team kernel on this execution space needs it.
+/// Holds the lock, if a kernel that `shares_work` on this execution space needs it.
 template <class ExecutionSpace>
-[[nodiscard]] std::unique_lock<std::recursive_mutex> lock_for_teams() {
-  if (!runs_on_host<ExecutionSpace> || host_instances_lock_themselves) return {};
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lock_for_teams(bool shares_work = true) {
+  if (!shares_work || !runs_on_host<ExecutionSpace> || host_instances_lock_themselves) return {};
   return std::unique_lock(scratch_mutex());
 }
 
@@ -43,12 +41,35 @@ void for_teams(char const* label, Policy const& policy, Kernel const& kernel) {
   Kokkos::parallel_for(label, lightweight(policy), kernel);
 }
 
-/// Calls `body(team, row)` for each of `rows`, in a group of vector `lanes`.
+/// The threads of a team on a device.
+inline constexpr int device_team_size = 128;
+
+template <class ExecutionSpace, class Body>
+struct LaneGroups {
+  using Team = typename Kokkos::TeamPolicy<ExecutionSpace>::member_type;
+
+  Body body;
+  int rows;
+  int rows_per_team;
+
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    int const first = team.league_rank() * rows_per_team;
+    for (int n = team.team_rank(); n < rows_per_team && first + n < rows; n += team.team_size()) {
+      body(team, first + n);
+    }
+  }
+};
+
+/// Calls `body(team, row)` for each of `rows` in a group of `lanes`, which shares the work through
+/// `Kokkos::ThreadVectorRange`.
 template <class ExecutionSpace, class Body>
 void for_rows(char const* label, ExecutionSpace const& exec, int rows, int lanes,
               Body const& body) {
-  auto const lock = lock_for_teams<ExecutionSpace>();
-  for_rows_in_lanes(label, exec, rows, lanes, body);
+  constexpr bool on_host = runs_on_host<ExecutionSpace>;
+  int const rows_per_team = device_team_size / lanes;
+  Kokkos::TeamPolicy<ExecutionSpace> const policy(exec, divide_up(rows, rows_per_team),
+                                                  on_host ? 1 : rows_per_team, on_host ? 1 : lanes);
+  for_teams(label, policy, LaneGroups<ExecutionSpace, Body>{body, rows, rows_per_team});
 }
 
 /// On the host: calls `work(first, last)` for shares of `size` items, and waits.
@@ -56,11 +77,22 @@ template <class ExecutionSpace, class Work>
 void in_shares(char const* label, ExecutionSpace const& exec, int size, int share,
                Work const& work) {
   using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
-  auto const lock = lock_for_teams<ExecutionSpace>();
+  auto const lock = lock_for_teams<ExecutionSpace>(concurrency(exec) > 1);
   Kokkos::parallel_for(label, Policy(exec, 0, divide_up(size, share)),
                        [&](int task) { work(task * share, min((task + 1) * share, size)); });
   wait_for(exec);
 }
+
+/// The base of a reduction for any type of which `Sum{}` is zero and `+=` adds.
+template <class Sum>
+struct SumOf {
+  using value_type = Sum;
+
+  KOKKOS_FUNCTION void init(Sum& total) const { total = Sum{}; }
+  KOKKOS_FUNCTION void join(PLESIO_JOINED Sum& total, PLESIO_JOINED Sum const& more) const {
+    const_cast<Sum&>(total) += const_cast<Sum const&>(more);
+  }
+};
 
 /// Waits for the result. `Kernel` has a `value_type`, and `init` and `join` unless it is a sum.
 template <class ExecutionSpace, class Kernel>
