@@ -1,8 +1,8 @@
 add_library(plesio
   spaces/dispatch.cpp portable/backend.cpp portable/common_kernels.cpp
   features/batch.cpp features/builder.cpp features/cell_list.cpp features/cell_pairs.cpp
-  features/describe_cutoffs.cpp features/edges.cpp features/host_copy.cpp features/host_list.cpp
-  features/kernel_set.cpp features/reverse_edges.cpp features/skin.cpp features/special_bonds.cpp
+  features/edges.cpp features/host_copy.cpp features/host_list.cpp features/kernel_set.cpp
+  features/list_pairs.cpp features/reverse_edges.cpp features/skin.cpp features/special_bonds.cpp
   features/verlet_list.cpp)
 plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
@@ -10,13 +10,15 @@ plesio_host_sources(plesio
   SOURCES base/free_memory.cpp base/memory.cpp
           geometry/box.cpp geometry/geometry.cpp geometry/grid.cpp geometry/lattice.cpp
           geometry/positions.cpp rules/check_input.cpp rules/cutoffs.cpp
-          rules/division.cpp
-          search/choose_kernels.cpp search/plan.cpp
-          engine/build/complete_list.cpp engine/engine.cpp engine/build/estimate.cpp engine/build/find_pairs.cpp
-          engine/build/input_error.cpp engine/ledger.cpp engine/list/list_memory.cpp engine/build/pipeline.cpp
-          engine/build/rule_tables.cpp engine/build/selector.cpp engine/list/totals.cpp engine/build/workspace.cpp
-          features/bond_levels.cpp features/edge_columns.cpp features/pair_checks.cpp
-          features/schedule.cpp)
+          rules/division.cpp rules/listed_rules.cpp search/choose_kernels.cpp search/plan.cpp
+          engine/engine.cpp engine/graph_lifetime.cpp
+          engine/build/complete_list.cpp engine/build/estimate.cpp engine/build/find_pairs.cpp
+          engine/build/input_error.cpp engine/build/pipeline.cpp engine/build/rule_tables.cpp
+          engine/build/selector.cpp engine/build/workspace.cpp
+          engine/list/list_memory.cpp engine/list/totals.cpp
+          engine/loops/loop_cutoffs.cpp engine/loops/loop_source.cpp engine/loops/row_plan.cpp
+          engine/update/compact_store.cpp engine/update/loop_store.cpp engine/update/skin_check.cpp
+          engine/update/updating_list.cpp features/bond_levels.cpp features/edge_columns.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 # For CMAKE_UNITY_BUILD. Highway includes its files several times, and two readers share type names.
@@ -37,14 +39,15 @@ target_link_libraries(plesio_c PRIVATE plesio)
 
 if(PLESIO_ENABLE_CUDA)
   add_library(plesio_cuda
-    cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp
-    cuda/toolkit/tuning.cu
-    cuda/search/all_pairs.cu cuda/backend.cpp cuda/bin/binning.cu cuda/compact/bricks.cpp cuda/tree/build_tree.cu
-    cuda/bin/census.cu cuda/fill/expand.cu cuda/fill/expand_shifts.cu cuda/compact/form_bricks.cu cuda/launch/launcher.cpp
-    cuda/compact/pack_bricks.cu cuda/search/plan_tiles.cu cuda/launch/print_kernels.cpp cuda/fill/scan_counts.cu
-    cuda/search/search_scalar.cu cuda/search/search_sparse.cu cuda/search/search_tensor.cu cuda/sort/sort_long_rows.cu
-    cuda/sort/sort_rows.cu cuda/search/special_pairs.cu cuda/compact/staged_launcher.cpp cuda/fill/transpose_table.cu
-    cuda/tree/tree_nearest.cu cuda/tree/tree_pairs.cu)
+    cuda/backend.cpp cuda/launch/launcher.cpp cuda/launch/print_kernels.cpp
+    cuda/bin/binning.cu cuda/bin/census.cu
+    cuda/compact/form_bricks.cu cuda/compact/pack_bricks.cu cuda/compact/staged_launcher.cpp
+    cuda/fill/expand.cu cuda/fill/expand_shifts.cu cuda/fill/scan_counts.cu cuda/fill/transpose_table.cu
+    cuda/search/all_pairs.cu cuda/search/plan_tiles.cu cuda/search/search_scalar.cu
+    cuda/search/search_sparse.cu cuda/search/search_tensor.cu cuda/search/special_pairs.cu
+    cuda/sort/sort_long_rows.cu cuda/sort/sort_rows.cu
+    cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp cuda/toolkit/tuning.cu
+    cuda/tree/build_tree.cu cuda/tree/tree_nearest.cu cuda/tree/tree_pairs.cu)
   set_target_properties(plesio_cuda PROPERTIES UNITY_BUILD OFF)
   plesio_publish(plesio_cuda cuda PlesioTargets)
   target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)

@@ -80,8 +80,9 @@ plesio_test_part(plesio_kernel_tests KOKKOS FLAGS -O0
 plesio_test_part(plesio_kokkos_tests KOKKOS FLAGS -O0 -fno-sanitize=all
   SOURCES core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/c_interface_test.cpp
           core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp
-          core/pair_loops_test.cpp core/replay_test.cpp core/shapes_test.cpp
+          core/list_misuse_test.cpp core/pair_loops_test.cpp core/replay_test.cpp core/shapes_test.cpp
           core/verlet_list_test.cpp io/list_file_test.cpp)
+plesio_test_part(plesio_optimized_tests KOKKOS FLAGS -O2 -fno-sanitize=all SOURCES core/side_effects_test.cpp)
 plesio_test_part(plesio_host_tests FLAGS -O0 -fno-sanitize=all
   SOURCES core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/choose_kernels_test.cpp
           core/ghosts_test.cpp core/history_test.cpp

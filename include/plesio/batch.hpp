@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <memory>
 #include <vector>
 
 #include <plesio/box.hpp>
@@ -75,11 +76,13 @@ struct Boxes {
   Boxes(Box const& one) : box(one) {}
   Boxes(Batch const& batch)
       : systems{batch.size(), batch.particles(), Access::storage(batch).starts.data(),
-                Access::storage(batch).boxes.data(), Access::storage(batch).system_of.data()} {}
+                Access::storage(batch).boxes.data(), Access::storage(batch).system_of.data()},
+        owner(std::make_shared<Batch>(batch)) {}
 
   /// Open if there is a batch.
   Box box;
   Systems systems;
+  std::shared_ptr<void const> owner;
 };
 
 }  // namespace detail

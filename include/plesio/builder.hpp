@@ -20,8 +20,8 @@ namespace plesio {
 /// Use a builder from one host thread at a time, and destroy it before `Kokkos::finalize`.
 ///
 /// Wherever it takes `particles`, they are `Particles` or just an N by 3 or N by 2 view of float or
-/// double in any layout. They are only read. `rules` may be just a cutoff. In `build` and
-/// `profile`, `box` is a `Box` or a `Batch`.
+/// double in any layout. They are only read. `rules` may be just a cutoff. Except in `query`,
+/// `box` is a `Box` or a `Batch`.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class Builder {
   using Boxes = BoxOrBatch<ExecutionSpace>;
@@ -54,7 +54,8 @@ class Builder {
   void build(List& list, Input const& particles, Boxes const& box, Rules const& rules,
              Predicate const& keep) {
     auto const marks = start_filtered(list, erase(particles), box, rules);
-    detail::mark_pairs(exec(), marks, detail::ByPredicate<List, Predicate>{unfiltered(), keep});
+    detail::spaces::for_each("plesio::mark", exec(), marks.rows,
+                             detail::MarkByPredicate<List, Predicate>{marks, unfiltered(), keep});
     end_filtered(list);
   }
 
@@ -68,11 +69,11 @@ class Builder {
   }
 
   /// Makes `list` hold the entries of `longer` that are now within the cutoffs of `rules`, in their
-  /// order. `longer` is another list of the same particles, and passes on its exclusions, flags and
-  /// options, but for the layout, `strict` and the capacity. Its shifts are right only as long as
-  /// no particle has been wrapped.
+  /// order. `longer` is another list of the same particles, which may have been wrapped since. It
+  /// passes on its exclusions, flags and options, but for the layout, `strict` and the capacity.
+  /// Throws `InvalidInput` for rules that `ListPairs` would refuse.
   template <class Input>
-  void prune(List& list, List const& longer, Input const& particles, Box const& box,
+  void prune(List& list, List const& longer, Input const& particles, Boxes const& box,
              Rules const& rules) {
     run_prune(list, longer, erase(particles), box, rules);
   }
@@ -108,8 +109,8 @@ class Builder {
   [[nodiscard]] ExecutionSpace const& exec() const;
   void run(List& list, detail::Columns const* queries, detail::Columns const& particles,
            Boxes const& boxes, Rules const& rules, std::vector<Phase>* phases);
-  void run_prune(List& list, List const& longer, detail::Columns const& particles, Box const& box,
-                 Rules const& rules);
+  void run_prune(List& list, List const& longer, detail::Columns const& particles,
+                 Boxes const& boxes, Rules const& rules);
   detail::KeepMask start_filtered(List& list, detail::Columns const& particles, Boxes const& boxes,
                                   Rules const& rules);
   [[nodiscard]] List const& unfiltered() const;

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <memory>
-#include <vector>
 
-#include <plesio/detail/loops/cell_rows.hpp>
 #include <plesio/detail/loops/pair_source.hpp>
 #include <plesio/pair.hpp>
 #include <plesio/particles.hpp>
@@ -13,20 +10,23 @@
 namespace plesio {
 
 /// The pairs of a system whose list would not fit in memory, for the loops of pair_loops.hpp. It
-/// stores none: each loop tests all the particles of nearby cells. Make a new one whenever the
-/// particles have changed, and leave them as they are until its loops have ended.
+/// stores none: each loop tests all the particles of nearby cells. It serves the particles as they
+/// were when it was made.
+///
+/// Where cutoffs differ more than fourfold, cells could take quadratic time. It then keeps a list
+/// after all, if that fits.
 ///
 /// It works in double, and with float as the `Scalar` rounds what it hands over.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace, class Scalar = double>
 class CellPairs {
  public:
   /// `particles` are as for a `Builder`. Waits for `exec`. Throws what `Builder::build` throws, and
-  /// `InvalidInput` for `Particles::active` and for rules about groups, molecules or special
-  /// partners, which your function can apply itself.
+  /// `InvalidInput` for `Particles::active`, for the nearest, and for rules about groups, molecules
+  /// or special partners, which your function can apply itself.
   template <class Input>
   CellPairs(ExecutionSpace const& exec, Input const& particles, Box const& box, Rules const& rules,
             PairOptions const& options = {})
-      : storage_{exec}, memory_{std::make_shared<Input>(particles)} {
+      : storage_{exec, nullptr} {
     sort(detail::erase_particles<ExecutionSpace>(particles), box, rules, options);
   }
 
@@ -36,9 +36,7 @@ class CellPairs {
   void sort(detail::Columns const& particles, Box const& box, Rules const& rules,
             PairOptions const& options);
 
-  detail::PairSource<ExecutionSpace, detail::CellRows<Scalar>> storage_;
-  /// What `storage_` points to.
-  std::vector<std::shared_ptr<void const>> memory_;
+  detail::PairHandle<ExecutionSpace, Scalar, detail::CellRows<Scalar>> storage_;
 };
 
 }  // namespace plesio

@@ -12,7 +12,7 @@ enum class Layout : std::uint8_t {
 
 /// How candidates are found. The pairs are the same either way.
 enum class Algorithm : std::uint8_t {
-  automatic,  ///< All pairs for small systems, and binned for the rest and for a batch.
+  automatic,  ///< All pairs for a small system, a tree without a cutoff, and else binned.
   binned,     ///< Search nearby cells, and a tree for the sizes that do not suit them: linear time.
   all_pairs,  ///< Test every pair: quadratic time, but nothing to set up.
   tree,       ///< Search a tree of boxes. A build without a cutoff always does.

@@ -17,12 +17,16 @@ struct Pair {
   int special;
 };
 
+/// How a `VerletList` or `CellPairs` finds its pairs.
 struct PairOptions {
-  /// These two mean what those of `Options` do.
+  /// Leave out pairs at exactly the cutoff.
   bool strict = false;
+  /// Which implementation runs.
   Kernels kernels = Kernels::automatic;
   /// The fraction by which the rebuilds in a CUDA graph may make a `VerletList` larger.
   double headroom = 0.1;
+  /// If positive, each row of a `VerletList` has only so many pairs, as with `Options::nearest`.
+  int nearest = 0;
 };
 
 }  // namespace plesio

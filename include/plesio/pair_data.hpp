@@ -9,7 +9,6 @@
 #include <plesio/batch.hpp>
 #include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/detail/list/pair_records.hpp>
-#include <plesio/detail/loops/describe_cutoffs.hpp>
 #include <plesio/error.hpp>
 #include <plesio/particles.hpp>
 
@@ -59,7 +58,7 @@ class PairData {
   void save(List const& list, Particles<memory_space> const& particles,
             BoxOrBatch<ExecutionSpace> const& box) {
     Records records = describe(list, particles, box);
-    int const size = records.positions.size;
+    int const size = records.listed.positions[1].size;
     // A longer list than the last would have the survey read beyond the values.
     bool const may_fit = list.slots() <= static_cast<std::int64_t>(values_.size());
     auto const summary = may_fit ? summarize<true>(records) : detail::RecordSummary{};
@@ -113,15 +112,10 @@ class PairData {
     if (columns.ids.rows < columns.positions.size) {
       throw InvalidInput("PairData needs Particles::ids, with an entry for each position");
     }
-    if (detail::current_pairs(exec_, list) > 0) {
-      detail::check_listed(detail::Access::storage(list).shape, nullptr, columns, box.systems);
-    }
     return {list,
-            columns.positions,
+            detail::measured_rows(exec_, list, {columns.positions, {}, box.box, box.systems}),
             columns.ids,
             columns.owned,
-            detail::ImageFinder(box.box),
-            box.systems,
             initial_,
             values_.data(),
             field_.data(),
@@ -131,7 +125,8 @@ class PairData {
 
   template <bool saves>
   [[nodiscard]] detail::RecordSummary summarize(Records const& records) const {
-    return detail::spaces::reduce("plesio::pair_data::check", exec_, records.positions.size,
+    return detail::spaces::reduce("plesio::pair_data::check", exec_,
+                                  records.listed.positions[1].size,
                                   detail::SummarizeRecords<Records, saves>{{}, records});
   }
 

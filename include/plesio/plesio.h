@@ -194,6 +194,17 @@ void plesio_batch_destroy(plesio_batch* batch);
 plesio_status plesio_build(plesio_builder* builder, plesio_list* list, plesio_input const* input,
                            void* stream);
 
+/// Keeps `list` valid with a `skin`: it then holds all pairs within the cutoffs of the input, and
+/// some that are up to the skin further apart. It rebuilds only if the list might lack a pair, and
+/// sets `rebuilt`, unless that is null, to 1 or 0. A list of the nearest holds just those. The
+/// input has no queries. Waits for the stream, and ignores a fixed capacity.
+plesio_status plesio_update(plesio_builder* builder, plesio_list* list, plesio_input const* input,
+                            double skin, void* stream, int32_t* rebuilt);
+
+/// Sets `due` to 1 if `plesio_update` would rebuild, and otherwise to 0. Waits.
+plesio_status plesio_is_due(plesio_builder* builder, plesio_list* list, plesio_input const* input,
+                            double skin, void* stream, int32_t* due);
+
 /// Waits, and makes the totals of a list of fixed capacity exact.
 plesio_status plesio_finish(plesio_builder* builder, plesio_list* list, void* stream);
 

@@ -6,7 +6,8 @@ namespace plesio {
 
 /// Who works on one particle's row.
 enum class Workers : std::uint8_t {
-  automatic,  ///< Chosen from the number of rows, their length, the layout and the device.
+  /// A thread. On a GPU, a function that writes only to its sum may get lanes or a team instead.
+  automatic,
   thread,
   lanes,  ///< A group of `Schedule::lanes` threads of a warp.
   team,

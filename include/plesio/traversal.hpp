@@ -1,25 +1,28 @@
 #pragma once
 
-// Parallel loops over a list, in either layout. They queue one kernel on `exec` and, like Kokkos's
-// own, wait only to reduce into a host variable. Rows outside `Particles::active` are skipped.
-// They throw `InvalidInput` if the schedule does not suit the list.
+/// \file
+/// Loops over all the entries of a `NeighborList`, in either layout. They queue kernels on `exec`
+/// and, like Kokkos's own, wait only to reduce into a host variable. Rows outside
+/// `Particles::active` are skipped. They throw `InvalidInput` if the schedule does not suit the
+/// list.
+///
+/// Your functions may write what those of pair_loops.hpp may, unless the `Schedule` asks for lanes
+/// or a team, which visit the entries of one row at the same time.
 
 #include <Kokkos_Core.hpp>
 #include <utility>
 
-#include <plesio/detail/loops/portable/row_sums.hpp>
-#include <plesio/detail/loops/portable/row_walk.hpp>
+#include <plesio/detail/loops/entry_loop.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/schedule.hpp>
 
 namespace plesio {
 
-/// Calls `visit(i, Neighbor)` for each entry. Entries of one row may be visited at the same time,
-/// unless the workers are `thread`.
+/// Calls `visit(i, Neighbor)` for each entry.
 template <class ExecutionSpace, class MemorySpace, class Visit>
 void for_each_pair(ExecutionSpace const& exec, NeighborList<MemorySpace> const& list,
                    Visit const& visit, Schedule const& schedule = {}) {
-  detail::visit_entries<false>("plesio::for_each_pair", exec, list, schedule, visit);
+  detail::entry_loop<detail::NoSum, detail::EntryRows>(exec, list, schedule, visit).run(exec);
 }
 
 /// Calls `visit(i, Neighbor, value&)` for each entry. `result` is a variable, a view of rank 0 or a
@@ -27,8 +30,9 @@ void for_each_pair(ExecutionSpace const& exec, NeighborList<MemorySpace> const& 
 template <class ExecutionSpace, class MemorySpace, class Visit, class Result>
 void reduce_pairs(ExecutionSpace const& exec, NeighborList<MemorySpace> const& list,
                   Visit const& visit, Result&& result, Schedule const& schedule = {}) {
-  detail::visit_entries<false>("plesio::reduce_pairs", exec, list, schedule, visit,
-                               std::forward<Result>(result));
+  using Sum = typename detail::Reduced<std::decay_t<Result>>::type;
+  detail::entry_loop<Sum, detail::EntryRows>(exec, list, schedule, visit)
+      .reduce(exec, std::forward<Result>(result));
 }
 
 /// Calls `visit(i, Neighbor, Neighbor)` once for each two entries of a row, the earlier one first.
@@ -36,15 +40,18 @@ void reduce_pairs(ExecutionSpace const& exec, NeighborList<MemorySpace> const& l
 template <class ExecutionSpace, class MemorySpace, class Visit>
 void for_each_triplet(ExecutionSpace const& exec, NeighborList<MemorySpace> const& list,
                       Visit const& visit, Schedule const& schedule = {}) {
-  detail::visit_entries<true>("plesio::for_each_triplet", exec, list, schedule, visit);
+  detail::entry_loop<detail::NoSum, detail::Triplets<detail::EntryRows>>(exec, list, schedule,
+                                                                         visit)
+      .run(exec);
 }
 
 /// Calls `visit(i, Neighbor, Neighbor, value&)` for the same triplets.
 template <class ExecutionSpace, class MemorySpace, class Visit, class Result>
 void reduce_triplets(ExecutionSpace const& exec, NeighborList<MemorySpace> const& list,
                      Visit const& visit, Result&& result, Schedule const& schedule = {}) {
-  detail::visit_entries<true>("plesio::reduce_triplets", exec, list, schedule, visit,
-                              std::forward<Result>(result));
+  using Sum = typename detail::Reduced<std::decay_t<Result>>::type;
+  detail::entry_loop<Sum, detail::Triplets<detail::EntryRows>>(exec, list, schedule, visit)
+      .reduce(exec, std::forward<Result>(result));
 }
 
 /// For each row, calls `add(i, Neighbor, Sum&)` for its entries and then `store(i, Sum const&)`
@@ -52,8 +59,7 @@ void reduce_triplets(ExecutionSpace const& exec, NeighborList<MemorySpace> const
 template <class Sum, class ExecutionSpace, class MemorySpace, class Add, class Store>
 void sum_per_particle(ExecutionSpace const& exec, NeighborList<MemorySpace> const& list,
                       Add const& add, Store const& store, Schedule const& schedule = {}) {
-  using Sums = detail::RowSums<ExecutionSpace, Sum, NeighborList<MemorySpace>, Add, Store>;
-  Sums{{exec, list, schedule}, add, store}.run(exec);
+  detail::entry_loop<Sum, detail::EntryRows>(exec, list, schedule, add, store).run(exec);
 }
 
 }  // namespace plesio

@@ -24,7 +24,7 @@ class NeighborList:
         sorted: Order each particle's edges by (j, S). They are always ordered by i.
         strict: Leave out pairs at exactly the cutoff.
         skin: Search this much further, and only filter those pairs until a particle has moved
-            too far. The edges are the same with any skin.
+            too far. The edges are the same with any skin. It does not go with `max_edges`.
         nearest: Keep only this many edges of each particle. It needs no cutoff.
         max_edges: Give arrays of this length, filled up with edges whose i and j are -1.
     """

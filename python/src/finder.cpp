@@ -5,7 +5,6 @@
 
 #include "base/message.hpp"
 #include "errors.hpp"
-#include "rules/cutoffs.hpp"
 
 namespace plesio::detail::python {
 namespace {
@@ -18,44 +17,43 @@ double bytes_of(Column const& column) {
 
 }  // namespace
 
-bool Finder::Extents::operator==(Extents const& other) const {
-  return std::tie(particles, systems, is_batch, has_radii) ==
-         std::tie(other.particles, other.systems, other.is_batch, other.has_radii);
-}
-
 Finder::Finder(Settings settings, Kernels const& kernels,
                std::shared_ptr<Allocator const> allocator)
     : settings_(std::move(settings)),
       kernels_(kernels),
-      context_{kernels.stream(), std::move(allocator)},
+      context_({kernels.stream(), std::move(allocator)}),
+      engine_(std::make_shared<engine::Engine>(kernels.for_engine(), settings_.options(1))),
       list_(*context_.allocator),
-      longer_(*context_.allocator) {}
+      unfiltered_(*context_.allocator) {}
 
 std::int64_t Finder::find(Structures const& given, bool reads_count, SpareShifts const& spare,
                           MakeOutputs const& make_outputs) {
   Columns const& particles = given.particles;
   settings_.check(particles);
-  prepare_engine(particles.positions.size);
-  bool const waits = settings_->max_edges == 0 || !reads_count || !is_warm_;
+  Options const options = settings_.options(particles.positions.size);
+  bool const is_warm = warm_capacity_ && options.capacity <= *warm_capacity_ &&
+                       options.capacity >= *warm_capacity_ / 4;
+  bool const waits = settings_->max_edges == 0 || !reads_count || !is_warm;
   if (waits && context_.stream->is_capturing()) {
     throw InvalidInput(
         "a call in a CUDA graph needs max_edges, the quantity 'n', and a call like it before the "
         "capture, on the same stream");
   }
   BatchArrays const batch = make_batch(given);
-  BufferList::Loan const loan(list_, engine::ListArray::shifts, spare.data, spare.rows);
+  engine::BufferList::Loan const loan(list_, engine::ListArray::shifts, spare.data, spare.rows);
   EdgeSources sources{
       particles.positions,
       {},
       {},
       {given.systems, particles.positions.size, batch.starts, batch.boxes, batch.system_of}};
-  if (waits) {
-    find_and_wait(given, batch, sources);
-  } else {
+  bool const is_selected = waits && find_and_wait(given, batch, sources);
+  if (!waits) {
     is_unfinished_ = true;
     Rules const rules = settings_.rules(particles.radii.given());
-    engine_->build(context_, list_, longer_,
-                   {nullptr, particles, sources.box, sources.systems, rules}, nullptr);
+    engine_->build(context_, list_, unfiltered_,
+                   {nullptr, particles, sources.box, sources.systems, rules, false, false},
+                   options);
+    context_.lifetime->serve_graphs(*context_.stream);
     ++searches_;
   }
   std::int64_t const pairs = list_.state().totals.pairs;
@@ -66,28 +64,11 @@ std::int64_t Finder::find(Structures const& given, bool reads_count, SpareShifts
   std::int64_t const rows = list_.snapshot()[engine::ListArray::shifts].rows;
   constexpr std::int64_t fewest_pairs = 1 << 12;
   bool const suits_spare =
-      settings_->max_edges == 0 && pairs >= fewest_pairs && 4 * pairs >= 3 * rows;
-  write(given, batch, sources,
+      settings_->max_edges == 0 && !is_selected && pairs >= fewest_pairs && 4 * pairs >= 3 * rows;
+  write(given, batch, sources, is_selected,
         make_outputs(settings_->max_edges > 0 ? settings_->max_edges : pairs,
                      suits_spare && loan.is_in_use()));
   return suits_spare ? rows : 0;
-}
-
-/// An engine's capacity is per row, so it depends on the particles.
-void Finder::prepare_engine(int particles) {
-  auto const needed =
-      static_cast<int>(divide_up<std::int64_t>(settings_->max_edges, max(particles, 1)));
-  if (engine_ && needed <= capacity_ && needed >= capacity_ / 4) return;
-  if (!captured_.empty()) {
-    throw InvalidInput(
-        "a CUDA graph uses this NeighborList: make another for so different a number of particles");
-  }
-  engine_.reset();
-  list_.clear();
-  longer_.clear();
-  is_warm_ = is_unfinished_ = false;
-  engine_ = std::make_unique<engine::Engine>(kernels_.for_engine(), settings_.options(needed));
-  capacity_ = needed;
 }
 
 BatchArrays Finder::make_batch(Structures const& given) {
@@ -96,75 +77,57 @@ BatchArrays Finder::make_batch(Structures const& given) {
                        layout.take<Box>(given.systems),
                        layout.take<int>(given.particles.positions.size)};
   });
-  if (context_.stream->is_capturing()) captured_.push_back(batch_memory_.owner());
   kernels_.make_batch(given, batch);
   return batch;
 }
 
-SkinArrays Finder::skin_arrays(Structures const& given) {
-  return skin_memory_.reserve_arrays(*context_.allocator, [&](ArrayLayout& layout) {
-    return SkinArrays{layout.take<Remembered>(given.particles.positions.size),
-                      layout.take<Box>(given.systems),
-                      layout.take<geometry::Strain>(given.systems)};
-  });
-}
-
-/// Fills `list_`. One system alone is searched in its box, which replaces the batch in `sources`.
-void Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
+/// Fills `list_`, or returns true and gives it only the offsets of entries that are marked in the
+/// list with the skin. One system alone is searched in its box, which replaces the batch in
+/// `sources`.
+bool Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
                            EdgeSources& sources) try {
   Columns const& particles = given.particles;
-  double const skin = settings_->skin;
-  Rules const rules = settings_.rules(particles.radii.given());
-  if (skin > 0) rules::check_rules(rules);
-  Extents const extents{particles.positions.size, given.systems, given.system.given(),
-                        rules.add_radii};
-  bool const may_last = std::exchange(remembered_, std::nullopt) == extents;
-  if (may_last) {
-    kernels_.check_skin(given, batch, skin_arrays(given), {rules::named_cutoff(rules), skin});
-  }
   Findings const findings = context_.stream->read(batch.findings);
   if (findings.any_bad()) throw_findings(*context_.stream, given, findings);
-  if (!extents.is_batch) sources = {particles.positions, {}, findings.first_box, {}};
-
-  auto const input = [&](Rules const& own) {
-    return search::Input{nullptr,         particles, sources.box,
-                         sources.systems, own,       settings_->compares_roots};
-  };
-  if (skin == 0) {
-    build(list_, input(rules));
-    return;
+  if (!given.system.given()) sources = {particles.positions, {}, findings.first_box, {}};
+  Rules const rules = settings_.rules(particles.radii.given());
+  bool const has_skin = settings_->skin > 0 && rules.cutoff != no_cutoff;
+  search::Input const input{
+      nullptr, particles, sources.box, sources.systems, rules, settings_->compares_roots, has_skin};
+  if (has_skin) {
+    if (!updating_) updating_.emplace(context_, engine_, engine::UpdatingList::Result::marks);
+    searches_ += static_cast<int>(updating_->run(list_, input, settings_->skin, Step::update));
+    return true;
   }
-  if (!may_last || findings.is_due != 0) {
-    build(longer_, input(settings_.rules(rules.add_radii, skin)));
-    kernels_.remember(given, batch, skin_arrays(given));
+  try {
+    if (std::exchange(is_unfinished_, false)) std::ignore = engine_->finish(context_, list_);
+  } catch (InvalidInput const&) {  // NOLINT(bugprone-empty-catch): its call's count has told of it.
   }
-  engine_->prune(context_, list_, longer_, input(rules));
-  remembered_ = extents;
+  Options const options = settings_.options(particles.positions.size);
+  do {
+    engine_->build(context_, list_, unfiltered_, input, options);
+  } while (!engine_->finish(context_, list_));
+  warm_capacity_ = options.capacity;
+  ++searches_;
+  return false;
 } catch (rules::FoundError const& error) {
   throw_in_system(*context_.stream, given, batch, error);
 }
 
-void Finder::build(BufferList& list, search::Input const& input) {
-  try {
-    if (std::exchange(is_unfinished_, false)) std::ignore = engine_->finish(context_, list);
-  } catch (InvalidInput const&) {  // NOLINT(bugprone-empty-catch): its call's count has told of it.
-  }
-  do {
-    engine_->build(context_, list, longer_, input, nullptr);
-  } while (!engine_->finish(context_, list));
-  is_warm_ = true;
-  ++searches_;
-}
-
 void Finder::write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
-                   Outputs const& outputs) {
+                   bool is_selected, Outputs const& outputs) {
   engine::ListSnapshot const list = list_.snapshot();
   std::int64_t const max_edges = settings_->max_edges;
   auto const& [i, j, shifts, vectors, distances] = outputs.edges;
   check_bytes(
       *context_.allocator, "this set of edge arrays",
       bytes_of(i) + bytes_of(j) + bytes_of(shifts) + bytes_of(vectors) + bytes_of(distances));
-  kernels_.write_edges(list, sources, outputs.edges);
+  if (is_selected && updating_) {
+    kernels_.write_edges(updating_->longer(), sources, outputs.edges,
+                         {updating_->marks(), list.rows().offsets});
+  } else {
+    kernels_.write_edges(list, sources, outputs.edges, {});
+  }
   if (max_edges == 0) return;
   // Edges that do not fit go on the list's record.
   is_unfinished_ = is_unfinished_ || list.state.totals.pairs > max_edges;

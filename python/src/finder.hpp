@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "buffer_list.hpp"
+#include "engine/update/updating_list.hpp"
 #include "kernels.hpp"
 #include "settings.hpp"
 
@@ -34,42 +34,26 @@ class Finder {
   [[nodiscard]] std::int64_t searches() const { return searches_; }
 
  private:
-  /// What the list with the skin is of.
-  struct Extents {
-    int particles;
-    int systems;
-    bool is_batch;
-    bool has_radii;
-
-    bool operator==(Extents const& other) const;
-  };
-
-  void prepare_engine(int particles);
   BatchArrays make_batch(Structures const& given);
-  SkinArrays skin_arrays(Structures const& given);
-  void find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources);
-  void build(BufferList& list, search::Input const& input);
+  bool find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources);
   void write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
-             Outputs const& outputs);
+             bool is_selected, Outputs const& outputs);
 
   Settings settings_;
   Kernels const& kernels_;
-  Context context_;
-
-  std::unique_ptr<engine::Engine> engine_;
-  int capacity_ = 0;
-  /// Whether this engine has finished a build, and whether one since then was not waited for.
-  bool is_warm_ = false;
+  engine::TrackedContext context_;
+  std::shared_ptr<engine::Engine> engine_;
+  /// The capacity of the last build that has finished, and whether one since then was not waited
+  /// for.
+  std::optional<int> warm_capacity_;
   bool is_unfinished_ = false;
 
-  BufferList list_;
-  /// The list with the skin, or the one from which the nearest are chosen.
-  BufferList longer_;
-  std::optional<Extents> remembered_;
+  engine::BufferList list_;
+  /// The list from which the nearest are chosen.
+  engine::BufferList unfiltered_;
+  /// Only with a skin.
+  std::optional<engine::UpdatingList> updating_;
   Buffer batch_memory_{"the batch"};
-  Buffer skin_memory_{"the skin"};
-  /// Captured graphs go on using a batch's memory after it has been replaced.
-  std::vector<Owner> captured_;
   std::int64_t searches_ = 0;
 };
 

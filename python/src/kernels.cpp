@@ -6,7 +6,6 @@
 #include "batch_kernels.hpp"
 #include "features/kernel_set.hpp"
 #include "features/write_edges.hpp"
-#include "skin_kernels.hpp"
 #include "spaces/stream.hpp"
 #include "start_kokkos.hpp"
 
@@ -36,24 +35,10 @@ class KernelsOn final : public Kernels {
                      IndexSystems{given, batch});
   }
 
-  void remember(Structures const& given, BatchArrays const& batch,
-                SkinArrays const& memory) const override {
-    spaces::for_each("plesio::python::remember", exec_,
-                     max(given.particles.positions.size, given.systems),
-                     Remember{{given.particles, given.systems, batch, memory, {}}});
-  }
-
-  void check_skin(Structures const& given, BatchArrays const& batch, SkinArrays const& memory,
-                  SkinWidths widths) const override {
-    SkinKernel const args{given.particles, given.systems, batch, memory, widths};
-    spaces::for_each("plesio::python::strain", exec_, given.systems, MeasureStrain{args});
-    spaces::for_each("plesio::python::skin", exec_, given.particles.positions.size,
-                     CheckDisplacement{args});
-  }
-
   void write_edges(engine::ListSnapshot const& list, EdgeSources const& sources,
-                   features::EdgeColumns const& columns) const override {
-    features::write_csr_edges(exec_, list, sources, columns);
+                   features::EdgeColumns const& columns,
+                   features::KeptEdges const& kept) const override {
+    features::write_csr_edges(exec_, list, sources, columns, kept);
   }
 
   void pad(Padding const& padding) const override {

@@ -8,7 +8,6 @@
 #include <plesio/detail/input/edge_sources.hpp>
 
 #include "engine/engine.hpp"
-#include "geometry/strain.hpp"
 #include "structures.hpp"
 
 namespace plesio::detail::python {
@@ -19,8 +18,6 @@ struct Findings {
   /// out of order or of range. Each is 0 if there is none.
   int bad_cell;
   int bad_system;
-  /// Whether the list with the skin may lack a pair.
-  int is_due;
   Box first_box;
 
   [[nodiscard]] PLESIO_FUNCTION bool any_bad() const { return bad_cell != 0 || bad_system != 0; }
@@ -32,26 +29,6 @@ struct BatchArrays {
   int* starts;
   Box* boxes;
   int* system_of;
-};
-
-/// A particle as it was when the list with the skin was built.
-struct Remembered {
-  Vector position;
-  double radius;
-  int type;
-  int system;
-};
-
-struct SkinArrays {
-  Remembered* particles;
-  Box* boxes;
-  geometry::Strain* strains;
-};
-
-/// `cutoff` is the longest, apart from radii.
-struct SkinWidths {
-  double cutoff;
-  double skin;
 };
 
 /// Turns what lies past the edges into padding, or all of the outputs if the call has failed.
@@ -75,13 +52,9 @@ class Kernels {
   [[nodiscard]] virtual engine::KernelSet for_engine() const = 0;
 
   virtual void make_batch(Structures const& given, BatchArrays const& batch) const = 0;
-  virtual void remember(Structures const& given, BatchArrays const& batch,
-                        SkinArrays const& memory) const = 0;
-  /// Sets `Findings::is_due`. There are as many particles and systems as were remembered.
-  virtual void check_skin(Structures const& given, BatchArrays const& batch,
-                          SkinArrays const& memory, SkinWidths widths) const = 0;
   virtual void write_edges(engine::ListSnapshot const& list, EdgeSources const& sources,
-                           features::EdgeColumns const& columns) const = 0;
+                           features::EdgeColumns const& columns,
+                           features::KeptEdges const& kept) const = 0;
   virtual void pad(Padding const& padding) const = 0;
 };
 

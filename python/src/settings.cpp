@@ -1,39 +1,36 @@
 #include "settings.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/limits.hpp>
 
 #include "base/message.hpp"
 #include "rules/check_input.hpp"
+#include "rules/cutoffs.hpp"
 
 namespace plesio::detail::python {
 
 Settings::Settings(Given given) : given_(std::move(given)) {
-  if (given_.skin < 0 || !std::isfinite(given_.skin)) {
-    throw InvalidInput(message("skin must be finite and not negative, but is ", given_.skin));
-  }
-  if (given_.skin > 0 && (given_.nearest > 0 || given_.max_edges > 0)) {
-    throw InvalidInput("a skin goes with neither nearest nor max_edges");
-  }
+  if (given_.skin > 0 && given_.max_edges > 0)
+    throw InvalidInput("a skin does not go with max_edges");
   for (auto const& [a, b, cutoff] : given_.type_cutoffs) {
     if (std::min(a, b) >= 0 && std::max(a, b) < max_types) continue;
     throw InvalidInput(
         message("a cutoff names the types ", a, " and ", b, ", outside 0 to ", max_types - 1));
   }
   rules::check_options(options(0));
-  rules::check_rules(rules(given_.type_cutoffs.empty()));
+  rules::with_skin(rules(given_.type_cutoffs.empty()), given_.skin, false);
 }
 
-Options Settings::options(int capacity) const {
+Options Settings::options(int particles) const {
   Options options;
   options.half = given_.half;
   options.shifts = true;
   options.sorted = given_.sorted;
   options.strict = given_.strict;
-  options.capacity = capacity;
+  options.capacity = static_cast<int>(divide_up<std::int64_t>(given_.max_edges, max(particles, 1)));
   options.nearest = given_.nearest;
   return options;
 }
@@ -52,17 +49,16 @@ void Settings::check(Columns const& particles) const {
   }
 }
 
-Rules Settings::rules(bool has_radii, double skin) const {
+Rules Settings::rules(bool has_radii) const {
   if (given_.type_cutoffs.empty()) {
-    Rules rules(given_.cutoff.value_or(has_radii ? 0 : no_cutoff) + skin);
+    Rules rules(given_.cutoff.value_or(has_radii ? 0 : no_cutoff));
     rules.add_radii = has_radii;
     return rules;
   }
   Rules rules;
-  for (auto const& [a, b, cutoff] : given_.type_cutoffs) {
+  rules.type_cutoffs = given_.type_cutoffs;
+  for (auto const& [a, b, cutoff] : rules.type_cutoffs)
     rules.types = std::max({rules.types, a + 1, b + 1});
-    rules.type_cutoffs.push_back({a, b, cutoff > 0 ? cutoff + skin : cutoff});
-  }
   return rules;
 }
 

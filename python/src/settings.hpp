@@ -32,13 +32,14 @@ class Settings {
 
   Given const* operator->() const { return &given_; }
 
-  [[nodiscard]] Options options(int capacity) const;
+  /// An engine's capacity is per row, so it depends on the particles.
+  [[nodiscard]] Options options(int particles) const;
 
   /// Throws `InvalidInput` unless these have what the cutoffs need, and nothing that they ignore.
   void check(Columns const& particles) const;
 
-  /// The rules for particles with or without radii, with `skin` added to each cutoff.
-  [[nodiscard]] Rules rules(bool has_radii, double skin = 0) const;
+  /// The rules for particles with or without radii.
+  [[nodiscard]] Rules rules(bool has_radii) const;
 
  private:
   Given given_;

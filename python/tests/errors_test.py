@@ -16,7 +16,7 @@ from reference import assert_edges, edges_of, random_batch
         ({"cutoff": {(0, -1): 2}}, "types 0 and -1"),
         ({"cutoff": {(0, 1): -2}}, "cutoff"),
         ({"cutoff": 1, "skin": -1}, "skin"),
-        ({"cutoff": 1, "skin": 1, "max_edges": 9}, "skin goes with neither"),
+        ({"cutoff": 1, "skin": 1, "max_edges": 9}, "skin does not go with max_edges"),
         ({"nearest": 0}, "nearest"),
         ({"nearest": 3, "half": True}, "nearest"),
         ({"cutoff": 1, "max_edges": 2**31}, "max_edges"),

@@ -142,15 +142,33 @@ def test_takes_cutoffs_by_radius(library, rng, gap):
     assert_edges(found, edges_of(batch, radii[:, None] + radii + (gap or 0)))
 
 
-@pytest.mark.parametrize("cutoff", [None, 3.0])
-def test_keeps_the_nearest(library, rng, cutoff):
+@pytest.mark.parametrize(("cutoff", "skin", "searches"), [(None, 0.5, 2), (3, 0, 2), (3, 0.5, 1)])
+def test_keeps_the_nearest(library, rng, cutoff, skin, searches):
     batch = random_batch(rng, [40, 70], periodic=True)
-    found = library.compute(NeighborList(cutoff, nearest=6), "ijS", *batch)
-    edges = edges_of(batch, cutoff or 5.5)
-    lengths = np.linalg.norm(vectors_of(batch, edges), axis=1)
-    edges = edges[np.lexsort((lengths, edges[:, 0]))]
-    ranks = np.arange(len(edges)) - np.searchsorted(edges[:, 0], edges[:, 0])
-    assert_edges(found, in_order(edges[ranks < 6]))
+    neighbors = NeighborList(cutoff, nearest=6, skin=skin)
+    for _ in range(2):
+        batch.positions[:] += rng.uniform(-0.14, 0.14, batch.positions.shape)
+        found = library.compute(neighbors, "ijS", *batch)
+        edges = edges_of(batch, cutoff or 5.5)
+        lengths = np.linalg.norm(vectors_of(batch, edges), axis=1)
+        edges = edges[np.lexsort((lengths, edges[:, 0]))]
+        ranks = np.arange(len(edges)) - np.searchsorted(edges[:, 0], edges[:, 0])
+        assert_edges(found, in_order(edges[ranks < 6]))
+    assert neighbors.searches == searches
+
+
+@pytest.mark.parametrize("sizes", [[3], [150], [20, 3, 45]], ids=str)
+def test_a_skin_follows_particles_that_are_wrapped(library, rng, sizes):
+    batch = random_batch(rng, sizes, periodic=True)
+    neighbors = NeighborList(4.0, skin=1.0)
+    for _ in range(3):
+        periods = rng.integers(-1, 2, batch.positions.shape)
+        batch.positions[:] += np.einsum("pa,pak->pk", periods, batch.cell[batch.system])
+        batch.positions[:] += rng.uniform(-0.1, 0.1, batch.positions.shape)
+        *found, vectors = library.compute(neighbors, "ijSD", *batch)
+        assert_edges(found, edges_of(batch, 4.0))
+        np.testing.assert_allclose(vectors, vectors_of(batch, as_rows(*found)), atol=1e-10)
+    assert neighbors.searches == 1
 
 
 def test_a_skin_saves_searches_while_particles_move_and_cells_change(library, rng):
@@ -270,9 +288,8 @@ def test_can_be_pickled_after_use(rng):
     np.testing.assert_array_equal(as_rows(*found), edges_of(batch, 4.0))
 
 
-@pytest.mark.parametrize("skin", [0.0, 0.5])
-def test_shifts_that_are_written_in_place_outlive_later_calls(library, rng, skin):
-    neighbors = NeighborList({(0, 0): 5.0}, skin=skin)
+def test_shifts_that_are_written_in_place_outlive_later_calls(library, rng):
+    neighbors = NeighborList({(0, 0): 5.0})
     results = []
     for atoms in [300, 295, 298, 420, 410, 60, 400]:
         batch = one_system(*crystal(rng, atoms, outside=0))

@@ -6,12 +6,14 @@ namespace plesio::detail::c {
 
 plesio_contents contents_of(engine::ListSnapshot const& list) {
   using engine::ListArray;
-  auto const& [shape, totals, pending, written_rows, options] = list.state;
+  ListShape const& shape = list.state.shape;
+  Totals const& totals = list.state.totals;
+  Options const& options = list.state.options;
   auto const array = [&](bool exists, ListArray which, std::int64_t length,
                          int type = PLESIO_INT32) {
     return exists ? plesio_array{list[which].data, type, length, 1, 1, 1} : plesio_array{};
   };
-  search::Rows const rows = list.rows();
+  Rows const rows = list.rows();
   plesio_contents contents{};
   contents.rows = shape.rows;
   contents.pairs = totals.pairs;
@@ -34,7 +36,7 @@ plesio_contents contents_of(engine::ListSnapshot const& list) {
   contents.active_rows = array(shape.has_active, ListArray::active_rows, totals.active_rows);
   contents.border_rows = array(options.split, ListArray::border_rows, totals.border_rows);
   contents.kth_distances =
-      array(shape.cutoff == HUGE_VAL, ListArray::kth_distances, shape.rows, PLESIO_FLOAT64);
+      array(shape.lacks_cutoff, ListArray::kth_distances, shape.rows, PLESIO_FLOAT64);
   contents.overflow = array(list.has_fixed_capacity(), ListArray::overflow, 1);
   return contents;
 }

@@ -7,7 +7,7 @@
 
 #include <plesio/batch.hpp>
 
-#include "engine/engine.hpp"
+#include "engine/update/updating_list.hpp"
 #include "features/kernel_set.hpp"
 #include "features/list_views.hpp"
 #include "features/write_edges.hpp"
@@ -40,6 +40,8 @@ class BuilderOn final : public plesio_builder {
     }
 
     ListOf<ExecutionSpace> list;
+    /// Only while the last call to fill the list was an update.
+    std::optional<engine::UpdatingList> updating;
   };
 
   struct Systems final : plesio_batch {
@@ -48,7 +50,8 @@ class BuilderOn final : public plesio_builder {
 
  public:
   explicit BuilderOn(Options const& options)
-      : engine_(features::kernels_for(ExecutionSpace(), options.kernels), options) {}
+      : engine_(std::make_shared<engine::Engine>(
+            features::kernels_for(ExecutionSpace(), options.kernels), options)) {}
 
   [[nodiscard]] std::unique_ptr<plesio_list> make_list() const override {
     return std::make_unique<List>();
@@ -70,12 +73,24 @@ class BuilderOn final : public plesio_builder {
     spaces::Region const region("plesio::build");
     auto written = views(own<List>("list", list).list, stream);
     auto source = views(unfiltered_, stream);
-    engine_.build(context_on(stream), written, source, input, nullptr);
+    own<List>("list", list).updating.reset();
+    engine_->build(context_on(stream), written, source, input, engine_->options());
+  }
+
+  bool update(plesio_list& list, search::Input const& input, double skin, Step step,
+              void* stream) override {
+    spaces::Region const region("plesio::update");
+    auto& updating = own<List>("list", list).updating;
+    if (!updating || &updating->engine() != engine_.get())
+      updating.emplace(context_on(stream), engine_, engine::UpdatingList::Result::entries);
+    updating->use(context_on(stream));
+    auto written = views(own<List>("list", list).list, stream);
+    return updating->run(written, input, skin, step);
   }
 
   [[nodiscard]] bool finish(plesio_list& list, void* stream) override {
     auto written = views(own<List>("list", list).list, stream);
-    return engine_.finish(context_on(stream), written);
+    return engine_->finish(context_on(stream), written);
   }
 
   void write_edges(plesio_list const& list, EdgeSources const& sources,
@@ -112,7 +127,7 @@ class BuilderOn final : public plesio_builder {
 
   /// An instance takes long to make, so each stream keeps its own.
   std::map<void*, Context> contexts_;
-  engine::Engine engine_;
+  std::shared_ptr<engine::Engine> engine_;
   ListOf<ExecutionSpace> unfiltered_;
 };
 

@@ -7,6 +7,7 @@
 
 #include <plesio/plesio.h>
 #include <plesio/detail/input/edge_sources.hpp>
+#include <plesio/detail/loops/pair_source.hpp>
 
 #include "engine/list/list_memory.hpp"
 #include "features/edge_columns.hpp"
@@ -40,6 +41,8 @@ struct plesio_builder : plesio::detail::c::Handle {
 
   virtual void build(plesio_list& list, plesio::detail::search::Input const& input,
                      void* stream) = 0;
+  virtual bool update(plesio_list& list, plesio::detail::search::Input const& input, double skin,
+                      plesio::detail::Step step, void* stream) = 0;
   [[nodiscard]] virtual bool finish(plesio_list& list, void* stream) = 0;
   virtual void write_edges(plesio_list const& list, plesio::detail::EdgeSources const& sources,
                            plesio::detail::features::EdgeColumns const& columns, void* stream) = 0;

@@ -88,6 +88,21 @@ std::vector<Box> boxes_of(plesio_box const* boxes, std::size_t systems) {
   return all;
 }
 
+plesio_status update(plesio_builder* builder, plesio_list* list, plesio_input const* input,
+                     double skin, Step step, void* stream, int32_t* answer) noexcept {
+  return guarded([&] {
+    plesio_builder& own = usable("the builder", builder);
+    auto const given = read_struct("the input", input);
+    auto const [particles, queries, box, systems] = sources_of(own, given);
+    if (queries) throw InvalidInput("a list of queries cannot keep itself valid: build it");
+    if (step == Step::ask) check_not_null("the place for the answer", answer);
+    bool const is_due =
+        own.update(usable("the list", list),
+                   {nullptr, particles, box, systems, rules_of(given.rules)}, skin, step, stream);
+    if (answer != nullptr) *answer = static_cast<int32_t>(is_due);
+  });
+}
+
 }  // namespace
 
 char const* plesio_message() { return last_message; }
@@ -131,6 +146,16 @@ plesio_status plesio_build(plesio_builder* builder, plesio_list* list, plesio_in
               {queries ? &*queries : nullptr, particles, box, systems, rules_of(given.rules)},
               stream);
   });
+}
+
+plesio_status plesio_update(plesio_builder* builder, plesio_list* list, plesio_input const* input,
+                            double skin, void* stream, int32_t* rebuilt) {
+  return update(builder, list, input, skin, Step::update, stream, rebuilt);
+}
+
+plesio_status plesio_is_due(plesio_builder* builder, plesio_list* list, plesio_input const* input,
+                            double skin, void* stream, int32_t* due) {
+  return update(builder, list, input, skin, Step::ask, stream, due);
 }
 
 plesio_status plesio_finish(plesio_builder* builder, plesio_list* list, void* stream) {

@@ -1,5 +1,6 @@
 #include "cuda/backend.hpp"
 
+#include "cuda/compact/staged_launcher.hpp"
 #include "cuda/fill/fill_order.hpp"
 #include "cuda/launch/launcher.hpp"
 #include "cuda/tree/build_tree.hpp"
@@ -8,13 +9,12 @@ namespace plesio::detail::cuda {
 namespace {
 
 using search::Queue;
-using search::Rows;
 
 constexpr std::int64_t warp_size = 32;
 
 class NativeBackend final : public search::Backend {
  public:
-  explicit NativeBackend(int device) : launcher_(Launcher::of(device)) {}
+  explicit NativeBackend(int device) : launcher_(Launcher::of(device)), loops_(launcher_) {}
 
   [[nodiscard]] search::DeviceTraits traits() const override {
     return {search::Family::cuda, true, launcher_.architecture()};
@@ -40,7 +40,7 @@ class NativeBackend final : public search::Backend {
         filter == Filter::tensor ? kernels::search_tensor : kernels::search_scalar;
     bool const adds_totals = pass != search::Pass::write && output.rows.padded() &&
                              output.is_only_search() && args.test.rules.dropped_levels == 0;
-    search::ListTotals* const totals = adds_totals ? &output.report->found : nullptr;
+    ListTotals* const totals = adds_totals ? &output.report->found : nullptr;
     if (args.tries_sparse && pass != search::Pass::write) {
       launcher_.launch(kernels::search_sparse, Grid::resident, args.i_grid.positions.size, queue,
                        {args, output, pass, {}, totals});
@@ -108,7 +108,7 @@ class NativeBackend final : public search::Backend {
     return true;
   }
 
-  void scan_counts(Queue const& queue, Rows const& rows, search::ListTotals* totals) override {
+  void scan_counts(Queue const& queue, Rows const& rows, ListTotals* totals) override {
     // A thread takes several counts, and a barrier among few blocks is quicker.
     launcher_.launch(kernels::scan_counts, rows.padded() ? Grid::resident : Grid::cooperative,
                      rows.size / 7, queue, {rows, totals, queue.scratch});
@@ -131,6 +131,29 @@ class NativeBackend final : public search::Backend {
     if (totals.max_count <= kernels::medium_row) return;
     launcher_.launch(kernels::sort_long_rows[variant], Grid::cooperative,
                      launcher_.resident_threads(), queue, {rows, queue.scratch});
+  }
+
+  /// Few particles get small bricks, so that more of the device has work.
+  [[nodiscard]] search::CompactForm compact_form(Queue const& /*queue*/,
+                                                 search::SearchArgs const& args) const override {
+    bool const are_few = args.i_grid.positions.size < launcher_.resident_threads() / 2;
+    return {are_few ? kernels::most_brick_tiles / 2 : kernels::most_brick_tiles, false, false};
+  }
+
+  void write_compact(Queue const& queue, search::CompactRows const& rows) override {
+    // Only the device knows the number of tiles. Most have more points than this.
+    constexpr int usual_tile = 16;
+    launcher_.launch(kernels::form_bricks, Grid::resident,
+                     rows.args.i_grid.positions.size / usual_tile, queue, rows);
+    if (rows.capacity.tiles == 0) return;
+    launcher_.launch(kernels::pack_bricks, Grid::covering,
+                     rows.capacity.tiles / rows.brick_tiles * kernels::most_brick_tiles * warp_size,
+                     queue, rows);
+  }
+
+  [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool /*mixed*/) override {
+    loops_.describe(rows.compact);
+    return {nullptr, false, &loops_};
   }
 
  private:
@@ -159,6 +182,7 @@ class NativeBackend final : public search::Backend {
   }
 
   Launcher& launcher_;
+  BrickLauncher loops_;
 };
 
 }  // namespace

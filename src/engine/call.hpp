@@ -15,10 +15,16 @@ struct Call {
   search::CommonKernels const& common;
   /// In the memory of the kernels.
   search::Report* report;
-  PhaseClock& clock;
+  mutable PhaseClock clock;
 
   [[nodiscard]] Stream const& stream() const { return queue.stream; }
   [[nodiscard]] bool on_gpu() const { return backend.traits().is_gpu; }
 };
+
+inline void clear_report(Call const& call) {
+  search::Preparation clearing{};
+  clearing.report = call.report;
+  call.common.prepare(call.queue, clearing);
+}
 
 }  // namespace plesio::detail::engine

@@ -7,7 +7,7 @@
 #include "engine/build/find_pairs.hpp"
 #include "engine/list/totals.hpp"
 #include "rules/check_input.hpp"
-#include "rules/cutoffs.hpp"
+#include "rules/listed_rules.hpp"
 
 namespace plesio::detail::engine {
 
@@ -15,54 +15,58 @@ using search::Input;
 
 namespace {
 
-rules::Demands demands_of(search::KernelChoice const& choice, Options const& options) {
-  return {choice.algorithm == Algorithm::binned, options.capacity > 0};
-}
-
 Algorithm algorithm_for(search::KernelChoice const& choice, rules::Division const& division) {
   return division.classes.bulk > 0 ? choice.algorithm : Algorithm::tree;
 }
 
-FoundMasks masks_of(Call const& call, Pipeline const& pipeline, search::Rows const& rows,
-                    std::int64_t pairs) {
-  search::Plan const& plan = pipeline.request().plan;
-  if (plan.cells.empty()) {
-    return {false,
-            {pipeline.pairs(rows).test, {}, {}, {}, 0, false},
-            {{}, {}, {}, call.report, {}},
-            {},
-            0};
-  }
-  return {true, pipeline.search_args(0), pipeline.search_output(0, rows),
-          plan.grids.front().geometry.grid, pairs};
+Found masks_of(Pipeline const& pipeline, Rows const& rows, std::int64_t pairs) {
+  Request const& request = pipeline.request();
+  return {request.division,
+          true,
+          pipeline.search_args(0),
+          pipeline.search_output(0, rows),
+          request.plan.grids.front().geometry.grid,
+          pairs};
+}
+
+search::KernelChoice choose_kernels(Input const& input, Options const& asked,
+                                    rules::PairRules const& rules, bool has_predicate,
+                                    search::DeviceTraits const& device) {
+  return search::choose_kernels(
+      {asked.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
+       input.systems.given(), rules.radii, rules.kinds, asked.nearest,
+       has_predicate || rules.dropped_levels != 0, input.rules.cutoff == no_cutoff,
+       asked.shifts || rules.special_levels() != 0 || rules.queries},
+      device);
 }
 
 }  // namespace
 
 Engine::Engine(KernelSet kernels, Options const& options)
-    : kernels_(std::move(kernels)), options_(options), capacity_(options.capacity) {
+    : kernels_(std::move(kernels)), options_(options) {
   rules::check_options(options);
   bool const portable = kernels_.backend->traits().family == search::Family::portable;
   options_.kernels = portable ? Kernels::portable : Kernels::native;
 }
 
-Call Engine::begin_call(Context const& context, PhaseClock& clock, bool prunes) {
+Call Engine::begin_call(Context const& context, bool searches, std::vector<Phase>* phases) {
   // Two streams must not work in one workspace at once.
   if (stream_ && stream_->native() != context.stream->native()) stream_->wait();
   stream_ = context.stream;
-  ledger_.draw_on(context.allocator);
-  auto* const control = control_.reserve<Control>(ledger_, 1);
+  lifetime_.draw_on(context.allocator);
+  auto* const control = control_.reserve<Control>(lifetime_, 1);
   return {{*stream_, &control->scratch},
-          ledger_,
+          lifetime_,
           *kernels_.backend,
           *kernels_.common,
-          prunes ? &control->prune : &control->build,
-          clock};
+          searches ? &control->build : &control->prune,
+          {*stream_, phases}};
 }
 
-void Engine::end_call(Call const& call, ListSource const& list, ListSource const* other) {
-  if (options_.capacity == 0) return;
-  ledger_.serve_graphs(call.stream(), {list.share(), other != nullptr ? other->share() : nullptr});
+void Engine::end_call(Call const& call, ListSource const& list, ListSource const& other) {
+  if (!lifetime_.serve_graphs(call.stream())) return;
+  lifetime_.add_to_graph(list.share());
+  lifetime_.add_to_graph(other.share());
 }
 
 template <class Write>
@@ -72,39 +76,34 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
   } catch (...) {
     list.clear();
     capacity_.reset();
-    build_tables_.forget_radii();
-    prune_tables_.forget_radii();
+    tables_.forget_radii();
     measured_ = {};
     throw;
   }
 }
 
 /// Whatever can be refused before a list is touched.
-Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, Options const& asked,
-                     bool has_predicate, bool one_grid) const {
+Request Engine::plan(Call const& call, Input const& input, Options const& asked,
+                     bool has_predicate) {
   search::check_input(input, asked);
-  bool const prunes = &tables == &prune_tables_;
+  bool const is_capturing = call.stream().is_capturing();
   // A build that does not wait cannot see a crowd, and goes by what an earlier one has seen.
-  if (asked.capacity == 0) tables.trust_mixing(true);
+  if (asked.capacity == 0 && !is_capturing) tables_.trust_mixing(true);
   // Measuring the sizes would make a GPU's host wait.
-  bool reuses_sizes = call.on_gpu() && (asked.capacity > 0 || call.stream().is_capturing());
+  bool reuses_sizes = call.on_gpu() && (asked.capacity > 0 || is_capturing);
   for (;; reuses_sizes = false) {
-    bool const reuses_radii = reuses_sizes && tables.has_radii();
+    bool const reuses_radii = reuses_sizes && tables_.has_radii();
     try {
-      tables.update(call, input, reuses_radii);
-      auto const rules = tables.pair_rules(input, asked);
-      auto const choice = search::choose_kernels(
-          {asked.algorithm, max(input.particles.positions.size, input.i_columns().positions.size),
-           input.systems.given() && !prunes, rules.radii, rules.kinds, asked.nearest,
-           has_predicate || rules.dropped_levels != 0, input.rules.cutoff == no_cutoff,
-           asked.shifts || rules.special_levels() != 0 || rules.queries || one_grid},
-          call.backend.traits());
+      tables_.update(call, input, reuses_radii);
+      auto const rules = tables_.pair_rules(input, asked);
+      auto const choice = choose_kernels(input, asked, rules, has_predicate, call.backend.traits());
       Options options = asked;
-      options.capacity = capacity_.for_rows(input.rows(asked));
-      bool const divides = !one_grid && choice.algorithm != Algorithm::all_pairs;
-      if (divides) tables.take_census(call, input, reuses_sizes);
-      auto const division = divides ? tables.divide(input.rules, demands_of(choice, options))
-                                    : tables.undivided(input.rules);
+      options.capacity = capacity_.for_rows(asked.capacity, input.rows(asked));
+      bool const divides = choice.algorithm != Algorithm::all_pairs;
+      if (divides) tables_.take_census(call, input, reuses_sizes);
+      rules::Demands const demands{choice.algorithm == Algorithm::binned, asked.capacity > 0};
+      auto const division =
+          divides ? tables_.divide(input.rules, demands) : tables_.undivided(input.rules);
       options.algorithm = algorithm_for(choice, division);
       return {input,
               options,
@@ -115,10 +114,22 @@ Request Engine::plan(Call const& call, RuleTables& tables, Input const& input, O
               call.backend.traits()};
     } catch (InvalidInput const&) {
       // The cutoffs that are refused may come from the radii of an earlier build.
-      tables.forget_radii();
-      if (!reuses_radii || !input.rules.add_radii || call.stream().is_capturing()) throw;
+      tables_.forget_radii();
+      if (!reuses_radii || !input.rules.add_radii || is_capturing) throw;
     }
   }
+}
+
+void Engine::distrust_mixing(Request& request) {
+  tables_.trust_mixing(false);
+  request.division = tables_.divide(request.input.rules, {true, request.options.capacity > 0});
+  request.options.algorithm = algorithm_for(request.choice, request.division);
+  request.plan = search::plan_searches(request.input, request.division, request.options);
+}
+
+ListRecord Engine::record_of(Request const& request) const {
+  Input const& input = request.input;
+  return {input.rules, tables_.smallest_radius(), false, !request.plan.needs_shifts(input), false};
 }
 
 bool Engine::should_measure(Call const& call, Request const& request) {
@@ -145,11 +156,7 @@ void Engine::find(Call const& call, Request& request, ListMemory& list) {
       size.particles <= 2 * searched_.particles && size.cutoff <= 1.25 * searched_.cutoff;
   while (!try_to_find(call, request, list)) {
     measured_ = measured;
-    build_tables_.trust_mixing(false);
-    request.division =
-        build_tables_.divide(request.input.rules, demands_of(request.choice, request.options));
-    request.options.algorithm = algorithm_for(request.choice, request.division);
-    request.plan = search::plan_searches(request.input, request.division, request.options);
+    distrust_mixing(request);
   }
   searched_ = request.plan.tree ? size : Measured{};
 }
@@ -157,9 +164,12 @@ void Engine::find(Call const& call, Request& request, ListMemory& list) {
 /// Returns false if the division relies on mixing, but must not.
 bool Engine::try_to_find(Call const& call, Request const& request, ListMemory& list) {
   start_statistics(request);
-  search::Rows const rows = start_list(
-      call, list, search::shape_of(request.input, request.options, request.rules), request.options);
-  Pipeline const pipeline(call, request, build_tables_, workspace_,
+  Rows const rows =
+      start_list(call, list, search::shape_of(request.input, request.options, request.rules),
+                 request.options, record_of(request));
+  if (list.state().shape.has_anchors)
+    call.common.drop_anchors(call.queue, list.snapshot().listed(request.input.sources()));
+  Pipeline const pipeline(call, request, tables_, workspace_,
                           static_cast<double*>(list.snapshot()[ListArray::kth_distances].data));
   if (request.options.capacity > 0) {
     if (!find_without_waiting(call, pipeline, rows, should_measure(call, request))) return false;
@@ -171,10 +181,9 @@ bool Engine::try_to_find(Call const& call, Request const& request, ListMemory& l
     list.state().totals = {report_->found.pairs, report_->found.max_count, 0, 0};
   }
   ListSnapshot const now = list.snapshot();
-  nearest_.pairs = pipeline.pairs(now.rows());
   if (now.state.shape.has_active) {
     call.common.list_rows(call.queue,
-                          {nearest_.pairs.test.i_set.attributes, nullptr, nullptr, rows.size,
+                          {pipeline.pairs(rows).test.i_set.attributes, nullptr, nullptr, rows.size,
                            now.ints(ListArray::active_rows), &now.outcome()->totals.active_rows});
   }
   bool const queued = !request.options.sorted && pipeline.order_rows(now.rows(), now.state.totals);
@@ -183,9 +192,11 @@ bool Engine::try_to_find(Call const& call, Request const& request, ListMemory& l
 }
 
 /// Finds the entries that a selection starts from, and prepares `list` for those that it keeps.
-void Engine::find_unfiltered(Call const& call, Input const& input, bool has_predicate,
-                             ListMemory& list, ListMemory& unfiltered) {
-  Request request = plan(call, build_tables_, input, options_, has_predicate);
+void Engine::find_unfiltered(Call const& call, Input const& input, Options const& asked,
+                             bool has_predicate, ListMemory& list, ListMemory& unfiltered) {
+  Input fresh = input;
+  fresh.needs_anchors = false;
+  Request request = plan(call, fresh, asked, has_predicate);
   if (request.lacks_cutoff()) {
     throw InvalidInput("a predicate chooses among the pairs within a cutoff, so it needs one");
   }
@@ -196,7 +207,6 @@ void Engine::find_unfiltered(Call const& call, Input const& input, bool has_pred
     // It is less work to sort only those that are kept.
     request.options.sorted = options.sorted && has_predicate;
     options.capacity = min(options.capacity, options.nearest);
-    nearest_.thinned = request.choice.nearest > 0;
   }
   overwrite(unfiltered, [&] {
     // Nobody calls `finish` on this list: the other one takes on its failures.
@@ -207,43 +217,51 @@ void Engine::find_unfiltered(Call const& call, Input const& input, bool has_pred
     find(call, request, unfiltered);
   });
   options.algorithm = request.options.algorithm;
-  overwrite(list, [&] { start_list(call, list, unfiltered.state().shape, options); });
+  ListSnapshot const source = unfiltered.snapshot();
+  nearest_ = {source.listed(input.sources()),
+              request.division.largest_cutoff,
+              options.nearest,
+              request.choice.nearest > 0,
+              has_predicate,
+              nullptr,
+              {}};
+  ListRecord record = record_of(request);
+  record.is_filtered = has_predicate;
+  overwrite(list, [&] {
+    start_list(call, list, search::shape_of(input, options, request.rules), options, record);
+    call.common.drop_anchors(call.queue, list.snapshot().listed(input.sources()));
+  });
 }
 
-/// Keeps the entries that are `marked`, or else all, as far as they are among the nearest.
-void Engine::keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source,
-                         bool marked) {
+/// Keeps the entries that a predicate has marked, or else all, as far as they are among the
+/// nearest.
+void Engine::keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source) {
   overwrite(list, [&] {
-    if (options_.nearest > 0) {
-      nearest_.wanted = options_.nearest;
-      nearest_.marked = marked;
-      selector_.mark_nearest(call, nearest_, list.snapshot().rows().counts);
-    }
-    selector_.copy_marked(call, source, list, [&] { return call.stream().read(call.report); });
+    if (nearest_.wanted > 0) selector_.mark_nearest(call, nearest_, list.snapshot().rows().counts);
+    selector_.copy_marked(call, source, list, true,
+                          [&] { return call.stream().read(call.report); });
     call.clock.lap("nearest");
-    complete_list(call, list, options_.sorted && !source.state.options.sorted, true);
+    complete_list(call, list, list.state().options.sorted && !source.state.options.sorted, true);
   });
 }
 
 void Engine::build(Context const& context, ListMemory& list, ListMemory& unfiltered,
-                   Input const& input, std::vector<Phase>* phases) {
-  PhaseClock clock(*context.stream, phases);
-  Call const call = begin_call(context, clock);
-  if (options_.nearest > 0 && input.rules.cutoff != no_cutoff) {
-    find_unfiltered(call, input, false, list, unfiltered);
-    keep_marked(call, list, unfiltered.snapshot(), false);
+                   Input const& input, Options const& asked, std::vector<Phase>* phases) {
+  Call const call = begin_call(context, true, phases);
+  if (asked.nearest > 0 && input.rules.cutoff != no_cutoff) {
+    find_unfiltered(call, input, asked, false, list, unfiltered);
+    keep_marked(call, list, unfiltered.snapshot());
   } else {
-    Request request = plan(call, build_tables_, input, options_, false);
+    Request request = plan(call, input, asked, false);
     overwrite(list, [&] { find(call, request, list); });
   }
-  end_call(call, list, &unfiltered);
+  end_call(call, list, unfiltered);
 }
 
 KeepMask Engine::start_filtered_build(Context const& context, ListMemory& list,
                                       ListMemory& unfiltered, Input const& input) {
-  PhaseClock clock(*context.stream, nullptr);
-  Call const call = begin_call(context, clock);
-  find_unfiltered(call, input, true, list, unfiltered);
+  Call const call = begin_call(context, true);
+  find_unfiltered(call, input, options_, true, list, unfiltered);
   KeepMask marks{};
   overwrite(list, [&] {
     marks = selector_.marks(call, unfiltered.snapshot().rows(), list.snapshot().rows().counts);
@@ -253,84 +271,125 @@ KeepMask Engine::start_filtered_build(Context const& context, ListMemory& list,
 
 void Engine::end_filtered_build(Context const& context, ListMemory& list,
                                 ListSource const& unfiltered) {
-  PhaseClock clock(*context.stream, nullptr);
-  Call const call = begin_call(context, clock);
-  keep_marked(call, list, unfiltered.snapshot(), true);
-  end_call(call, list, &unfiltered);
+  Call const call = begin_call(context, true);
+  keep_marked(call, list, unfiltered.snapshot());
+  end_call(call, list, unfiltered);
 }
 
 void Engine::prune(Context const& context, ListMemory& list, ListSource const& longer,
                    Input const& input) {
-  PhaseClock clock(*context.stream, nullptr);
-  Call const call = begin_call(context, clock, true);
+  Call const call = begin_call(context, false);
   ListSnapshot const source = longer.snapshot();
   int const* const counts = source.ints(ListArray::counts);
   if (counts != nullptr && counts == list.snapshot().ints(ListArray::counts)) {
     throw InvalidInput("a list cannot be pruned into itself: the next prune needs the longer one");
   }
-  rules::check_prune(source.state.shape, input.particles, input.systems);
+  if (source.state.shape.has_queries) throw InvalidInput("a list of queries cannot be pruned");
+  rules::check_rules(input.rules);
+  Rules const rules = rules_for_list(call.stream(), call.common, source.state, input);
   if (options_.capacity == 0) totals_of_whole_list(call.stream(), source);
-
-  Options options = source.state.options;
-  options.layout = options_.layout;
-  options.strict = options_.strict;
-  options.capacity = capacity_.for_rows(source.state.shape.rows);
-  // The longer list has settled which row holds a pair. The plan of all pairs has one grid for all
-  // sizes, and only checks the positions.
-  Options checking = options;
-  rules::check_symmetry(input.rules, options.half);
-  checking.half = false;
-  checking.nearest = 0;
-  checking.ghost_rows = true;
-  checking.algorithm = Algorithm::all_pairs;
-  Request const request = plan(call, prune_tables_, input, checking, false);
-
-  ListShape shape = source.state.shape;
-  if (shape.adds_radii == input.rules.add_radii) {
-    shape.cutoff = min(shape.cutoff, rules::named_cutoff(input.rules));
-  } else if (shape.cutoff == no_cutoff) {
-    shape.cutoff = -1;
-  }
-  overwrite(list, [&] {
-    search::Rows const rows = start_list(call, list, shape, options);
-    Pipeline const pipeline(call, request, prune_tables_, workspace_);
-    pipeline.prepare_and_bin(rows, HUGE_VAL);
-    if (pipeline.has_searches()) selector_.mark_near(call, pipeline, source.rows(), rows.counts);
-    selector_.copy_marked(call, source, list, [&] { return pipeline.read_report(); });
-    complete_list(call, list, false, true);
-  });
-  end_call(call, list, &longer);
+  Options asked = options_;
+  asked.nearest = 0;
+  keep_near(call, list, source, input.with(rules), asked, false, true);
+  end_call(call, list, longer);
 }
 
-search::Rows Engine::mask_rows(Call const& call, Request const& request) {
-  search::Rows rows{};
+KeepMask Engine::select(Context const& context, ListMemory& list, ListSource const& longer,
+                        Input const& input, Options const& asked, bool copies) {
+  return keep_near(begin_call(context, false), list, longer.snapshot(), input, asked, true, copies);
+}
+
+KeepMask Engine::keep_near(Call const& call, ListMemory& list, ListSnapshot const& source,
+                           Input const& input, Options const& asked, bool is_checked, bool copies) {
+  Options options = source.state.options;
+  options.layout = asked.layout;
+  options.strict = asked.strict;
+  options.nearest = max(options.nearest, asked.nearest);
+  options.capacity = capacity_.for_rows(asked.capacity, source.state.shape.rows);
+  ListShape shape = source.state.shape;
+  shape.lacks_cutoff = false;
+  shape.has_anchors = shape.has_anchors && copies;
+  KeepMask marks{};
+  overwrite(list, [&] {
+    Rows const rows =
+        start_list(call, list, shape, options, rules::pruned(source.state.record(), input.rules));
+    clear_report(call);
+    ListedRows listed = source.listed(input.sources());
+    listed.cutoffs = loop_cutoffs_.describe(call, input, asked.strict, !is_checked);
+    call.common.look_for_wraps(call.queue, listed);
+    marks = selector_.marks(call, listed.rows, rows.counts);
+    call.common.mark_near(call.queue, listed, marks);
+    if (asked.nearest > 0)
+      selector_.mark_nearest(call, {listed, 0, asked.nearest, false, true, nullptr, {}},
+                             rows.counts);
+    selector_.copy_marked(call, source, list, copies,
+                          [&] { return read_checked_report(call, input); });
+    if (!copies) return;
+    if (shape.has_anchors) {
+      listed.rows = list.snapshot().rows();
+      listed.uses_shifts = true;
+      call.common.undo_wraps(call.queue, listed);
+      call.common.drop_anchors(call.queue, list.snapshot().listed(input.sources()));
+    }
+    complete_list(call, list, false, true);
+  });
+  return marks;
+}
+
+Rows Engine::mask_rows(Call const& call, Request const& request) {
+  Rows rows{};
   rows.size = request.input.rows(request.options);
   rows.counts = counts_.reserve<int>(call.allocator, rows.size);
   return rows;
 }
 
-FoundMasks Engine::find_masks(Context const& context, Input const& input, double headroom) {
-  PhaseClock clock(*context.stream, nullptr);
-  Call const call = begin_call(context, clock);
-  Request const request = plan(call, build_tables_, input, options_, false, true);
-  start_statistics(request);
-  search::Rows const rows = mask_rows(call, request);
-  Pipeline const pipeline(call, request, build_tables_, workspace_);
-  search::Report const report = engine::find_masks(call, pipeline, rows, headroom);
-  report_ = report;
-  return masks_of(call, pipeline, rows, report.found.pairs);
+Found Engine::search(Context const& context, ListMemory& list, Input const& input,
+                     Options const& asked, std::optional<double> headroom) {
+  Call const call = begin_call(context, true);
+  Request request = plan(call, input, asked, false);
+  searched_options_ = asked;
+  while (headroom && request.plan.is_one_grid() && !input.systems.given()) {
+    start_statistics(request);
+    Rows const rows = mask_rows(call, request);
+    Pipeline const pipeline(call, request, tables_, workspace_);
+    if (auto const report = find_masks(call, pipeline, rows, *headroom)) {
+      report_ = report;
+      report_->fill = Fill::masks;
+      has_masks_ = true;
+      return masks_of(pipeline, rows, report->found.pairs);
+    }
+    if (!request.division.relies_on_mixing) break;
+    distrust_mixing(request);
+  }
+  has_masks_ = false;
+  if (!request.plan.needs_shifts(input)) {
+    searched_options_.shifts = request.options.shifts = false;
+    request.choice = choose_kernels(input, searched_options_, request.rules, false, request.device);
+  }
+  overwrite(list, [&] { find(call, request, list); });
+  return {request.division, false, {}, {}, {}, list.state().totals.pairs};
 }
 
-FoundMasks Engine::queue_masks(Context const& context, Input const& input,
-                               search::Gate const& gate) {
-  PhaseClock clock(*context.stream, nullptr);
-  Call const call = begin_call(context, clock);
-  Request const request = plan(call, build_tables_, input, options_, false, true);
-  search::Rows const rows = mask_rows(call, request);
-  Pipeline const pipeline(call, request, build_tables_, workspace_);
-  pipeline.bin_again(rows, gate);
+Found Engine::search_again(Context const& context, ListMemory& list, Input const& input,
+                           search::Gate const& gate) {
+  Call const call = begin_call(context, true);
+  Request request = plan(call, input, searched_options_, false);
+  if (!has_masks_) {
+    // The list is as large as the caller has made it.
+    request.options.capacity = 1;
+    try_to_find(call, request, list);
+    return {};
+  }
+  request.gate = gate;
+  Rows const rows = mask_rows(call, request);
+  Pipeline const pipeline(call, request, tables_, workspace_);
+  pipeline.prepare_and_bin(rows, HUGE_VAL);
   pipeline.run_searches(rows, search::Pass::save);
-  return masks_of(call, pipeline, rows, 0);
+  return masks_of(pipeline, rows, 0);
+}
+
+rules::Division Engine::divide(Context const& context, Input const& input) {
+  return plan(begin_call(context, true), input, options_, false).division;
 }
 
 /// Mends what has made the last build of fixed capacity slower than it need be.
@@ -338,7 +397,7 @@ void Engine::learn_from_report(Call const& call) {
   if (report_) return;
   search::Report const report = call.stream().read(call.report);
   if (!report.errors.first().any()) capacity_.relax(report.found.max_count);
-  if (!report.radii.has_large || report.radii.has_smaller) build_tables_.forget_radii();
+  if (!report.radii.has_large || report.radii.has_smaller) tables_.forget_radii();
   if (!call.backend.mask_store(nullptr, false).holds_all(report)) {
     // Masks that would be much larger than the list are not worth their memory.
     auto const worthwhile =
@@ -350,8 +409,7 @@ void Engine::learn_from_report(Call const& call) {
 bool Engine::finish(Context const& context, ListMemory& list) {
   ListSnapshot const now = list.snapshot();
   if (!now.has_fixed_capacity()) return true;
-  PhaseClock clock(*context.stream, nullptr);
-  Call const call = begin_call(context, clock);
+  Call const call = begin_call(context, true);
   Outcome const outcome = call.stream().read(now.outcome());
   list.state().totals = applicable_totals(now.state, outcome.totals);
   list.state().pending = false;
@@ -362,23 +420,22 @@ bool Engine::finish(Context const& context, ListMemory& list) {
   call.stream().wait();
   auto const found = rules::FirstError::from_code(outcome.error_code, outcome.error_index);
   if (found.any()) {
-    build_tables_.forget_radii();
-    prune_tables_.forget_radii();
+    tables_.forget_radii();
     if (found.error != rules::InputError::outgrown) rules::throw_input_error(found);
   }
-  capacity_.raise(now.state.shape.rows, outcome.needed);
+  if (outcome.needed > now.state.options.capacity)
+    capacity_.raise(now.state.shape.rows, outcome.needed);
   return false;
 }
 
 Statistics Engine::statistics(Context const& context) {
-  PhaseClock clock(*context.stream, nullptr);
-  Call const call = begin_call(context, clock);
+  Call const call = begin_call(context, true);
   search::Report const report = report_ ? *report_ : call.stream().read(call.report);
   Statistics statistics = statistics_;
   statistics.filter = report.filter;
   statistics.fill = report.fill;
   statistics.mask_bytes = static_cast<std::int64_t>(report.mask_quads) * search::quad_bytes;
-  statistics.workspace_bytes = ledger_.held_bytes();
+  statistics.workspace_bytes = lifetime_.held_bytes();
   return statistics;
 }
 

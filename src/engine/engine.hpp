@@ -11,8 +11,9 @@
 #include <plesio/statistics.hpp>
 
 #include "engine/build/selector.hpp"
-#include "engine/ledger.hpp"
+#include "engine/graph_lifetime.hpp"
 #include "engine/list/capacity.hpp"
+#include "engine/loops/loop_cutoffs.hpp"
 
 namespace plesio::detail::engine {
 
@@ -22,10 +23,11 @@ struct KernelSet {
   std::unique_ptr<search::CommonKernels> common;
 };
 
-/// The result of one search, which lasts until its engine's next call.
-struct FoundMasks {
-  /// Unless there was anything to search, only `args.test` and `output.report` are set.
-  bool searched;
+/// What a list that keeps itself valid has searched for. It lasts until the engine's next build.
+struct Found {
+  rules::Division division;
+  /// Whether the search has stopped at the masks. The rest is set only then.
+  bool has_masks;
   search::SearchArgs args;
   /// Its rows have counts and no entries, and its directory is by particle.
   search::SearchOutput output;
@@ -35,14 +37,23 @@ struct FoundMasks {
 };
 
 /// The calls are those of `Builder`. One that throws leaves its list unchanged or never built.
+/// Those that are `asked` for options take them in place of the engine's own, but for the kernels.
 class Engine {
  public:
   /// Throws `InvalidInput` if `options` contradict each other.
   Engine(KernelSet kernels, Options const& options);
 
+  [[nodiscard]] Options const& options() const { return options_; }
+  [[nodiscard]] KernelSet const& kernels() const { return kernels_; }
+  [[nodiscard]] LoopCutoffs& loop_cutoffs() { return loop_cutoffs_; }
+
+  /// The other calls start with this. One that does not `search` has its own report.
+  Call begin_call(Context const& context, bool searches, std::vector<Phase>* phases = nullptr);
+
   /// With `Options::nearest` and a cutoff, the entries to choose from go to `unfiltered` first.
   void build(Context const& context, ListMemory& list, ListMemory& unfiltered,
-             search::Input const& input, std::vector<Phase>* phases);
+             search::Input const& input, Options const& asked,
+             std::vector<Phase>* phases = nullptr);
 
   /// A build with a predicate. The first call fills `unfiltered`, and returns where the caller's
   /// kernel is to mark the entries that the second one keeps.
@@ -50,18 +61,26 @@ class Engine {
                                 search::Input const& input);
   void end_filtered_build(Context const& context, ListMemory& list, ListSource const& unfiltered);
 
-  /// A batch needs a list with shifts.
   void prune(Context const& context, ListMemory& list, ListSource const& longer,
              search::Input const& input);
 
-  /// Searches one grid for all sizes, and stops at the masks. The options must ask for a binned
-  /// search with shifts. The masks get so much `headroom`, as a fraction.
-  FoundMasks find_masks(Context const& context, search::Input const& input, double headroom);
+  /// A prune of particles that are known to suit `longer`, which also chooses the nearest that are
+  /// `asked` for. Unless it `copies` the entries, `list` gets only their counts and offsets.
+  KeepMask select(Context const& context, ListMemory& list, ListSource const& longer,
+                  search::Input const& input, Options const& asked, bool copies);
 
-  /// Queues the last such search again, for new positions and if `gate` is open. It neither waits
-  /// nor allocates, and leaves the pairs uncounted. Only for CUDA's native kernels.
-  FoundMasks queue_masks(Context const& context, search::Input const& input,
-                         search::Gate const& gate);
+  /// A build for Plesio's own use, which stores shifts only if the box needs them. If the plan is
+  /// one grid and it is given `headroom` for the masks, as a fraction, it stops at those instead.
+  Found search(Context const& context, ListMemory& list, search::Input const& input,
+               Options const& asked, std::optional<double> headroom);
+
+  /// Queues the last such search again while a graph is captured, and neither waits nor allocates.
+  /// It stops at the masks, if the last one has, and then runs only if `gate` is open.
+  Found search_again(Context const& context, ListMemory& list, search::Input const& input,
+                     search::Gate const& gate);
+
+  /// How a build would divide the sizes.
+  rules::Division divide(Context const& context, search::Input const& input);
 
   bool finish(Context const& context, ListMemory& list);
 
@@ -82,43 +101,51 @@ class Engine {
     double cutoff = 0;
   };
 
-  Call begin_call(Context const& context, PhaseClock& clock, bool prunes = false);
-  void end_call(Call const& call, ListSource const& list, ListSource const* other);
+  void end_call(Call const& call, ListSource const& list, ListSource const& other);
 
   template <class Write>
   void overwrite(ListMemory& list, Write const& write);
 
-  Request plan(Call const& call, RuleTables& tables, search::Input const& input,
-               Options const& asked, bool has_predicate, bool one_grid = false) const;
-  search::Rows mask_rows(Call const& call, Request const& request);
+  Request plan(Call const& call, search::Input const& input, Options const& asked,
+               bool has_predicate);
+  void distrust_mixing(Request& request);
+  [[nodiscard]] ListRecord record_of(Request const& request) const;
+  Rows mask_rows(Call const& call, Request const& request);
   void start_statistics(Request const& request);
   void find(Call const& call, Request& request, ListMemory& list);
   bool try_to_find(Call const& call, Request const& request, ListMemory& list);
   bool should_measure(Call const& call, Request const& request);
-  void find_unfiltered(Call const& call, search::Input const& input, bool has_predicate,
-                       ListMemory& list, ListMemory& unfiltered);
-  void keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source, bool marked);
+  void find_unfiltered(Call const& call, search::Input const& input, Options const& asked,
+                       bool has_predicate, ListMemory& list, ListMemory& unfiltered);
+  void keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source);
+  KeepMask keep_near(Call const& call, ListMemory& list, ListSnapshot const& source,
+                     search::Input const& input, Options const& asked, bool is_checked,
+                     bool copies);
   void learn_from_report(Call const& call);
 
   KernelSet kernels_;
   Options options_;
   Capacity capacity_;
 
-  Ledger ledger_;
+  GraphLifetime lifetime_;
   /// The last call's, which may still have work in it.
   std::shared_ptr<Stream const> stream_;
   Buffer control_{"plesio::control"};
   Buffer workspace_{"plesio::workspace"};
-  /// The row lengths of `find_masks`.
+  /// The row lengths of a search that stops at the masks.
   Buffer counts_{"plesio::counts"};
   /// Builds and prunes take turns, and must not upload their tables each time.
-  RuleTables build_tables_;
-  RuleTables prune_tables_;
+  RuleTables tables_;
+  LoopCutoffs loop_cutoffs_;
   Selector selector_;
   /// The largest of fixed capacity for which the masks were measured, and the last if it had a
   /// tree.
   Measured measured_;
   Measured searched_;
+
+  /// Those of the last `search`, and whether that has stopped at the masks.
+  Options searched_options_;
+  bool has_masks_ = false;
 
   /// Between the two halves of a build that selects.
   search::NearestChoice nearest_{};

@@ -2,7 +2,6 @@
 #include <memory>
 
 #include <plesio/builder.hpp>
-#include <plesio/detail/loops/describe_cutoffs.hpp>
 
 #include "engine/engine.hpp"
 #include "features/kernel_set.hpp"
@@ -73,20 +72,19 @@ void Builder<ExecutionSpace>::run(List& list, detail::Columns const* queries,
   auto views = binding_->views(list);
   auto source = binding_->views(binding_->unfiltered);
   binding_->engine.build(binding_->context, views, source,
-                         {queries, particles, boxes.box, boxes.systems, rules}, phases);
+                         {queries, particles, boxes.box, boxes.systems, rules},
+                         binding_->engine.options(), phases);
 }
 
 template <class ExecutionSpace>
 void Builder<ExecutionSpace>::run_prune(List& list, List const& longer,
-                                        detail::Columns const& particles, Box const& box,
+                                        detail::Columns const& particles, Boxes const& boxes,
                                         Rules const& rules) {
   detail::spaces::Region const region("plesio::prune");
-  detail::Columns columns = particles;
-  columns.active = {};
   auto views = binding_->views(list);
   binding_->engine.prune(binding_->context, views,
                          detail::features::ReadViews(detail::Access::storage(longer)),
-                         {nullptr, columns, box, {}, detail::distance_rules(rules)});
+                         {nullptr, particles, boxes.box, boxes.systems, rules});
 }
 
 template <class ExecutionSpace>

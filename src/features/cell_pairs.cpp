@@ -1,13 +1,13 @@
 #include <Kokkos_Core.hpp>
 
 #include <plesio/cell_pairs.hpp>
-#include <plesio/detail/loops/describe_cutoffs.hpp>
 
+#include "engine/list/buffer_list.hpp"
+#include "engine/loops/loop_source.hpp"
 #include "features/cell_sorter.hpp"
-#include "features/pair_checks.hpp"
 #include "geometry/image_table.hpp"
 #include "geometry/wrapping.hpp"
-#include "portable/largest.hpp"
+#include "rules/check_input.hpp"
 #include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
 
@@ -15,9 +15,26 @@ namespace plesio {
 namespace detail {
 namespace {
 
-/// Writes a point, and returns the largest extent.
-struct WrapMembers : portable::Largest {
+struct CopyPosition {
   Positions positions;
+  Vector* copies;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    copies[i] = positions(static_cast<int>(i));
+  }
+};
+
+/// Its sum is the larger of two.
+struct Extent {
+  double largest;
+
+  KOKKOS_FUNCTION Extent& operator+=(Extent const& more) {
+    return *this = {max(largest, more.largest)};
+  }
+};
+
+struct WrapMembers : spaces::SumOf<Extent> {
+  Vector const* positions;
   geometry::Grid grid;
   Vector origin;
   geometry::Wrapping wrapping;
@@ -26,24 +43,115 @@ struct WrapMembers : portable::Largest {
   int const* permutation;
   CellPoint* points;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t p, double& extent) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t p, Extent& extent) const {
     int const i = permutation[p];
-    Vector const x = positions(i);
-    geometry::Place const place = geometry::locate(grid, origin, x);
-    points[p] = {wrapping.wrap(x, place.image_flags), i,
+    geometry::Place const place = geometry::locate(grid, origin, positions[i]);
+    points[p] = {wrapping.wrap(positions[i], place.image_flags), i,
                  first_cell_from(coordinates, cells, place.cell)};
-    extent = max(extent, wrapping.extent(x, place.image_flags));
+    extent += {wrapping.extent(positions[i], place.image_flags)};
   }
 };
 
-/// Returns the cells and their origin. The sorter's memory is free again afterwards.
 template <class ExecutionSpace>
-auto find_cells(ExecutionSpace const& exec, Positions const& positions, geometry::Grid const& grid,
-                Kernels kernels) {
-  features::CellSorter<ExecutionSpace> sorter(exec, kernels);
-  sorter.sort(positions, grid, nullptr, true);
-  return std::pair(sorter.cells(), positions.size > 0 ? sorter.read_geometry().origin : Vector{});
-}
+class CellSource final : public engine::LoopSource {
+ public:
+  CellSource(ExecutionSpace const& exec, bool mixed, search::Input const& input,
+             PairOptions const& options)
+      : LoopSource(spaces::context_of(exec), mixed), engine_(make_engine(exec, options)) {
+    search::check_input(input, engine_.options());
+    engine::Call const call = engine_.begin_call(context(), false);
+    clear_report(call);
+    rows().listed.cutoffs = engine_.loop_cutoffs().describe(call, input, options.strict, true);
+    read_checked_report(call, input);
+    Columns own = input.particles;
+    auto* const copies = positions_.reserve<Vector>(*context().allocator, own.positions.size);
+    spaces::for_each("plesio::cell_pairs::copy", exec, own.positions.size,
+                     CopyPosition{own.positions, copies});
+    own.positions = {copies, 3, 1, own.positions.size};
+    search::Input const copied{nullptr, own, input.box, {}, input.rules};
+
+    rules::Division const division = engine_.divide(context(), copied);
+    if (division.is_even || !try_to_list(exec, copied, options))
+      sort(exec, copied, division.largest_cutoff, options.kernels);
+  }
+
+ private:
+  static engine::Engine make_engine(ExecutionSpace const& exec, PairOptions const& given) {
+    Options options;
+    options.shifts = true;
+    options.algorithm = Algorithm::binned;
+    return {features::kernels_for(exec, given.kernels), options};
+  }
+
+  bool try_to_list(ExecutionSpace const& exec, search::Input const& input,
+                   PairOptions const& options) try {
+    // Its workspace goes with it.
+    make_engine(exec, options).search(context(), list_, input, engine_.options(), std::nullopt);
+    take_list(*engine_.kernels().backend, list_.snapshot(), input);
+    return true;
+  } catch (OutOfMemory const&) {
+    return false;
+  }
+
+  void sort(ExecutionSpace const& exec, search::Input const& input, double largest,
+            Kernels kernels) {
+    Positions const& positions = input.particles.positions;
+    // Where no cutoff makes a pair, any cells will do.
+    Box const box = largest > 0 ? input.box : Box();
+    double const width = largest > 0 ? largest : geometry::largest_length / 2;
+    geometry::Wrapping const wrapping(box);
+    geometry::Grid const grid =
+        geometry::checked_geometry(box, positions.size, {width, width, true, false}).grid;
+    Vector origin{};
+    {
+      features::CellSorter<ExecutionSpace> sorter(exec, kernels);
+      sorter.sort(positions, grid, nullptr, true);
+      cells_ = sorter.cells();
+      if (positions.size > 0) origin = sorter.read_geometry().origin;
+    }
+    auto const* const copies = static_cast<Vector const*>(positions.data);
+    auto* const points = points_.reserve<CellPoint>(*context().allocator, positions.size);
+    int const count = cells_.coordinates.extent_int(0);
+    double const extent = spaces::reduce("plesio::cell_pairs::wrap", exec, positions.size,
+                                         WrapMembers{{},
+                                                     copies,
+                                                     grid,
+                                                     origin,
+                                                     wrapping,
+                                                     count,
+                                                     cells_.coordinates.data(),
+                                                     cells_.permutation.data(),
+                                                     points})
+                              .largest;
+    cells_.permutation = {};
+
+    rows().store = LoopRows::Store::cells;
+    rows().rows = input.particles.owned;
+    rows().cells = {
+        positions.size,
+        input.particles.owned,
+        points,
+        count,
+        cells_.offsets.data(),
+        cells_.coordinates.data(),
+        grid.divisions,
+        largest > 0 ? grid.stencil_radius : Triple<int>{},
+        {},
+        rows().listed.cutoffs,
+        largest,
+        borderline_width(largest, 2 * extent + geometry::ImageTable(grid).extent(wrapping.lengths)),
+        copies,
+        wrapping};
+    for (int a = 0; a < 3; ++a)
+      rows().cells.cell_periods[a] = combine(grid.periods[a], wrapping.periods);
+  }
+
+  engine::Engine engine_;
+  Buffer positions_{"plesio::cell_positions"};
+  Buffer points_{"plesio::cell_points"};
+  CellStorage<typename ExecutionSpace::memory_space> cells_;
+  engine::BufferList list_{*context().allocator};
+};
 
 }  // namespace
 }  // namespace detail
@@ -51,61 +159,17 @@ auto find_cells(ExecutionSpace const& exec, Positions const& positions, geometry
 template <class ExecutionSpace, class Scalar>
 void CellPairs<ExecutionSpace, Scalar>::sort(detail::Columns const& particles, Box const& box,
                                              Rules const& rules, PairOptions const& options) {
-  using namespace detail;
-  spaces::Region const region("plesio::cell_pairs");
-  ExecutionSpace const& exec = storage_.exec;
-  features::check_for_cells(particles, rules);
-  geometry::check_plane(particles.positions, box);
-  auto const [cutoffs, largest, sizes] =
-      describe_cutoffs(exec, nullptr, particles, rules, options.strict);
-  Positions const& positions = particles.positions;
-  auto const wrapping = geometry::Wrapping::of(box);
-  // Where no cutoff makes a pair, any cells will do.
-  double const width = largest > 0 ? largest : max(geometry::length(wrapping.lengths), 1.0);
-  geometry::Grid const grid =
-      geometry::checked_geometry(box, positions.size, {width, width, true, false}).grid;
-  auto [cells, origin] = find_cells(exec, positions, grid, options.kernels);
-
-  Buffer memory("plesio::cell_points");
-  auto* const points = memory.reserve<CellPoint>(spaces::SpaceAllocator(exec), positions.size);
-  int const count = cells.coordinates.extent_int(0);
-  double const extent = spaces::reduce("plesio::cell_pairs::wrap", exec, positions.size,
-                                       WrapMembers{{},
-                                                   positions,
-                                                   grid,
-                                                   origin,
-                                                   wrapping,
-                                                   count,
-                                                   cells.coordinates.data(),
-                                                   cells.permutation.data(),
-                                                   points});
-  cells.permutation = {};
-
-  auto& rows = storage_.rows;
-  rows = {
-      positions.size,
-      particles.owned,
-      points,
-      count,
-      cells.offsets.data(),
-      cells.coordinates.data(),
-      grid.divisions,
-      largest > 0 ? grid.stencil_radius : Triple<int>{},
-      {},
-      cutoffs,
-      largest,
-      borderline_width(largest, 2 * extent + geometry::ImageTable(grid).extent(wrapping.lengths)),
-      positions,
-      wrapping.periods,
-      {}};
-  auto const duals = geometry::given_lattice(box).duals;
-  for (int a = 0; a < 3; ++a) {
-    if (!box.is_periodic(a)) continue;
-    rows.cell_periods[a] = combine(grid.periods[a], wrapping.periods);
-    rows.duals[a] = duals[a];
+  detail::spaces::Region const region("plesio::cell_pairs");
+  if (particles.active.given() || options.nearest != 0 || !rules.excluded_groups.empty() ||
+      (rules.exclude_intra | rules.exclude_inter) != 0 || rules.special != Rules().special) {
+    throw InvalidInput(
+        "CellPairs takes cutoffs and excluded types, but not the nearest, no active particles and "
+        "no rules about groups, molecules or special partners: apply those in your function, or "
+        "use a VerletList");
   }
-  memory_.insert(memory_.end(), {sizes, memory.owner(), std::make_shared<decltype(cells)>(cells)});
-  storage_.particles = particles.owned;
+  storage_.source = std::make_shared<detail::CellSource<ExecutionSpace>>(
+      storage_.exec, std::is_same_v<Scalar, float>,
+      detail::search::Input{nullptr, particles, box, {}, rules}, options);
 }
 
 #define PLESIO_INSTANTIATE(Space)          \

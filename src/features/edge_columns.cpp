@@ -26,19 +26,13 @@ void check_view(char const* name, Column const& column, std::int64_t pairs, int 
 
 void check_edges(EdgeColumns const& columns, EdgeSources const& sources, ListShape const& shape,
                  bool shifts, std::int64_t pairs) {
-  if (columns.measures() && shape.has_queries && !sources.queries) {
-    throw InvalidInput("the vectors and distances of queries need them: pass them to write_edges");
-  }
   if (columns.measures() || columns.shifts.given()) {
     if (!shifts && (shape.is_batch || periodic_vectors(sources.box) != Triple<Vector>{})) {
       throw InvalidInput(
           "shifts, vectors and distances in a periodic box or a batch need a list with shifts");
     }
   }
-  if (columns.measures()) {
-    rules::check_sources(shape, sources.queries.value_or(sources.particles), sources.particles,
-                         sources.systems);
-  }
+  if (columns.measures()) rules::check_sources(shape, sources);
   check_view("i", columns.i, pairs);
   check_view("j", columns.j, pairs);
   check_view("shifts", columns.shifts, pairs, 3);

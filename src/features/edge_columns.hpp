@@ -5,6 +5,7 @@
 
 #include <plesio/detail/input/columns.hpp>
 #include <plesio/detail/input/edge_sources.hpp>
+#include <plesio/detail/list/keep_mask.hpp>
 #include <plesio/detail/list/list_state.hpp>
 
 namespace plesio::detail::features {
@@ -29,6 +30,13 @@ struct EdgeColumns {
     }
     return least;
   }
+};
+
+/// The entries of a list that become edges, and where those of each row start. Without marks, all
+/// do.
+struct KeptEdges {
+  KeepMask kept;
+  std::int64_t const* offsets;
 };
 
 /// Throws `InvalidInput` unless `columns` can be filled from `sources` and a list of `shape`.

@@ -6,6 +6,7 @@
 #include "engine/list/totals.hpp"
 #include "features/list_views.hpp"
 #include "portable/rows.hpp"
+#include "rules/check_input.hpp"
 #include "spaces/spaces.hpp"
 
 namespace plesio {
@@ -14,8 +15,8 @@ namespace detail {
 namespace {
 
 struct CopyRow {
-  search::Rows source;
-  search::Rows rows;
+  Rows source;
+  Rows rows;
   Entries entries;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
@@ -38,12 +39,23 @@ std::int64_t current_pairs(ExecutionSpace const& exec, ListOf<ExecutionSpace> co
 }
 
 template <class ExecutionSpace>
+ListedRows measured_rows(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
+                         EdgeSources const& sources) {
+  if (current_pairs(exec, list) > 0) rules::check_sources(Access::storage(list).shape, sources);
+  ListedRows listed = features::snapshot_of(Access::storage(list)).listed(sources);
+  listed.anchors.any_far = nullptr;
+  return listed;
+}
+
+template <class ExecutionSpace>
 ListStorage<typename ExecutionSpace::memory_space> csr_copy(
     ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list,
     Entries entries) {
   auto const& source = Access::storage(list);
   ListStorage<typename ExecutionSpace::memory_space> copy;
   copy.shape = source.shape;
+  copy.anchors = source.anchors;
+  copy.shared.pointer = std::make_shared<ListRecord>(source.record());
   copy.options = source.options;
   copy.options.layout = Layout::csr;
   copy.options.capacity = 0;
@@ -56,9 +68,9 @@ ListStorage<typename ExecutionSpace::memory_space> csr_copy(
   if (copy.options.shifts)
     spaces::reallocate(exec, copy.shifts, "plesio::shifts", copy.totals.pairs);
   Buffer scratch("plesio::scan");
-  search::Rows const from = features::snapshot_of(source).rows();
-  search::Rows const to = features::snapshot_of(copy).rows();
-  search::Rows counted = to;
+  Rows const from = features::snapshot_of(source).rows();
+  Rows const to = features::snapshot_of(copy).rows();
+  Rows counted = to;
   counted.counts = from.counts;
   portable::scan_counts<ExecutionSpace>(
       {*context.stream, scratch.reserve<search::KernelScratch>(*context.allocator, 1)}, counted,
@@ -105,9 +117,8 @@ NeighborList<Kokkos::HostSpace> host_copy(
   detail::copy_to_host(exec, host.border_rows, source.border_rows);
   detail::copy_to_host(exec, host.active_rows, source.active_rows);
   detail::copy_to_host(exec, host.kth_distances, source.kth_distances);
-  host.shape = copy.shape;
-  host.totals = copy.totals;
-  host.options = copy.options;
+  detail::copy_to_host(exec, host.anchors, source.anchors);
+  static_cast<detail::ListState&>(host) = copy;
   if (host.shape.has_active) {
     // A prune of the copy takes the number of active rows from here.
     host.outcome = decltype(host.outcome)("plesio::outcome");
@@ -117,11 +128,13 @@ NeighborList<Kokkos::HostSpace> host_copy(
   return result;
 }
 
-#define PLESIO_INSTANTIATE(Space)                                                  \
-  template std::int64_t detail::current_pairs(Space const&, ListOf<Space> const&); \
-  template detail::ListStorage<Space::memory_space> detail::csr_copy(              \
-      Space const&, NeighborList<Space::memory_space> const&, detail::Entries);    \
-  template NeighborList<Kokkos::HostSpace> host_copy(Space const&,                 \
+#define PLESIO_INSTANTIATE(Space)                                                       \
+  template std::int64_t detail::current_pairs(Space const&, ListOf<Space> const&);      \
+  template detail::ListedRows detail::measured_rows(Space const&, ListOf<Space> const&, \
+                                                    detail::EdgeSources const&);        \
+  template detail::ListStorage<Space::memory_space> detail::csr_copy(                   \
+      Space const&, NeighborList<Space::memory_space> const&, detail::Entries);         \
+  template NeighborList<Kokkos::HostSpace> host_copy(Space const&,                      \
                                                      NeighborList<Space::memory_space> const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 #undef PLESIO_INSTANTIATE

@@ -28,6 +28,7 @@ void for_each_view(Storage& list, Visit const& visit) {
   visit(ListArray::border_rows, list.border_rows, "plesio::border_rows");
   visit(ListArray::active_rows, list.active_rows, "plesio::active_rows");
   visit(ListArray::kth_distances, list.kth_distances, "plesio::kth_distances");
+  visit(ListArray::anchors, list.anchors, "plesio::anchors");
   visit(ListArray::outcome, list.outcome, "plesio::outcome");
   visit(ListArray::overflow, list.overflow, "plesio::overflow");
 }

@@ -15,7 +15,7 @@ namespace {
 struct ColumnTables {
   static constexpr int none = -1;
 
-  search::Rows rows;
+  Rows rows;
   int* columns;
 
   /// Where row `i` has the entry (j, S), or else where that would go. The row is not empty.
@@ -38,7 +38,7 @@ struct EnterColumns {
   ColumnTables tables;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    search::Rows const& rows = tables.rows;
+    Rows const& rows = tables.rows;
     std::int64_t const first = rows.offsets[i];
     for (std::int64_t n = 2 * first; n < 2 * rows.offsets[i + 1]; ++n) {
       tables.columns[n] = ColumnTables::none;
@@ -54,7 +54,7 @@ struct FindReverses {
   std::int64_t* reverses;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    search::Rows const& rows = tables.rows;
+    Rows const& rows = tables.rows;
     for (std::int64_t n = rows.offsets[i]; n < rows.offsets[i + 1]; ++n) {
       int const j = index_of(rows.indices[n]);
       bool const has_row = j < rows.size && rows.counts[j] > 0;

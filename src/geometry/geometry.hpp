@@ -49,6 +49,8 @@ struct Geometry {
   Vector origin;
   /// False if the box does not suit the cutoff, and then its particles are left out.
   bool usable;
+  /// See `Box::needs_shifts`, for the largest cutoff.
+  bool needs_shifts;
   FloatGrid floats;
   /// The box's vectors, zero on open axes.
   Triple<Vector> vectors;

@@ -71,10 +71,10 @@ PLESIO_FUNCTION Geometry plan_geometry(Box const& box, int particles, Search sea
   geometry.floats = float_grid(geometry.grid, search);
   geometry.vectors = periodic_vectors(box);
   if (search.special) geometry.far = far_images(box, search.largest_cutoff);
+  geometry.needs_shifts = needs_shifts(shortest_period(lattice), search.largest_cutoff);
   geometry.usable =
-      !has_cutoff ||
-      (is_countable(geometry.grid, lattice, search.cutoff, particles) &&
-       (search.shifts || !needs_shifts(shortest_period(lattice), search.largest_cutoff)));
+      !has_cutoff || (is_countable(geometry.grid, lattice, search.cutoff, particles) &&
+                      (search.shifts || !geometry.needs_shifts));
   return geometry;
 }
 

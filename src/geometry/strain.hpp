@@ -30,6 +30,11 @@ PLESIO_FUNCTION Extremes extreme_eigenvalues(Triple<Vector> matrix) {
   return {mean + 2 * spread * std::cos(angle + third_turn), mean + 2 * spread * std::cos(angle)};
 }
 
+PLESIO_FUNCTION bool have_same_axes(Box const& a, Box const& b) {
+  return a.is_periodic(0) == b.is_periodic(0) && a.is_periodic(1) == b.is_periodic(1) &&
+         a.is_periodic(2) == b.is_periodic(2);
+}
+
 /// The linear map that takes one box's periodic vectors to another's, and leaves the directions
 /// perpendicular to them alone.
 struct Strain {

@@ -2,19 +2,19 @@
 
 #include <cmath>
 
+#include <plesio/detail/list/image_finder.hpp>
+
 #include "geometry/lattice.hpp"
 
 namespace plesio::detail::geometry {
 
 /// How the pair loops wrap positions into one box.
-struct Wrapping {
-  Triple<Vector> periods;
-  Vector lengths;
+struct Wrapping : ImageFinder {
+  Vector lengths{};
 
-  static Wrapping of(Box const& box) {
-    auto const periods = periodic_vectors(box);
-    return {periods, {length(periods[0]), length(periods[1]), length(periods[2])}};
-  }
+  Wrapping() = default;
+  PLESIO_FUNCTION explicit Wrapping(Box const& box)
+      : ImageFinder(box), lengths{length(periods[0]), length(periods[1]), length(periods[2])} {}
 
   [[nodiscard]] PLESIO_FUNCTION Vector wrap(Vector const& x, Shift const& flags) const {
     return flags == Shift{} ? x : x - combine(flags, periods);

@@ -10,7 +10,7 @@ namespace plesio::detail::portable {
 /// The portable all-pairs search: a thread per row. With a `report` it fills, and otherwise counts.
 struct SearchAllPairs {
   search::AllPairs pairs;
-  search::Rows rows;
+  Rows rows;
   search::Report* report;
 
   KOKKOS_FUNCTION PLESIO_FLATTEN void operator()(std::int64_t n) const {

@@ -2,6 +2,7 @@
 
 #include "portable/all_pairs.hpp"
 #include "portable/binning.hpp"
+#include "portable/compact_list.hpp"
 #include "portable/kernels.hpp"
 #include "portable/rows.hpp"
 #include "portable/search.hpp"
@@ -43,24 +44,30 @@ class PortableBackend final : public search::Backend {
   }
 
   void count_all_pairs(Queue const& queue, search::AllPairs const& args,
-                       search::Rows const& rows) override {
+                       Rows const& rows) override {
     spaces::for_each("plesio::all_pairs::count", exec(queue), rows.size,
                      SearchAllPairs{args, rows, nullptr});
   }
 
-  void fill_all_pairs(Queue const& queue, search::AllPairs const& args, search::Rows const& rows,
+  void fill_all_pairs(Queue const& queue, search::AllPairs const& args, Rows const& rows,
                       search::Report* report) override {
     spaces::for_each("plesio::all_pairs::fill", exec(queue), rows.size,
                      SearchAllPairs{args, rows, report});
   }
 
-  void scan_counts(Queue const& queue, search::Rows const& rows,
-                   search::ListTotals* totals) override {
+  void scan_counts(Queue const& queue, Rows const& rows, ListTotals* totals) override {
     portable::scan_counts<ExecutionSpace>(queue, rows, totals);
   }
 
-  void sort_rows(Queue const& queue, search::Rows const& rows, Totals const& totals) override {
+  void sort_rows(Queue const& queue, Rows const& rows, Totals const& totals) override {
     portable::sort_rows(exec(queue), rows, totals.pairs);
+  }
+
+  void write_compact(Queue const& queue, search::CompactRows const& rows) override {
+    spaces::for_each("plesio::compact::tiles", exec(queue), rows.capacity.tiles + 1,
+                     LayOutTiles{rows});
+    spaces::for_each("plesio::compact::entries", exec(queue),
+                     rows.capacity.tiles * search::tile_size, WriteTiles{rows});
   }
 
  private:

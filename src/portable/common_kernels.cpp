@@ -1,6 +1,8 @@
 #include <Kokkos_Core.hpp>
 
+#include "portable/anchors.hpp"
 #include "portable/build_tree.hpp"
+#include "portable/follow_particles.hpp"
 #include "portable/gather.hpp"
 #include "portable/kernels.hpp"
 #include "portable/measure.hpp"
@@ -12,6 +14,7 @@
 #include "portable/search_tree.hpp"
 #include "portable/select.hpp"
 #include "portable/split.hpp"
+#include "spaces/pinned.hpp"
 #include "spaces/spaces.hpp"
 
 namespace plesio::detail::portable {
@@ -37,6 +40,10 @@ class PortableCommonKernels final : public search::CommonKernels {
 
   void gather(Queue const& queue, search::Gathering const& args) const override {
     portable::gather(exec(queue), args);
+  }
+
+  void copy_sizes(Queue const& queue, search::Sizing const& args) const override {
+    for_each("plesio::sizes", exec(queue), args.columns.positions.size, CopySizes{args});
   }
 
   [[nodiscard]] search::RadiusRange measure_radii(Stream const& stream,
@@ -110,19 +117,63 @@ class PortableCommonKernels final : public search::CommonKernels {
   }
 
   void list_rows(Queue const& queue, search::RowListing const& args) const override {
-    Scan<ExecutionSpace, ListedRows>(queue, args.size, {args}).run("plesio::list_rows", queue);
+    Scan<ExecutionSpace, ChosenRows>(queue, args.size, {args}).run("plesio::list_rows", queue);
   }
 
-  void mark_near(Queue const& queue, search::Pruning const& args) const override {
-    portable::mark_near(exec(queue), args);
+  void drop_anchors(Queue const& queue, ListedRows const& rows) const override {
+    VisitAnchors<true> const kernel{rows};
+    for_each("plesio::drop_anchors", exec(queue), kernel.size(), kernel);
+  }
+
+  void look_for_wraps(Queue const& queue, ListedRows const& rows) const override {
+    VisitAnchors<false> const kernel{rows};
+    for_each("plesio::look_for_wraps", exec(queue), kernel.size(), kernel);
+  }
+
+  void undo_wraps(Queue const& queue, ListedRows const& rows) const override {
+    for_each("plesio::undo_wraps", exec(queue), rows.rows.size, UndoWraps{rows});
+  }
+
+  [[nodiscard]] bool is_symmetric(Stream const& stream, Rows const& rows,
+                                  bool has_active) const override {
+    return spaces::reduce("plesio::imbalance", exec(stream), rows.size,
+                          SumImbalance{rows, has_active}) == 0;
+  }
+
+  void mark_near(Queue const& queue, ListedRows const& rows, KeepMask const& kept) const override {
+    portable::mark_near(exec(queue), rows, kept);
   }
 
   void mark_nearest(Queue const& queue, search::NearestChoice const& args) const override {
     portable::mark_nearest(exec(queue), args);
   }
 
-  void copy_marked(Queue const& queue, search::Selection const& args) const override {
-    portable::copy_marked(exec(queue), Selection{args});
+  void copy_marked(Queue const& queue, search::Copying const& args) const override {
+    portable::copy_marked(exec(queue), Copying{args});
+  }
+
+  void place_frames(Queue const& queue, search::Following const& args) const override {
+    for_each("plesio::skin::frames", exec(queue), max(args.systems.count, args.copies.table.size()),
+             PlaceFrames{{args}});
+  }
+
+  void follow(Queue const& queue, search::Following const& args) const override {
+    int const size = args.particles.positions.size;
+    for_each("plesio::skin::follow", exec(queue), size, FollowParticles{{args}});
+    if (!args.checks || args.saved.fingerprints == nullptr) return;
+    for_each("plesio::skin::members", exec(queue), size, CompareMembers{{args}});
+  }
+
+  void remember(Queue const& queue, search::Remembering const& args) const override {
+    int const padding = args.copies.order != nullptr ? search::block_size : 0;
+    for_each("plesio::skin::remember", exec(queue), args.particles.positions.size + padding,
+             RememberParticles{{args}});
+  }
+
+  [[nodiscard]] std::shared_ptr<search::UpdateNews> make_news() const override {
+    auto const view =
+        std::make_shared<spaces::Pinned<ExecutionSpace, search::UpdateNews>>("plesio::skin::news");
+    return {view, view->data()};
   }
 
  private:

@@ -1,269 +1,243 @@
 #pragma once
 
-// The kernels that keep the points of a compact list where their particles are.
+// The kernels of following.hpp. They hold the one rule for when a rebuild is due.
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdint>
 
 #include <plesio/detail/dispatch.hpp>
-#include <plesio/detail/loops/compact_list.hpp>
 
-#include "geometry/image_table.hpp"
-#include "geometry/lattice.hpp"
-#include "geometry/strain.hpp"
-#include "geometry/wrapping.hpp"
-#include "search/compact_rows.hpp"
+#include "search/following.hpp"
 
 namespace plesio::detail::portable {
 
-/// What the kernels of one update tell those of the next.
-struct UpdateState {
-  /// The epoch, if a rebuild is due.
-  int due;
-  /// See `GraphGuard`.
-  int epoch;
-};
+/// What the kernels share.
+template <class Arguments = search::Following>
+struct Follower : Arguments {
+  [[nodiscard]] KOKKOS_FUNCTION int particle_of(std::int64_t p) const {
+    return this->copies.order != nullptr ? this->copies.order[p] : static_cast<int>(p);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION search::Frame& frame_of(int i) const {
+    return this->saved.frames[this->systems.given() ? this->systems.system_of[i] : 0];
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Shift flags_of(std::int64_t p) const {
+    return this->saved.image_flags != nullptr ? this->saved.image_flags[p] : Shift{};
+  }
 
-/// What they tell the host.
-struct UpdateNews {
-  bool due;
-  GraphFailure failure;
-  /// With `GraphFailure::bad_position`.
-  int particle;
-};
+  /// How far `wrapped` is from where the strain would have taken point `p`.
+  [[nodiscard]] KOKKOS_FUNCTION Vector moved(search::Frame const& frame, std::int64_t p,
+                                             Vector const& wrapped) const {
+    Vector const then = this->saved.positions[p];
+    return wrapped - (frame.is_strained ? frame.strain(then) + frame.drift : then);
+  }
 
-/// The arrays that have an element for each point.
-template <class Scalar>
-struct PointArrays {
-  /// Either of the two is null. The indices of the planes are the order.
-  compact::Point<Scalar>* points;
-  compact::Planes planes;
-  int* order;
-  Shift* image_flags;
-  /// The wrapped positions of the last rebuild.
-  Vector* saved;
-  /// In double.
-  Vector* unwrapped;
-
-  geometry::Wrapping wrapping;
-  /// In mixed precision, one over `compact::List::unit`. It is a power of two.
-  double per_unit;
-
-  [[nodiscard]] KOKKOS_FUNCTION compact::Point<Scalar> point_at(Vector const& x, int index) const {
-    if constexpr (std::is_same_v<Scalar, double>) {
-      return {x, index};
+  KOKKOS_FUNCTION void put_point(void* points, std::int64_t p, Vector const& x, int index) const {
+    if (this->copies.per_unit == 0) {
+      static_cast<compact::Point<double>*>(points)[p] = {x, index};
     } else {
-      return {{units(x[0]), units(x[1]), units(x[2])}, index};
+      static_cast<compact::Point<float>*>(points)[p] = {{units(x[0]), units(x[1]), units(x[2])},
+                                                        index};
     }
   }
 
   KOKKOS_FUNCTION void place(std::int64_t p, int i, Vector const& x, Vector const& wrapped,
                              Shift const& flags) const {
-    if (points != nullptr) {
-      points[p] = point_at(wrapped, i);
-    } else {
-      planes.xy[p] = {wrapped[0], wrapped[1]};
-      planes.z[p] = wrapped[2];
+    search::Copies const& to = this->copies;
+    if (to.points != nullptr) {
+      put_point(to.points, p, wrapped, i);
+    } else if (to.order != nullptr) {
+      to.planes.xy[p] = {wrapped[0], wrapped[1]};
+      to.planes.z[p] = wrapped[2];
     }
-    if (unwrapped != nullptr && flags != Shift{}) unwrapped[p] = x;
+    if (to.given != nullptr && (to.order == nullptr || flags != Shift{})) to.given[p] = x;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION std::uint64_t fingerprint(int i) const {
+    Columns const& all = this->particles;
+    std::uint64_t hash = this->systems.given() ? this->systems.system_of[i] : 0;
+    if (all.types.given()) hash = mixed(hash, all.types(i));
+    if (all.groups.given()) hash = mixed(hash, all.groups(i));
+    if (all.ids.given()) hash = mixed(hash, all.ids(i));
+    if (all.molecules.given()) hash = mixed(hash, all.molecules(i));
+    for (std::int64_t n = i; n < all.active.rows; n += all.positions.size)
+      hash = mixed(hash, all.active(n));
+    if (i >= all.special_counts.rows) return hash;
+    for (int level = 0; level < 3; ++level) hash = mixed(hash, all.special_counts(i, level));
+    auto const partners = min<std::int64_t>(all.special_counts(i, 2), all.special_partners.columns);
+    for (int n = 0; n < partners; ++n) hash = mixed(hash, all.special_partners(i, n));
+    return hash;
+  }
+
+  KOKKOS_FUNCTION void ask_for_rebuild() const {
+    int const epoch = this->guard.epoch;
+    if (!this->checks || this->state->due == epoch) return;
+    // The host's memory is far away, so only one thread writes there.
+    if (Kokkos::atomic_exchange(&this->state->due, epoch) == epoch) return;
+    if (this->answer != nullptr) *this->answer = 1;
+    if (this->news != nullptr && !this->is_in_graph) this->news->due = true;
+  }
+
+  /// Ends the epoch, so that the graph's other kernels do nothing.
+  KOKKOS_FUNCTION void give_up(rules::FirstError const& error) const {
+    bool const is_bad = error.any() && error.error != rules::InputError::outgrown;
+    this->state->epoch = 0;
+    this->news->failure = is_bad ? GraphFailure::bad_input : GraphFailure::outgrown;
+    if (is_bad) this->news->error = error;
   }
 
  private:
   [[nodiscard]] KOKKOS_FUNCTION std::uint32_t units(double length) const {
-    double count = length * per_unit;
+    double count = length * this->copies.per_unit;
     if (!(std::fabs(count) < 0x1p62))
       count = std::fabs(count) < 0x1p85 ? std::fmod(count, 0x1p32) : 0;
     return static_cast<std::uint32_t>(static_cast<std::int64_t>(count));
   }
 };
 
-/// Takes the order and the image flags from a search's grid, if there is one, and pads the points
-/// with a block.
-template <class Scalar>
-struct StartPoints {
-  PointArrays<Scalar> arrays;
-  Positions positions;
-  search::ImageFlags const* sorted;
-  UpdateState* state;
-  /// It gets the exponent of a power of two that, times `usual_extent`, no extent exceeds.
-  search::CompactTotals* totals;
-  double usual_extent;
+/// The shift that takes `d` to its shortest image. Few particles need it.
+PLESIO_COLD PLESIO_FUNCTION Vector nearest_shift(search::Frame const& frame, Vector d) {
+  return frame.wrapping.nearest_shift(d);
+}
 
+/// Comes before the others. Thread n serves system n, and periodic image n.
+struct PlaceFrames : Follower<> {
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    bool const serves = remembers || guard.admits(false);
+    if (n == 0 && answer != nullptr && !remembers) *answer = static_cast<int>(forces || !serves);
+    if (!serves || saved.frames == nullptr) return;
+    if (n == 0) state->due = 0;
+    if (n == 0 && remembers) state->epoch = guard.epoch;
+    if (n < (systems.given() ? systems.count : 1)) place_frame(static_cast<int>(n));
+    if (!moves || copies.images == nullptr || n >= copies.table.size()) return;
+    copies.image_shifts[n] = copies.table.shift_of(static_cast<int>(n));
+    put_point(copies.images, n, combine(copies.image_shifts[n], periodic_vectors(box)), 0);
+  }
+
+  KOKKOS_FUNCTION void place_frame(int system) const {
+    Box const now = systems.given() ? systems.boxes[system] : box;
+    search::Frame frame{
+        remembers ? now : saved.frames[system].built, geometry::Wrapping(now), {}, false, {}};
+    bool const is_alike = geometry::have_same_axes(frame.built, now);
+    if (is_alike) frame.strain = geometry::Strain::between(frame.built, now);
+    // Mixed precision cannot hold the vector of a listed pair that is stretched further.
+    if (!is_alike || frame.strain.most > 2) frame.strain.least = 0;
+    frame.is_strained = frame.strain.any();
+    if (frame.is_strained && !ignores_drift) frame.drift = drift_of(frame, system);
+    saved.frames[system] = frame;
+  }
+
+  /// The mean displacement of a sample. Any drift would be safe to leave out.
+  [[nodiscard]] KOKKOS_FUNCTION Vector drift_of(search::Frame const& frame, int system) const {
+    constexpr int most_samples = 32;
+    int const start = systems.given() ? systems.starts[system] : 0;
+    std::int64_t const size = systems.given() ? systems.size_of(system) : particles.positions.size;
+    auto const samples = static_cast<int>(min<std::int64_t>(size, most_samples));
+    Vector first{};
+    Vector mean{};
+    for (int n = 0; n < samples; ++n) {
+      std::int64_t const p = start + n * size / samples;
+      Vector own =
+          moved(frame, p, frame.wrapping.wrap(particles.positions(particle_of(p)), flags_of(p)));
+      if (n == 0) first = own;
+      if (saved.image_flags != nullptr)
+        own += frame.wrapping.translation(frame.wrapping.nearest_shift(own - first));
+      mean += own / samples;
+    }
+    return mean;
+  }
+};
+
+/// Moves each point to its particle. A rebuild is due if one has moved and grown too much.
+struct FollowParticles : Follower<> {
+  PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t p) const {
+    if (!guard.admits(p == 0)) return;
+    int const i = particle_of(p);
+    search::Frame const& frame = frame_of(i);
+    Vector const x = particles.positions(i);
+    Shift flags = flags_of(p);
+    Vector wrapped = frame.wrapping.wrap(x, flags);
+    Vector away = moved(frame, p, wrapped);
+    double reach = cutoff;
+    double growth = 0;
+    if (saved.radii != nullptr) {
+      double const radius = particles.radii(i);
+      reach += 2 * saved.radii[i];
+      growth = radius >= 0 ? max(radius - saved.radii[i], 0.0) : HUGE_VAL;
+      // A rebuild in a graph keeps the radii of the last one outside it, so it would not help.
+      if (is_in_graph && checks && growth > skin / 2) give_up({});
+    }
+    double const allowed =
+        growth > skin / 2 ? -1 : frame.strain.allowed_displacement(reach, skin) - growth;
+    if (saved.image_flags != nullptr &&
+        !(plesio::dot(away, away) <= allowed * std::fabs(allowed))) {
+      // The caller may have wrapped the particle.
+      Vector const wider = triple_cast<double>(flags) - nearest_shift(frame, away);
+      if (dot(wider, wider) < 0x1p58) flags = triple_cast<int>(wider);
+      if (moves) saved.image_flags[p] = flags;
+      wrapped = frame.wrapping.wrap(x, flags);
+      away = moved(frame, p, wrapped);
+    }
+    double const extent = frame.wrapping.extent(x, flags);
+    double const limit = allowed - 0x1p-45 * (reach + skin + extent);
+    if (moves) place(p, i, x, wrapped, flags);
+    if (forces || !(plesio::dot(away, away) <= limit * std::fabs(limit)) || extent > largest_extent)
+      ask_for_rebuild();
+  }
+};
+
+struct CompareMembers : Follower<> {
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    if (guard.admits(false) && fingerprint(static_cast<int>(i)) != saved.fingerprints[i])
+      ask_for_rebuild();
+  }
+};
+
+/// Ends a rebuild. It pads the points of a compact list with a block.
+struct RememberParticles : Follower<search::Remembering> {
   KOKKOS_FUNCTION void operator()(std::int64_t p) const {
-    double const extent = start(p);
-    if (!(extent > usual_extent)) return;
+    if (is_in_graph) return restart(p);
+    double const extent = remember(p);
+    if (copies.order == nullptr || !(extent > usual_extent)) return;
     constexpr double most = 1 << 12;
-    auto const exponent = static_cast<int>(min(std::log2(extent / usual_extent) + 1, most));
-    if (exponent > totals->extent_exponent)
-      spaces::Atomics::max(&totals->extent_exponent, exponent);
+    spaces::raise(&compact.totals().extent_exponent,
+                  static_cast<int>(min(std::log2(extent / usual_extent) + 1, most)));
+  }
+
+  /// In a graph, the rebuild may not have run, or may have failed.
+  KOKKOS_FUNCTION void restart(std::int64_t p) const {
+    bool const is_compact = outcome == nullptr;
+    if (is_compact ? compact.output.report->deferred : !guard.admits(false)) return;
+    bool const is_complete = is_compact ? compact.is_complete() : !outcome->emptied;
+    if (is_complete && remember(p) > largest_extent) give_up({});
+    if (p > 0) return;
+    state->due = 0;
+    auto const error =
+        is_compact ? compact.output.report->errors.first()
+                   : rules::FirstError::from_code(outcome->error_code, outcome->error_index);
+    if (!is_complete || error.any()) give_up(error);
   }
 
   /// Returns the point's extent.
-  [[nodiscard]] KOKKOS_FUNCTION double start(std::int64_t p) const {
-    if (p == 0) state->due = 0;
-    if (p >= positions.size) {
-      arrays.order[p] = 0;
-      arrays.place(p, 0, {}, {}, {});
+  [[nodiscard]] KOKKOS_FUNCTION double remember(std::int64_t p) const {
+    if (p >= particles.positions.size) {
+      copies.order[p] = 0;
+      place(p, 0, {}, {}, {});
       return 0;
     }
-    auto const [flags, i] =
-        sorted != nullptr ? sorted[p] : search::ImageFlags{{}, static_cast<int>(p)};
-    Vector const x = positions(i);
-    Vector const wrapped = arrays.wrapping.wrap(x, flags);
-    arrays.order[p] = i;
-    arrays.image_flags[p] = flags;
-    arrays.saved[p] = wrapped;
-    arrays.place(p, i, x, wrapped, flags);
-    return arrays.wrapping.extent(x, flags);
-  }
-};
-
-/// The last kernel of a rebuild in a graph. If the list cannot serve, it ends the epoch.
-template <class Scalar>
-struct RestartPoints {
-  StartPoints<Scalar> points;
-  search::CompactRows rows;
-  double largest_extent;
-  UpdateNews* news;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t p) const {
-    if (rows.output.report->deferred) return;
-    if (rows.is_complete() ? points.start(p) <= largest_extent : p > 0) return;
-    *points.state = {};
-    rules::FirstError const error = rows.output.report->errors.first();
-    news->failure = error.any() ? GraphFailure::bad_position : GraphFailure::outgrown;
-    news->particle = error.index;
-  }
-};
-
-template <class Scalar>
-struct PlaceImages {
-  PointArrays<Scalar> arrays;
-  geometry::ImageTable table;
-  compact::Point<Scalar>* images;
-  Shift* shifts;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    shifts[n] = table.shift_of(static_cast<int>(n));
-    images[n] = arrays.point_at(combine(shifts[n], arrays.wrapping.periods), 0);
-  }
-};
-
-/// Moves each point to its particle, and says that a rebuild is due if one has moved too far.
-template <class Scalar>
-struct FollowParticles {
-  PointArrays<Scalar> arrays;
-  Positions positions;
-  /// The reduced one of the present box.
-  geometry::Lattice lattice;
-  /// From the last rebuild. What all particles have moved together, their `drift`, does not count.
-  geometry::Strain strain;
-  bool is_strained;
-  Vector drift;
-  double squared_limit;
-  double largest_extent;
-  GraphGuard guard;
-  UpdateState* state;
-  /// Null in a graph.
-  UpdateNews* news;
-
-  /// How far the wrapped position is from where the strain would have taken point `p`.
-  [[nodiscard]] KOKKOS_FUNCTION Vector displacement(std::int64_t p, Vector const& wrapped) const {
-    return wrapped - (is_strained ? strain(arrays.saved[p]) + drift : arrays.saved[p]);
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION Vector displacement(std::int64_t p) const {
-    return displacement(p, arrays.wrapping.wrap(positions(arrays.order[p]), arrays.image_flags[p]));
-  }
-
-  /// The shift that is nearest to `d`, in doubles, which cannot overflow.
-  [[nodiscard]] KOKKOS_FUNCTION Vector whole_shift(Vector const& d) const {
-    Vector shift{};
-    for (int a = 0; a < 3; ++a) {
-      if (!lattice.periodic[a]) continue;
-      shift += std::rint(dot(d, lattice.duals[a])) * triple_cast<double>(lattice.shifts[a]);
-    }
-    return shift;
-  }
-
-  PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t p) const {
-    if (!guard.admits(p == 0)) return;
-    int const i = arrays.order[p];
-    Vector const x = positions(i);
-    Shift flags = arrays.image_flags[p];
-    Vector wrapped = arrays.wrapping.wrap(x, flags);
-    Vector moved = displacement(p, wrapped);
-    if (!(dot(moved, moved) <= squared_limit)) {
-      // The caller may have wrapped the particle.
-      Vector const wider = triple_cast<double>(flags) + whole_shift(moved);
-      if (dot(wider, wider) < 0x1p58) flags = arrays.image_flags[p] = triple_cast<int>(wider);
-      wrapped = arrays.wrapping.wrap(x, flags);
-      moved = displacement(p, wrapped);
-    }
-    if (dot(moved, moved) <= squared_limit && arrays.wrapping.extent(x, flags) <= largest_extent) {
-      arrays.place(p, i, x, wrapped, flags);
-    } else {
-      ask_for_rebuild();
-    }
-  }
-
-  KOKKOS_FUNCTION void ask_for_rebuild() const {
-    if (state->due == guard.epoch) return;
-    // The host's memory is far away, so only one thread writes there.
-    bool const is_first = Kokkos::atomic_exchange(&state->due, guard.epoch) != guard.epoch;
-    if (is_first && news != nullptr) news->due = true;
-  }
-};
-
-struct CopyRadius {
-  double const* source;
-  double* target;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const { target[i] = source[i]; }
-};
-
-/// Runs after `follow`, and takes the present radii. What one has grown counts as a move.
-template <class Scalar>
-struct FollowRadii {
-  FollowParticles<Scalar> follow;
-  Reals given;
-  /// Per particle: the radius that the list was built for, and the one that loops use.
-  double const* listed;
-  double* present;
-  /// For the sum of the two, and for the growth alone.
-  double limit;
-  double most_growth;
-  UpdateNews* news;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t p) const {
-    if (!follow.guard.admits(false)) return;
-    int const i = follow.arrays.order[p];
-    double const radius = present[i] = given(i);
-    double const growth = radius - listed[i];
-    if (radius >= 0 && growth <= 0) return;
-    bool const is_covered = radius >= 0 && growth <= most_growth;
-    if (is_covered && norm(follow.displacement(p)) + growth <= limit) return;
-    if (!is_covered && follow.news == nullptr) {
-      // A rebuild in a graph keeps the listed radii, so it would not help.
-      follow.state->epoch = 0;
-      news->failure = GraphFailure::outgrown;
-    } else {
-      follow.ask_for_rebuild();
-    }
-  }
-};
-
-/// The mean displacement of some `samples` of the points. Any drift would be safe to leave out.
-template <class Scalar>
-struct MeasureDrift : spaces::SumOf<Vector> {
-  FollowParticles<Scalar> follow;
-  int samples;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t n, Vector& mean) const {
-    Vector const moved = follow.displacement(n * follow.positions.size / samples);
-    Vector const jump = follow.whole_shift(moved - follow.displacement(0));
-    mean += (moved - combine(jump, follow.arrays.wrapping.periods)) / samples;
+    auto const [flags, i] = copies.order != nullptr ? compact.args.i_grid.image_flags[p]
+                                                    : search::ImageFlags{{}, static_cast<int>(p)};
+    geometry::Wrapping const& wrapping = frame_of(i).wrapping;
+    Vector const x = particles.positions(i);
+    Vector const wrapped = wrapping.wrap(x, flags);
+    if (copies.order != nullptr) copies.order[p] = i;
+    if (saved.image_flags != nullptr) saved.image_flags[p] = flags;
+    saved.positions[p] = wrapped;
+    place(p, i, x, wrapped, flags);
+    // These go by particle, and so take this thread's number for one.
+    if (saved.radii != nullptr && !is_in_graph) saved.radii[p] = particles.radii(p);
+    if (saved.fingerprints != nullptr) saved.fingerprints[p] = fingerprint(static_cast<int>(p));
+    return wrapping.extent(x, flags);
   }
 };
 

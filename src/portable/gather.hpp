@@ -15,6 +15,7 @@ namespace plesio::detail::portable {
 
 struct Gather : search::Gathering {
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    if (gate.is_closed()) return;
     int const i = static_cast<int>(n);
     rules::Attributes own{};
     own.key.molecule = (rules.intra | rules.inter) != 0 ? columns.molecules(i) : 0;
@@ -63,6 +64,7 @@ struct Activate {
   Gather gathered;
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    if (gathered.gate.is_closed()) return;
     auto const i = gathered.columns.active(n);
     if (i < 0 || i >= gathered.columns.positions.size) {
       gathered.refuse(rules::InputError::active, static_cast<int>(n));
@@ -75,10 +77,26 @@ struct Activate {
 struct ChainId {
   Integers given;
   search::IdTable ids;
+  search::Gate gate;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    if (gate.is_closed()) return;
     ids.next[i] =
         Kokkos::atomic_exchange(ids.head(given.given() ? given(i) : i), static_cast<int>(i));
+  }
+};
+
+struct CopySizes : search::Sizing {
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    if (!guard.admits(false)) return;
+    int const i = static_cast<int>(n);
+    search::Size size = classifier.size_of(columns, i);
+    if (kinds != nullptr) kinds[i] = size.kind;
+    if (radii != nullptr) radii[i] = size.radius;
+    Vector const x = checks_positions ? columns.positions(i) : Vector{};
+    if (0 * x != Vector{}) size.error = rules::InputError::position;
+    if (size.error != rules::InputError::none)
+      report->errors.record<spaces::Atomics>({size.error, is_query, i});
   }
 };
 
@@ -86,7 +104,8 @@ template <class ExecutionSpace>
 void gather(ExecutionSpace const& exec, search::Gathering const& args) {
   spaces::for_each("plesio::gather", exec, args.columns.positions.size, Gather{args});
   spaces::for_each("plesio::activate", exec, args.columns.active.rows, Activate{{args}});
-  spaces::for_each("plesio::chain_ids", exec, args.ids.size, ChainId{args.columns.ids, args.ids});
+  spaces::for_each("plesio::chain_ids", exec, args.ids.size,
+                   ChainId{args.columns.ids, args.ids, args.gate});
 }
 
 }  // namespace plesio::detail::portable

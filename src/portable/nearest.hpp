@@ -9,7 +9,6 @@
 #include <plesio/detail/bits.hpp>
 #include <plesio/detail/dispatch.hpp>
 
-#include "geometry/images.hpp"
 #include "search/common_kernels.hpp"
 #include "search/sorting.hpp"
 
@@ -21,36 +20,19 @@ struct MeasureRow {
 
   template <class Team>
   KOKKOS_FUNCTION PLESIO_FLATTEN void operator()(Team const& team, int i) const {
-    search::Rows const& rows = args.pairs.rows;
+    Rows const& rows = args.listed.rows;
     if (rows.counts[i] <= args.wanted) return;
     auto const first = rows.offsets[i];
-    geometry::Geometry const& geometry = args.pairs.geometries.of(i);
-    Vector const xi = args.pairs.test.i_set.positions(i);
+    ListedRow<> const row(args.listed, i);
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, rows.counts[i]), [&](int k) {
       bool const competes =
           !args.marked || (args.kept.word(i, k) >> (k % KeepMask::word_size) & 1U) != 0;
-      args.squared_distances[first + k] = competes ? measure(geometry, xi, first + k) : HUGE_VAL;
+      args.squared_distances[first + k] = competes ? measure(row, first + k) : HUGE_VAL;
     });
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION double measure(geometry::Geometry const& geometry, Vector const& xi,
-                                               std::int64_t place) const {
-    search::Rows const& rows = args.pairs.rows;
-    Vector const xj = args.pairs.test.j_set.positions(index_of(rows.indices[place]));
-    auto const squared_distance = [&](Shift const& shift) {
-      Vector const d = base::displacement(geometry.vectors, xi, xj, shift);
-      return dot(d, d);
-    };
-    if (rows.shifts != nullptr) return squared_distance(rows.shift(place));
-    // A list without shifts has the nearest image, and no other is within the largest cutoff.
-    Vector const d{xj[0] - xi[0], xj[1] - xi[1], xj[2] - xi[2]};
-    double nearest = dot(d, d);
-    double const cutoff = geometry.floats.largest_cutoff * geometry.floats.unit;
-    if (nearest <= cutoff * cutoff) return nearest;
-    for_each_near_image(geometry.grid, xi, xj, [&](Shift const& shift) {
-      nearest = min(nearest, squared_distance(shift));
-    });
-    return nearest;
+  [[nodiscard]] KOKKOS_FUNCTION double measure(ListedRow<> const& row, std::int64_t place) const {
+    return row.pair(place, args.listed.rows.indices[place]).squared_distance;
   }
 };
 
@@ -58,7 +40,7 @@ struct MeasureRow {
 class RowOrder {
  public:
   KOKKOS_FUNCTION RowOrder(search::NearestChoice const& args, int i)
-      : rows_(args.pairs.rows),
+      : rows_(args.listed.rows),
         first_(rows_.offsets[i]),
         squares_(args.squared_distances + first_),
         count_(rows_.counts[i]) {}
@@ -113,7 +95,7 @@ class RowOrder {
     return -1;
   }
 
-  search::Rows const& rows_;
+  Rows const& rows_;
   std::int64_t first_;
   double const* squares_;
   int count_;
@@ -158,7 +140,7 @@ struct MarkThinnedRow {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
     search::NearestChoice const& args = measuring.args;
-    int const count = args.pairs.rows.counts[i];
+    int const count = args.listed.rows.counts[i];
     std::uint32_t kept = search::first_bits(count);
     if (count > longest || (count > args.wanted && !drop_farthest(i, count, kept))) {
       measuring(team, i);
@@ -171,14 +153,12 @@ struct MarkThinnedRow {
   /// A key is a squared distance as a float, with the column in its last bits. Rounding keeps the
   /// order of distances, but may make two equal. Returns false if that leaves the choice open.
   KOKKOS_FUNCTION PLESIO_FLATTEN bool drop_farthest(int i, int count, std::uint32_t& kept) const {
-    search::ListedPairs const& pairs = measuring.args.pairs;
-    geometry::Geometry const& geometry = pairs.geometries.of(i);
-    Vector const xi = pairs.test.i_set.positions(i);
-    double const scale = 1 / (geometry.floats.unit * geometry.floats.unit);
-    auto const first = pairs.rows.offsets[i];
+    ListedRow<> const row(measuring.args.listed, i);
+    double const scale = 1 / (measuring.args.largest_cutoff * measuring.args.largest_cutoff);
+    auto const first = measuring.args.listed.rows.offsets[i];
     std::uint32_t measured[longest];
     for (int k = 0; k < count; ++k) {
-      auto const square = static_cast<float>(scale * measuring.measure(geometry, xi, first + k));
+      auto const square = static_cast<float>(scale * measuring.measure(row, first + k));
       memcpy(measured + k, &square, sizeof square);
     }
     // With a fixed length, a GPU keeps the keys in registers. The first stands in for the absent.
@@ -203,7 +183,7 @@ struct MarkThinnedRow {
 template <class ExecutionSpace>
 void mark_nearest(ExecutionSpace const& exec, search::NearestChoice const& args) {
   using Thinned = MarkThinnedRow<runs_on_host<ExecutionSpace>>;
-  int const rows = args.pairs.rows.size;
+  int const rows = args.listed.rows.size;
   if (args.thinned && args.wanted <= Thinned::longest / 2) {
     return spaces::for_rows("plesio::nearest", exec, rows, 1, Thinned{{args}});
   }

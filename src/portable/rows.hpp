@@ -23,7 +23,7 @@ struct RowCounts {
 
 /// See `Backend::scan_counts`. `totals` may be null.
 template <class ExecutionSpace>
-void scan_counts(search::Queue const& queue, search::Rows const& rows, search::ListTotals* totals) {
+void scan_counts(search::Queue const& queue, Rows const& rows, ListTotals* totals) {
   using Series = RowCounts<ExecutionSpace>;
   Series const series{decltype(Series::counts)(rows.counts, rows.size),
                       decltype(Series::offsets)(rows.offsets, rows.padded() ? 0 : rows.size + 1)};
@@ -33,10 +33,32 @@ void scan_counts(search::Queue const& queue, search::Rows const& rows, search::L
 }
 
 struct PadRow {
-  search::Rows rows;
+  Rows rows;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     rows.pad(i, i < rows.size ? rows.counts[i] : 0);
+  }
+};
+
+/// Adds a hash of each entry, and takes off that of its mirror image.
+struct SumImbalance {
+  using value_type = std::uint64_t;
+
+  Rows rows;
+  bool has_active;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::uint64_t& sum) const {
+    auto const hash = [](std::uint64_t a, std::uint64_t b, Shift const& shift) {
+      std::uint64_t state = mixed(mixed(0, a), b);
+      for (int const component : shift.values) state = mixed(state, component);
+      return state;
+    };
+    for (int k = 0; k < rows.counts[i]; ++k) {
+      int const j = index_of(rows.indices[rows.at(i, k)]);
+      if (j >= rows.size || (has_active && rows.counts[j] == 0)) continue;
+      Shift const shift = rows.shift(rows.at(i, k));
+      sum += hash(i, j, shift) - hash(j, i, -shift);
+    }
   }
 };
 

@@ -37,12 +37,11 @@ class Scan {
             bound / 2048 + 1, on_host ? min(concurrency(exec(queue)), +max_teams) : +max_teams))) {}
 
   /// Only adds the values to `totals`, and finds the largest.
-  void add_up(char const* label, search::Queue const& queue, search::ListTotals* totals) const {
+  void add_up(char const* label, search::Queue const& queue, ListTotals* totals) const {
     spaces::for_teams(label, Policy(exec(queue), teams_, team_size), AddShare{*this, totals});
   }
 
-  void run(char const* label, search::Queue const& queue,
-           search::ListTotals* totals = nullptr) const {
+  void run(char const* label, search::Queue const& queue, ListTotals* totals = nullptr) const {
     // One team would not need this, but the launches must not depend on the size of a batch.
     add_up(label, queue, totals);
     spaces::for_teams(label, Policy(exec(queue), teams_, team_size), ScanShare{*this});
@@ -50,7 +49,7 @@ class Scan {
 
   struct AddShare {
     Scan scan;
-    search::ListTotals* totals;
+    ListTotals* totals;
 
     KOKKOS_FUNCTION void operator()(Team const& team) const {
       Share const share = scan.share_of(team);

@@ -12,10 +12,7 @@
 
 namespace plesio::detail::portable {
 
-using search::no_neighbor;
-using search::Rows;
-
-struct Selection : search::Selection {
+struct Copying : search::Copying {
   [[nodiscard]] KOKKOS_FUNCTION bool fits() const { return rows.holds(*totals); }
 
   /// The shift at `from`, or none if that is negative.
@@ -29,22 +26,22 @@ template <int lanes>
 struct CopyInLanes {
   static constexpr int batch = KeepMask::word_size / lanes;
 
-  Selection selection;
+  Copying copying;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
-    if (!selection.fits() || selection.rows.counts[i] == 0) return;
+    if (!copying.fits() || copying.rows.counts[i] == 0) return;
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, +lanes),
                          [&](unsigned lane) { copy_share(i, lane); });
   }
 
   KOKKOS_FUNCTION void copy_share(int i, unsigned lane) const {
-    Rows const& source = selection.source;
+    Rows const& source = copying.source;
     std::int64_t const stride = source.column_stride;
     std::int64_t from = source.at(i, lane);
-    std::int64_t to = selection.rows.at(i, 0);
+    std::int64_t to = copying.rows.at(i, 0);
     for (int first = 0, count = source.counts[i]; first < count; first += KeepMask::word_size) {
-      std::uint32_t const word = selection.kept.word(i, first);
+      std::uint32_t const word = copying.kept.word(i, first);
       int entries[batch];
       for (unsigned n = 0; n < batch; ++n) {
         bool const is_kept = (word >> (lane + n * lanes) & 1U) != 0;
@@ -53,8 +50,8 @@ struct CopyInLanes {
       for (unsigned n = 0; n < batch; ++n) {
         if (entries[n] == no_neighbor) continue;
         std::int64_t const place = to + count_bits(word & ((1U << (lane + n * lanes)) - 1));
-        selection.rows.indices[place] = entries[n];
-        if (source.shifts != nullptr) selection.copy_shift(from + stride * n * lanes, place);
+        copying.rows.indices[place] = entries[n];
+        if (source.shifts != nullptr) copying.copy_shift(from + stride * n * lanes, place);
       }
       from += KeepMask::word_size * stride;
       to += count_bits(word);
@@ -64,22 +61,22 @@ struct CopyInLanes {
 
 /// On the host, a row is contiguous in either layout.
 struct CopyContiguous {
-  Selection selection;
+  Copying copying;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    Rows const& source = selection.source;
-    Rows const& rows = selection.rows;
-    if (!selection.fits()) return;
+    Rows const& source = copying.source;
+    Rows const& rows = copying.rows;
+    if (!copying.fits()) return;
     int const length = i < rows.size && rows.counts[i] > 0 ? source.counts[i] : 0;
     bool const shifts = rows.shifts != nullptr;
     std::int64_t const start = rows.at(i, 0);
     std::int64_t to = start;
     for (int first = 0; first < length; first += KeepMask::word_size) {
       std::int64_t const from = source.at(i, first);
-      std::uint32_t word = selection.kept.word(static_cast<int>(i), first);
+      std::uint32_t word = copying.kept.word(static_cast<int>(i), first);
       for (; word != 0; word &= word - 1, ++to) {
         rows.indices[to] = source.indices[from + lowest_bit(word)];
-        if (shifts) selection.copy_shift(from + lowest_bit(word), to);
+        if (shifts) copying.copy_shift(from + lowest_bit(word), to);
       }
     }
     for (; rows.padded() && to < start + rows.capacity; ++to) rows.store(to, no_neighbor, {});
@@ -91,12 +88,12 @@ struct CopyByColumn {
   /// Entries are moved this many at a time, so that their loads are in flight together.
   static constexpr int batch = 4;
 
-  Selection selection;
+  Copying copying;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    Rows const& source = selection.source;
-    Rows const& rows = selection.rows;
-    if (!selection.fits()) return;
+    Rows const& source = copying.source;
+    Rows const& rows = copying.rows;
+    if (!copying.fits()) return;
     int const count = i < rows.size ? rows.counts[i] : 0;
     auto const width = static_cast<int>(rows.capacity);
     std::int64_t const start = count > 0 ? source.at(i, 0) : 0;
@@ -108,7 +105,7 @@ struct CopyByColumn {
       int entries[batch];
       for (int n = 0; n < batch; ++n) {
         while (word == 0 && k + n < count) {
-          word = selection.kept.word(static_cast<int>(i), first += KeepMask::word_size);
+          word = copying.kept.word(static_cast<int>(i), first += KeepMask::word_size);
         }
         from[n] = word != 0 ? start + (first + lowest_bit(word)) * source.column_stride : -1;
         word &= word - 1;
@@ -118,27 +115,27 @@ struct CopyByColumn {
       }
       for (int n = 0; n < batch && k + n < width; ++n, to += rows.column_stride) {
         rows.indices[to] = entries[n];
-        if (rows.shifts != nullptr) selection.copy_shift(from[n], to);
+        if (rows.shifts != nullptr) copying.copy_shift(from[n], to);
       }
     }
   }
 };
 
 template <class ExecutionSpace>
-void copy_marked(ExecutionSpace const& exec, Selection const& selection) {
+void copy_marked(ExecutionSpace const& exec, Copying const& copying) {
   constexpr char const* label = "plesio::select";
-  Rows const& rows = selection.rows;
+  Rows const& rows = copying.rows;
   auto const all_rows = rows.padded() ? rows.table_rows : rows.size;
   if constexpr (runs_on_host<ExecutionSpace>) {
-    spaces::for_each(label, exec, all_rows, CopyContiguous{selection});
+    spaces::for_each(label, exec, all_rows, CopyContiguous{copying});
   } else if (rows.padded()) {
-    spaces::for_each(label, exec, all_rows, CopyByColumn{selection});
-  } else if (!selection.source.padded() &&
-             selection.source.capacity <= std::int64_t{KeepMask::word_size} * rows.size) {
+    spaces::for_each(label, exec, all_rows, CopyByColumn{copying});
+  } else if (!copying.source.padded() &&
+             copying.source.capacity <= std::int64_t{KeepMask::word_size} * rows.size) {
     // Short rows take their time waiting for loads, so more of them go at once.
-    spaces::for_rows(label, exec, rows.size, 4, CopyInLanes<4>{selection});
+    spaces::for_rows(label, exec, rows.size, 4, CopyInLanes<4>{copying});
   } else {
-    spaces::for_rows(label, exec, rows.size, 8, CopyInLanes<8>{selection});
+    spaces::for_rows(label, exec, rows.size, 8, CopyInLanes<8>{copying});
   }
 }
 

@@ -55,7 +55,7 @@ struct SortRow {
                                Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
   static constexpr int scratch_size = 1024;
 
-  search::Rows rows;
+  Rows rows;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
@@ -71,7 +71,7 @@ struct SortRow {
 };
 
 template <class ExecutionSpace>
-void sort_rows(ExecutionSpace const& exec, search::Rows const& rows, std::int64_t pairs) {
+void sort_rows(ExecutionSpace const& exec, Rows const& rows, std::int64_t pairs) {
   using Sorter = SortRow<ExecutionSpace>;
   sort_segments("plesio::sort_rows", exec, rows.size, pairs / max(rows.size, 1), Sorter{rows},
                 Sorter::Scratch::shmem_size(+Sorter::scratch_size));

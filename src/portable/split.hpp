@@ -12,7 +12,7 @@ namespace plesio::detail::portable {
 
 /// Leaves a row that is already divided, such as a sorted one, as it is.
 struct SplitRow {
-  search::Rows rows;
+  Rows rows;
   int owned;
   int* inner_counts;
 
@@ -36,7 +36,7 @@ struct SplitRow {
 };
 
 /// The series whose scan lists rows.
-struct ListedRows {
+struct ChosenRows {
   search::RowListing list;
 
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return list.size; }

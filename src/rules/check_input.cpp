@@ -82,7 +82,7 @@ std::string describe(FirstError const& found) {
           "the nearest of ", noun, i,
           " are so far away that millions of periodic images are as near: give a cutoff");
     case InputError::outgrown:
-      return message("the radius of ", noun, i, " changed during the build");
+      return message("the size of ", noun, i, " changed during the build");
     default:
       return message("the radius of ", noun, i, " is negative, NaN or infinite");
   }
@@ -174,8 +174,14 @@ void check_batch_size(Systems const& systems, int positions) {
                              positions, " positions"));
 }
 
-void check_sources(ListShape const& shape, Positions const& rows, Positions const& particles,
-                   Systems const& systems) {
+void check_sources(ListShape const& shape, EdgeSources const& sources) {
+  Positions const& rows = sources.of_rows();
+  Positions const& particles = sources.particles;
+  Systems const& systems = sources.systems;
+  if (shape.has_queries != sources.queries.has_value()) {
+    throw InvalidInput(shape.has_queries ? "the list is of queries, so its vectors need them"
+                                         : "the list is not of queries");
+  }
   if (particles.size != shape.particles) {
     throw InvalidInput(message("the list is of ", shape.particles, " particles, but there are ",
                                particles.size, " positions"));
@@ -188,16 +194,6 @@ void check_sources(ListShape const& shape, Positions const& rows, Positions cons
   if (rows.size < shape.rows) {
     throw InvalidInput(
         message("the list has ", shape.rows, " rows, but there are positions for ", rows.size));
-  }
-}
-
-void check_prune(ListShape const& shape, Columns const& particles, Systems const& systems) {
-  if (shape.has_queries) throw InvalidInput("a list of queries cannot be pruned");
-  if (shape.is_batch && !systems.given())
-    throw InvalidInput("the list of a batch cannot be pruned");
-  if (shape.particles != particles.positions.size) {
-    throw InvalidInput(message("the list to prune is of ", shape.particles,
-                               " particles, but there are ", particles.positions.size));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include <plesio/detail/input/columns.hpp>
-#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/input/edge_sources.hpp>
 #include <plesio/detail/list/list_state.hpp>
 #include <plesio/error.hpp>
 #include <plesio/options.hpp>
@@ -38,13 +38,8 @@ void check_columns(Columns const& columns, Rules const& rules, Options const& op
 
 void check_batch_size(Systems const& systems, int positions);
 
-/// Checks that a list of `shape` can be of these `particles`, with `rows` as the positions of its
-/// rows.
-void check_sources(ListShape const& shape, Positions const& rows, Positions const& particles,
-                   Systems const& systems);
-
-/// Checks that a list of `shape` can be pruned with `particles`.
-void check_prune(ListShape const& shape, Columns const& particles, Systems const& systems);
+/// Checks that a list of `shape` can have been built from `sources`.
+void check_sources(ListShape const& shape, EdgeSources const& sources);
 
 /// Throws a `FoundError`.
 [[noreturn]] void throw_input_error(FirstError const& found);

@@ -9,6 +9,7 @@
 
 #include "base/free_memory.hpp"
 #include "base/message.hpp"
+#include "rules/check_input.hpp"
 #include "rules/size_classes.hpp"
 
 namespace plesio::detail::rules {
@@ -50,6 +51,33 @@ double named_cutoff(Rules const& rules) {
   return longest;
 }
 
+bool have_same_cutoffs(Rules const& a, Rules const& b) {
+  auto const same = [](TypeCutoff const& x, TypeCutoff const& y) {
+    return x.a == y.a && x.b == y.b && x.cutoff == y.cutoff;
+  };
+  return a.cutoff == b.cutoff && a.add_radii == b.add_radii && a.combine == b.combine &&
+         a.types == b.types && a.excluded_types == b.excluded_types &&
+         std::equal(a.type_cutoffs.begin(), a.type_cutoffs.end(), b.type_cutoffs.begin(),
+                    b.type_cutoffs.end(), same);
+}
+
+bool are_same(Rules const& a, Rules const& b) {
+  return have_same_cutoffs(a, b) && a.excluded_groups == b.excluded_groups &&
+         a.exclude_intra == b.exclude_intra && a.exclude_inter == b.exclude_inter &&
+         a.special == b.special;
+}
+
+Rules with_skin(Rules rules, double skin, bool may_lack_cutoff) {
+  check_rules(rules, may_lack_cutoff);
+  if (skin < 0 || !std::isfinite(skin)) {
+    throw InvalidInput(message("the skin must be finite and not negative, but is ", skin));
+  }
+  if (rules.add_radii || rules.cutoff > 0) rules.cutoff += skin;
+  for (TypeCutoff& types : rules.type_cutoffs) types.cutoff += types.cutoff > 0 ? skin : 0;
+  check_rules(rules, may_lack_cutoff);
+  return rules;
+}
+
 TypeKinds::TypeKinds(Rules const& rules) : rules_(rules) {
   if (rules.type_cutoffs.empty() && rules.excluded_types.empty()) return;
   // With radii the table only says which types make pairs.
@@ -70,13 +98,12 @@ TypeKinds::TypeKinds(Rules const& rules) : rules_(rules) {
 
 bool TypeKinds::stands_for(Rules const& rules) const {
   if (rules.type_cutoffs.empty() && rules.excluded_types.empty()) return size() == 0;
-  auto const same = [](TypeCutoff const& x, TypeCutoff const& y) {
-    return x.a == y.a && x.b == y.b && x.cutoff == y.cutoff;
-  };
-  return rules.cutoff == rules_.cutoff && rules.add_radii == rules_.add_radii &&
-         rules.types == rules_.types && rules.excluded_types == rules_.excluded_types &&
-         std::equal(rules.type_cutoffs.begin(), rules.type_cutoffs.end(),
-                    rules_.type_cutoffs.begin(), rules_.type_cutoffs.end(), same);
+  return have_same_cutoffs(rules, rules_);
+}
+
+double TypeKinds::between(int a, int b) const {
+  if (size() == 0) return rules_.add_radii ? 1 : rules_.cutoff;
+  return cutoffs_[static_cast<std::size_t>(kinds_[a]) * size() + kinds_[b]];
 }
 
 /// A kind joins the first class whose first kind has cutoffs like its own, or else the last class.

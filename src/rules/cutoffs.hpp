@@ -9,6 +9,15 @@ namespace plesio::detail::rules {
 /// The longest cutoff that `rules` name. Radii may add to it.
 double named_cutoff(Rules const& rules);
 
+/// Whether two rules give all pairs the same cutoffs, and exclude the same types.
+bool have_same_cutoffs(Rules const& a, Rules const& b);
+/// Whether they are the same, but for the global box.
+bool are_same(Rules const& a, Rules const& b);
+
+/// `rules` with `skin` added to each cutoff that makes pairs. Throws `InvalidInput` if either is
+/// bad.
+Rules with_skin(Rules rules, double skin, bool may_lack_cutoff);
+
 /// The rules about types, with those types merged into one *kind* that all of them treat alike. A
 /// force field has many types but few cutoffs, so the table of kinds is small.
 class TypeKinds {
@@ -23,6 +32,10 @@ class TypeKinds {
 
   /// The side of the table, or 0 if no rule is about types.
   [[nodiscard]] int size() const { return static_cast<int>(type_classes_.size()); }
+
+  /// These two are for any type of the rules. With radii, a cutoff is 1 or 0.
+  [[nodiscard]] int kind_of(int type) const { return size() > 0 ? kinds_[type] : 0; }
+  [[nodiscard]] double between(int a, int b) const;
 
   /// Per type.
   [[nodiscard]] std::vector<int> const& kinds() const { return kinds_; }

@@ -117,9 +117,11 @@ class Divider {
         (std::pow(particles_in(paired_), 2) - std::pow(particles_in(bulk), 2)) / (all * all);
     result.classes.bulk = static_cast<int>(bulk.size());
     result.classes.paired = static_cast<int>(paired_.size());
+    result.classes.present = static_cast<int>(present_.size());
+    result.is_even = are_safe(paired_, longest_);
 
     Classes order;
-    for (Classes const& part : {bulk, paired_, all_of(classes_)}) {
+    for (Classes const& part : {bulk, paired_, present_, all_of(classes_)}) {
       for (int const a : part) {
         if (std::count(order.begin(), order.end(), a) == 0) order.push_back(a);
       }
@@ -260,7 +262,7 @@ SizeClasses make_size_classes(Rules const& rules, TypeKinds const& kinds,
     classes.type_cutoffs = kinds.class_cutoffs().data();
     classes.count *= kinds.class_count();
   }
-  classes.bulk = classes.paired = classes.count;
+  classes.bulk = classes.paired = classes.present = classes.count;
   for (int n = 0; n < classes.count; ++n) {
     classes.numbers[n] = static_cast<std::uint8_t>(n);
     classes.type_class_of[n] = static_cast<std::uint8_t>(n / each);
@@ -272,6 +274,11 @@ SizeClasses make_size_classes(Rules const& rules, TypeKinds const& kinds,
 Division undivided(SizeClasses const& classes) {
   double const longest = longest_between(classes, all_of(classes), all_of(classes));
   return {classes, longest, {{classes.count, longest, 0}}, false, 0, false};
+}
+
+double Division::usual_cutoff() const {
+  double const own = between(classes, 0, 0);
+  return own > 0 ? own : largest_cutoff;
 }
 
 Division divide(SizeClasses const& classes, Population const& population, Demands const& demands) {

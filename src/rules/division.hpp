@@ -58,6 +58,11 @@ struct Division {
   /// Whether the bulk has a class that, crowded on its own, would have far more candidates than
   /// pairs.
   bool relies_on_mixing;
+  /// Whether cells of the largest cutoff would take linear time, however the classes are spread.
+  bool is_even = true;
+
+  /// A length on the scale of most particles' cutoffs.
+  [[nodiscard]] double usual_cutoff() const;
 };
 
 /// All classes are in one tier.

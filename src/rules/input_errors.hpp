@@ -16,7 +16,7 @@ enum class InputError : std::uint8_t {
   radius,
   active,
   special,
-  /// A radius is larger than the build was planned for. Planning again mends that.
+  /// A particle has a size that the build was not planned for. Planning again mends that.
   outgrown,
   /// A system's box does not suit the cutoff.
   box,

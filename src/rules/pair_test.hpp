@@ -5,15 +5,13 @@
 
 #include <cmath>
 
+#include <plesio/detail/list/rows.hpp>
 #include <plesio/neighbor.hpp>
 
 #include "geometry/geometry.hpp"
 #include "rules/attributes.hpp"
 
 namespace plesio::detail::rules {
-
-/// What stands for a pair that a row does not hold, and pads a table.
-inline constexpr int no_neighbor = -1;
 
 PLESIO_FUNCTION int entry_of(int j, unsigned special_level) {
   return static_cast<int>(static_cast<unsigned>(j) | special_level << 30U);

@@ -24,6 +24,8 @@ struct SizeClasses {
   int bulk;
   /// The classes from this one on make no pair.
   int paired;
+  /// Those from this one on had no particles when the build was planned.
+  int present;
 
   /// The side of `type_cutoffs`, which is null if classes do not depend on types.
   int type_classes;

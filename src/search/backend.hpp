@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <plesio/detail/list/list_state.hpp>
+#include <plesio/detail/loops/pair_source.hpp>
 
 #include "base/context.hpp"
 #include "base/memory.hpp"
@@ -16,6 +17,7 @@
 namespace plesio::detail::search {
 
 struct Classifier;
+struct CompactRows;
 struct TreeBuild;
 struct TreeSearch;
 
@@ -31,6 +33,13 @@ struct KernelScratch {
 struct Queue {
   Stream const& stream;
   KernelScratch* scratch;
+};
+
+/// How a family lays out a compact list. See `compact::Arrays`.
+struct CompactForm {
+  int brick_tiles;
+  bool by_row;
+  bool has_leaders;
 };
 
 /// The steps of a build that one kernel family has its own kernels for. They may run
@@ -85,6 +94,20 @@ class Backend {
   /// Orders each row by index and shift. `totals.max_count` may be an upper bound, and
   /// `totals.pairs` a guess.
   virtual void sort_rows(Queue const& queue, Rows const& rows, Totals const& totals) = 0;
+
+  [[nodiscard]] virtual CompactForm compact_form(Queue const& /*queue*/,
+                                                 SearchArgs const& /*args*/) const {
+    return {};
+  }
+
+  /// Writes a compact list if it fits, and adds up the sizes that it needs. Those of the entries
+  /// are complete only if the tiles fit.
+  virtual void write_compact(Queue const& queue, CompactRows const& rows) = 0;
+
+  /// For loops over `rows`, in double unless they are `mixed`.
+  [[nodiscard]] virtual LoopKernels loop_kernels(LoopRows const& /*rows*/, bool /*mixed*/) {
+    return {};
+  }
 
   /// The memory for hit masks, which is kept from one build to the next.
   [[nodiscard]] Buffer& mask_cache() { return mask_cache_; }

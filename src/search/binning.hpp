@@ -42,6 +42,15 @@ struct BinScratch {
   Located* located;
 };
 
+/// Lets the device decide whether a build runs: it does if `*word` is `open`, or if there is no
+/// word.
+struct Gate {
+  int const* word;
+  int open;
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_closed() const { return word != nullptr && *word != open; }
+};
+
 /// Which particles go into a grid.
 struct BinInput {
   /// If null, all of them. Otherwise those of the size classes from `first_class` to `last_class`,
@@ -59,6 +68,8 @@ struct BinInput {
   Depth depth;
   /// With more `GridStats::crowding` than this, the sort stops and reports that it is deferred.
   double work_limit;
+  /// Only CUDA's native kernels heed it.
+  Gate gate{};
 };
 
 struct BinArgs {

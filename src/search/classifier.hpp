@@ -42,7 +42,7 @@ struct Classifier {
       if (size.radius > classes.largest_radii[0]) return bad(rules::InputError::outgrown);
     }
     size.size_class = classes.class_of(type_class, size.radius);
-    return size;
+    return size.size_class < classes.present ? size : bad(rules::InputError::outgrown);
   }
 };
 

@@ -11,6 +11,7 @@
 
 #include "search/backend.hpp"
 #include "search/classifier.hpp"
+#include "search/following.hpp"
 #include "search/sampling.hpp"
 #include "search/tree.hpp"
 
@@ -32,6 +33,19 @@ struct Gathering {
   /// Filled too, unless its size is 0.
   IdTable ids;
   Report* report;
+  Gate gate;
+};
+
+/// Checks the particles, and copies their kinds and radii for `PairCutoffs`, unless those are null.
+struct Sizing {
+  Columns columns;
+  bool is_query;
+  bool checks_positions;
+  Classifier classifier;
+  int* kinds;
+  double* radii;
+  Report* report;
+  GraphGuard guard;
 };
 
 /// The end of a build that the host does not wait for.
@@ -64,29 +78,10 @@ struct ListedPairs {
   geometry::Geometries geometries;
 };
 
-/// All that a prune reads of a neighbor. Lengths are fractions of the largest cutoff.
-struct alignas(16) Site {
-  float x;
-  float y;
-  float z;
-  /// Its radius or its kind, if cutoffs depend on one.
-  float size;
-};
-
-/// Marks the entries that are within the cutoffs of `pairs.test`.
-struct Pruning {
-  ListedPairs pairs;
-  Box box;
-  double largest_cutoff;
-  /// Per particle: negative if it is bad.
-  int const* checks;
-  Site* sites;
-  KeepMask kept;
-};
-
 /// Marks the `wanted` nearest entries of each row of a CSR list.
 struct NearestChoice {
-  ListedPairs pairs;
+  ListedRows listed;
+  double largest_cutoff;
   int wanted;
   /// Whether the search has left few more than that.
   bool thinned;
@@ -98,7 +93,7 @@ struct NearestChoice {
 };
 
 /// Copies the marked entries of one list into another, if they all fit.
-struct Selection {
+struct Copying {
   Rows source;
   KeepMask kept;
   Rows rows;
@@ -124,6 +119,7 @@ class CommonKernels {
   virtual void check_boxes(Queue const& queue, Geometry const* geometries, int systems,
                            Report* report) const = 0;
   virtual void gather(Queue const& queue, Gathering const& args) const = 0;
+  virtual void copy_sizes(Queue const& queue, Sizing const& args) const = 0;
 
   /// Of the valid radii.
   [[nodiscard]] virtual RadiusRange measure_radii(Stream const& stream,
@@ -156,9 +152,26 @@ class CommonKernels {
                           int* inner_counts) const = 0;
   virtual void list_rows(Queue const& queue, RowListing const& args) const = 0;
 
-  virtual void mark_near(Queue const& queue, Pruning const& args) const = 0;
+  /// See `Anchors`. The first sets them, the second sets `any_far` if need be, and the third
+  /// changes the shifts of `rows` to those of the present positions.
+  virtual void drop_anchors(Queue const& queue, ListedRows const& rows) const = 0;
+  virtual void look_for_wraps(Queue const& queue, ListedRows const& rows) const = 0;
+  virtual void undo_wraps(Queue const& queue, ListedRows const& rows) const = 0;
+  /// Whether each entry that names a particle with a row is in that row too.
+  [[nodiscard]] virtual bool is_symmetric(Stream const& stream, Rows const& rows,
+                                          bool has_active) const = 0;
+
+  /// Marks the entries that are within their cutoffs.
+  virtual void mark_near(Queue const& queue, ListedRows const& rows,
+                         KeepMask const& kept) const = 0;
   virtual void mark_nearest(Queue const& queue, NearestChoice const& args) const = 0;
-  virtual void copy_marked(Queue const& queue, Selection const& args) const = 0;
+  virtual void copy_marked(Queue const& queue, Copying const& args) const = 0;
+
+  /// The kernels of a list that keeps itself valid. See following.hpp.
+  virtual void place_frames(Queue const& queue, Following const& args) const = 0;
+  virtual void follow(Queue const& queue, Following const& args) const = 0;
+  virtual void remember(Queue const& queue, Remembering const& args) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<UpdateNews> make_news() const = 0;
 };
 
 }  // namespace plesio::detail::search

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/loops/simd/simd_pairs.hpp>
+#include <plesio/detail/loops/compact_list.hpp>
 
 #include "geometry/image_table.hpp"
 #include "search/special_pairs.hpp"
@@ -19,6 +19,7 @@ struct CompactRows {
   SearchArgs args;
   SearchOutput output;
   geometry::ImageTable images;
+  int brick_tiles;
   int segment_blocks;
   bool by_row;
   int home_image;
@@ -34,7 +35,7 @@ struct CompactRows {
   [[nodiscard]] PLESIO_FUNCTION CompactTotals& totals() const { return output.report->compact; }
 
   /// Whether the search has run, with all particles, and has saved its masks. Only in a graph may
-  /// this and the next be false.
+  /// this be false.
   [[nodiscard]] PLESIO_FUNCTION bool has_masks() const {
     return !output.report->deferred && output.masks.holds_all(*output.report) &&
            args.i_grid.stats->points == args.i_grid.positions.size;
@@ -116,9 +117,9 @@ struct CompactRows {
     }
   }
 
-  /// Gives the entries of special partners their levels.
+  /// Gives the entries of special partners their levels, in a tile that has its own blocks.
   PLESIO_FUNCTION void flag_packs(compact::Tile const& tile, int lane) const {
-    if (!tile.has_entries(lane)) return;
+    if (args.test.rules.flagged_levels == 0 || !tile.has_entries(lane)) return;
     int const i = args.i_grid.indices[tile.first + lane];
     SpecialPairs const pairs(args, output, i, i);
     RowMasks const masks = pairs.masks();
@@ -126,30 +127,12 @@ struct CompactRows {
     for (int k = 0, partners = pairs.partners().count_at(levels); k < partners; ++k) {
       int const n = pairs.partners().place_at(levels, k);
       pairs.for_each_hit(masks, n, [&](int /*j*/, int block, Mask bit) {
-        int const point = masks.first(block) + lowest_bit(bit);
-        if (tile.is_shared)
-          block = shared_block(tile, {point, images.number_of(masks.image(block))});
-        flag(tile, lane, block, entry_of(block, point - blocks[tile.first_block + block].first),
-             pairs.partners().level(n));
+        flag(tile, lane, block, entry_of(block, lowest_bit(bit)), pairs.partners().level(n));
       });
     }
   }
 
  private:
-  /// The last of a brick's blocks that does not start after `wanted`. They are sorted.
-  [[nodiscard]] PLESIO_FUNCTION int shared_block(compact::Tile const& tile,
-                                                 compact::Block const& wanted) const {
-    int found = 0;
-    for (int step = compact::most_segment_blocks / 2; step > 0; step /= 2) {
-      if (found + step >= tile.blocks) continue;
-      compact::Block const block = blocks[tile.first_block + found + step];
-      if (block.image != wanted.image ? block.image < wanted.image : block.first <= wanted.first) {
-        found += step;
-      }
-    }
-    return found;
-  }
-
   /// Finds `entry` in its segment, four entries at a time.
   PLESIO_FUNCTION void flag(compact::Tile const& tile, int lane, int block, unsigned entry,
                             std::uint64_t level) const {

@@ -96,9 +96,9 @@ struct RowMasks {
     return quad;
   }
 
-  /// The hits in the blocks before `end`.
-  [[nodiscard]] PLESIO_FUNCTION int hits_before(int end) const {
-    int hits = 0;
+  /// The hits before `bit` of block `end`.
+  [[nodiscard]] PLESIO_FUNCTION int column_of(int end, Mask bit) const {
+    int hits = count_bits(mask(end) & (bit - 1));
     int const whole = turn_bits != 0 ? end & -quad_size : 0;
     for (int base = 0; base < whole; base += quads_together * quad_size) {
       for (int n = 0; n < quads_together; ++n) {

@@ -7,7 +7,6 @@
 #include "base/message.hpp"
 #include "geometry/plan_geometry.hpp"
 #include "rules/check_input.hpp"
-#include "rules/cutoffs.hpp"
 
 namespace plesio::detail::search {
 namespace {
@@ -114,8 +113,9 @@ ListShape shape_of(Input const& input, Options const& options, rules::PairRules 
           rules.has_active,
           rules.flagged_levels != 0,
           input.systems.given(),
-          rules::named_cutoff(input.rules),
-          rules.radii};
+          input.rules.cutoff == no_cutoff,
+          options.shifts && input.needs_anchors &&
+              (input.systems.given() || periodic_vectors(input.box) != Basis{})};
 }
 
 Plan plan_searches(Input const& input, rules::Division const& division, Options const& options) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/edge_sources.hpp>
 #include <plesio/detail/list/list_state.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
@@ -28,6 +29,16 @@ struct Input {
   /// On the host: keeps a pair only if its distance, rounded to a double, is less than its cutoff.
   /// That is ASE's test, and it differs from `Options::strict` in the last bit.
   bool compares_roots = false;
+  /// Whether a list with shifts must serve after its particles have been wrapped.
+  bool needs_anchors = true;
+
+  [[nodiscard]] Input with(Rules const& others) const {
+    return {queries, particles, box, systems, others, compares_roots, needs_anchors};
+  }
+  [[nodiscard]] EdgeSources sources() const {
+    return {particles.positions,
+            queries != nullptr ? std::optional(queries->positions) : std::nullopt, box, systems};
+  }
 
   /// Those that have rows.
   [[nodiscard]] Columns const& i_columns() const {
@@ -66,6 +77,12 @@ struct Plan {
   [[nodiscard]] int searches() const {
     return static_cast<int>(cells.size()) + (all_pairs || tree ? 1 : 0);
   }
+
+  /// Whether a row of `input` may hold two images of a particle.
+  [[nodiscard]] bool needs_shifts(Input const& input) const {
+    return input.systems.given() || (!grids.empty() && grids.front().geometry.needs_shifts);
+  }
+  [[nodiscard]] bool is_one_grid() const { return cells.size() == 1 && !tree; }
 
   /// The grid with the largest cutoff. There must be one.
   [[nodiscard]] std::size_t widest_grid() const;

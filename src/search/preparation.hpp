@@ -8,18 +8,8 @@
 
 namespace plesio::detail::search {
 
-/// Lets the device decide whether a build runs: it does if `*word` is `open`, or if there is no
-/// word.
-struct Gate {
-  int const* word;
-  int open;
-
-  [[nodiscard]] PLESIO_FUNCTION bool is_closed() const { return word != nullptr && *word != open; }
-};
-
 /// The first step of a build, or of each further grid. It does those parts that are not null.
 struct Preparation {
-  /// Only for `Backend::prepare_and_bin`.
   Gate gate;
 
   /// These two are cleared.
@@ -54,6 +44,7 @@ struct Preparation {
   /// Does one of the `items`. The geometries of a batch have a kernel of their own, since their
   /// code would take many registers from all threads.
   PLESIO_FUNCTION void operator()(std::int64_t n) const {
+    if (gate.is_closed()) return;
     if (n < rows) counts[n] = 0;
     if (n < start_count) starts[n] = 0;
     if (n > 0) return;

@@ -4,16 +4,12 @@
 
 #include <cstdint>
 
+#include <plesio/detail/list/rows.hpp>
 #include <plesio/statistics.hpp>
 
 #include "rules/input_errors.hpp"
 
 namespace plesio::detail::search {
-
-struct ListTotals {
-  std::int64_t pairs;
-  int max_count;
-};
 
 /// How the radii compare with those that a build of fixed capacity was planned for.
 struct RadiusCheck {
@@ -45,7 +41,7 @@ struct CompactTotals {
   CompactSizes sizes;
   /// The most blocks that the tiles of one brick share.
   int most_shared;
-  /// See `portable::StartPoints`.
+  /// See `Remembering`.
   int extent_exponent;
 };
 

@@ -38,8 +38,7 @@ class SpecialPairs {
     RowMasks const row = masks();
     std::int64_t const start = output_.rows.at(i_, output_.part.begin(i_));
     for_each_hit(row, n, [&](int j, int block, Mask bit) {
-      int const column = row.hits_before(block) + count_bits(row.mask(block) & (bit - 1));
-      output_.rows.indices[start + column * output_.rows.column_stride] =
+      output_.rows.indices[start + row.column_of(block, bit) * output_.rows.column_stride] =
           rules::entry_of(j, partners_.level(n));
     });
   }
@@ -48,11 +47,13 @@ class SpecialPairs {
   template <class Visit>
   PLESIO_FUNCTION void for_each_hit(RowMasks const& row, int n, Visit const& visit) const {
     if (row.blocks == 0) return;
-    bool const may_be_far = args_.i_grid.geometries.of(i_).far.any;
+    Geometry const& geometry = args_.i_grid.geometries.of(i_);
+    bool const may_be_far = geometry.far.any;
+    bool const may_repeat = geometry.needs_shifts;
     for (int j = first_holder(n); j != IdTable::end; j = holder_from(args_.ids.next[j], n)) {
       int const point = args_.j_grid.point_of[j];
       for (int block = find(row, point, 0); block < row.blocks;
-           block = output_.masks.has_images ? find(row, point, block + 1) : row.blocks) {
+           block = may_repeat ? find(row, point, block + 1) : row.blocks) {
         if (may_be_far && is_far(args_, output_, i_, place_, j, row.image(block))) continue;
         visit(j, block, 1U << (point - row.first(block)));
       }

@@ -8,6 +8,7 @@
 
 #include "portable/kernels.hpp"
 #include "search/tree.hpp"
+#include "simd/compact_kernels.hpp"
 #include "simd/kernels.hpp"
 #include "spaces/stream.hpp"
 
@@ -43,7 +44,7 @@ class SimdBackend final : public search::Backend {
   void expand(Queue const& queue, search::SearchArgs const& args,
               search::SearchOutput const& output) override {
     queue.stream.wait();
-    search::Rows const& rows = output.rows;
+    Rows const& rows = output.rows;
     if (!rows.holds(output.report->found)) return;
     if (rows.padded() && output.part.is_first()) {
       spaces::in_shares("plesio::simd::pad", exec(queue), static_cast<int>(rows.table_rows),
@@ -56,11 +57,11 @@ class SimdBackend final : public search::Backend {
   }
 
   void count_all_pairs(Queue const& queue, search::AllPairs const& args,
-                       search::Rows const& rows) override {
+                       Rows const& rows) override {
     portable_->count_all_pairs(queue, args, rows);
   }
 
-  void fill_all_pairs(Queue const& queue, search::AllPairs const& args, search::Rows const& rows,
+  void fill_all_pairs(Queue const& queue, search::AllPairs const& args, Rows const& rows,
                       search::Report* report) override {
     portable_->fill_all_pairs(queue, args, rows, report);
   }
@@ -74,14 +75,32 @@ class SimdBackend final : public search::Backend {
     return true;
   }
 
-  void scan_counts(Queue const& queue, search::Rows const& rows,
-                   search::ListTotals* totals) override {
+  void scan_counts(Queue const& queue, Rows const& rows, ListTotals* totals) override {
     portable_->scan_counts(queue, rows, totals);
   }
 
-  void sort_rows(Queue const& queue, search::Rows const& rows, Totals const& /*totals*/) override {
+  void sort_rows(Queue const& queue, Rows const& rows, Totals const& /*totals*/) override {
     spaces::in_shares("plesio::simd::sort", exec(queue), rows.size, rows_per_task,
                       [&](int first, int last) { simd::sort_rows(rows, first, last); });
+  }
+
+  [[nodiscard]] search::CompactForm compact_form(Queue const& queue,
+                                                 search::SearchArgs const& args) const override {
+    return {0, true, concurrency(exec(queue)) == 1 && partners_name_each_other(args)};
+  }
+
+  void write_compact(Queue const& queue, search::CompactRows const& rows) override {
+    portable_->write_compact(queue, rows);
+    queue.stream.wait();
+    if (!rows.is_complete()) return;
+    search::CompactSizes const& sizes = rows.totals().sizes;
+    rows.packs[sizes.packs] = 0;
+    spaces::in_shares("plesio::simd::packs", exec(queue), static_cast<int>(sizes.tiles),
+                      tiles_per_task, [&](int first, int last) { write_packs(rows, first, last); });
+  }
+
+  [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool mixed) override {
+    return simd::loop_kernels(rows, mixed);
   }
 
  private:
@@ -92,10 +111,10 @@ class SimdBackend final : public search::Backend {
     return spaces::exec_of<ExecutionSpace>(queue.stream);
   }
 
-  static void pad(search::Rows const& rows, int first, int last) {
+  static void pad(Rows const& rows, int first, int last) {
     for (int i = first; i < last; ++i) {
       int const count = i < rows.size ? rows.counts[i] : 0;
-      std::fill_n(rows.indices + rows.at(i, count), rows.capacity - count, search::no_neighbor);
+      std::fill_n(rows.indices + rows.at(i, count), rows.capacity - count, no_neighbor);
       if (rows.shifts == nullptr) continue;
       std::fill_n(rows.shifts + 3 * rows.at(i, count), 3 * (rows.capacity - count), 0);
     }

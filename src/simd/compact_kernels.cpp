@@ -9,6 +9,7 @@
 // It must come first.
 #include <hwy/highway.h>
 
+#include "simd/select_listed.hpp"
 #include "simd/select_pairs.hpp"
 #include "simd/write_packs.hpp"
 
@@ -17,20 +18,30 @@ namespace plesio::detail::simd::HWY_NAMESPACE {
 namespace {
 
 PLESIO_FLATTEN void write_range(search::CompactRows const& rows, int first, int last) {
-  for (int n = first; n < last; ++n) PackWriter(rows, rows.tiles[n]).run();
+  for (int n = first; n < last; ++n) {
+    PackWriter(rows, rows.tiles[n]).run();
+    for (int lane = 0; lane < rows.tiles[n].size; ++lane) rows.flag_packs(rows.tiles[n], lane);
+  }
 }
 
 template <class Scalar>
-compact::SimdKernels<Scalar> kernels_for() {
+LoopKernels kernels_in([[maybe_unused]] LoopRows const& rows) {
 #if HWY_TARGET == HWY_SCALAR
   return {};
 #else
-  return {stage_blocks<Scalar>, select_pairs<Scalar>, HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2};
+  auto* select = select_pairs<Scalar>;
+  if (rows.store == LoopRows::Store::listed) select = select_listed<Scalar, void>;
+  if (rows.store == LoopRows::Store::listed && rows.listed.is_plain()) {
+    select = rows.listed.positions[1].is_double ? select_listed<Scalar, double>
+                                                : select_listed<Scalar, float>;
+  }
+  return {select, HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2, nullptr};
 #endif
 }
 
-compact::SimdKernels<double> double_kernels() { return kernels_for<double>(); }
-compact::SimdKernels<float> float_kernels() { return kernels_for<float>(); }
+LoopKernels kernels_for(LoopRows const& rows, bool mixed) {
+  return mixed ? kernels_in<float>(rows) : kernels_in<double>(rows);
+}
 
 }  // namespace
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
@@ -40,21 +51,33 @@ HWY_AFTER_NAMESPACE();
 namespace plesio::detail::simd {
 
 HWY_EXPORT(write_range);
-HWY_EXPORT(double_kernels);
-HWY_EXPORT(float_kernels);
+HWY_EXPORT(kernels_for);
 
 void write_packs(search::CompactRows const& rows, int first, int last) {
   HWY_DYNAMIC_DISPATCH(write_range)(rows, first, last);
 }
 
-template <>
-compact::SimdKernels<double> pair_kernels() {
-  return HWY_DYNAMIC_DISPATCH(double_kernels)();
+LoopKernels loop_kernels(LoopRows const& rows, bool mixed) {
+  return HWY_DYNAMIC_DISPATCH(kernels_for)(rows, mixed);
 }
 
-template <>
-compact::SimdKernels<float> pair_kernels() {
-  return HWY_DYNAMIC_DISPATCH(float_kernels)();
+bool partners_name_each_other(search::SearchArgs const& args) {
+  rules::PairTest const& test = args.test;
+  auto const level = [&](int i, int j) {
+    rules::Partners const partners(test.i_set, i);
+    int const place = partners.find(test.j_set.id(j), partners.size());
+    return place < partners.size() ? test.rules.special_levels() & 1U << partners.level(place) : 0;
+  };
+  for (int i = 0; i < test.rows && test.rules.special_levels() != 0; ++i) {
+    rules::Partners const partners(test.i_set, i);
+    for (int n = 0; n < partners.size(); ++n) {
+      for (int j = *args.ids.head(partners.id(n)); j != search::IdTable::end;
+           j = args.ids.next[j]) {
+        if (j < test.rows && level(i, j) != level(j, i)) return false;
+      }
+    }
+  }
+  return true;
 }
 
 }  // namespace plesio::detail::simd

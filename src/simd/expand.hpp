@@ -24,7 +24,7 @@ class TileExpander {
       : args_(args), record_(record) {}
 
   /// The arrays have an element for each row of the record: its next entry, its hits and its point.
-  void run(search::Rows const& rows, int** targets, int const* counts, int const* points) {
+  void run(Rows const& rows, int** targets, int const* counts, int const* points) {
     for (int first = 0; first < record_.blocks; first += search::chunk_blocks) {
       int const blocks = min(record_.blocks - first, +search::chunk_blocks);
       masks_ = &record_.mask(first);
@@ -171,7 +171,7 @@ class TileExpander {
 
 inline void expand_tile(search::SearchArgs const& args, search::SearchOutput const& output,
                         search::Tile const& tile) {
-  search::Rows const& rows = output.rows;
+  Rows const& rows = output.rows;
   Mask const points = search::points_with_rows(args, tile);
   if (points == 0) return;
   int* targets[search::tile_size];

@@ -43,7 +43,7 @@ PLESIO_FLATTEN void expand_range(search::SearchArgs const& args, search::SearchO
   for (int n = first; n < last; ++n) expand_tile(args, output, args.i_grid.tiles[n]);
 }
 
-void sort_range(search::Rows const& rows, int first, int last) {
+void sort_range(Rows const& rows, int first, int last) {
   RowSorter sorter(rows);
   for (int i = first; i < last; ++i) sorter.sort(i);
 }
@@ -69,7 +69,7 @@ void expand_tiles(search::SearchArgs const& args, search::SearchOutput const& ou
   HWY_DYNAMIC_DISPATCH(expand_range)(args, output, first, last);
 }
 
-void sort_rows(search::Rows const& rows, int first, int last) {
+void sort_rows(Rows const& rows, int first, int last) {
   HWY_DYNAMIC_DISPATCH(sort_range)(rows, first, last);
 }
 

@@ -15,6 +15,6 @@ void expand_tiles(search::SearchArgs const& args, search::SearchOutput const& ou
 
 void search_tree(search::TreeSearch const& args, int worker);
 
-void sort_rows(search::Rows const& rows, int first, int last);
+void sort_rows(Rows const& rows, int first, int last);
 
 }  // namespace plesio::detail::simd

@@ -5,7 +5,7 @@
 
 namespace plesio::detail {
 
-PLESIO_FLATTEN int simd::write_hits(search::SearchArgs const& args, search::Rows const& rows, int i,
+PLESIO_FLATTEN int simd::write_hits(search::SearchArgs const& args, Rows const& rows, int i,
                                     int column, search::Block const& block, search::Mask hits) {
   return search::write_hits(args, rows, i, column, block, hits);
 }

@@ -8,7 +8,7 @@
 namespace plesio::detail::simd {
 
 /// `search::write_hits`.
-int write_hits(search::SearchArgs const& args, search::Rows const& rows, int i, int column,
+int write_hits(search::SearchArgs const& args, Rows const& rows, int i, int column,
                search::Block const& block, search::Mask hits);
 
 /// `SpecialPairs::drop` and `flag`, for a row that no other thread works on.

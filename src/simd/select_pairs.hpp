@@ -11,9 +11,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include <plesio/detail/loops/simd/simd_pairs.hpp>
+#include <plesio/detail/loops/simd/selection.hpp>
 
-#include "rules/pair_test.hpp"
 #include "simd/vectors.hpp"
 
 #if HWY_TARGET != HWY_SCALAR
@@ -24,13 +23,25 @@ namespace plesio::detail::simd::HWY_NAMESPACE {
 template <class T>
 using Narrow = hn::CappedTag<T, 32 / sizeof(T)>;
 
+/// The entries of a tile in one segment, or those of them that lead.
+struct Segment {
+  compact::Tile const& tile;
+  compact::Block const* blocks;
+  /// A bit for each block that has some.
+  std::uint64_t used_blocks;
+  /// Per row: how many it has, and the first of their packs. The last row is followed by the end of
+  /// all.
+  std::uint16_t const* counts;
+  compact::Pack const* const* packs;
+};
+
 /// What the lanes of a vector take a point's coordinates as.
 template <class Scalar>
 using Coordinate = std::conditional_t<std::is_same_v<Scalar, double>, double, std::int32_t>;
 
 template <class Scalar>
-PLESIO_FLATTEN void stage_blocks(compact::List<Scalar> const& list, compact::Segment const& segment,
-                                 compact::Point<Scalar>* staged) {
+void stage_blocks(compact::List<Scalar> const& list, Segment const& segment,
+                  compact::Point<Scalar>* staged) {
   using T = Coordinate<Scalar>;
   Narrow<T> const d;
   // The next tile's packs mostly follow, and the CPU would not see them coming.
@@ -41,7 +52,7 @@ PLESIO_FLATTEN void stage_blocks(compact::List<Scalar> const& list, compact::Seg
   for (std::uint64_t rest = segment.used_blocks; rest != 0; rest &= rest - 1) {
     std::size_t const n = hwy::Num0BitsBelowLS1Bit_Nonzero64(rest);
     compact::Block const block = segment.blocks[n];
-    auto const* const from = reinterpret_cast<T const*>(list.points + block.first);
+    auto const* const from = reinterpret_cast<T const*>(list.points_from(block.first));
     auto* const to = reinterpret_cast<T*>(staged + n * block_size);
     if (block.image == list.home_image) {
       for (std::size_t k = 0; k < std::size_t{4} * block_size; k += hn::MaxLanes(d)) {
@@ -49,9 +60,9 @@ PLESIO_FLATTEN void stage_blocks(compact::List<Scalar> const& list, compact::Seg
       }
       continue;
     }
-    auto const image = list.images[block.image].x;
+    auto const image = list.image_at(block.image);
     for (int k = 0; k < block_size; ++k) {
-      compact::Point<Scalar> const& point = list.points[block.first + k];
+      compact::Point<Scalar> const& point = *list.points_from(block.first + k);
       staged[n * block_size + k] = {point.x + image, point.index};
     }
   }
@@ -128,8 +139,8 @@ struct Gathered {
 template <class Scalar>
 class PairSelector {
  public:
-  PairSelector(compact::List<Scalar> const& list, compact::Segment const& segment,
-               compact::Point<Scalar> const* staged, compact::SelectedPairs<Scalar>& selected)
+  PairSelector(compact::List<Scalar> const& list, Segment const& segment,
+               compact::Point<Scalar> const* staged, Selection<Scalar>& selected)
       : list_(list), segment_(segment), staged_(staged), selected_(selected) {}
 
   /// Two passes are faster than one, because it takes less to gather a point again than to
@@ -141,7 +152,7 @@ class PairSelector {
     auto const width = static_cast<Scalar>(is_double ? list_.borderline_width : 0);
     auto const limit = hn::Set(d, largest * largest + width);
     auto furthest = hn::Zero(d);
-    std::uint16_t near[compact::SelectedPairs<Scalar>::capacity];
+    std::uint16_t near[Selection<Scalar>::capacity];
     std::uint16_t* next = near;
     // The entries tell sooner than the pairs where to stop.
     int end = first;
@@ -212,7 +223,7 @@ class PairSelector {
   HWY_INLINE std::uint16_t* keep_near(int lane, RealVector limit, RealVector& furthest,
                                       std::uint16_t* next) const {
     hn::Full128<std::uint16_t> const d;
-    Origin const origin(list_.points[segment_.tile.first + lane], list_.unit);
+    Origin const origin(*list_.points_from(segment_.tile.first + lane), list_.unit);
     auto const* entries = reinterpret_cast<std::uint16_t const*>(segment_.packs[lane]);
     for (int left = segment_.counts[lane]; left > 0; left -= step, entries += step) {
       Mask bits = 0;
@@ -235,8 +246,8 @@ class PairSelector {
   HWY_INLINE void describe(int lane, std::uint16_t const* entries, int start) const {
     Reals const d;
     hn::RebindToSigned<Reals> const indices;
-    compact::SelectedPairs<Scalar>& selected = selected_;
-    compact::Point<Scalar> const& own = list_.points[segment_.tile.first + lane];
+    Selection<Scalar>& selected = selected_;
+    compact::Point<Scalar> const& own = *list_.points_from(segment_.tile.first + lane);
     Origin const origin(own, list_.unit);
     auto const particle = hn::Set(indices, own.index);
     compact::Point<Scalar> const* const staged = staged_;
@@ -258,16 +269,11 @@ class PairSelector {
   bool apply_cutoffs(int first, int end) {
     for (int lane = first, k = 0, kept = 0; lane < end; ++lane) {
       for (; k < selected_.ends[lane]; ++k) {
-        auto const neighbor = static_cast<int>(selected_.neighbors[k]);
-        Pair<Scalar> const pair{static_cast<int>(selected_.particles[k]),
-                                index_of(neighbor),
-                                {selected_.x[k], selected_.y[k], selected_.z[k]},
-                                selected_.squared_distances[k],
-                                special_of(neighbor)};
+        Pair<Scalar> const pair = selected_.pair(k);
         auto const cutoff = static_cast<Scalar>(list_.cutoffs.between(pair.i, pair.j));
         Scalar const excess = pair.squared_distance - cutoff * cutoff;
         if (is_double && std::fabs(excess) <= list_.borderline_width) return false;
-        put_pair(kept, pair);
+        selected_.put(kept, pair);
         kept += static_cast<int>(excess < 0);
       }
       selected_.ends[lane] = kept;
@@ -279,37 +285,49 @@ class PairSelector {
     for (int lane = first, count = 0; lane < end; ++lane) {
       list_.for_pairs_in(segment_.blocks, segment_.tile.first + lane, segment_.packs[lane], 1,
                          segment_.counts[lane], [&](Pair<Scalar> const& pair) {
-                           put_pair(count++, pair);
+                           selected_.put(count++, pair);
                            return true;
                          });
       selected_.ends[lane] = count;
     }
   }
 
-  void put_pair(int k, Pair<Scalar> const& pair) {
-    selected_.x[k] = pair.vector[0];
-    selected_.y[k] = pair.vector[1];
-    selected_.z[k] = pair.vector[2];
-    selected_.squared_distances[k] = pair.squared_distance;
-    selected_.particles[k] = pair.i;
-    selected_.neighbors[k] = rules::entry_of(pair.j, pair.special);
-  }
-
   /// Twice each lane's number, in both bytes.
   static constexpr BasicCompressTable<std::uint16_t, 0x0202> byte_table{};
 
   compact::List<Scalar> const& list_;
-  compact::Segment const& segment_;
+  Segment const& segment_;
   compact::Point<Scalar> const* staged_;
-  compact::SelectedPairs<Scalar>& selected_;
+  Selection<Scalar>& selected_;
 };
 
 template <class Scalar>
-PLESIO_FLATTEN int select_pairs(compact::List<Scalar> const& list, compact::Segment const& segment,
-                                compact::Point<Scalar> const* staged, int first,
-                                compact::SelectedPairs<Scalar>& selected) {
-  PairSelector<Scalar> selector(list, segment, staged, selected);
-  return list.has_levels ? selector.template run<true>(first) : selector.template run<false>(first);
+PLESIO_FLATTEN bool select_pairs(LoopRows const& source, void* selection) {
+  auto& selected = *static_cast<Selection<Scalar>*>(selection);
+  auto& [number, takes_leaders, lane, block] = selected.cursor;
+  compact::Tile const& tile = source.compact.tiles[number];
+  if (block >= tile.blocks) return false;
+  if (block == 0 && lane == 0) selected.list = {source.compact};
+  compact::List<Scalar> const& list = selected.list;
+  std::int64_t const n = tile.first_segment + block / staged_blocks;
+  std::uint16_t const* const counts = list.counts + n * compact::tile_size;
+  int const absent = std::max(staged_blocks - (tile.blocks - block), 0);
+  Segment const segment{tile, list.blocks + tile.first_block + block,
+                        takes_leaders ? list.leaders[n].blocks : ~std::uint64_t{0} >> absent,
+                        takes_leaders ? list.leaders[n].counts : counts, selected.packs};
+  if (lane == 0) {
+    selected.packs[0] = block == 0 ? list.packs + tile.first_pack : selected.packs[tile.size];
+    for (int k = 0; k < tile.size; ++k)
+      selected.packs[k + 1] = selected.packs[k] + compact::packs_for(counts[k]);
+    stage_blocks(list, segment, selected.staged);
+  }
+  PairSelector<Scalar> selector(list, segment, selected.staged, selected);
+  selected.first = lane;
+  selected.end =
+      list.has_levels ? selector.template run<true>(lane) : selector.template run<false>(lane);
+  lane = selected.end < tile.size ? selected.end : 0;
+  if (lane == 0) block += staged_blocks;
+  return true;
 }
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE

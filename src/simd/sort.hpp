@@ -61,7 +61,7 @@ inline void sort_keys(Mask* keys, int size) {
 /// A key is an entry's index, followed by its flag, or by its column if the list has shifts.
 class RowSorter {
  public:
-  explicit RowSorter(search::Rows const& rows) : rows_(rows) {}
+  explicit RowSorter(Rows const& rows) : rows_(rows) {}
 
   void sort(int i) {
     search::RowSegment const row(rows_, i);
@@ -130,7 +130,7 @@ class RowSorter {
   }
 
   alignas(64) Mask keys_[most_keys + lanes];
-  search::Rows const& rows_;
+  Rows const& rows_;
   int entries_[most_keys];
   int shifts_[3 * most_keys];
 };

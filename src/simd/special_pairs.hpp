@@ -79,7 +79,7 @@ class RowPartners {
     for_each_hit(
         args_.test.rules.flagged_levels, [&](int n) { flag_partner(general_, n); },
         [&](int n, int block, Mask bit) {
-          int const column = row_.hits_before(block) + count_bits(row_.mask(block) & (bit - 1));
+          int const column = row_.column_of(block, bit);
           entries[column] = rules::entry_of(entries[column], general_.partners().level(n));
         });
   }

@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <plesio/detail/loops/simd/selection.hpp>
+
 #include "search/compact_rows.hpp"
 #include "simd/vectors.hpp"
 
@@ -23,7 +25,7 @@ class PackWriter {
 
   void run() {
     if (tile_.blocks == 0) return;
-    for (int first = 0; first < tile_.blocks; first += compact::staged_blocks) {
+    for (int first = 0; first < tile_.blocks; first += staged_blocks) {
       sort_blocks(first);
       for (int lane = 0; lane < tile_.size; ++lane) write_row(first, lane);
     }
@@ -54,7 +56,7 @@ class PackWriter {
     bool const sorts = rows_.leaders != nullptr;
     std::uint64_t used = 0;
     leading_ = following_ = 0;
-    for (int n = 0; n < min(tile_.blocks - first, +compact::staged_blocks); ++n) {
+    for (int n = 0; n < min(tile_.blocks - first, +staged_blocks); ++n) {
       compact::Block const block = rows_.blocks[tile_.first_block + first + n];
       Part const part{n, block.first - static_cast<int>(block.image <= rows_.home_image),
                       sorts ? points_without_rows(block.first) : ~Mask{0}};
@@ -66,7 +68,7 @@ class PackWriter {
         following_parts_[following_++] = part;
     }
     if (!sorts) return;
-    leaders_ = rows_.leaders + tile_.first_segment + first / compact::staged_blocks;
+    leaders_ = rows_.leaders + tile_.first_segment + first / staged_blocks;
     *leaders_ = {used, {}};
   }
 
@@ -79,7 +81,7 @@ class PackWriter {
   }
 
   void write_row(int first, int lane) {
-    std::uint16_t entries[compact::staged_points + step];
+    std::uint16_t entries[staged_points + step];
     std::uint16_t* end = entries;
     if ((tile_.rows >> lane & 1U) != 0) {
       int const point = tile_.first + lane;
@@ -130,8 +132,8 @@ class PackWriter {
   compact::Leaders* leaders_ = nullptr;
   int leading_ = 0;
   int following_ = 0;
-  Part leading_parts_[compact::staged_blocks];
-  Part following_parts_[compact::staged_blocks];
+  Part leading_parts_[staged_blocks];
+  Part following_parts_[staged_blocks];
 };
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE

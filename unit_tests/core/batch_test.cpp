@@ -94,11 +94,16 @@ TEST_P(EveryPath, NamesTheFirstBadSystemOrParticleOfABatch) {
   }
 }
 
-TEST_P(EveryPath, RefusesToPruneABatch) {
-  Request request(copies(crystal(4, 1), 2), 1.5);
-  request.pruned = 1;
-  request.moved = request.system.positions;
-  EXPECT_TRUE(refuses([&] { return builder()(request); }, "a batch cannot be pruned"));
+TEST_P(EveryPath, PrunesABatch) {
+  System system = copies(crystal(4, 1), 2);
+  system.join(crystal(2, 0.7));
+  Request request(system, 1.5);
+  request.pruned = 1.2;
+  request.moved = system.positions;
+  request.moved[70][1] += 0.1;
+  Options options;
+  options.shifts = true;
+  EXPECT_GT(expect_exact(request, options), 2 * 64 * 6);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ struct BrickCounts {
 /// Of the tiles that have entries.
 template <class Pairs>
 BrickCounts count_tiles(Pairs const& pairs) {
-  auto const& list = detail::Access::storage(pairs).rows;
+  auto const& list = detail::Access::storage(pairs).source->start("", {}).compact;
   auto const tiles =
       on_host(Kokkos::View<detail::compact::Tile const*>(list.tiles, list.tile_count));
   BrickCounts counts{list.brick_tiles};
@@ -206,6 +206,114 @@ TEST_F(VerletGraph, FollowsRadiiUntilTheyOutgrowTheSkin) {
   grow();
   EXPECT_TRUE(replay() == std::vector<Digest>(2500));
   EXPECT_FALSE(pairs.finish());
+}
+
+TEST_F(VerletGraph, SeesTypesThatChangeBetweenReplays) {
+  auto const types = support::copy_to(Space(), "types", system.types);
+  particles.types = types;
+  VerletList pairs(Space(), every_rule(2), 0.4, {false, Kernels::native, 0.5});
+  pairs.update(particles, system.box);
+  capture_steps(pairs, 1, 0);
+  std::rotate(system.types.begin(), system.types.begin() + 1, system.types.end());
+  Kokkos::deep_copy(types, support::copy_to(Space(), "types", system.types));
+  auto const sums = replay();
+  ASSERT_TRUE(pairs.finish());
+  auto const found = visited<Space>(pairs);
+  expect_same(found, {system, every_rule(2)});
+  EXPECT_TRUE(sums == digests_of(found, {system, every_rule(2)}));
+
+  Kokkos::deep_copy(Kokkos::subview(types, 7), 4);
+  EXPECT_TRUE(replay() == std::vector<Digest>(2500));
+  EXPECT_TRUE(refuses([&] { return pairs.finish(); }, "the type of particle 7"));
+}
+
+TEST_F(VerletGraph, StopsIfAParticleTakesATypeThatItWasNotPlannedFor) {
+  system.types.assign(2500, 0);
+  auto const types = support::copy_to(Space(), "types", system.types);
+  particles.types = types;
+  Rules rules(1);
+  rules.types = 2;
+  rules.type_cutoffs = {{0, 1, 5}};
+  VerletList pairs(Space(), rules, 0.3);
+  pairs.update(particles, system.box);
+  capture_steps(pairs, 1, 0);
+  Kokkos::deep_copy(Kokkos::subview(types, 7), system.types[7] = 1);
+  EXPECT_TRUE(replay() == std::vector<Digest>(2500));
+  EXPECT_FALSE(pairs.finish());
+  pairs.update(particles, system.box);
+  EXPECT_GT(expect_pairs<Space>(pairs, {system, rules}), 10000U);
+}
+
+TEST_F(VerletGraph, RebuildsTheRowsOfUnevenSizes) {
+  // The second giant reaches half the box, so its list has shifts.
+  for (double const giant : {2.5, 5.0}) {
+    for (double& radius : system.radii) radius = 0.3;
+    system.radii[11] = giant;
+    particles.radii = support::copy_to(Space(), "radii", system.radii);
+    place(system);
+    Rules rules = every_rule(0);
+    rules.type_cutoffs = {};
+    rules.add_radii = true;
+    rules.special[1] = rules.special[2] = rules.special[0] = Special::keep;
+    VerletList pairs(Space(), rules, 0.2, {false, Kernels::native, 0.5});
+    pairs.update(particles, system.box);
+    ASSERT_EQ(detail::Access::storage(pairs).source->start("", {}).store,
+              detail::LoopRows::Store::listed);
+    capture_steps(pairs, 1, 0.03);
+    for (int step = 0; step < 4; ++step) {
+      auto const sums = replay();
+      ASSERT_TRUE(pairs.finish());
+      auto const found = visited<Space>(pairs);
+      expect_same(found, {present(), rules});
+      EXPECT_TRUE(sums == digests_of(found, {present(), rules}));
+    }
+    EXPECT_FALSE(pairs.update(particles, system.box));
+
+    System dense = system;
+    for (Vector& x : dense.positions) x /= 4;
+    place(dense);
+    EXPECT_TRUE(replay() == std::vector<Digest>(2500));
+    EXPECT_FALSE(pairs.finish());
+    place(system);
+    pairs.update(particles, system.box);
+    EXPECT_TRUE(replay() == std::vector<Digest>(2500));
+    EXPECT_TRUE(refuses([&] { return pairs.finish(); }, "capture it again"));
+  }
+}
+
+TEST_F(VerletGraph, MovesWithoutACheck) {
+  VerletList pairs(Space(), 2, 0.4);
+  pairs.update(particles, system.box);
+  graph = capture(Space().cuda_stream(), [&] {
+    Kokkos::parallel_for(detail::range(Space(), system.size()), Move{positions, 0.01});
+    pairs.move(particles, system.box);
+    sum_per_particle<Digest>(pairs, AddDigest{}, store);
+    EXPECT_TRUE(refuses([&] { return pairs.due(particles, system.box); }, "waits for the device"));
+  });
+  auto const sums = replay();
+  auto const found = visited<Space>(pairs);
+  expect_same(found, {present(), 2});
+  EXPECT_TRUE(sums == digests_of(found, {present(), 2}));
+}
+
+TEST_F(VerletGraph, KeepsTheMemoryOfASkinThatHasGrown) {
+  Skin skin(Space(), 2, 0.4);
+  skin.remember(positions, system.box);
+  Kokkos::View<int const> due;
+  graph = capture(Space().cuda_stream(), [&] { due = skin.check(positions, system.box); });
+  auto const is_due = [&] {
+    EXPECT_EQ(cudaGraphLaunch(graph, Space().cuda_stream()), cudaSuccess);
+    return on_host(due)();
+  };
+  EXPECT_EQ(is_due(), 0);
+  Kokkos::parallel_for(detail::range(Space(), system.size()), Move{positions, 1});
+  EXPECT_EQ(is_due(), 1);
+  skin.remember(positions, system.box);
+  EXPECT_EQ(is_due(), 0);
+  auto const more = io::positions_view(Space(), gas(system.box, 90000));
+  skin.remember(more, system.box);
+  EXPECT_EQ(is_due(), 1);
+  EXPECT_FALSE(skin.needs_rebuild(more, system.box));
 }
 
 TEST_F(VerletGraph, ReportsABadPositionAndAGraphThatNoLongerServes) {

@@ -175,6 +175,59 @@ class CInterface : public testing::Test {
   std::vector<std::shared_ptr<void>> views_;
 };
 
+TEST_F(CInterface, UpdatesAListWhenItIsDue) {
+  System system = molecules(triclinic(), 300);
+  rules.cutoff = 2;
+  start(system);
+  auto const is_rebuilt = [&] {
+    particles = describe(system);
+    std::int32_t due = -1;
+    std::int32_t rebuilt = -1;
+    EXPECT_EQ(plesio_is_due(builder, list, &input, 0.5, stream, &due), PLESIO_OK);
+    EXPECT_EQ(plesio_update(builder, list, &input, 0.5, stream, &rebuilt), PLESIO_OK);
+    EXPECT_EQ(due, rebuilt);
+    return rebuilt;
+  };
+  EXPECT_EQ(is_rebuilt(), 1);
+  System const first = system;
+  system.positions[7][0] += 0.24;
+  EXPECT_EQ(is_rebuilt(), 0);
+  expect_rows(first, 2.5, {});
+  system.positions[7][0] += 0.02;
+  EXPECT_EQ(is_rebuilt(), 1);
+  // The caller reads the shifts, which a wrap spoils.
+  system.positions[9] += system.box.vector(1);
+  EXPECT_EQ(is_rebuilt(), 1);
+  expect_rows(system, 2.5, {});
+  rules.cutoff = 1.5;
+  EXPECT_EQ(is_rebuilt(), 1);
+  ASSERT_EQ(build(), PLESIO_OK);
+  EXPECT_EQ(is_rebuilt(), 1);
+  expect_rows(system, 2, {});
+
+  EXPECT_TRUE(is_invalid(plesio_update(builder, list, &input, -1, stream, nullptr), "skin"));
+  input.queries = &particles;
+  EXPECT_TRUE(is_invalid(plesio_update(builder, list, &input, 1, stream, nullptr), "queries"));
+}
+
+TEST_F(CInterface, UpdatesTheNearestAtEachCall) {
+  System system = molecules(triclinic(), 300);
+  Options nearest;
+  options.nearest = nearest.nearest = 5;
+  rules.cutoff = 2;
+  start(system);
+  support::Random random(3);
+  for (int const expected : {1, 0}) {
+    std::int32_t rebuilt = -1;
+    ASSERT_EQ(plesio_update(builder, list, &input, 0.5, stream, &rebuilt), PLESIO_OK);
+    EXPECT_EQ(rebuilt, expected);
+    expect_rows(system, 2, nearest);
+    for (Vector& x : system.positions) x[0] += random.real(-0.24, 0.24);
+    system.positions[9] += system.box.vector(1);
+    particles = describe(system);
+  }
+}
+
 TEST_F(CInterface, BuildsUnderEveryRuleInBothLayouts) {
   System system = molecules(triclinic(), 300);
   system.ghosts = 40;

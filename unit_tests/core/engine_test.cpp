@@ -63,7 +63,7 @@ void expect_whole_list(Options options, Shortage shortage) {
   detail::features::WrittenViews<Space> unused(exec, detail::Access::storage(unfiltered));
   engine.build(context, views, unused,
                {nullptr, detail::erase_particles<Space::memory_space>(x), snapshot.box, {}, cutoff},
-               nullptr);
+               engine.options());
   EXPECT_TRUE(allocator->asked_for_masks());
   EXPECT_EQ(engine.statistics(context).fill, Fill::search);
   EXPECT_TRUE(support::rows_of(host_copy(exec, list)) ==

@@ -47,8 +47,6 @@ TEST_P(Guest, AllocatesNothingInASteadyStepUnderRules) {
   auto system = molecules(Box::periodic(14, 14, 14), 2000);
   system.ghosts = 500;
   auto const particles = support::upload(Space(), system);
-  Rules by_radius(0.2);
-  by_radius.add_radii = true;
   for (auto const layout : {Layout::csr, Layout::padded}) {
     Options chosen = options(layout);
     chosen.half = chosen.newton = chosen.split = true;
@@ -57,7 +55,7 @@ TEST_P(Guest, AllocatesNothingInASteadyStepUnderRules) {
     NeighborList<> pruned;
     auto const step = [&] {
       builder.build(longer, particles, system.box, every_rule(2.5));
-      builder.prune(pruned, longer, particles, system.box, by_radius);
+      builder.prune(pruned, longer, particles, system.box, every_rule(2));
     };
     for (auto const& name : watch(step).allocations) {
       EXPECT_TRUE(starts_with(name, "plesio::") || starts_with(name, "Kokkos::")) << name;

@@ -32,7 +32,7 @@ io::Snapshot moved(io::Snapshot snapshot, double distance) {
 
 TEST(Skin, IsUsedUpByHalfItsWidth) {
   auto const start = crystal(8, 1);
-  EXPECT_FALSE(is_due(start, moved(start, 0.25)));
+  EXPECT_FALSE(is_due(start, moved(start, 0.2499)));
   EXPECT_TRUE(is_due(start, moved(start, -0.2501)));
   EXPECT_TRUE(is_due(start, moved(start, std::nan(""))));
   EXPECT_FALSE(is_due({}, {}));
@@ -55,21 +55,42 @@ TEST(Skin, CountsTheGrowthOfARadiusAsAMove) {
   EXPECT_TRUE(skin.needs_rebuild(io::positions_view(Space(), start), start.box));
 }
 
-TEST(Skin, ShrinksByHowFarTheCornersMoved) {
+TEST(Skin, DoesNotCountStrainAsDisplacement) {
   auto const start = crystal(8, 1);
-  auto now = start;
-  now.box = Box({8, 0, 0}, {0.3, 8, 0}, {0, 0, 7.6});
-  EXPECT_TRUE(is_due(start, moved(now, 0.001)));
-  now.box = Box::periodic(8, 8, 7.7);
-  EXPECT_FALSE(is_due(start, moved(now, 0.099)));
-  EXPECT_TRUE(is_due(start, moved(now, 0.101)));
+  auto const scaled = [&](double factor) {
+    auto now = start;
+    for (Vector& x : now.positions) x = factor * x;
+    now.box = Box::periodic(8 * factor, 8 * factor, 8 * factor);
+    return now;
+  };
+  EXPECT_FALSE(is_due(start, scaled(0.801)));
+  EXPECT_TRUE(is_due(start, scaled(0.799)));
+  EXPECT_FALSE(is_due(start, moved(scaled(0.9), 0.12)));
+  EXPECT_TRUE(is_due(start, moved(scaled(0.9), 0.13)));
 
-  // A particle five boxes out has neighbors that move five times as far.
-  auto far = start;
-  far.positions[0][2] += 40;
-  now = far;
-  now.box = Box::periodic(8, 8, 7.85);
-  EXPECT_TRUE(is_due(far, now));
+  // Another sub-domain may have drifted the other way.
+  auto drifted = scaled(0.99);
+  for (Vector& x : drifted.positions) x[0] += 0.3;
+  EXPECT_TRUE(is_due(start, drifted));
+  // The list's shifts would be wrong.
+  EXPECT_TRUE(is_due(start, moved(start, 8)));
+}
+
+TEST(Skin, WatchesEachSystemOfABatchAndEveryMember) {
+  support::System system;
+  for (int n = 0; n < 3; ++n) system.join(molecules(Box::periodic(6, 6, 6 + n), 40, n));
+  Skin skin(Space(), 2, 0.5);
+  skin.remember(support::upload(Space(), system), Batch(Space(), system.sizes, system.boxes));
+  auto const is_due_after = [&](auto const& change) {
+    support::System now = system;
+    change(now);
+    return skin.needs_rebuild(support::upload(Space(), now), Batch(Space(), now.sizes, now.boxes));
+  };
+  EXPECT_FALSE(is_due_after([](auto& now) { now.positions[50][0] += 0.2; }));
+  EXPECT_TRUE(is_due_after([](auto& now) { now.boxes[2] = Box::periodic(6, 6, 6); }));
+  EXPECT_TRUE(is_due_after([](auto& now) { now.sizes = {39, 41, 40}; }));
+  EXPECT_TRUE(is_due_after([](auto& now) { ++now.types[100]; }));
+  EXPECT_FALSE(is_due_after([](auto& /*now*/) {}));
 }
 
 TEST(Skin, NeverLetsAListMissAPair) {
@@ -222,7 +243,7 @@ void expect_replays(cudaStream_t stream, Options const& options) {
     due = skin.check(x, system.box);
     builder.build(list, particles, system.box, rules);
     builder.build(filtered, particles, system.box, rules, KeepEven{});
-    builder.prune(pruned, list, particles, system.box, 2);
+    builder.prune(pruned, list, particles, system.box, every_rule(2));
     reduce_pairs(exec, list, CountEntries{}, visited);
   };
   step();

@@ -172,7 +172,7 @@ TEST_P(PairLoops, RefuseWhatTheyCannotServe) {
   EXPECT_TRUE(refuses([&] { return CellPairs(Space(), particles, system.box, every_rule(2)); },
                       "no rules about groups"));
 
-  Rules by_type = detail::distance_rules(every_rule(2));
+  Rules by_type = cutoffs_of(every_rule(2));
   system.types[9] = by_type.types;
   EXPECT_TRUE(refuses(
       [&] {

@@ -60,7 +60,7 @@ TEST_P(EveryPath, PrunesByTypeAndKeepsFlagsAndLists) {
   system.active = every(2, system.size());
   Rules shorter(2);
   shorter.types = 4;
-  shorter.type_cutoffs = {{1, 1, 0.9}};
+  shorter.type_cutoffs = {{1, 1, 0.9}, {2, 2, 1}, {2, 3, 1.2}};
   Options options;
   options.newton = options.split = options.sorted = true;
   EXPECT_GT(expect_always_exact(with_prune(system, every_rule(2.5), shorter), options), 0);

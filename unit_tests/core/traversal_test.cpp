@@ -142,21 +142,29 @@ TEST(Traversal, RefusesWhatDoesNotSuitTheList) {
   EXPECT_TRUE(refuses([&] { return traverse(list, {Part::inner}); }, "built with split"));
   EXPECT_TRUE(refuses([&] { return traverse(list, {Part::all, Workers::lanes, 12}); }, "power of"));
   auto const half = build(Space(), x, snapshot.box, 1, {true});
-  EXPECT_TRUE(refuses([&] { return traverse(half, {}); }, "triplets need a full list"));
+  EXPECT_TRUE(refuses([&] { return traverse(half, {}); }, "triplets needs a full list"));
 }
 
 TEST(Traversal, PicksWorkersFromTheRowsTheirLengthAndTheDevice) {
   constexpr int gpu = 270'000;
-  auto const chosen = [](int rows, int length, Layout layout, int threads) {
-    return detail::choose_schedule({},
-                                   {rows, std::int64_t{rows} * length, {false, layout}, threads});
+  auto const chosen = [](int rows, int length, Layout layout, int threads, int longest = 0,
+                         bool may_share = true) {
+    detail::ListState list;
+    list.shape.rows = rows;
+    list.totals = {std::int64_t{rows} * length, std::max(length, longest), 0, 0};
+    list.options.layout = layout;
+    return detail::plan_rows(list, {}, threads, may_share);
   };
   EXPECT_EQ(chosen(1'000'000, 700, Layout::csr, 0).lanes, 1);
   EXPECT_EQ(chosen(1'000'000, 76, Layout::padded, gpu).lanes, 1);
   EXPECT_GT(chosen(10'000, 76, Layout::padded, gpu).lanes, 1);
   EXPECT_GT(chosen(1'000'000, 700, Layout::csr, gpu).lanes,
             chosen(1'000'000, 20, Layout::csr, gpu).lanes);
-  EXPECT_EQ(chosen(500, 2000, Layout::csr, gpu).workers, Workers::team);
+  EXPECT_LT(chosen(500, 2000, Layout::csr, gpu).longest, 0);
+  EXPECT_LT(chosen(1'000'000, 6, Layout::csr, gpu, 40'000).longest, 1000);
+  EXPECT_EQ(chosen(1'000'000, 6, Layout::csr, gpu, 30).longest, INT_MAX);
+  auto const alone = chosen(500, 2000, Layout::csr, gpu, 40'000, false);
+  EXPECT_TRUE(alone.lanes == 1 && alone.longest == INT_MAX);
 }
 
 }  // namespace

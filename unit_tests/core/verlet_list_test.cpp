@@ -134,13 +134,121 @@ TEST_P(Verlet, RebuildsForOtherParticlesOrAxes) {
   EXPECT_FALSE(is_due({}, {}));
 }
 
-TEST_P(Verlet, SeesNewTypesWhenItIsToldTo) {
+TEST_P(Verlet, RebuildsOnceAMemberThatItsRulesUseHasChanged) {
   System system = molecules(triclinic(), 300);
+  system.active = every(2, 300);
   auto pairs = make(every_rule(3), 0.3);
   update(pairs, system);
-  std::rotate(system.types.begin(), system.types.begin() + 1, system.types.end());
-  pairs.rebuild(support::upload(Space(), system), system.box);
-  EXPECT_GT(expect_pairs<Space>(pairs, {system, every_rule(3)}), 1000U);
+  auto const is_due_after = [&](auto const& change) {
+    change();
+    bool const due = update(pairs, system);
+    EXPECT_GT(expect_pairs<Space>(pairs, {system, every_rule(3)}), 500U);
+    return due;
+  };
+  EXPECT_TRUE(is_due_after([&] { system.types[8] = (system.types[8] + 1) % 4; }));
+  EXPECT_TRUE(is_due_after([&] { system.groups[299] ^= 2U; }));
+  EXPECT_TRUE(is_due_after([&] { ++system.molecules[0]; }));
+  EXPECT_TRUE(is_due_after([&] { std::swap(system.ids[3], system.ids[4]); }));
+  EXPECT_TRUE(is_due_after([&] { system.bonds[5][1] = system.ids[100]; }));
+  EXPECT_TRUE(is_due_after([&] { system.active->back() = 1; }));
+  EXPECT_FALSE(is_due_after([&] { system.radii[0] = 9; }));
+}
+
+TEST_P(Verlet, LetsItsHostDecide) {
+  System const start = gas(triclinic(), 400);
+  auto const x = [](System const& system) { return io::positions_view(Space(), system); };
+  auto pairs = make(2, 0.5);
+  EXPECT_TRUE(pairs.due(x(start), start.box));
+  EXPECT_TRUE(refuses([&] { pairs.move(x(start), start.box); }, "update it instead"));
+  pairs.rebuild(x(start), start.box);
+
+  // Asking changes nothing, whatever the answer is.
+  System const shrunk = scaled(start, 0.9);
+  EXPECT_TRUE(pairs.due(x(moved(start, 0.3)), start.box));
+  EXPECT_FALSE(pairs.due(x(shrunk), shrunk.box));
+  EXPECT_FALSE(pairs.due(x(moved(start, 0.2)), start.box));
+  expect_pairs<Space>(pairs, {start, 2});
+
+  System wrapped = moved(shrunk, 0.1);
+  wrapped.positions[5] += 2 * wrapped.box.vector(1);
+  auto const later = x(wrapped);
+  auto const kernels = watch([&] { pairs.move(later, wrapped.box); }).kernels;
+  EXPECT_EQ(kernels, (std::vector<std::string>{"plesio::skin::frames", "plesio::skin::follow"}));
+  expect_pairs<Space>(pairs, {wrapped, 2});
+  EXPECT_FALSE(update(pairs, start));
+  EXPECT_TRUE(refuses([&] { pairs.move(x(crystal(3, 1)), start.box); }, "update it instead"));
+  EXPECT_TRUE(refuses([&] { pairs.move(x(start), Box::open()); }, "update it instead"));
+  expect_pairs<Space>(pairs, {start, 2});
+}
+
+/// Grains that touch about six others, and one that spans half their box.
+System grains_around_a_giant(int count) {
+  double const side = std::cbrt(count);
+  System system = gas(Box::periodic(side, side, side), count);
+  system.radii.assign(count, 0.5);
+  system.radii[count / 2] = side / 5;
+  return system;
+}
+
+TEST_P(Verlet, HoldsNoMoreThanThePairsOfAGiant) {
+  System system = grains_around_a_giant(8000);
+  for (Combine const combine : {Combine::sum, Combine::maximum, Combine::minimum, Combine::own}) {
+    Rules rules;
+    rules.add_radii = true;
+    rules.combine = combine;
+    auto pairs = make(rules, 0.1);
+    update(pairs, system);
+    system = moved(system, 0.04);
+    EXPECT_FALSE(update(pairs, system));
+    auto const found = expect_pairs<Space>(pairs, {system, rules});
+    EXPECT_LT(pairs.entries(), 2 * static_cast<std::int64_t>(found));
+    EXPECT_LT(pairs.statistics().workspace_bytes, 800 * system.size());
+    EXPECT_TRUE(pairs.statistics().searches > 1 || pairs.statistics().algorithm == Algorithm::tree);
+
+    CellPairs const cells(Space(), support::upload(Space(), system), system.box, rules,
+                          {false, GetParam()});
+    expect_pairs<Space>(cells, {system, rules});
+    // With the lesser of two radii, a giant's own cutoff makes the sizes uneven too.
+    EXPECT_EQ(detail::Access::storage(cells).source->start("", {}).store,
+              detail::LoopRows::Store::listed);
+  }
+}
+
+TEST_P(Verlet, OrdersOwnedParticlesAloneInEitherStore) {
+  for (double const giant : {0.5, 4.0}) {
+    System system = grains_around_a_giant(4000);
+    system.radii[2000] = giant;
+    system.ghosts = 900;
+    Rules rules;
+    rules.add_radii = true;
+    auto pairs = make(rules, 0.1);
+    update(pairs, system);
+    auto const order = on_host(pairs.order());
+    std::vector<int> sorted(order.data(), order.data() + order.size());
+    double path = 0;
+    for (int p = 1; p < system.owned(); ++p)
+      path += norm(system.box.minimum_image(system.positions.at(sorted[p]) -
+                                            system.positions.at(sorted[p - 1])));
+    EXPECT_LT(path / system.owned(), 3);
+    std::sort(sorted.begin(), sorted.begin() + system.owned());
+    std::vector<int> each(system.size());
+    std::iota(each.begin(), each.end(), 0);
+    EXPECT_EQ(sorted, each);
+  }
+}
+
+TEST_P(Verlet, KeepsTheNearestWithOrWithoutACutoff) {
+  Options nearest;
+  nearest.nearest = 5;
+  for (double const cutoff : {2.5, no_cutoff}) {
+    System system = gas(triclinic(), 400);
+    VerletList pairs(Space(), cutoff, 0.6, {false, GetParam(), 0.1, 5});
+    update(pairs, system);
+    system = moved(system, 0.29);
+    EXPECT_EQ(update(pairs, system), cutoff == no_cutoff);
+    EXPECT_GT(expect_pairs<Space>(pairs, {system, std::min(cutoff, 4.0), nearest}), 1900U);
+    EXPECT_EQ(pairs.order().extent(0), 400U);
+  }
 }
 
 TEST_P(Verlet, GivesEachRowItsSumWhereNoPairCanBe) {

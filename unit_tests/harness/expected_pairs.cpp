@@ -21,6 +21,7 @@ std::vector<Row> reference(Expected const& expected, double width) {
   Options options;
   options.half = expected.options.half;
   options.strict = expected.options.strict;
+  options.nearest = expected.options.nearest;
   options.shifts = true;
   return support::reference_rows(expected.system, widened(expected.rules, width), options,
                                  expected.queries);
@@ -40,8 +41,9 @@ Entry entry_of(Pair<> const& pair, Expected const& expected, Box const& box,
   }
   double const error = norm(pair.vector - support::vector_between(from, to, entry, box));
   double const squared = dot(pair.vector, pair.vector);
+  double const rounding = expected.band > 0 ? 1e-6 * squared + 0x1p-148 : 1e-15 * squared;
   if (error > expected.band + 1e-14 * size ||
-      std::fabs(pair.squared_distance - squared) > (expected.band > 0 ? 1e-6 : 1e-15) * squared) {
+      std::fabs(pair.squared_distance - squared) > rounding) {
     ADD_FAILURE() << "the vector from " << pair.i << " to " << pair.j << " is off by " << error
                   << ", or its square is not " << pair.squared_distance;
   }
@@ -49,6 +51,14 @@ Entry entry_of(Pair<> const& pair, Expected const& expected, Box const& box,
 }
 
 }  // namespace
+
+Rules cutoffs_of(Rules const& rules) {
+  Rules cutoffs = rules;
+  cutoffs.excluded_groups = {};
+  cutoffs.exclude_intra = cutoffs.exclude_inter = 0;
+  cutoffs.special = {};
+  return cutoffs;
+}
 
 Rules widened(Rules rules, double width) {
   if (rules.add_radii || rules.cutoff > 0) rules.cutoff += width;

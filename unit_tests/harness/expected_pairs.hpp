@@ -13,7 +13,7 @@ namespace plesio::test {
 struct Expected {
   support::System system;
   Rules rules;
-  /// `half` and `strict`.
+  /// `half`, `strict` and `nearest`.
   Options options = {};
   /// In mixed precision: a pair that is this near its cutoff may be visited or not, and its vector
   /// may be this far off.
@@ -42,6 +42,9 @@ struct Digest {
     return pairs == other.pairs && hash == other.hash && stores == other.stores;
   }
 };
+
+/// Those of `rules` that go by distances, types and radii.
+Rules cutoffs_of(Rules const& rules);
 
 /// `rules` with `width` added to each cutoff that makes pairs.
 Rules widened(Rules rules, double width);

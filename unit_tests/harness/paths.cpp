@@ -100,7 +100,10 @@ class Client {
       System moved = request.system;
       moved.positions = request.moved;
       auto const now = upload(moved, request.as_float);
-      builder_.prune(list_, longer_, now, moved.box, *request.pruned);
+      support::with_box(Exec(), moved, [&](auto const& box) {
+        builder_.prune(list_, longer_, now, box, *request.pruned);
+        detail::wait_for(Exec());
+      });
       static_cast<void>(builder_.finish(longer_));
     }
     Built built = read(builder_.finish(list_));

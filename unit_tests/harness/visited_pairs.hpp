@@ -29,6 +29,9 @@ struct RecordPair {
 };
 
 struct AddDigest {
+  /// Most tests are not optimized, so the compiler would have no proof.
+  static constexpr bool writes_only_sums = true;
+
   template <class Scalar>
   KOKKOS_FUNCTION void operator()(Pair<Scalar> const& pair, Digest& sum) const {
     sum += Digest::of(pair.i, pair.j, pair.special);
@@ -67,8 +70,13 @@ std::size_t expect_pairs(Pairs const& pairs, Expected const& expected) {
   expect_same(found, expected);
   auto const digests = digests_of(found, expected);
   for (bool const symmetric : {false, true}) {
-    if (symmetric && expected.options.half) continue;
     StoreDigest<Exec> const store{decltype(StoreDigest<Exec>::sums)("sums", digests.size())};
+    bool const is_one_sided = expected.options.half || expected.options.nearest > 0 ||
+                              expected.rules.combine == Combine::own;
+    if (symmetric && is_one_sided) {
+      EXPECT_THROW(sum_interactions<Digest>(pairs, AddDigest{}, store), InvalidInput);
+      continue;
+    }
     if (symmetric) {
       sum_interactions<Digest>(pairs, AddDigest{}, store);
     } else {

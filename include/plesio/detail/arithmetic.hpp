@@ -120,6 +120,13 @@ PLESIO_FUNCTION int partition_point(int low, int high, Before const& before) {
   return low;
 }
 
+/// The next state of a hash. Another state or another value alone always gives another result.
+PLESIO_FUNCTION std::uint64_t mixed(std::uint64_t state, std::uint64_t value) {
+  state = (state + value + 1) * 0x9E3779B97F4A7C15U;
+  state = (state ^ (state >> 32U)) * 0xD6E8FEB86659FD93U;
+  return state ^ (state >> 32U);
+}
+
 /// Spreads the bits of an id over 32.
 PLESIO_FUNCTION std::uint32_t hash_of(std::int64_t value) {
   std::uint64_t state = static_cast<std::uint64_t>(value) * 0x9E3779B97F4A7C15U;

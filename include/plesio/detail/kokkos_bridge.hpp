@@ -91,19 +91,6 @@ class ProfiledKernel {
   std::uint64_t id_ = 0;
 };
 
-/// Whether the work of `exec` is being recorded in a CUDA graph.
-template <class ExecutionSpace>
-bool is_capturing([[maybe_unused]] ExecutionSpace const& exec) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (std::is_same_v<ExecutionSpace, Kokkos::Cuda>) {
-    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    cudaStreamIsCapturing(exec.cuda_stream(), &status);
-    return status != cudaStreamCaptureStatusNone;
-  }
-#endif
-  return false;
-}
-
 /// The indices [0, size) on `exec`.
 template <class ExecutionSpace>
 auto range(ExecutionSpace const& exec, std::int64_t size) {

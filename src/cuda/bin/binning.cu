@@ -183,7 +183,7 @@ __global__ void __launch_bounds__(bin_block_size, 1024 / bin_block_size)
     bin(__grid_constant__ BinParameters const parameters) {
   Steps const steps{parameters.args};
   search::GridStats& stats = *steps.grid.stats;
-  if (parameters.preparation.gate.is_closed()) {
+  if (steps.input.gate.is_closed()) {
     if (grid_thread() == 0) steps.report->deferred = true;
     return;
   }

@@ -70,18 +70,17 @@ class Bundle {
 };
 
 __global__ void __launch_bounds__(compiled::pair_block_size)
-    form_bricks(__grid_constant__ BrickParameters const parameters) {
+    form_bricks(__grid_constant__ search::CompactRows const rows) {
   ptx::follow_previous_kernel();
-  search::CompactRows const& rows = parameters.rows;
   search::CellGrid const& grid = rows.args.i_grid;
   if (!rows.has_masks()) return;
   for (auto n = toolkit::thread_index(); n < grid.stats->tiles; n += toolkit::thread_count()) {
     std::int64_t first = 0;
     Bundle(grid, grid.tiles[n])
         .list_brick(
-            grid.tiles[n], parameters.brick_tiles,
+            grid.tiles[n], rows.brick_tiles,
             [&] {
-              first = Atomics::add(&rows.totals().sizes.tiles, parameters.brick_tiles);
+              first = Atomics::add(&rows.totals().sizes.tiles, rows.brick_tiles);
               return first < rows.capacity.tiles;
             },
             [&](int k, search::Tile const& tile) {
@@ -93,7 +92,7 @@ __global__ void __launch_bounds__(compiled::pair_block_size)
 
 }  // namespace
 
-Kernel<BrickParameters> const kernels::form_bricks{
+Kernel<search::CompactRows> const kernels::form_bricks{
     cuda::form_bricks, {"plesio::form_bricks", &toolkit::Tuning::pair_block_size}};
 
 }  // namespace plesio::detail::cuda

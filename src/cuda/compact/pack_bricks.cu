@@ -7,6 +7,7 @@
 #include "cuda/device/atomics.cuh"
 #include "cuda/fill/row_reader.cuh"
 #include "cuda/launch/kernels.hpp"
+#include "cuda/search/special_pairs.cuh"
 
 namespace plesio::detail::cuda {
 namespace {
@@ -175,18 +176,39 @@ __device__ std::int64_t claim_blocks(search::CompactTotals& totals, BrickStorage
 __device__ __noinline__ void write_alone(search::CompactRows const& rows, compact::Tile tile) {
   rows.write_blocks(tile, lane_index());
   rows.write_packs(tile, lane_index());
+  rows.flag_packs(tile, lane_index());
+}
+
+/// Gives the entries of special partners their levels, while masks and entries are in the cache. A
+/// shared tile has one segment, so its entries are in the order of the masks' bits.
+__device__ __noinline__ void flag_shared(search::CompactRows const& rows, compact::Pack* packs,
+                                         int first, int size) {
+  search::SearchArgs const& args = rows.args;
+  unsigned const levels = args.test.rules.flagged_levels;
+  int const own = lane_index() < size ? args.i_grid.indices[first + lane_index()] : INT_MAX;
+  __syncwarp();
+  for_each_partner<warp_size>(args, own, levels, [&](int lane, int i, int n) {
+    search::SpecialPairs const pairs(args, rows.output, i, i);
+    search::RowMasks const masks = pairs.masks();
+    int const place = pairs.partners().place_at(levels, n);
+    pairs.for_each_hit(masks, place, [&](int /*j*/, int block, search::Mask bit) {
+      int const column = masks.column_of(block, bit);
+      atomicOr(
+          reinterpret_cast<unsigned long long*>(packs + column / compact::pack_size * size + lane),
+          compact::Pack{pairs.partners().level(place)} << 16 * (column % compact::pack_size));
+    });
+  });
 }
 
 __global__ void __launch_bounds__(bin_block_size, 4)
-    pack_bricks(__grid_constant__ BrickParameters const parameters) {
+    pack_bricks(__grid_constant__ search::CompactRows const rows) {
   __shared__ BrickStorage storage;
   ptx::follow_previous_kernel();
-  search::CompactRows const& rows = parameters.rows;
   if (!rows.has_masks()) return;
   search::CompactTotals& totals = rows.totals();
   int const warp = warp_in_block();
-  std::int64_t const first = std::int64_t{blockIdx.x} * parameters.brick_tiles;
-  compact::Tile* const tile = warp < parameters.brick_tiles ? rows.tiles + first + warp : nullptr;
+  std::int64_t const first = std::int64_t{blockIdx.x} * rows.brick_tiles;
+  compact::Tile* const tile = warp < rows.brick_tiles ? rows.tiles + first + warp : nullptr;
   bool const writes_tile = tile != nullptr && lane_index() == 0;
   if (first >= totals.sizes.tiles) {
     if (writes_tile) *tile = {};
@@ -228,11 +250,13 @@ __global__ void __launch_bounds__(bin_block_size, 4)
     spans.write_blocks(static_cast<int>(threadIdx.x), rows.blocks + storage.start.blocks);
   }
   packer.write_shared();
+  if (rows.args.test.rules.flagged_levels != 0 && placed.first_segment != compact::Tile::no_segment)
+    flag_shared(rows, rows.packs + placed.first_pack, placed.first, placed.size);
 }
 
 }  // namespace
 
-Kernel<BrickParameters> const kernels::pack_bricks{
+Kernel<search::CompactRows> const kernels::pack_bricks{
     cuda::pack_bricks, {"plesio::pack_bricks", &toolkit::Tuning::bin_block_size}};
 
 }  // namespace plesio::detail::cuda

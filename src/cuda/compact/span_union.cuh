@@ -5,10 +5,12 @@
 
 #include <cstdint>
 
+#include <plesio/detail/bits.hpp>
 #include <plesio/detail/loops/compact_list.hpp>
 
 #include "cuda/device/ptx.cuh"
 #include "cuda/device/warp.cuh"
+#include "search/hit_masks.hpp"
 
 namespace plesio::detail::cuda {
 

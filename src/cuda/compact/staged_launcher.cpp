@@ -1,7 +1,5 @@
 #include "cuda/compact/staged_launcher.hpp"
 
-#include <plesio/detail/loops/compact_list.hpp>
-
 #include "cuda/launch/device_guard.hpp"
 #include "cuda/launch/launcher.hpp"
 
@@ -12,12 +10,10 @@ constexpr char const* name = "plesio::pairs::staged";
 
 }  // namespace
 
-BrickLauncher::BrickLauncher(int device) : launcher_(Launcher::of(device)) {}
-
-void BrickLauncher::describe(int bricks, int tiles, int blocks) {
-  bricks_ = bricks;
-  tiles_ = tiles;
-  blocks_ = blocks;
+void BrickLauncher::describe(compact::Arrays const& list) {
+  tiles_ = list.brick_tiles;
+  bricks_ = list.tile_count / max(tiles_, 1);
+  blocks_ = list.brick_blocks;
 }
 
 compact::StagedLaunch BrickLauncher::plan(void const* kernel, int slot_bytes, bool may_split) {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include <plesio/detail/loops/cuda/staged_launch.hpp>
+#include <plesio/detail/loops/pair_source.hpp>
 
 namespace plesio::detail::cuda {
 
@@ -13,10 +13,10 @@ class Launcher;
 /// Launches the caller's loops over one list of bricks.
 class BrickLauncher final : public compact::StagedLauncher {
  public:
-  explicit BrickLauncher(int device);
+  explicit BrickLauncher(Launcher& launcher) : launcher_(launcher) {}
 
-  /// The list now has so many `bricks` of so many `tiles`, and nearly all have at most `blocks`.
-  void describe(int bricks, int tiles, int blocks);
+  /// Tells it what the list is like now.
+  void describe(compact::Arrays const& list);
 
   [[nodiscard]] compact::StagedLaunch plan(void const* kernel, int slot_bytes,
                                            bool may_split) override;

@@ -41,7 +41,7 @@ __device__ __forceinline__ void write_columns(Line const& line, int entries, int
 #pragma unroll
   for (uint4 const quad : line.quads) {
     for (unsigned const index : {quad.x, quad.y, quad.z, quad.w}) {
-      int const entry = column < entries ? static_cast<int>(index) : search::no_neighbor;
+      int const entry = column < entries ? static_cast<int>(index) : no_neighbor;
       if (column++ < columns) store_streaming(place, entry);
       place += stride;
     }
@@ -50,7 +50,7 @@ __device__ __forceinline__ void write_columns(Line const& line, int entries, int
 
 /// Lines are written by whole sectors. `transpose_table` ignores what lies beyond a row's end.
 __device__ void fill_by_lines(ExpandParameters const& parameters, SquareStorage& storage) {
-  search::Rows const& rows = parameters.output.rows;
+  Rows const& rows = parameters.output.rows;
   int const i = row_of_thread(parameters);
   RowTask const row = task_of(parameters.output, i);
   PointSquare square = square_for(parameters, storage, row, 0);
@@ -63,7 +63,7 @@ __global__ void __launch_bounds__(build_block_size, compiled::fill_blocks)
     expand_table(__grid_constant__ ExpandParameters const parameters) {
   __shared__ SquareStorage storage;
   ptx::follow_previous_kernel();
-  search::Rows const& rows = parameters.output.rows;
+  Rows const& rows = parameters.output.rows;
   if (any_lane(fills_by_point(parameters.i_grid, parameters.output) &&
                parameters.output.fills(Fill::masks))) {
     fill_by_lines(parameters, storage);

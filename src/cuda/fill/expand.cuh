@@ -24,7 +24,7 @@ struct RowTask {
 /// not to be filled from masks. The loads start before that is known.
 __device__ inline RowTask task_of(search::SearchOutput const& output, std::int64_t i) {
   RowTask task{};
-  search::Rows const& rows = output.rows;
+  Rows const& rows = output.rows;
   if (i < rows.size) {
     auto const row = static_cast<int>(i);
     task.address = output.masks.directory[toolkit::thread_index()];

@@ -54,7 +54,7 @@ __device__ void clear(int* values, std::int64_t begin, std::int64_t end) {
 /// Far from the box's faces, consecutive rows are a plain fill and one stretch of zeros.
 __device__ void fill_without_images(ExpandParameters const& parameters, SquareStorage& storage,
                                     RowTask const& task, search::RowMasks const& masks) {
-  search::Rows const& rows = parameters.output.rows;
+  Rows const& rows = parameters.output.rows;
   SkewedRow const row(task.start, task.count, 2 * warp_size);
   Square<FirstsOfBlocks> square(storage, masks,
                                 {reinterpret_cast<search::Block const*>(masks.firsts)},
@@ -169,7 +169,7 @@ class LineWriter {
   }
 
   search::CellGrid const& grid_;
-  search::Rows const& rows_;
+  Rows const& rows_;
   Square<NumberedFirsts> const& square_;
   WarpStorage& storage_;
 };

@@ -9,7 +9,7 @@ namespace {
 
 __global__ void __launch_bounds__(bin_block_size) scan_counts(ScanParameters const parameters) {
   ptx::follow_previous_kernel();
-  search::Rows const& rows = parameters.rows;
+  Rows const& rows = parameters.rows;
   __shared__ int block_longest;
   if (threadIdx.x == 0) block_longest = 0;
   int longest = 0;

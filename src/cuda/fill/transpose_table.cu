@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(build_block_size)
   // The spare column keeps both directions on different banks.
   __shared__ int squares[build_block_size / warp_size][warp_size][warp_size + 1];
   ptx::follow_previous_kernel();
-  search::Rows const& rows = parameters.output.rows;
+  Rows const& rows = parameters.output.rows;
   if (!parameters.output.fills(Fill::masks) ||
       !fills_by_point(parameters.i_grid, parameters.output)) {
     return;
@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(build_block_size)
 #pragma unroll
     for (int n = 0; n < warp_size; ++n) {
       bool const exists = first + lane_index() < from_lane(count, n);
-      entries[n] = exists ? corner[n * rows.column_stride] : search::no_neighbor;
+      entries[n] = exists ? corner[n * rows.column_stride] : no_neighbor;
     }
     __syncwarp();
 #pragma unroll

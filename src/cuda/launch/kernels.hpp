@@ -47,7 +47,7 @@ struct SearchParameters {
   search::Pass pass;
   PlannedTiles plans;
   /// Optional. The row lengths are added to it.
-  search::ListTotals* totals;
+  ListTotals* totals;
 };
 
 struct ExpandParameters {
@@ -58,19 +58,19 @@ struct ExpandParameters {
 
 struct AllPairsParameters {
   search::AllPairs pairs;
-  search::Rows rows;
+  Rows rows;
   /// Only for the fill.
   search::Report* report;
 };
 
 struct ScanParameters {
-  search::Rows rows;
-  search::ListTotals* totals;
+  Rows rows;
+  ListTotals* totals;
   search::KernelScratch* scratch;
 };
 
 struct LongSortParameters {
-  search::Rows rows;
+  Rows rows;
   search::KernelScratch* scratch;
 };
 
@@ -78,11 +78,6 @@ struct CensusParameters {
   Columns columns;
   search::Classifier classifier;
   rules::Census* census;
-};
-
-struct BrickParameters {
-  search::CompactRows rows;
-  int brick_tiles;
 };
 
 namespace kernels {
@@ -120,13 +115,13 @@ inline constexpr int short_row = 128;
 inline constexpr int medium_row = 1024;
 /// For CSR and for a table, both without shifts. So many lanes share a row.
 inline constexpr int sorting_team = 8;
-extern Kernel<search::Rows> const sort_short_rows[2];
+extern Kernel<Rows> const sort_short_rows[2];
 /// In their place if most rows are at most this long, so that one lane can sort each.
 inline constexpr int tiny_row = 16;
-extern Kernel<search::Rows> const sort_tiny_rows;
-extern Kernel<search::Rows> const sort_short_rows_shifts;
+extern Kernel<Rows> const sort_tiny_rows;
+extern Kernel<Rows> const sort_short_rows_shifts;
 /// Without shifts, and with them.
-extern Kernel<search::Rows> const sort_medium_rows[2];
+extern Kernel<Rows> const sort_medium_rows[2];
 extern Kernel<LongSortParameters> const sort_long_rows[2];
 
 extern Kernel<CensusParameters> const take_census;
@@ -135,8 +130,8 @@ extern Kernel<search::TreeSearch> const tree_pairs;
 extern Kernel<search::TreeSearch> const tree_nearest;
 
 inline constexpr int most_brick_tiles = 8;
-extern Kernel<BrickParameters> const form_bricks;
-extern Kernel<BrickParameters> const pack_bricks;
+extern Kernel<search::CompactRows> const form_bricks;
+extern Kernel<search::CompactRows> const pack_bricks;
 
 /// Calls `visit(kernel)` for every one.
 template <class Visit>

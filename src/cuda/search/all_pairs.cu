@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(pair_block_size)
   __shared__ GroupScan::TempStorage storage[pair_block_size / threads_per_particle];
   ptx::follow_previous_kernel();
   search::AllPairs const& pairs = parameters.pairs;
-  search::Rows const& rows = parameters.rows;
+  Rows const& rows = parameters.rows;
   if (fills && !rows.holds(parameters.report->found)) return;
   if (fills && toolkit::thread_index() == 0) parameters.report->fill = Fill::search;
   auto const row = toolkit::thread_index() / threads_per_particle;

@@ -27,7 +27,7 @@ struct SearchStorage {
   int blocks_before[warp_size + 1];
   int record_blocks;
   /// Of the warp's rows so far.
-  search::ListTotals totals;
+  ListTotals totals;
   /// What cuda/fill/fill_order.hpp says.
   bool by_point;
   bool rows_apart;
@@ -370,7 +370,7 @@ __global__ void __launch_bounds__(varies ? compiled::ruled_block_size : compiled
   // Atomics on one address take turns, so each block makes only these two.
   __syncthreads();
   if (threadIdx.x > 0) return;
-  search::ListTotals totals{};
+  ListTotals totals{};
   for (auto const& own : storage) {
     totals = {totals.pairs + own.totals.pairs, max(totals.max_count, own.totals.max_count)};
   }

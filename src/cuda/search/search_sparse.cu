@@ -415,7 +415,7 @@ __global__ void __launch_bounds__(build_block_size, 768 / build_block_size)
     frame.table = grid.stats->table;
   }
   __syncthreads();
-  search::ListTotals totals{};
+  ListTotals totals{};
   share_out(divide_up(from_lane(grid.stats->points, 0), warp_size), report.next_tile,
             warp_in_block(), build_block_size / warp_size, [&](int n) {
               int const count =

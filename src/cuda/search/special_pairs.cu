@@ -6,16 +6,14 @@
 
 #include "cuda/device/atomics.cuh"
 #include "cuda/device/ptx.cuh"
-#include "cuda/device/warp.cuh"
 #include "cuda/fill/fill_order.hpp"
 #include "cuda/launch/kernels.hpp"
-#include "search/special_pairs.hpp"
+#include "cuda/search/special_pairs.cuh"
 
 namespace plesio::detail::cuda {
 namespace {
 
-/// A warp takes the rows of a few points. Their numbers of partners differ widely, so it numbers
-/// all those partners, and gives each lane one at a time.
+/// A warp takes the rows of a few points.
 template <bool flags>
 __global__ void __launch_bounds__(compiled::pair_block_size, 1024 / compiled::pair_block_size)
     edit_special_pairs(__grid_constant__ SearchParameters const parameters) {
@@ -27,26 +25,13 @@ __global__ void __launch_bounds__(compiled::pair_block_size, 1024 / compiled::pa
   auto const point = toolkit::thread_index() / warp_size * kernels::special_rows + lane_index();
   bool const has_point = lane_index() < kernels::special_rows && point < args.i_grid.stats->points;
   int const own = has_point ? args.i_grid.indices[point] : INT_MAX;
-  int const count =
-      args.test.has_row(own) ? rules::Partners(args.test.i_set, own).count_at(levels) : 0;
   bool const by_point = fills_by_point(args.i_grid, output);
-  int const end = warp_inclusive_sum(count);
-  int const total = from_lane(end, warp_size - 1);
-  for (int first = 0; first < total; first += warp_size) {
-    int const n = first + lane_index();
-    int lane = 0;
-#pragma unroll
-    for (int step = kernels::special_rows / 2; step > 0; step /= 2) {
-      if (from_lane(end, lane + step - 1) <= n) lane += step;
-    }
-    int const i = from_lane(own, lane);
-    int const before = from_lane(end - count, lane);
-    if (n >= total) continue;
+  for_each_partner<kernels::special_rows>(args, own, levels, [&](int lane, int i, int n) {
     search::SpecialPairs const pairs(args, output, i,
                                      by_point ? static_cast<int>(point) - lane_index() + lane : i);
-    int const place = pairs.partners().place_at(levels, n - before);
+    int const place = pairs.partners().place_at(levels, n);
     flags ? pairs.flag(place) : pairs.drop<Atomics>(place);
-  }
+  });
 }
 
 constexpr auto block_size = &toolkit::Tuning::pair_block_size;

@@ -68,7 +68,7 @@ class SharedRows {
   }
 
   template <class Key>
-  __device__ void sort(search::Rows const& rows) const {
+  __device__ void sort(Rows const& rows) const {
     wait_for_grid();
     auto const count = static_cast<int>(min(*offered_, room_));
     if (count == 0) return;
@@ -103,7 +103,7 @@ template <class Key>
 __global__ void __launch_bounds__(bin_block_size)
     sort_long_rows(__grid_constant__ LongSortParameters const parameters) {
   __shared__ unsigned own_rows[warps];
-  search::Rows const& rows = parameters.rows;
+  Rows const& rows = parameters.rows;
   SharedRows const shared(*parameters.scratch);
   std::int64_t const blocks = gridDim.x;
   for (std::int64_t first = blockIdx.x; first < rows.size; first += bin_block_size * blocks) {

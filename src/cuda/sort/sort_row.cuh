@@ -36,7 +36,7 @@ struct Exchange {
 /// Moves each shift to the place of its entry. The low half of a key is the place that it had.
 template <int size>
 __device__ void move_shifts(search::RowSegment const& row, std::uint64_t const (&keys)[size]) {
-  search::Rows const& rows = row.rows;
+  Rows const& rows = row.rows;
   for (int a = 0; a < 3; ++a) {
     auto const component = [&](unsigned k) -> int& {
       return rows.shifts[row.at(k) * rows.shift_entry_stride + a * rows.shift_axis_stride];

@@ -16,7 +16,7 @@ using compiled::pair_block_size;
 /// Sorts the rows that have more than `least` entries, and at most `most`.
 template <class Key, int least, int most>
 __global__ void __launch_bounds__(pair_block_size)
-    sort_by_warps(__grid_constant__ search::Rows const rows) {
+    sort_by_warps(__grid_constant__ Rows const rows) {
   constexpr int warps = pair_block_size / warp_size;
   __shared__ Exchange<Key, most> exchange[warps];
   ptx::follow_previous_kernel();
@@ -69,7 +69,7 @@ __device__ void sort_in_team(int* entries, std::int64_t stride, int count, TeamE
 
 template <bool padded>
 __global__ void __launch_bounds__(pair_block_size)
-    sort_by_teams(__grid_constant__ search::Rows const rows) {
+    sort_by_teams(__grid_constant__ Rows const rows) {
   __shared__ TeamExchange exchanges[pair_block_size / team_size];
   ptx::follow_previous_kernel();
   auto const i = toolkit::thread_index() / team_size;
@@ -106,7 +106,7 @@ __device__ void sort_in_lane(int* entries, std::int64_t stride, int count) {
 
 /// For a list whose rows mostly fit into one lane. The warp sorts its other short rows in turn.
 __global__ void __launch_bounds__(pair_block_size)
-    sort_by_lanes(__grid_constant__ search::Rows const rows) {
+    sort_by_lanes(__grid_constant__ Rows const rows) {
   __shared__ Exchange<unsigned, kernels::short_row> exchange[pair_block_size / warp_size];
   ptx::follow_previous_kernel();
   auto const i = toolkit::thread_index();
@@ -131,17 +131,16 @@ constexpr auto threads = &toolkit::Tuning::pair_block_size;
 
 }  // namespace
 
-Kernel<search::Rows> const kernels::sort_short_rows[2] = {
+Kernel<Rows> const kernels::sort_short_rows[2] = {
     {sort_by_teams<false>, {"plesio::sort_short_rows", threads}},
     {sort_by_teams<true>, {"plesio::sort_short_rows_table", threads}}};
 
-Kernel<search::Rows> const kernels::sort_tiny_rows{sort_by_lanes,
-                                                   {"plesio::sort_tiny_rows", threads}};
+Kernel<Rows> const kernels::sort_tiny_rows{sort_by_lanes, {"plesio::sort_tiny_rows", threads}};
 
-Kernel<search::Rows> const kernels::sort_short_rows_shifts{
-    sort_by_warps<std::uint64_t, 1, short_row>, {"plesio::sort_short_rows_shifts", threads}};
+Kernel<Rows> const kernels::sort_short_rows_shifts{sort_by_warps<std::uint64_t, 1, short_row>,
+                                                   {"plesio::sort_short_rows_shifts", threads}};
 
-Kernel<search::Rows> const kernels::sort_medium_rows[2] = {
+Kernel<Rows> const kernels::sort_medium_rows[2] = {
     {sort_by_warps<unsigned, short_row, medium_row>, {"plesio::sort_medium_rows", threads}},
     {sort_by_warps<std::uint64_t, short_row, medium_row>,
      {"plesio::sort_medium_rows_shifts", threads}}};

@@ -1,26 +1,52 @@
 #include "engine/build/complete_list.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "engine/list/totals.hpp"
+#include "rules/cutoffs.hpp"
 
 namespace plesio::detail::engine {
 
-search::Rows start_list(Call const& call, ListMemory& list, ListShape const& shape,
-                        Options const& options) {
+namespace {
+
+/// Whether what has looped over a list `before` may go on doing so `now`.
+bool goes_on(ListSnapshot const& before, ListSnapshot const& now, ListRecord const& record) {
+  ListRecord const& old = before.state.record();
+  auto const same = [](ArrayExtent const& a, ArrayExtent const& b) { return a.data == b.data; };
+  return before.has_fixed_capacity() && now.has_fixed_capacity() &&
+         before.state.shape.rows == now.state.shape.rows &&
+         before.state.shape.particles == now.state.shape.particles &&
+         before.state.options.half == now.state.options.half &&
+         std::equal(before.arrays.begin(), before.arrays.end(), now.arrays.begin(), same) &&
+         old.rules && record.rules && rules::are_same(*old.rules, *record.rules) &&
+         old.is_filtered == record.is_filtered && old.has_unique_images == record.has_unique_images;
+}
+
+}  // namespace
+
+Rows start_list(Call const& call, ListMemory& list, ListShape const& shape, Options const& options,
+                ListRecord record) {
+  ListSnapshot const before = list.snapshot();
   ListState& state = list.state();
-  bool const was_fixed = state.options.capacity > 0;
+  std::shared_ptr<ListRecord>& shared = state.shared.pointer;
+  if (shared) shared->is_replaced = true;
   state.shape = shape;
   state.options = options;
   state.pending = false;
   // A failure stays on record only from one build of fixed capacity to the next.
-  if (provide_side_arrays(list) || (was_fixed && options.capacity == 0)) {
+  if (provide_side_arrays(list) || (before.has_fixed_capacity() && options.capacity == 0)) {
     ListSnapshot const now = list.snapshot();
     call.common.clear_outcome(call.queue, now.outcome(), now.ints(ListArray::overflow));
   }
-  return provide_entries(call.allocator, list,
-                         {std::int64_t{shape.rows} * options.capacity, options.capacity});
+  Rows const rows = provide_entries(
+      call.allocator, list, {std::int64_t{shape.rows} * options.capacity, options.capacity});
+  if (!goes_on(before, list.snapshot(), record)) shared = std::make_shared<ListRecord>();
+  *shared = std::move(record);
+  return rows;
 }
 
-void record_outcome(Call const& call, ListMemory& list, search::ListTotals const* totals,
+void record_outcome(Call const& call, ListMemory& list, ListTotals const* totals,
                     Outcome const* source) {
   ListSnapshot const now = list.snapshot();
   call.common.record_outcome(call.queue, {now.rows(), call.report, totals, now.outcome(),
@@ -32,7 +58,7 @@ void record_outcome(Call const& call, ListMemory& list, search::ListTotals const
 void complete_list(Call const& call, ListMemory& list, bool need_sorting, bool queued) {
   ListSnapshot const now = list.snapshot();
   ListState& state = list.state();
-  search::Rows const rows = now.rows();
+  Rows const rows = now.rows();
   if (need_sorting) {
     call.backend.sort_rows(call.queue, rows, state.totals);
     call.clock.lap("sort");

@@ -7,13 +7,14 @@
 
 namespace plesio::detail::engine {
 
-/// Gives `list` a shape and options, and room for all but entries beyond its fixed capacity.
-search::Rows start_list(Call const& call, ListMemory& list, ListShape const& shape,
-                        Options const& options);
+/// Gives `list` a shape, options and a record, and room for all but entries beyond its fixed
+/// capacity.
+Rows start_list(Call const& call, ListMemory& list, ListShape const& shape, Options const& options,
+                ListRecord record);
 
 /// Ends a list of fixed capacity on the device, whose `totals` lie there. `source` is the outcome
 /// of the list that it was selected from, or null.
-void record_outcome(Call const& call, ListMemory& list, search::ListTotals const* totals,
+void record_outcome(Call const& call, ListMemory& list, ListTotals const* totals,
                     Outcome const* source);
 
 /// Sorts the rows if they `need_sorting`, and splits them if the options say so. Unless the

@@ -30,7 +30,7 @@ Sample draw_enough(Call const& call, Prospect const& prospect, int row, double l
 }  // namespace
 
 double estimate_entries(Call const& call, Prospect const& prospect) {
-  search::Rows const& rows = prospect.pairs.rows;
+  Rows const& rows = prospect.pairs.rows;
   double const bytes = prospect.entry_bytes;
   // The list and the masks of the last build would give way to this one.
   auto const held = static_cast<double>(rows.capacity * (rows.padded() ? rows.table_rows : 1));

@@ -10,7 +10,6 @@ namespace {
 
 using search::Pass;
 using search::Report;
-using search::Rows;
 
 bool holds_masks(Call const& call, Report const& report) {
   return call.backend.mask_store(nullptr, false).holds_all(report);
@@ -104,7 +103,7 @@ class Counter {
 };
 
 /// The masks only save time, so they give way if the list would not fit beside them.
-Rows grow_list(Call const& call, ListMemory& list, search::ListTotals const& totals) {
+Rows grow_list(Call const& call, ListMemory& list, ListTotals const& totals) {
   try {
     return provide_entries(call.allocator, list, totals);
   } catch (OutOfMemory const&) {
@@ -148,13 +147,12 @@ Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& lis
   return pipeline.read_report();
 }
 
-Report find_masks(Call const& call, Pipeline const& pipeline, Rows const& rows, double headroom) {
+std::optional<Report> find_masks(Call const& call, Pipeline const& pipeline, Rows const& rows,
+                                 double headroom) {
   Counter counter(call, pipeline, rows, true);
   Report const report =
       counter.try_with_present_memory(false, [&] { return pipeline.read_report(); });
-  if (report.mask_quads > UINT32_MAX) {
-    throw Error("the hit masks of this VerletList would take more than 64 GiB: use CellPairs");
-  }
+  if (report.deferred || report.mask_quads > UINT32_MAX) return std::nullopt;
   Report wanted = report;
   wanted.mask_quads = static_cast<std::uint64_t>(
       min<double>((1 + headroom) * static_cast<double>(report.mask_quads), UINT32_MAX));

@@ -12,14 +12,15 @@ namespace plesio::detail::engine {
 search::Report find_and_wait(Call const& call, Pipeline const& pipeline, ListMemory& list);
 
 /// Saves all masks, and counts their hits into `rows`, which have no entries. The mask cache gets
-/// so much `headroom`, as a fraction. Waits.
-search::Report find_masks(Call const& call, Pipeline const& pipeline, search::Rows const& rows,
-                          double headroom);
+/// so much `headroom`, as a fraction. Waits. It gives up if the cells are crowded and the division
+/// relies on mixing, or if the masks are too many to number.
+std::optional<search::Report> find_masks(Call const& call, Pipeline const& pipeline,
+                                         Rows const& rows, double headroom);
 
 /// Queues a build into `rows`, which have a fixed capacity. If it may `measure`, it first waits to
 /// learn how much memory the masks need, and returns false if the division must not rely on mixing.
 [[nodiscard]] bool find_without_waiting(Call const& call, Pipeline const& pipeline,
-                                        search::Rows const& rows, bool measure);
+                                        Rows const& rows, bool measure);
 
 /// Grows the mask cache to so many quads, and returns whether that memory could be had.
 bool try_to_cache_masks(Call const& call, std::uint64_t quads);

@@ -7,8 +7,6 @@
 namespace plesio::detail::engine {
 namespace {
 
-using search::Rows;
-
 rules::ParticleSet particle_set(Columns const& columns, rules::Attributes const* attributes) {
   return {columns.positions,        attributes, columns.radii, columns.special_counts,
           columns.special_partners, columns.ids};
@@ -43,6 +41,7 @@ search::Preparation Pipeline::preparation(std::size_t grid, Rows const& rows) co
   GridArrays const& arrays = workspace_.grids[grid];
   auto preparation = grid == 0 ? clearing(call_.report, rows) : search::Preparation{};
   preparation.clear_for(arrays.binning);
+  preparation.gate = request_.gate;
   preparation.range = arrays.range;
   preparation.geometries = arrays.geometries;
   preparation.geometry = request_.plan.grids[grid].geometry;
@@ -74,6 +73,7 @@ void Pipeline::gather(Columns const& columns, bool is_query) const {
   gathering.rules = request_.rules;
   gathering.attributes = workspace_.attributes.at(is_query ? 1 : 0);
   if (!is_query) gathering.ids = workspace_.ids;
+  gathering.gate = request_.gate;
   gathering.report = call_.report;
   call_.common.gather(call_.queue, gathering);
 }
@@ -82,6 +82,7 @@ search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
   search::BinArgs args = workspace_.grids[grid].binning;
   args.input.work_limit = work_limit;
   args.input.cutoffs = search::cutoffs_of(cell_rules_);
+  args.input.gate = request_.gate;
   args.report = call_.report;
   return args;
 }
@@ -105,12 +106,6 @@ void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
       call_.common.build_tree(call_.queue, args, may_wait);
     call_.clock.lap("tree");
   }
-}
-
-void Pipeline::bin_again(Rows const& rows, search::Gate const& gate) const {
-  search::Preparation gated = preparation(0, rows);
-  gated.gate = gate;
-  call_.backend.prepare_and_bin(call_.queue, gated, binning(0, HUGE_VAL));
 }
 
 bool Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
@@ -182,7 +177,7 @@ search::Report Pipeline::read_report() const {
 }
 
 search::ListedPairs Pipeline::pairs(Rows const& rows) const {
-  if (!has_searches()) return {rows, test_, {}};
+  if (request_.plan.searches() == 0) return {rows, test_, {}};
   return {rows, test_, workspace_.grids[request_.plan.widest_grid()].binning.grid.geometries};
 }
 

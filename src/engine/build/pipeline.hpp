@@ -15,60 +15,54 @@ class Pipeline {
            double* kth_distances = nullptr);
 
   [[nodiscard]] Request const& request() const { return request_; }
-  [[nodiscard]] bool has_searches() const { return request_.plan.searches() > 0; }
 
   /// Clears the report and the counts, and works out the geometries and the attributes.
-  void prepare(search::Rows const& rows) const;
+  void prepare(Rows const& rows) const;
 
   /// Prepares, checks the positions, and sorts them into cells and the tree. See
   /// `BinInput::work_limit`.
-  void prepare_and_bin(search::Rows const& rows, double work_limit) const;
-
-  /// Bins the one grid again if `gate` is open, with the attributes that the last build has left.
-  /// The kernel family must have `prepare_and_bin`.
-  void bin_again(search::Rows const& rows, search::Gate const& gate) const;
+  void prepare_and_bin(Rows const& rows, double work_limit) const;
 
   /// Finds the row lengths, and returns whether that has given their totals too.
   // NOLINTNEXTLINE(modernize-use-nodiscard): not every caller needs the totals.
-  bool run_searches(search::Rows const& rows, search::Pass pass) const;
+  bool run_searches(Rows const& rows, search::Pass pass) const;
 
   /// Finds the row lengths and their totals.
-  void count(search::Rows const& rows, search::Pass pass) const;
+  void count(Rows const& rows, search::Pass pass) const;
 
   /// Clears what `count` has written.
-  void forget_counts(search::Rows const& rows) const;
+  void forget_counts(Rows const& rows) const;
 
   /// Fills the rows if they fit, from the masks if those were all saved. Otherwise it searches
   /// again, if it `may_search`.
-  void fill(search::Rows const& rows, bool may_search) const;
+  void fill(Rows const& rows, bool may_search) const;
 
   /// Sorts the rows that the search of a tree has filled in no particular order. Returns whether
   /// there may be any.
-  [[nodiscard]] bool order_rows(search::Rows const& rows, Totals const& totals) const;
+  [[nodiscard]] bool order_rows(Rows const& rows, Totals const& totals) const;
 
   /// Throws `InvalidInput` if a kernel has met a bad particle or box.
   [[nodiscard]] search::Report read_report() const;
 
   /// `rows` with the definition of a pair, and with the geometries of the largest cutoff if there
   /// are searches.
-  [[nodiscard]] search::ListedPairs pairs(search::Rows const& rows) const;
+  [[nodiscard]] search::ListedPairs pairs(Rows const& rows) const;
 
+  /// What search `n` of the cells reads, and what it writes.
+  [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
+  [[nodiscard]] search::SearchOutput search_output(std::size_t n, Rows const& rows) const;
+
+ private:
   /// Unless the grid is binned: per particle, a negative number if it is bad.
   [[nodiscard]] int const* checks(int grid) const {
     return workspace_.grids.at(grid).binning.scratch.bins;
   }
-
-  /// What search `n` of the cells reads, and what it writes.
-  [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
-  [[nodiscard]] search::SearchOutput search_output(std::size_t n, search::Rows const& rows) const;
-
- private:
-  [[nodiscard]] search::Preparation preparation(std::size_t grid, search::Rows const& rows) const;
+  [[nodiscard]] search::Preparation preparation(std::size_t grid, Rows const& rows) const;
   [[nodiscard]] search::BinArgs binning(std::size_t grid, double work_limit) const;
   void gather(Columns const& columns, bool is_query) const;
   [[nodiscard]] search::AllPairs all_pairs(search::PlannedSearch const& grids) const;
   [[nodiscard]] search::TreeInput tree_input(search::PlannedSearch const& grids) const;
-  void search_tree(search::PlannedSearch const& grids, search::Rows const& rows, bool fills) const;
+  void search_tree(search::PlannedSearch const& grids, Rows const& rows, bool fills) const;
 
   Call const& call_;
   Request const& request_;

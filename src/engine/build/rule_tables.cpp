@@ -15,7 +15,11 @@ void RuleTables::update(Call const& call, search::Input const& input, bool reuse
     upload(call, kinds, input.rules);
     kinds_ = std::move(kinds);
   }
-  if (input.rules.add_radii && !reuse_radii) measure_radii(call, input);
+  if (!input.rules.add_radii || reuse_radii) return;
+  auto const [smallest, largest] = measure_radii(call.stream(), call.common, input);
+  smallest_radius_ = smallest;
+  octaves_ = rules::octaves_of(input.rules, smallest, largest);
+  counts_.clear();
 }
 
 void RuleTables::take_census(Call const& call, search::Input const& input, bool reuse) {
@@ -63,6 +67,15 @@ rules::Division RuleTables::divide(Rules const& rules, rules::Demands const& dem
 
 rules::Division RuleTables::undivided(Rules const& rules) const {
   return for_kernels(rules::undivided(size_classes(rules)));
+}
+
+search::Classifier RuleTables::classifier(Rules const& rules) const {
+  return {rules.types, tables_.kind_of_type, tables_.class_of_kind,
+          rules::make_size_classes(rules, kinds_, {HUGE_VAL})};
+}
+
+PairCutoffs RuleTables::pair_cutoffs(Rules const& rules, bool strict) const {
+  return {rules.cutoff, strict, rules.combine, kinds_.size(), tables_.cutoffs, {}, {}};
 }
 
 rules::PairRules RuleTables::pair_rules(search::Input const& input, Options const& options) const {
@@ -130,15 +143,11 @@ void RuleTables::upload(Call const& call, rules::TypeKinds const& kinds, Rules c
   });
 }
 
-void RuleTables::measure_radii(Call const& call, search::Input const& input) {
-  auto range = call.common.measure_radii(call.stream(), input.particles);
-  if (input.queries != nullptr) {
-    auto const more = call.common.measure_radii(call.stream(), *input.queries);
-    range = {min(range.smallest, more.smallest), max(range.largest, more.largest)};
-  }
-  smallest_radius_ = range.smallest;
-  octaves_ = rules::octaves_of(input.rules, range.smallest, max(range.largest, 0.0));
-  counts_.clear();
+search::RadiusRange measure_radii(Stream const& stream, search::CommonKernels const& common,
+                                  search::Input const& input) {
+  auto range = common.measure_radii(stream, input.particles);
+  auto const more = input.queries != nullptr ? common.measure_radii(stream, *input.queries) : range;
+  return {min(range.smallest, more.smallest), max(max(range.largest, more.largest), 0.0)};
 }
 
 }  // namespace plesio::detail::engine

@@ -9,6 +9,10 @@
 
 namespace plesio::detail::engine {
 
+/// Of the particles and the queries. The largest is at least zero. Waits.
+search::RadiusRange measure_radii(Stream const& stream, search::CommonKernels const& common,
+                                  search::Input const& input);
+
 /// What kernels need to know about the cutoffs of a build: the tables of its types, and its size
 /// classes.
 class RuleTables {
@@ -29,6 +33,12 @@ class RuleTables {
   /// A division by the census, and one with all particles in the bulk.
   [[nodiscard]] rules::Division divide(Rules const& rules, rules::Demands const& demands) const;
   [[nodiscard]] rules::Division undivided(Rules const& rules) const;
+
+  [[nodiscard]] double smallest_radius() const { return smallest_radius_; }
+
+  /// For radii of any size. The cutoffs lack each particle's kind and radius.
+  [[nodiscard]] search::Classifier classifier(Rules const& rules) const;
+  [[nodiscard]] PairCutoffs pair_cutoffs(Rules const& rules, bool strict) const;
 
   [[nodiscard]] rules::PairRules pair_rules(search::Input const& input,
                                             Options const& options) const;
@@ -53,7 +63,6 @@ class RuleTables {
   };
 
   void upload(Call const& call, rules::TypeKinds const& kinds, Rules const& rules);
-  void measure_radii(Call const& call, search::Input const& input);
   /// With the host's table of cutoffs.
   [[nodiscard]] rules::SizeClasses size_classes(Rules const& rules) const;
   [[nodiscard]] rules::Division for_kernels(rules::Division division) const;

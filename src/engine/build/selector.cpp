@@ -4,40 +4,33 @@
 
 namespace plesio::detail::engine {
 
-KeepMask Selector::marks(Call const& call, search::Rows const& source, int* counts) {
+KeepMask Selector::marks(Call const& call, Rows const& source, int* counts) {
   constexpr std::int64_t word_size = KeepMask::word_size;
   std::int64_t const words = source.padded() ? source.size * divide_up(source.capacity, word_size)
                                              : source.size + source.capacity / word_size;
-  return {marks_.reserve<std::uint32_t>(call.allocator, words), counts, source.offsets,
-          source.size};
-}
-
-void Selector::mark_near(Call const& call, Pipeline const& pipeline, search::Rows const& source,
-                         int* counts) {
-  Request const& request = pipeline.request();
-  auto* const sites =
-      sites_.reserve<search::Site>(call.allocator, request.input.particles.positions.size);
-  call.common.mark_near(call.queue, {pipeline.pairs(source), request.input.box,
-                                     request.plan.grids.front().search.largest_cutoff,
-                                     pipeline.checks(0), sites, marks(call, source, counts)});
+  return marks_.reserve_arrays(call.allocator, [&](ArrayLayout& layout) {
+    return KeepMask{layout.take<std::uint32_t>(words), counts, source.offsets, source.size,
+                    layout.take<bool>(source.size)};
+  });
 }
 
 void Selector::mark_nearest(Call const& call, search::NearestChoice choice, int* counts) {
-  search::Rows const& source = choice.pairs.rows;
+  Rows const& source = choice.listed.rows;
   choice.squared_distances = squared_distances_.reserve<double>(call.allocator, source.capacity);
   choice.kept = marks(call, source, counts);
   call.common.mark_nearest(call.queue, choice);
 }
 
 void Selector::copy_marked(Call const& call, ListSnapshot const& source, ListMemory& list,
-                           std::function<search::Report()> const& read) {
+                           bool copies, std::function<search::Report()> const& read) {
   ListSnapshot const now = list.snapshot();
-  search::Rows rows = now.rows();
-  search::ListTotals* const totals = &call.report->selected;
+  Rows rows = now.rows();
+  ListTotals* const totals = &call.report->selected;
   call.backend.scan_counts(call.queue, rows, totals);
   if (!now.has_fixed_capacity()) {
-    search::ListTotals const selected = read().selected;
+    ListTotals const selected = read().selected;
     list.state().totals = {selected.pairs, selected.max_count, 0, 0};
+    if (!copies) return;
     rows = provide_entries(call.allocator, list, selected);
   }
   call.common.copy_marked(call.queue,

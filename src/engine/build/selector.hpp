@@ -7,29 +7,24 @@
 
 namespace plesio::detail::engine {
 
-/// Keeps some of one list's entries in another. It owns a bit for each entry, 16 bytes a particle
-/// for a prune, and 8 bytes an entry for the nearest.
+/// Keeps some of one list's entries in another. It owns a bit for each entry, and 8 bytes an entry
+/// for the nearest.
 class Selector {
  public:
   /// Room for the marks of `source`, whose sums go to `counts`.
-  KeepMask marks(Call const& call, search::Rows const& source, int* counts);
-
-  /// Marks the entries of `source` that are within the cutoffs of `pipeline`, whose particles are
-  /// checked.
-  void mark_near(Call const& call, Pipeline const& pipeline, search::Rows const& source,
-                 int* counts);
+  KeepMask marks(Call const& call, Rows const& source, int* counts);
 
   /// Completes `choice` with its memory, and marks the nearest entries.
   void mark_nearest(Call const& call, search::NearestChoice choice, int* counts);
 
-  /// Copies the marked entries of `source` into `list`, which has their counts. `read` waits for
-  /// the report, and is not called if the capacity is fixed.
-  void copy_marked(Call const& call, ListSnapshot const& source, ListMemory& list,
+  /// Copies the marked entries of `source` into `list`, which has their counts. Unless it `copies`,
+  /// it stops at the offsets. `read` waits for the report, and is not called if the capacity is
+  /// fixed.
+  void copy_marked(Call const& call, ListSnapshot const& source, ListMemory& list, bool copies,
                    std::function<search::Report()> const& read);
 
  private:
   Buffer marks_{"plesio::marks"};
-  Buffer sites_{"plesio::sites"};
   Buffer squared_distances_{"plesio::squared_distances"};
 };
 

@@ -27,6 +27,8 @@ struct Request {
   /// Whether the builder has searched a tree of about as many particles and as long a cutoff
   /// before.
   bool is_familiar = false;
+  /// For a search of one grid on CUDA.
+  search::Gate gate{};
 
   [[nodiscard]] bool lacks_cutoff() const { return input.rules.cutoff == no_cutoff; }
 };

@@ -11,14 +11,12 @@ namespace plesio::detail::engine {
 /// one that overflowed, and only until a build shows that much less will do.
 class Capacity {
  public:
-  explicit Capacity(int asked) : asked_(asked) {}
-
-  [[nodiscard]] int for_rows(int rows) const {
-    return rows <= 2 * raised_rows_ ? max(asked_, raised_) : asked_;
+  [[nodiscard]] int for_rows(int asked, int rows) const {
+    return asked > 0 && rows <= 2 * raised_rows_ ? max(asked, raised_) : asked;
   }
 
   void raise(int rows, int needed) {
-    if (asked_ == 0 || needed <= for_rows(rows)) return;
+    if (needed <= for_rows(1, rows)) return;
     raised_ = static_cast<int>(min<std::int64_t>(with_headroom(needed), INT_MAX));
     raised_rows_ = rows;
   }
@@ -31,7 +29,6 @@ class Capacity {
   void reset() { raised_ = 0; }
 
  private:
-  int asked_;
   int raised_ = 0;
   std::int64_t raised_rows_ = 0;
 };

@@ -1,7 +1,5 @@
 #include "engine/list/list_memory.hpp"
 
-#include <cmath>
-
 #include "base/memory.hpp"
 
 namespace plesio::detail::engine {
@@ -84,8 +82,8 @@ void provide_table(Allocator const& allocator, ListMemory& list, int max_count) 
 
 }  // namespace
 
-search::Rows ListSnapshot::rows() const {
-  search::Rows rows{};
+Rows ListSnapshot::rows() const {
+  Rows rows{};
   rows.size = state.shape.rows;
   rows.counts = ints(ListArray::counts);
   rows.column_stride = 1;
@@ -116,6 +114,37 @@ search::Rows ListSnapshot::rows() const {
   return rows;
 }
 
+RowWalk ListSnapshot::walk(Part part) const {
+  int const* const inner_counts = ints(ListArray::inner_counts);
+  RowWalk walk{rows(),
+               state.shape.rows,
+               nullptr,
+               part == Part::border ? inner_counts : nullptr,
+               part == Part::inner ? inner_counts : ints(ListArray::counts),
+               {}};
+  if (part != Part::border && !state.shape.has_active) return walk;
+  walk.chosen = ints(part == Part::border ? ListArray::border_rows : ListArray::active_rows);
+  // A graph may rebuild a list of fixed capacity without the host's knowing.
+  if (has_fixed_capacity()) return walk;
+  walk.count = part == Part::border ? state.totals.border_rows : state.totals.active_rows;
+  return walk;
+}
+
+ListedRows ListSnapshot::listed(EdgeSources const& sources) const {
+  ListedRows listed{rows(),
+                    {sources.of_rows(), sources.particles},
+                    ImageFinder(sources.box),
+                    sources.systems,
+                    {},
+                    state.options.shifts && !state.record().has_unique_images,
+                    {}};
+  if (!state.shape.has_anchors) return listed;
+  Vector* const all = static_cast<Vector*>((*this)[ListArray::anchors].data) + 1;
+  listed.anchors = {{state.shape.has_queries ? all + state.shape.particles : all, all},
+                    ints(ListArray::anchors)};
+  return listed;
+}
+
 bool provide_side_arrays(ListMemory& list) {
   ListState const& state = list.state();
   auto const provide = [&](ListArray array, bool wanted) {
@@ -125,7 +154,11 @@ bool provide_side_arrays(ListMemory& list) {
   provide(ListArray::inner_counts, state.options.split);
   provide(ListArray::border_rows, state.options.split);
   provide(ListArray::active_rows, state.shape.has_active);
-  provide(ListArray::kth_distances, state.shape.cutoff == HUGE_VAL);
+  provide(ListArray::kth_distances, state.shape.lacks_cutoff);
+  // The first holds `Anchors::any_far`.
+  int const queries = state.shape.has_queries ? state.shape.rows : 0;
+  state.shape.has_anchors ? reserve(list, ListArray::anchors, 1 + state.shape.particles + queries)
+                          : list.release(ListArray::anchors);
   bool const records = state.options.capacity > 0 || state.options.split || state.shape.has_active;
   if (!records || list.snapshot()[ListArray::overflow].data != nullptr) return false;
   list.allocate(ListArray::outcome, 1, 0);
@@ -133,8 +166,7 @@ bool provide_side_arrays(ListMemory& list) {
   return true;
 }
 
-search::Rows provide_entries(Allocator const& allocator, ListMemory& list,
-                             search::ListTotals const& totals) {
+Rows provide_entries(Allocator const& allocator, ListMemory& list, ListTotals const& totals) {
   if (list.state().options.layout == Layout::csr) {
     provide_csr(allocator, list, totals.pairs);
   } else {

@@ -7,6 +7,8 @@
 #include <cstdint>
 
 #include <plesio/detail/list/list_state.hpp>
+#include <plesio/detail/loops/portable/row_walk.hpp>
+#include <plesio/schedule.hpp>
 
 #include "base/context.hpp"
 #include "search/rows.hpp"
@@ -25,10 +27,11 @@ enum class ListArray : std::uint8_t {
   border_rows,
   active_rows,
   kth_distances,
+  anchors,
   outcome,
   overflow,
 };
-inline constexpr std::size_t list_array_count = 12;
+inline constexpr std::size_t list_array_count = 13;
 
 /// Only the two tables have `columns`. The three components of a shift count as one element.
 struct ArrayExtent {
@@ -52,7 +55,11 @@ struct ListSnapshot {
   }
   [[nodiscard]] bool has_fixed_capacity() const { return state.options.capacity > 0; }
 
-  [[nodiscard]] search::Rows rows() const;
+  [[nodiscard]] Rows rows() const;
+  /// Those that a loop over a `part` of them visits.
+  [[nodiscard]] RowWalk walk(Part part = Part::all) const;
+  /// Its rows at these positions, without cutoffs.
+  [[nodiscard]] ListedRows listed(EdgeSources const& sources) const;
 };
 
 /// A list that a call reads.
@@ -87,7 +94,6 @@ bool provide_side_arrays(ListMemory& list);
 
 /// Grows `list`, in the layout of its options, to hold `totals`. Counts and offsets survive if the
 /// rows are as many as before.
-search::Rows provide_entries(Allocator const& allocator, ListMemory& list,
-                             search::ListTotals const& totals);
+Rows provide_entries(Allocator const& allocator, ListMemory& list, ListTotals const& totals);
 
 }  // namespace plesio::detail::engine

@@ -36,7 +36,7 @@ Totals applicable_totals(ListState const& state, Totals recorded) {
 }
 
 Totals upper_bounds(ListSnapshot const& list) {
-  search::Rows const rows = list.rows();
+  Rows const rows = list.rows();
   return applicable_totals(list.state, {rows.padded() ? rows.size * rows.capacity : rows.capacity,
                                         static_cast<int>(min<std::int64_t>(rows.capacity, INT_MAX)),
                                         rows.size, rows.size});

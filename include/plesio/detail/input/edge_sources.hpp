@@ -15,6 +15,8 @@ struct EdgeSources {
   /// Open in a batch.
   Box box;
   Systems systems;
+
+  [[nodiscard]] Positions const& of_rows() const { return queries ? *queries : particles; }
 };
 
 }  // namespace plesio::detail

@@ -24,6 +24,15 @@ struct Positions {
     return is_double ? read<double>(i) : read<float>(i);
   }
 
+  /// Whether `read_plain` serves, which takes fewer instructions.
+  [[nodiscard]] bool is_plain() const { return !is_planar && block_gap == 0; }
+
+  template <class Scalar>
+  [[nodiscard]] PLESIO_FUNCTION Vector read_plain(int i) const {
+    auto const* x = static_cast<Scalar const*>(data) + i * particle_stride;
+    return {x[0], x[axis_stride], x[2 * axis_stride]};
+  }
+
  private:
   template <class Scalar>
   [[nodiscard]] PLESIO_FUNCTION Vector read(int i) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <plesio/detail/list/listed_rows.hpp>
 #include <plesio/neighbor_list.hpp>
 
 namespace plesio::detail {
@@ -12,6 +13,12 @@ enum class Entries : std::uint8_t { whole, bare_indices };
 /// `csr_copy` wait for `exec`, and throw `InvalidInput` if the list's overflow flag is set.
 template <class ExecutionSpace>
 std::int64_t current_pairs(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list);
+
+/// The rows of `list` at these positions, without cutoffs. Throws `InvalidInput` if it has entries,
+/// and cannot be of them. It waits as the one before does.
+template <class ExecutionSpace>
+ListedRows measured_rows(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
+                         EdgeSources const& sources);
 
 /// A CSR copy of `list` in the same memory space, without spare room and with exact totals.
 /// Waits for `exec`.

@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include <plesio/box.hpp>
-#include <plesio/detail/loops/pair_cutoffs.hpp>
+#include <plesio/detail/arithmetic.hpp>
 
 namespace plesio::detail {
 
@@ -12,17 +11,15 @@ struct ImageFinder {
   /// Both are zero on open axes.
   Basis periods{};
   Basis duals{};
-  Vector lengths{};
   /// A vector with a smaller square is the shortest of its images.
   double unique_below = HUGE_VAL;
 
-  PLESIO_FUNCTION explicit ImageFinder(Box const& box) {
-    for (int a = 0; a < 3; ++a) periods[a] = box.is_periodic(a) ? box.vector(a) : Vector{};
+  ImageFinder() = default;
+  PLESIO_FUNCTION explicit ImageFinder(Box const& box) : periods(periodic_vectors(box)) {
     Basis const all = duals_of(completed(periods));
     for (int a = 0; a < 3; ++a) {
       if (!box.is_periodic(a)) continue;
       duals[a] = all[a];
-      lengths[a] = norm(periods[a]);
       unique_below = std::fmin(unique_below, 0.2499 / plesio::dot(all[a], all[a]));
     }
   }
@@ -31,17 +28,23 @@ struct ImageFinder {
     return shift[0] * periods[0] + shift[1] * periods[1] + shift[2] * periods[2];
   }
 
-  [[nodiscard]] PLESIO_FUNCTION double extent(Vector const& shift) const {
-    return plesio::dot(lengths, {std::fabs(shift[0]), std::fabs(shift[1]), std::fabs(shift[2])});
+  /// The coordinates of `x` along the periods.
+  [[nodiscard]] PLESIO_FUNCTION Vector fractions(Vector const& x) const {
+    return {plesio::dot(x, duals[0]), plesio::dot(x, duals[1]), plesio::dot(x, duals[2])};
   }
 
-  /// The shift of the one image of `d` that can be within `cutoff`.
-  [[nodiscard]] PLESIO_FUNCTION Vector nearest_shift(Vector const& d, double cutoff) const {
-    Vector const shift = whole_periods(-d, duals);
-    if (cutoff * cutoff < unique_below) return shift;
+  /// The whole numbers that are nearest to those.
+  [[nodiscard]] PLESIO_FUNCTION Vector whole_periods(Vector const& x) const {
+    Vector const along = fractions(x);
+    return {std::rint(along[0]), std::rint(along[1]), std::rint(along[2])};
+  }
+
+  /// The shift of the shortest image of `d`.
+  [[nodiscard]] PLESIO_FUNCTION Vector nearest_shift(Vector const& d) const {
+    Vector const shift = whole_periods(-d);
     Vector const rounded = d + translation(shift);
     if (plesio::dot(rounded, rounded) < unique_below) return shift;
-    return shift + whole_periods(shortest_image(rounded, periods) - rounded, duals);
+    return shift + whole_periods(shortest_image(rounded, periods) - rounded);
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/host_device.hpp>
+#include <plesio/detail/bits.hpp>
 
 namespace plesio::detail {
 
@@ -16,11 +16,24 @@ struct KeepMask {
   /// Those of the marked list; null if it is padded.
   std::int64_t const* offsets;
   int rows;
+  /// Per row, after a prune: whether a marked entry may have a shift.
+  bool* has_images;
 
   /// The word that holds the bit of row `i`'s `column`.
   [[nodiscard]] PLESIO_FUNCTION std::uint32_t& word(int i, int column) const {
     std::int64_t const n = column / word_size;
     return words[offsets != nullptr ? offsets[i] / word_size + i + n : n * rows + i];
+  }
+
+  /// Marks row `i` of so many entries. `bits(first, size)` gives the marks of so many from a column
+  /// on. Even in CSR a thread per row beats lanes that merge their bits.
+  template <class Bits>
+  PLESIO_FUNCTION void mark(int i, int count, Bits const& bits) const {
+    int kept = 0;
+    for (int first = 0, rest = count; rest > 0; first += word_size, rest -= word_size) {
+      kept += count_bits(word(i, first) = bits(first, rest < word_size ? rest : +word_size));
+    }
+    counts[i] = kept;
   }
 };
 

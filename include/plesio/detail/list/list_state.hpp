@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include <plesio/detail/list/list_record.hpp>
 #include <plesio/options.hpp>
 
 namespace plesio::detail {
@@ -17,10 +18,9 @@ struct ListShape {
   bool has_active = false;
   bool has_flags = false;
   bool is_batch = false;
-  /// The longest cutoff that its rules name, and whether radii add to that. It is negative if that
-  /// is not known, as for a list from a file, and infinite if it was built without one.
-  double cutoff = -1;
-  bool adds_radii = false;
+  bool lacks_cutoff = false;
+  /// See `Anchors`.
+  bool has_anchors = false;
 };
 
 /// What the host must read back to know a list.
@@ -52,6 +52,12 @@ struct ListState {
   /// The rows of a padded table from this one on hold nothing but padding.
   std::int64_t written_rows = 0;
   Options options;
+  HostPointer<ListRecord> shared;
+
+  [[nodiscard]] ListRecord const& record() const {
+    static ListRecord const unknown;
+    return shared.pointer ? *shared.pointer : unknown;
+  }
 };
 
 }  // namespace plesio::detail

@@ -28,6 +28,7 @@ struct ListStorage : ListState {
   Kokkos::View<int*, MemorySpace> border_rows;
   Kokkos::View<int*, MemorySpace> active_rows;
   Kokkos::View<double*, MemorySpace> kth_distances;
+  Kokkos::View<Vector*, MemorySpace> anchors;
 
   Kokkos::View<Outcome, MemorySpace> outcome;
   Kokkos::View<int, MemorySpace> overflow;

@@ -10,8 +10,7 @@
 
 #include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/input/columns.hpp>
-#include <plesio/detail/input/systems.hpp>
-#include <plesio/detail/list/image_finder.hpp>
+#include <plesio/detail/list/listed_rows.hpp>
 #include <plesio/neighbor_list.hpp>
 
 namespace plesio::detail {
@@ -62,11 +61,9 @@ struct PairRecords {
   using Record = PairRecord<T>;
 
   List list;
-  Positions positions;
+  ListedRows listed;
   Integers ids;
   int owned;
-  ImageFinder box;
-  Systems systems;
   T initial;
   T* values;
   Record* records;
@@ -82,10 +79,10 @@ struct PairRecords {
 
   KOKKOS_FUNCTION void save(int i) const {
     Record* next = row(i);
-    ImageFinder const images = images_of(i);
+    ListedRow<> const measured(listed, i);
     for (int k = 0; k < count(i); ++k) {
       if (!is_kept(i, k)) continue;
-      *next++ = {ids(i), ids(list.neighbor(i, k)), triple_cast<float>(vector_of(images, i, k)),
+      *next++ = {ids(i), ids(list.neighbor(i, k)), triple_cast<float>(vector_of(measured, i, k)),
                  list.options().half ? RecordState::shared : RecordState::own,
                  values[list.slot(i, k)]};
     }
@@ -104,11 +101,11 @@ struct PairRecords {
   /// Two vectors are of different images if the square of their difference exceeds `squared_limit`,
   /// or the like limit of the box.
   KOKKOS_FUNCTION void restore(int i, double squared_limit) const {
-    ImageFinder const images = images_of(i);
-    double const limit = std::fmin(squared_limit, images.unique_below);
+    ListedRow<> const measured(listed, i);
+    double const limit = std::fmin(squared_limit, listed.box_of(i).unique_below);
     for (int k = 0; k < count(i); ++k) {
       int const j = list.neighbor(i, k);
-      Vector const d = vector_of(images, i, k);
+      Vector const d = vector_of(measured, i, k);
       Record const* const own = find(i, ids(j), d, limit);
       Record const* const other = own == nullptr ? find(j, ids(i), -d, limit) : nullptr;
       bool const is_shared = other != nullptr && other->state == RecordState::shared;
@@ -137,14 +134,8 @@ struct PairRecords {
     return !(value == initial) || !(mirrored(value) == initial);
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION ImageFinder images_of(int i) const {
-    return systems.given() ? ImageFinder(systems.boxes[systems.system_of[i]]) : box;
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION Vector vector_of(ImageFinder const& images, int i, int k) const {
-    Vector const d = positions(list.neighbor(i, k)) - positions(i);
-    return d + images.translation(list.options().shifts ? triple_cast<double>(list.shift(i, k))
-                                                        : images.nearest_shift(d, HUGE_VAL));
+  [[nodiscard]] KOKKOS_FUNCTION Vector vector_of(ListedRow<> const& measured, int i, int k) const {
+    return measured.pair(list.slot(i, k), list.neighbor(i, k)).vector;
   }
 
   /// The record of particle `i` for the image of `partner` that is nearest to `d`.
@@ -164,10 +155,7 @@ struct PairRecords {
   [[nodiscard]] KOKKOS_FUNCTION std::uint64_t hash_of_row(int i) const {
     std::uint64_t hash = 0;
     for (int k = 0; k < count(i); ++k) {
-      std::int64_t const parts[]{list.slot(i, k), ids(i), ids(list.neighbor(i, k))};
-      for (std::int64_t const part : parts) {
-        hash = (hash ^ hash >> 31U ^ static_cast<std::uint64_t>(part)) * 0x9E3779B97F4A7C15U;
-      }
+      hash = mixed(mixed(mixed(hash, list.slot(i, k)), ids(i)), ids(list.neighbor(i, k)));
     }
     return hash;
   }

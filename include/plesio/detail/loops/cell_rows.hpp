@@ -2,10 +2,9 @@
 
 #include <cstdint>
 
-#include <plesio/cell_list.hpp>
 #include <plesio/detail/bits.hpp>
-#include <plesio/detail/input/positions.hpp>
-#include <plesio/detail/loops/pair_cutoffs.hpp>
+#include <plesio/detail/cell_order.hpp>
+#include <plesio/detail/loops/portable/row_walk.hpp>
 
 namespace plesio::detail {
 
@@ -16,10 +15,8 @@ struct alignas(32) CellPoint {
   int cell;
 };
 
-/// The rows of a `PairSource` that tests all the particles of the cells around a row's own.
-template <class Scalar>
-struct CellRows {
-  using scalar_type = Scalar;
+struct CellArrays {
+  static constexpr bool can_share = false;
 
   int particles;
   int owned;
@@ -40,17 +37,24 @@ struct CellRows {
 
   // For borderline pairs.
   double borderline_width;
-  Positions positions;
-  Basis periods;
-  Basis duals;
+  /// Per particle, as it was given.
+  Vector const* positions;
+  ImageFinder box;
 
   [[nodiscard]] std::int64_t size() const { return particles; }
   [[nodiscard]] PLESIO_FUNCTION int row(std::int64_t n) const {
     return points[n].index < owned ? points[n].index : -1;
   }
+};
+
+/// A source of rows that tests all the particles of the cells around a row's own.
+template <class Scalar>
+struct CellRows : CellArrays {
+  using Item = Pair<Scalar>;
 
   template <class Visit>
-  PLESIO_FUNCTION void for_pairs(std::int64_t n, Visit const& visit) const {
+  PLESIO_FUNCTION void for_items(std::int64_t n, int /*i*/, Share /*whole*/,
+                                 Visit const& visit) const {
     CellPoint const own = points[n];
     Triple<int> const home = coordinates[own.cell];
     for (int z = home[2] - radius[2]; z <= home[2] + radius[2]; ++z) {
@@ -72,9 +76,7 @@ struct CellRows {
 
  private:
   [[nodiscard]] PLESIO_FUNCTION int period_of(int axis, int cell) const {
-    int const n = divisions[axis];
-    if (n == 0 || (cell >= 0 && cell < n)) return 0;
-    return cell >= 0 ? cell / n : -1 - (-1 - cell) / n;
+    return divisions[axis] > 0 ? divide_down(cell, divisions[axis]) : 0;
   }
 
   template <class Visit>
@@ -111,9 +113,9 @@ struct CellRows {
 
   PLESIO_FUNCTION bool holds(Pair<>& pair) const {
     return cutoffs.hold(pair, borderline_width, [&] {
-      Vector const xi = positions(pair.i);
-      Vector const xj = positions(pair.j);
-      return cutoffs.measure(pair, xi, xj, whole_periods(pair.vector - (xj - xi), duals), periods);
+      Vector const xi = positions[pair.i];
+      Vector const xj = positions[pair.j];
+      return cutoffs.measure(pair, xi, xj, box.whole_periods(pair.vector - (xj - xi)), box.periods);
     });
   }
 };

@@ -1,16 +1,15 @@
 #pragma once
 
-// The list behind a `VerletList`. Its particles are *points*, in the order of the search's grid,
-// and up to 32 consecutive points make a *tile*. A tile's candidates lie in *blocks* of 32
-// consecutive points in one periodic image. Those blocks are numbered within *segments*, so that an
-// entry fits into 16 bits. On CUDA a few tiles that lie side by side make a *brick*, and mostly
-// share their blocks. docs/architecture.md has a drawing.
+// The list behind a `VerletList` of even sizes. Its particles are *points*, in the order of the
+// search's grid, and up to 32 consecutive points make a *tile*. A tile's candidates lie in *blocks*
+// of 32 consecutive points in one periodic image. Those blocks are numbered within *segments*, so
+// that an entry fits into 16 bits. On CUDA a few tiles that lie side by side make a *brick*, and
+// mostly share their blocks. docs/architecture.md has a drawing.
 
 #include <cstdint>
 #include <type_traits>
 
-#include <plesio/detail/loops/graph_guard.hpp>
-#include <plesio/detail/loops/pair_cutoffs.hpp>
+#include <plesio/detail/loops/portable/row_walk.hpp>
 
 namespace plesio::detail::compact {
 
@@ -118,17 +117,25 @@ struct Planes {
 
   Xy* xy;
   double* z;
-  int const* indices;
 };
 
-template <class Scalar>
-struct List {
-  using scalar_type = Scalar;
+/// A pair of two particles that have rows is in both rows, and *leads* in one of them. A row's
+/// other pairs lead too. Those that lead come first in each segment.
+struct Leaders {
+  /// A bit for each block that has some.
+  std::uint64_t blocks;
+  std::uint16_t counts[tile_size];
+};
+
+struct Arrays {
+  static constexpr bool can_share = false;
 
   GraphGuard guard;
   int tile_count;
   /// 0 unless the tiles come in bricks. Some tiles of a brick may be empty.
   int brick_tiles;
+  /// Nearly all bricks have at most so many blocks.
+  int brick_blocks;
   int segment_blocks;
   Tile const* tiles;
   Block const* blocks;
@@ -136,16 +143,20 @@ struct List {
   std::uint16_t const* counts;
   /// There is one more than the rows need.
   Pack const* packs;
+  /// Per segment. Null unless one thread of a CPU runs the loops.
+  Leaders const* leaders;
   bool by_row;
   bool has_levels;
 
-  /// There is a block more than the particles need. Either of the two is null.
-  Point<Scalar> const* points;
+  /// There is a block more than the particles need. Per point: its particle, and either a `Point`
+  /// or its place in the planes.
+  int const* order;
+  void const* points;
   Planes planes;
-  /// What each periodic image adds to a point, and the image that adds nothing.
-  Point<Scalar> const* images;
+  /// The `Point` that each periodic image adds to another, and the image that adds nothing.
+  void const* images;
   int home_image;
-  Scalar unit;
+  float unit;
 
   PairCutoffs cutoffs;
   /// No pair's cutoff is longer.
@@ -163,25 +174,35 @@ struct List {
   /// A loop has a work item for each point that a tile could have.
   [[nodiscard]] std::int64_t size() const { return std::int64_t{tile_count} * tile_size; }
 
-  [[nodiscard]] PLESIO_FUNCTION Point<Scalar> point_at(int p) const {
-    if constexpr (std::is_same_v<Scalar, double>) {
-      if (points == nullptr)
-        return {{planes.xy[p].x, planes.xy[p].y, planes.z[p]}, planes.indices[p]};
-    }
-    return points[p];
-  }
-
-  /// The particle whose row is work item `n`, or -1.
   [[nodiscard]] PLESIO_FUNCTION int row(std::int64_t n) const {
     if (!guard.admits(n == 0)) return -1;
     Tile const& tile = tiles[n / tile_size];
     auto const lane = static_cast<int>(n % tile_size);
-    return (tile.rows >> lane & 1U) != 0 ? static_cast<int>(point_at(tile.first + lane).index) : -1;
+    return (tile.rows >> lane & 1U) != 0 ? order[tile.first + lane] : -1;
+  }
+};
+
+/// Those arrays as a source of rows, for the kernels of row_sums.hpp.
+template <class Scalar>
+struct List : Arrays {
+  using Item = Pair<Scalar>;
+
+  [[nodiscard]] PLESIO_FUNCTION Point<Scalar> const* points_from(int p) const {
+    return static_cast<Point<Scalar> const*>(points) + p;
+  }
+  [[nodiscard]] PLESIO_FUNCTION auto const& image_at(int n) const {
+    return static_cast<Point<Scalar> const*>(images)[n].x;
+  }
+  [[nodiscard]] PLESIO_FUNCTION Point<Scalar> point_at(int p) const {
+    if constexpr (std::is_same_v<Scalar, double>) {
+      if (points == nullptr) return {{planes.xy[p].x, planes.xy[p].y, planes.z[p]}, order[p]};
+    }
+    return *points_from(p);
   }
 
-  /// Calls `visit(pair)` for the pairs of that row, for as long as it returns true.
   template <class Visit>
-  PLESIO_FUNCTION void for_pairs(std::int64_t n, Visit const& visit) const {
+  PLESIO_FUNCTION void for_items(std::int64_t n, int /*i*/, Share /*whole*/,
+                                 Visit const& visit) const {
     Tile const tile = tiles[n / tile_size];
     auto const lane = static_cast<int>(n % tile_size);
     if (!tile.has_entries(lane)) return;
@@ -211,7 +232,7 @@ struct List {
       Block const block = segment[slot / block_size];
       int const candidate = block.first + static_cast<int>(slot % block_size);
       Point<Scalar> other = point_at(candidate);
-      if (block.image != home_image) other.x += images[block.image].x;
+      if (block.image != home_image) other.x += image_at(block.image);
       Pair<Scalar> pair = pair_of(own, other, entry);
       pair.squared_distance = plesio::dot(pair.vector, pair.vector);
       if (holds(pair, point, candidate, block.image) && !visit(pair)) return false;

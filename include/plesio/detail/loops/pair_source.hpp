@@ -1,54 +1,73 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
-#include <cstddef>
-#include <type_traits>
+// What the loops of pair_loops.hpp need of a `VerletList`, `ListPairs` or `CellPairs`.
 
-#include <plesio/detail/kokkos_bridge.hpp>
-#include <plesio/detail/loops/simd/simd_pairs.hpp>
-#include <plesio/error.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include <plesio/detail/list/list_state.hpp>
+#include <plesio/detail/loops/cell_rows.hpp>
+#include <plesio/detail/loops/compact_list.hpp>
+#include <plesio/detail/loops/cuda/staged_launch.hpp>
 
 namespace plesio::detail {
 
-/// Whether `Rows` are those of a `VerletList`.
-template <class Rows>
-inline constexpr bool is_compact =
-    std::is_same_v<Rows, compact::NativeList<typename Rows::scalar_type>>;
+struct LoopRows;
 
-/// What the loops of pair_loops.hpp need of a `VerletList`, `ListPairs` or `CellPairs`. `Rows` has
-/// a `size()` of work items, `row(n)` and `for_pairs(n, visit)`, as `compact::List` describes them.
-template <class ExecutionSpace, class Rows>
-struct PairSource {
+/// What a kernel family offers to loops. Those that it lacks are null.
+struct LoopKernels {
+  /// See selection.hpp. It takes a `Selection` of the loop's precision.
+  bool (*select)(LoopRows const& source, void* selection);
+  bool has_avx2;
+  compact::StagedLauncher* launcher;
+};
+
+/// The rows of one loop. One of three stores has them.
+struct LoopRows {
+  enum class Store : std::uint8_t { listed, compact, cells };
+
+  Store store;
+  RowWalk walk;
+  ListedRows listed;
+  ListState list;
+  compact::Arrays compact;
+  CellArrays cells;
+
+  /// The index of a row is less than the first, and that of any particle less than the second.
+  int rows;
+  int particles;
+  /// Whether `select` can take each pair from one side only.
+  bool has_leaders;
+  LoopKernels kernels;
+};
+
+/// What a loop needs of its rows: nothing, all the pairs of each, or that each pair is in both.
+enum class Needs : std::uint8_t { nothing, full_rows, both_rows };
+
+/// The calls of a list that keeps itself valid.
+enum class Step : std::uint8_t { update, rebuild, move, ask };
+
+class PairSource {
+ public:
+  PairSource() = default;
+  PairSource(PairSource const&) = delete;
+  PairSource& operator=(PairSource const&) = delete;
+  virtual ~PairSource() = default;
+
+  /// Throws unless the `loop` of that name can run.
+  virtual LoopRows const& start(char const* loop, Needs needs) = 0;
+  /// Throws for a failure that only the device has seen. It may wait.
+  virtual void verify() = 0;
+  /// Memory for sums, which is kept for the next loop.
+  virtual void* scratch(std::size_t bytes) = 0;
+};
+
+/// `Own` is the source of rows that it has unless its pairs are listed.
+template <class ExecutionSpace, class Scalar, class Own = void>
+struct PairHandle {
   ExecutionSpace exec;
-  Rows rows{};
-  /// Every row's index is less. Negative while there are no rows to loop over.
-  int particles = -1;
-  bool half = false;
-  mutable Kokkos::View<char*, typename ExecutionSpace::memory_space> sums{};
-
-  /// Throws unless a loop can run. One that `needs_full` rows names itself.
-  void check(char const* needs_full = nullptr) const {
-    if (particles < 0)
-      throw InvalidInput("a loop over a VerletList needs a successful update first");
-    if constexpr (is_compact<Rows>) {
-      rows.guard.check();
-      if (is_capturing(exec)) rows.guard.is_captured = true;
-    }
-    if (half && needs_full != nullptr) {
-      throw InvalidInput(std::string(needs_full) + " needs a full list, but this one is half");
-    }
-  }
-
-  /// Room for a `Sum` per particle, which is kept for the next loop.
-  template <class Sum>
-  [[nodiscard]] Sum* provide_sums() const {
-    std::size_t const bytes = sizeof(Sum) * static_cast<std::size_t>(particles);
-    if (sums.size() < bytes) {
-      sums = {};
-      sums = allocate<decltype(sums)>(exec, "plesio::sums", bytes + bytes / 16);
-    }
-    return reinterpret_cast<Sum*>(sums.data());
-  }
+  std::shared_ptr<PairSource> source;
 };
 
 }  // namespace plesio::detail

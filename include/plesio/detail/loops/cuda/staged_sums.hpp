@@ -53,7 +53,7 @@ class Stage<double> {
   __device__ void fetch(unsigned slot, List<double> const& list, unsigned point) const {
     start_copy(xy_ + slot, list.planes.xy + point);
     start_copy(z_ + slot, list.planes.z + point);
-    start_copy(indices_ + slot, list.planes.indices + point);
+    start_copy(indices_ + slot, list.order + point);
   }
 
   __device__ void move(unsigned slot, Vector const& by) const {
@@ -81,7 +81,7 @@ class Stage<float> {
   __device__ Stage(uint4* memory, int /*slots*/) : points_(memory) {}
 
   __device__ void fetch(unsigned slot, List<float> const& list, unsigned point) const {
-    start_copy(points_ + slot, list.points + point);
+    start_copy(points_ + slot, list.points_from(0) + point);
   }
 
   __device__ void move(unsigned slot, Triple<std::uint32_t> const& by) const {
@@ -107,13 +107,13 @@ struct RowShare {
   int step;
 };
 
-template <class Scalar, bool cutoffs_vary, class Sum, class Interact, class Store>
+template <class Scalar, bool cutoffs_vary, class Sum, class Add, class Store>
 struct StagedSums {
   /// As many as leave shared memory to limit the resident bricks. The rare paths would take more.
   static constexpr int registers = sizeof(Scalar) == sizeof(double) || sizeof(Sum) > 32 ? 80 : 48;
 
   List<Scalar> list;
-  Interact interact;
+  Add add;
   Store store;
   StagedLaunch launch;
   /// The square of the largest cutoff, less and plus the borderline width.
@@ -146,7 +146,7 @@ struct StagedSums {
       }
       add_parts(sum);
     } else if (has_row && part == 0) {
-      list.for_pairs(number * tile_size + lane, [&](Pair<Scalar> const& pair) {
+      list.for_items(number * tile_size + lane, 0, {}, [&](Pair<Scalar> const& pair) {
         add(pair, sum);
         return true;
       });
@@ -166,11 +166,6 @@ struct StagedSums {
     return value;
   }
 
-  __device__ void add(Pair<Scalar> const& pair, Sum& sum) const {
-    Sum unused{};
-    interact(pair, sum, unused);
-  }
-
   /// The warps take the blocks in turn. Each lane looks one up, and then all copy each.
   __device__ void fill(Stage<Scalar> const& stage, Block const* blocks, int count) const {
     auto const warps = static_cast<int>(blockDim.x / block_size);
@@ -186,7 +181,7 @@ struct StagedSums {
         stage.fetch(slot(k), list, __shfl_sync(all_lanes, own.first, k) + lane);
       }
       __pipeline_commit();
-      auto const image = list.images[own.image].x;
+      auto const image = list.image_at(own.image);
       __pipeline_wait_prior(0);
       for (unsigned rest = __ballot_sync(all_lanes, own.image != list.home_image); rest != 0;
            rest &= rest - 1) {
@@ -303,16 +298,16 @@ __global__ void PLESIO_REGISTER_LIMIT(Sums::registers)
 }
 
 /// Unless a row `may_split`, one thread takes all of it.
-template <class Sum, bool cutoffs_vary, class Scalar, class Interact, class Store>
+template <class Sum, bool cutoffs_vary, class Scalar, class Add, class Store>
 void run_staged_sums(StagedLauncher& launcher, cudaStream_t stream, List<Scalar> const& list,
-                     bool may_split, Interact const& interact, Store const& store) {
-  using Sums = StagedSums<Scalar, cutoffs_vary, Sum, Interact, Store>;
+                     bool may_split, Add const& add, Store const& store) {
+  using Sums = StagedSums<Scalar, cutoffs_vary, Sum, Add, Store>;
   auto const* const kernel = reinterpret_cast<void const*>(sum_bricks<Sums>);
   auto const cutoff = static_cast<Scalar>(list.largest_cutoff);
   auto const width =
       static_cast<Scalar>(std::is_same_v<Scalar, double> ? list.borderline_width : 0);
   Sums sums{list,
-            interact,
+            add,
             store,
             launcher.plan(kernel, Stage<Scalar>::slot_bytes, may_split),
             cutoff * cutoff - width,

@@ -1,178 +1,93 @@
 #pragma once
 
-// How the entries of a list are dealt out to threads. Kernels are functors, because nvcc ties a
-// lambda to one file, and a program crashes if several of its files instantiate the same one.
+// The rows of a `NeighborList` as the kernels of row_sums.hpp take them.
 
-#include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/dispatch.hpp>
-#include <plesio/detail/kokkos_bridge.hpp>
-#include <plesio/detail/loops/choose_schedule.hpp>
-#include <plesio/neighbor_list.hpp>
+#include <plesio/detail/list/listed_rows.hpp>
+#include <plesio/detail/loops/graph_guard.hpp>
 
 namespace plesio::detail {
 
-/// The rows and columns that a traversal visits.
-template <class List>
-class RowWalk {
- public:
-  template <class ExecutionSpace>
-  RowWalk(ExecutionSpace const& exec, List const& walked, Schedule const& wanted)
-      : list(walked), size(walked.size()) {
-    static_assert(
-        Kokkos::SpaceAccessibility<ExecutionSpace, typename List::memory_space>::accessible,
-        "the list must be in memory that the execution space can read");
-    auto const& storage = Access::storage(list);
-    if (wanted.part == Part::border) {
-      use_rows(storage.border_rows.data(), storage.totals.border_rows);
-    } else if (storage.shape.has_active) {
-      use_rows(storage.active_rows.data(), storage.totals.active_rows);
-    }
-    int const device_threads = runs_on_host<ExecutionSpace> ? 0 : concurrency(exec);
-    schedule = choose_schedule(wanted, {list.size(), list.pairs(), list.options(), device_threads});
-  }
+/// The entries of a row that one thread takes: from the `first` on, one out of each `step`.
+struct Share {
+  int first = 0;
+  int step = 1;
+  /// Whether it counts from the row's start, even if the loop is over a later part.
+  bool is_whole = false;
+};
 
-  /// Row `n` of the `size` that are visited; -1 if there is none.
-  [[nodiscard]] KOKKOS_FUNCTION int row(std::int64_t n) const {
-    return rows_ != nullptr ? rows_[n] : static_cast<int>(n);
-  }
-  [[nodiscard]] KOKKOS_FUNCTION int begin(int i) const {
-    return schedule.part == Part::border ? list.inner_count(i) : 0;
-  }
-  [[nodiscard]] KOKKOS_FUNCTION int end(int i) const {
-    return schedule.part == Part::inner ? list.inner_count(i) : list.count(i);
-  }
+/// The rows and columns that a loop visits.
+struct RowWalk {
+  static constexpr bool can_share = true;
 
-  /// Calls `visit(Neighbor)` for the share of row `i` that falls to one of some `workers`.
+  Rows rows;
+  /// So many rows, which are those that are `chosen` unless that is null.
+  int count;
+  int const* chosen;
+  /// Per row. Null stands for zeros.
+  int const* begins;
+  int const* ends;
+  GraphGuard guard;
+
+  [[nodiscard]] PLESIO_FUNCTION std::int64_t size() const { return count; }
+  [[nodiscard]] PLESIO_FUNCTION int row(std::int64_t n) const {
+    if (!guard.admits(n == 0)) return -1;
+    return chosen != nullptr ? chosen[n] : static_cast<int>(n);
+  }
+  [[nodiscard]] PLESIO_FUNCTION int begin(int i) const { return begins != nullptr ? begins[i] : 0; }
+  [[nodiscard]] PLESIO_FUNCTION int entries(int i) const { return ends[i] - begin(i); }
+
+  /// Calls `visit(place, entry, column)` for a share of row `i`, for as long as it returns true.
   template <class Visit>
-  KOKKOS_FUNCTION void for_entries(int i, int worker, int workers, Visit const& visit) const {
-    int const last = end(i) - 1;
-    int k = begin(i) + worker;
+  PLESIO_FUNCTION void for_entries(int i, Share share, Visit const& visit) const {
+    int const last = ends[i] - 1;
+    int k = (share.is_whole ? 0 : begin(i)) + share.first;
     if (k > last) return;
-    auto const& storage = Access::storage(list);
-    bool const csr = list.options().layout == Layout::csr;
-    int const* place =
-        csr ? &storage.indices(storage.offsets(i) + k) : &storage.table(std::int64_t{i}, k);
-    auto const step = static_cast<std::int64_t>(csr ? 1 : storage.table.stride(1)) * workers;
+    int const* place = rows.indices + rows.at(i, k);
+    std::int64_t const step = rows.column_stride * share.step;
     // The next entry is on its way while this one is visited.
-    for (int next = *place;; k += workers) {
+    for (int next = *place;; k += share.step, place += step) {
       int const entry = next;
-      bool const more = last - k >= workers;
-      if (more) next = *(place += step);
-      visit(Neighbor{index_of(entry), special_of(entry), list.shift(i, k), k});
-      if (!more) return;
+      bool const more = last - k >= share.step;
+      if (more) next = place[step];
+      if (!visit(place - rows.indices, entry, k) || !more) return;
     }
   }
+};
 
-  List list;
-  int size;
-  Schedule schedule;
+struct Entry {
+  int i;
+  Neighbor neighbor;
+};
 
- private:
-  void use_rows(int const* rows, int count) {
-    rows_ = rows;
-    // A graph may rebuild a list of fixed capacity without the host's knowing.
-    if (list.options().capacity == 0) size = count;
+/// Its items are all the entries.
+struct EntryRows : RowWalk {
+  using Item = Entry;
+
+  template <class Visit>
+  PLESIO_FUNCTION void for_items(std::int64_t /*n*/, int i, Share share, Visit const& visit) const {
+    for_entries(i, share, [&](std::int64_t place, int entry, int k) {
+      return visit(Entry{i, {index_of(entry), special_of(entry), rows.shift(place), k}});
+    });
   }
-
-  int const* rows_ = nullptr;
 };
 
-/// Calls `visit(i, neighbor, value...)`, or for triplets `visit(i, first, second, value...)`.
-template <class ExecutionSpace, class List, class Visit, bool triplets, class... Value>
-struct VisitEntries {
-  using Team = typename Kokkos::TeamPolicy<ExecutionSpace>::member_type;
+/// Its items are the pairs that are within their cutoff. See `ListedRow` for `Plain`.
+template <class Scalar, class Plain = void>
+struct PairRows : RowWalk {
+  using Item = Pair<Scalar>;
 
-  RowWalk<List> walk;
-  Visit visit;
-  /// The base-2 logarithm of the lanes per row.
-  int lane_bits;
+  ListedRows listed;
 
-  KOKKOS_FUNCTION void share(int i, int worker, int workers, Value&... value) const {
-    if (i < 0) return;
-    if constexpr (triplets) {
-      int const end = walk.end(i);
-      for (int k = walk.begin(i); k < end; ++k) {
-        Neighbor const second = walk.list(i, k);
-        for (int n = worker; n < k; n += workers) visit(i, walk.list(i, n), second, value...);
-      }
-    } else {
-      walk.for_entries(i, worker, workers,
-                       [&](Neighbor const& neighbor) { visit(i, neighbor, value...); });
-    }
+  template <class Visit>
+  PLESIO_FUNCTION void for_items(std::int64_t /*n*/, int i, Share share, Visit const& visit) const {
+    ListedRow<Plain> const own(listed, i);
+    for_entries(i, share, [&](std::int64_t place, int entry, int /*column*/) {
+      Pair<> const pair = own.pair(place, entry);
+      return !own.holds(pair) || visit(pair_cast<Scalar>(pair));
+    });
   }
-
-  struct ByLanes {
-    VisitEntries entries;
-
-    KOKKOS_FUNCTION void operator()(std::int64_t thread, Value&... value) const {
-      int const lanes = 1 << entries.lane_bits;
-      entries.share(entries.walk.row(thread >> entries.lane_bits),
-                    static_cast<int>(thread & (lanes - 1)), lanes, value...);
-    }
-  };
-
-  struct ByTeams {
-    VisitEntries entries;
-
-    KOKKOS_FUNCTION void operator()(Team const& team, Value&... value) const {
-      entries.share(entries.walk.row(team.league_rank()), team.team_rank(), team.team_size(),
-                    value...);
-    }
-  };
 };
-
-/// A team for each of `rows`.
-template <class ExecutionSpace>
-auto team_per_row(ExecutionSpace const& exec, int rows) {
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace>;
-  return lightweight(runs_on_host<ExecutionSpace>
-                         ? Policy(exec, rows, Kokkos::AUTO)
-                         : Policy(exec, rows, int{spaces::device_team_size}));
-}
-
-template <class Policy, class Kernel, class... Result>
-void launch(char const* label, Policy const& policy, Kernel const& kernel, Result&&... result) {
-  if constexpr (sizeof...(Result) == 0) {
-    auto const lock = spaces::lock_for_teams<typename Policy::execution_space>();
-    Kokkos::parallel_for(label, policy, kernel);
-  } else {
-    std::scoped_lock const lock(spaces::scratch_mutex());
-    Kokkos::parallel_reduce(label, policy, kernel, std::forward<Result>(result)...);
-  }
-}
-
-/// What a kernel adds to, given a reducer, a view or a variable as the result.
-template <class Result, class = void>
-struct Reduced {
-  using type = Result;
-};
-template <class Result>
-struct Reduced<Result, std::enable_if_t<Kokkos::is_view<Result>::value>> {
-  using type = typename Result::value_type;
-};
-template <class Result>
-struct Reduced<Result, std::void_t<typename Result::reducer>> {
-  using type = typename Result::value_type;
-};
-
-template <bool triplets, class ExecutionSpace, class List, class Visit, class... Result>
-void visit_entries(char const* label, ExecutionSpace const& exec, List const& list,
-                   Schedule const& schedule, Visit const& visit, Result&&... result) {
-  using Kernel = VisitEntries<ExecutionSpace, List, Visit, triplets,
-                              typename Reduced<std::decay_t<Result>>::type...>;
-  if (triplets) check_has_triplets(list.options());
-  Kernel entries{{exec, list, schedule}, visit, 0};
-  int const rows = entries.walk.size;
-  if (entries.walk.schedule.workers == Workers::team) {
-    launch(label, team_per_row(exec, rows), typename Kernel::ByTeams{entries},
-           std::forward<Result>(result)...);
-  } else {
-    while ((1 << entries.lane_bits) < entries.walk.schedule.lanes) ++entries.lane_bits;
-    launch(label, range(exec, std::int64_t{rows} << entries.lane_bits),
-           typename Kernel::ByLanes{entries}, std::forward<Result>(result)...);
-  }
-}
 
 }  // namespace plesio::detail

@@ -1,16 +1,15 @@
 #pragma once
 
-// Sums over a compact list on a CPU. The caller's function is plain scalar code. It is called in
+// The sums of a loop on a CPU. The caller's function is plain scalar code. It is called in
 // loops of a fixed length whose iterations are independent, which a compiler turns into SIMD code.
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
-#include <plesio/detail/loops/simd/simd_pairs.hpp>
-#include <plesio/neighbor.hpp>
+#include <plesio/detail/loops/simd/selection.hpp>
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__AVX2__) && !defined(__CUDACC__)
 /// A program for baseline x86-64 gets a second copy of the loop, for CPUs with AVX2.
@@ -24,7 +23,7 @@
 #define PLESIO_LANE_LOOP
 #endif
 
-namespace plesio::detail::compact {
+namespace plesio::detail {
 
 /// A `Sum` for each of some lanes, with each of its words in an array of its own.
 template <class Sum, int lanes>
@@ -44,6 +43,17 @@ class LaneSums {
     for (int n = 0; n < size; ++n) words_[n][lane] = own[n];
   }
 
+  /// Whether two lanes differ by no more than rounding. The words of integers look subnormal.
+  [[nodiscard]] bool are_alike(std::ptrdiff_t lane, std::ptrdiff_t other) const {
+    return std::all_of(std::begin(words_), std::end(words_), [&](Word const* word) {
+      Word const a = word[lane];
+      Word const b = word[other];
+      if (std::memcmp(&a, &b, sizeof a) == 0) return true;
+      if (std::is_same_v<Word, char> || !std::isnormal(a)) return a == b;
+      return std::fabs(a - b) <= (sizeof a == 8 ? 1e-9 : 1e-4) * std::fabs(a);
+    });
+  }
+
  private:
   using Word = std::conditional_t<alignof(Sum) % 8 == 0, double,
                                   std::conditional_t<alignof(Sum) == 4, float, char>>;
@@ -53,62 +63,74 @@ class LaneSums {
   Word words_[size][lanes];
 };
 
-/// One task of a loop. With `third_law` it takes only the pairs that lead, and adds what they give
-/// their other particle to `others`. It then adds each row's own sum there too, instead of storing
-/// it.
+/// Some tiles of a loop. With `third_law` it takes only the pairs that lead, and adds what they
+/// give their other particle to `others`. It then adds each row's own sum there too, instead of
+/// storing it.
 template <class Scalar, class Sum, class Interact, class Store, bool third_law>
 struct SimdSums {
-  NativeList<Scalar> list;
+  LoopRows const& source;
   Interact interact;
   Store store;
   /// Per particle.
   Sum* others;
-  int tasks;
 
-  void operator()(int task) const {
-    auto const first = static_cast<int>(std::int64_t{list.tile_count} * task / tasks);
-    auto const end = static_cast<int>(std::int64_t{list.tile_count} * (task + 1) / tasks);
+  [[nodiscard]] std::int64_t size() const {
+    return source.store == LoopRows::Store::listed ? source.walk.size() : source.compact.size();
+  }
+  [[nodiscard]] int tiles() const { return divide_up<std::int64_t>(size(), tile_size); }
+  [[nodiscard]] int row(std::int64_t n) const {
+    return source.store == LoopRows::Store::listed ? source.walk.row(n) : source.compact.row(n);
+  }
+
+  /// With `third_law` it gives up, and returns false, if the function is not the same from both
+  /// sides of a pair.
+  bool operator()(int first, int end) const {
 #ifdef PLESIO_AVX2_COPY
-    if (list.kernels.has_avx2) {
-      run_with_avx2(first, end);
-      return;
-    }
+    if (source.kernels.has_avx2) return run_with_avx2(first, end);
 #endif
-    run_as_compiled(first, end);
+    return run_as_compiled(first, end);
   }
 
  private:
+  static constexpr int tile_size = compact::tile_size;
   static constexpr int lanes = 32 / sizeof(Scalar);
 
   /// The pairs whose sums are kept at a time.
   static constexpr int batch = sizeof(Sum) <= 64 ? 256 : lanes;
 
   struct Scratch {
-    /// Lanes beyond a row's end read any slot.
-    Point<Scalar> staged[staged_points]{};
-    SelectedPairs<Scalar> selected;
+    Selection<Scalar> selected;
     /// What each pair of a batch gives its two particles.
     LaneSums<Sum, batch + lanes> on_i;
     LaneSums<Sum, batch + lanes> on_j;
   };
 
 #ifdef PLESIO_AVX2_COPY
-  PLESIO_AVX2_COPY PLESIO_FLATTEN void run_with_avx2(int first, int end) const { run(first, end); }
+  [[nodiscard]] PLESIO_AVX2_COPY PLESIO_FLATTEN bool run_with_avx2(int first, int end) const {
+    return run(first, end);
+  }
 #endif
-  PLESIO_FLATTEN void run_as_compiled(int first, int end) const { run(first, end); }
+  [[nodiscard]] PLESIO_FLATTEN bool run_as_compiled(int first, int end) const {
+    return run(first, end);
+  }
 
-  void run(int first, int end) const {
+  [[nodiscard]] bool run(int first, int end) const {
     Scratch scratch;
-    for (int n = first; n < end; ++n) {
-      Tile const& tile = list.tiles[n];
+    int selections = 0;
+    for (std::int64_t tile = first; tile < end; ++tile) {
       Sum sums[tile_size]{};
-      Pack const* packs = list.packs + tile.first_pack;
-      for (int block = 0; block < tile.blocks; block += staged_blocks) {
-        packs = add_segment(tile, block, packs, scratch, sums);
+      scratch.selected.cursor = {tile, third_law, 0, 0};
+      while (source.kernels.select(source, &scratch.selected)) {
+        if constexpr (third_law) {
+          // The pairs of a small system are tried more densely.
+          bool const tries = ++selections <= 256 || selections % 16 == 0;
+          if (tries && !is_two_sided(scratch.selected, selections)) return false;
+        }
+        add_selected(scratch, sums);
       }
-      for (int lane = 0; lane < tile.size; ++lane) {
-        if ((tile.rows >> lane & 1U) == 0) continue;
-        auto const i = static_cast<int>(list.points[tile.first + lane].index);
+      for (int lane = 0; lane < min<std::int64_t>(tile_size, size() - tile * tile_size); ++lane) {
+        int const i = row(tile * tile_size + lane);
+        if (i < 0) continue;
         if constexpr (third_law) {
           others[i] += sums[lane];
         } else {
@@ -116,52 +138,47 @@ struct SimdSums {
         }
       }
     }
+    return true;
   }
 
-  /// The segment's packs start at `next`. Returns their end.
-  Pack const* add_segment(Tile const& tile, int first_block, Pack const* next, Scratch& scratch,
-                          Sum* sums) const {
-    std::int64_t const number = tile.first_segment + first_block / staged_blocks;
-    std::uint16_t const* const counts = list.counts + number * tile_size;
-    std::array<Pack const*, tile_size + 1> packs{next};
-    for (int lane = 0; lane < tile.size; ++lane)
-      packs[lane + 1] = packs[lane] + packs_for(counts[lane]);
-    int const absent = std::max(staged_blocks - (tile.blocks - first_block), 0);
-    Segment const segment{tile, list.blocks + tile.first_block + first_block,
-                          third_law ? list.leaders[number].blocks : ~std::uint64_t{0} >> absent,
-                          third_law ? list.leaders[number].counts : counts, packs.data()};
-    list.kernels.stage(list, segment, scratch.staged);
-    for (int first = 0, end = 0; first < tile.size; first = end) {
-      end = list.kernels.select(list, segment, scratch.staged, first, scratch.selected);
-      int const* const ends = scratch.selected.ends;
-      for (int start = 0; start < ends[end - 1]; start += batch) {
-        int const count = std::min(ends[end - 1] - start, +batch);
-        interact_all(scratch, start, count);
-        for (int lane = first, from = 0; lane < end; ++lane) {
-          int const to = std::clamp(ends[lane] - start, 0, count);
-          if (from < to) sums[lane] += add_up(scratch, start, from, to);
-          from = to;
-        }
+  /// Tries one of the selected pairs from both of its sides.
+  [[nodiscard]] [[gnu::noinline]] bool is_two_sided(Selection<Scalar> const& selected,
+                                                    int seed) const {
+    int const count = selected.ends[selected.end - 1];
+    if (count == 0) return true;
+    Pair<Scalar> const pair = selected.pair(static_cast<int>(hash_of(seed) % count));
+    if (pair.j >= source.rows) return true;
+    Sum found[4]{};
+    interact(pair, found[0], found[1]);
+    interact(Pair<Scalar>{pair.j, pair.i, -pair.vector, pair.squared_distance, pair.special},
+             found[2], found[3]);
+    LaneSums<Sum, 4> words;
+    for (int n = 0; n < 4; ++n) words.set(n, found[n]);
+    return words.are_alike(0, 3) && words.are_alike(1, 2);
+  }
+
+  void add_selected(Scratch& scratch, Sum* sums) const {
+    Selection<Scalar> const& selected = scratch.selected;
+    int const pairs = selected.ends[selected.end - 1];
+    for (int start = 0; start < pairs; start += batch) {
+      int const count = std::min(pairs - start, +batch);
+      interact_all(scratch, start, count);
+      for (int lane = selected.first, from = 0; lane < selected.end; ++lane) {
+        int const to = std::clamp(selected.ends[lane] - start, 0, count);
+        if (from < to) sums[lane] += add_up(scratch, start, from, to);
+        from = to;
       }
     }
-    return packs[tile.size];
   }
 
   /// For `count` of the selected pairs from `start` on.
   void interact_all(Scratch& scratch, int start, int count) const {
     // Nothing that the loop writes can change this copy.
     Interact const function = interact;
-    SelectedPairs<Scalar> const& selected = scratch.selected;
     auto const visit = [&](int k) {
-      auto const neighbor = static_cast<int>(selected.neighbors[start + k]);
       Sum on_i{};
       Sum on_j{};
-      function(Pair<Scalar>{static_cast<int>(selected.particles[start + k]),
-                            index_of(neighbor),
-                            {selected.x[start + k], selected.y[start + k], selected.z[start + k]},
-                            selected.squared_distances[start + k],
-                            special_of(neighbor)},
-               on_i, on_j);
+      function(scratch.selected.pair(start + k), on_i, on_j);
       scratch.on_i.set(k, on_i);
       if constexpr (third_law) scratch.on_j.set(k, on_j);
     };
@@ -200,4 +217,4 @@ struct SimdSums {
   }
 };
 
-}  // namespace plesio::detail::compact
+}  // namespace plesio::detail

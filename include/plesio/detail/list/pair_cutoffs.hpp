@@ -1,11 +1,9 @@
 #pragma once
 
-// Whether two particles are within their cutoff now. The loops are compiled with the caller's flags
-// and measure between wrapped positions, so their distances may be a few roundings off. That
-// decides all pairs but the *borderline* ones, which are measured again as docs/geometry.md defines
-// it.
+// Whether two particles are within their cutoff now. Loops over a compact list or over cells
+// measure between wrapped positions, so their distances may be a few roundings off. That decides
+// all pairs but the *borderline* ones, which are measured again by the definition.
 
-#include <cmath>
 #include <cstdint>
 
 #include <plesio/detail/definition.hpp>
@@ -18,12 +16,6 @@ namespace plesio::detail {
 PLESIO_FUNCTION double borderline_width(double cutoff, double extent) {
   double const error = 0x1p-48 * (cutoff + extent);
   return error * (2 * cutoff + error);
-}
-
-/// The whole numbers that are nearest to the coordinates of `d`.
-PLESIO_FUNCTION Vector whole_periods(Vector const& d, Basis const& duals) {
-  return {std::rint(plesio::dot(d, duals[0])), std::rint(plesio::dot(d, duals[1])),
-          std::rint(plesio::dot(d, duals[2]))};
 }
 
 template <class Scalar>

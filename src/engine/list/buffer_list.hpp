@@ -7,16 +7,14 @@
 #include "base/memory.hpp"
 #include "engine/list/list_memory.hpp"
 
-namespace plesio::detail::python {
+namespace plesio::detail::engine {
 
 /// A CSR list in the memory of an allocator.
-class BufferList final : public engine::ListMemory {
-  using ListArray = engine::ListArray;
-
+class BufferList final : public ListMemory {
  public:
   explicit BufferList(Allocator const& allocator) : allocator_(allocator) {}
 
-  [[nodiscard]] engine::ListSnapshot snapshot() const override { return list_; }
+  [[nodiscard]] ListSnapshot snapshot() const override { return list_; }
   [[nodiscard]] Owner share() const override { return std::make_shared<Owners>(owners_); }
   [[nodiscard]] ListState& state() override { return list_.state; }
 
@@ -58,23 +56,24 @@ class BufferList final : public engine::ListMemory {
     [[nodiscard]] bool is_in_use() const { return lent_ != nullptr && array_.data == lent_; }
 
    private:
-    engine::ArrayExtent& array_;
+    ArrayExtent& array_;
     void* lent_;
     void* own_ = nullptr;
   };
 
  private:
-  using Owners = std::array<Owner, engine::list_array_count>;
+  using Owners = std::array<Owner, list_array_count>;
 
   static std::int64_t element_bytes(ListArray array) {
     if (array == ListArray::outcome) return sizeof(Outcome);
+    if (array == ListArray::anchors) return sizeof(Vector);
     if (array == ListArray::shifts) return sizeof(Shift);
     return array == ListArray::offsets || array == ListArray::kth_distances ? 8 : 4;
   }
 
   Allocator const& allocator_;
   Owners owners_;
-  engine::ListSnapshot list_{};
+  ListSnapshot list_{};
 };
 
-}  // namespace plesio::detail::python
+}  // namespace plesio::detail::engine

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "base/context.hpp"
+
+namespace plesio::detail::engine {
+
+/// The one rule for CUDA graphs: an object keeps the memory that a graph was captured with for as
+/// long as both live, and ends an epoch before it changes what a graph relies on. See `GraphGuard`.
+///
+/// It passes the object's allocations on to another allocator, and so knows all its memory.
+class GraphLifetime final : public Allocator {
+ public:
+  void draw_on(std::shared_ptr<Allocator const> source) { source_ = std::move(source); }
+
+  [[nodiscard]] Owner allocate(char const* label, std::size_t bytes) const override;
+  [[nodiscard]] double free_bytes() const override { return source_->free_bytes(); }
+  [[nodiscard]] char const* name() const override { return source_->name(); }
+
+  [[nodiscard]] std::int64_t held_bytes() const;
+
+  /// Returns whether `stream` is capturing a graph, and then keeps the present memory alive for
+  /// that. Otherwise it lets go of what only destroyed graphs have used.
+  bool serve_graphs(Stream const& stream);
+  /// The graph that is being captured needs this too.
+  void add_to_graph(Owner memory) { graphs_.back().memory.push_back(std::move(memory)); }
+
+  [[nodiscard]] int epoch() const { return epoch_; }
+  /// Whether a graph has been captured in this epoch, and in any.
+  [[nodiscard]] bool is_captured() const { return captured_epoch_ == epoch_; }
+  [[nodiscard]] bool was_ever_captured() const { return captured_epoch_ != 0; }
+  void end_epoch() { epoch_ = epoch_ % INT32_MAX + 1; }
+
+ private:
+  struct Allocation {
+    std::weak_ptr<void> memory;
+    std::size_t bytes;
+  };
+
+  /// CUDA drops the token on a thread that must not free device memory.
+  struct Graph {
+    std::weak_ptr<void> token;
+    std::vector<Owner> memory;
+  };
+
+  std::shared_ptr<Allocator const> source_;
+  mutable std::vector<Allocation> allocations_;
+  std::vector<Graph> graphs_;
+  int epoch_ = 1;
+  int captured_epoch_ = 0;
+};
+
+/// A context whose allocations a `GraphLifetime` knows.
+struct TrackedContext : Context {
+  explicit TrackedContext(Context const& source) : Context{source.stream, nullptr} {
+    lifetime->draw_on(source.allocator);
+    allocator = lifetime;
+  }
+
+  std::shared_ptr<GraphLifetime> lifetime = std::make_shared<GraphLifetime>();
+};
+
+}  // namespace plesio::detail::engine

@@ -1,0 +1,129 @@
+#include "engine/loops/loop_source.hpp"
+
+#include <plesio/detail/loops/portable/row_plan.hpp>
+
+#include "base/message.hpp"
+#include "engine/list/totals.hpp"
+
+namespace plesio::detail::engine {
+namespace {
+
+[[noreturn]] void refuse_one_sided(char const* loop, char const* cause) {
+  throw InvalidInput(
+      message(loop, " needs each pair in both of its rows, but ", cause, ": use sum_per_particle"));
+}
+
+class ListedSource final : public LoopSource {
+ public:
+  ListedSource(Context const& context, bool mixed, KernelSet kernels, ListSnapshot list,
+               search::Input const& input, std::vector<Owner> memory)
+      : LoopSource(context, mixed),
+        engine_(std::move(kernels), {}),
+        list_(std::move(list)),
+        memory_(std::move(memory)),
+        particles_(input.particles),
+        queries_(input.queries != nullptr ? *input.queries : Columns{}),
+        box_(input.box),
+        rules_(rules_for_list(*context.stream, *engine_.kernels().common, list_.state, input)),
+        input_{input.queries != nullptr ? &queries_ : nullptr, particles_, box_, input.systems,
+               rules_} {
+    rows().listed.cutoffs = {rules_.cutoff, list_.state.options.strict, {}, 0, nullptr, {}, {}};
+    if (cutoffs_vary()) {
+      copy_sizes(true);
+      read_checked_report(engine_.begin_call(context, false), input_);
+    }
+    take_list(*engine_.kernels().backend, list_, input_);
+  }
+
+  LoopRows const& start(char const* loop, Needs needs) override {
+    if (list_.state.record().is_replaced)
+      throw InvalidInput("the list has been rebuilt since this ListPairs was made: make a new one");
+    search::CommonKernels const& common = *engine_.kernels().common;
+    Stream const& stream = *context().stream;
+    if (cutoffs_vary()) copy_sizes(false);
+    if (rows().listed.uses_shifts) common.look_for_wraps({stream, nullptr}, rows().listed);
+    if (!engine_.kernels().backend->traits().is_gpu) verify();
+    LoopSource::start(loop, needs);
+    bool const is_known =
+        is_symmetric_ || !list_.state.record().is_filtered || list_.state.shape.has_queries;
+    if (needs != Needs::both_rows || is_known || stream.is_capturing()) return rows();
+    if (!common.is_symmetric(stream, list_.rows(), list_.state.shape.has_active))
+      refuse_one_sided(loop, "this list has some in only one");
+    is_symmetric_ = !list_.has_fixed_capacity();
+    return rows();
+  }
+
+  void verify() override {
+    totals_of_whole_list(*context().stream, list_);
+    if (!cutoffs_vary()) return;
+    // An error is reported once.
+    has_error_ = true;
+    read_checked_report(engine_.begin_call(context(), false), input_);
+    has_error_ = false;
+  }
+
+ private:
+  [[nodiscard]] bool cutoffs_vary() const {
+    return rules_.add_radii || !rules_.type_cutoffs.empty() || !rules_.excluded_types.empty();
+  }
+
+  void copy_sizes(bool is_first) {
+    Call const call = engine_.begin_call(context(), false);
+    if (is_first || has_error_) clear_report(call);
+    rows().listed.cutoffs =
+        engine_.loop_cutoffs().describe(call, input_, list_.state.options.strict);
+  }
+
+  Engine engine_;
+  ListSnapshot list_;
+  std::vector<Owner> memory_;
+  Columns particles_;
+  Columns queries_;
+  Box box_;
+  Rules rules_;
+  search::Input input_;
+  bool is_symmetric_ = false;
+  bool has_error_ = false;
+};
+
+}  // namespace
+
+LoopRows const& LoopSource::start(char const* loop, Needs needs) {
+  Options const& options = rows_.list.options;
+  if (needs != Needs::nothing) check_is_full(options, loop);
+  // Queries get nothing from their neighbors anyway.
+  if (needs != Needs::both_rows || rows_.list.shape.has_queries) return rows_;
+  if (options.nearest > 0)
+    refuse_one_sided(loop, "the nearest need not have their particle among theirs");
+  if (rows_.listed.cutoffs.combine == Combine::own)
+    refuse_one_sided(loop, "Combine::own gives its rows different cutoffs");
+  return rows_;
+}
+
+void LoopSource::take_list(search::Backend& backend, ListSnapshot const& list,
+                           search::Input const& input) {
+  ListShape const& shape = list.state.shape;
+  std::optional<Rules> const& rules = list.state.record().rules;
+  PairCutoffs const cutoffs = rows_.listed.cutoffs;
+  rows_.store = LoopRows::Store::listed;
+  rows_.walk = list.walk();
+  rows_.listed = list.listed(input.sources());
+  rows_.listed.cutoffs = cutoffs;
+  rows_.list = list.state;
+  rows_.rows = shape.rows;
+  rows_.particles = max(shape.particles, shape.rows);
+  // Special partners need not name each other.
+  rows_.has_leaders = !shape.has_queries && !shape.has_active && !shape.has_flags && rules &&
+                      rules->special == Rules().special;
+  rows_.kernels = backend.loop_kernels(rows_, mixed_);
+}
+
+std::shared_ptr<PairSource> make_listed_source(Context const& context, bool mixed,
+                                               KernelSet kernels, ListSnapshot const& list,
+                                               search::Input const& input,
+                                               std::vector<Owner> memory) {
+  return std::make_shared<ListedSource>(context, mixed, std::move(kernels), list, input,
+                                        std::move(memory));
+}
+
+}  // namespace plesio::detail::engine

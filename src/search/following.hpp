@@ -1,0 +1,105 @@
+#pragma once
+
+// The arguments of the kernels that compare particles with those that a list was built from, and
+// keep the copies that its loops read.
+
+#include <cstdint>
+
+#include <plesio/detail/list/list_state.hpp>
+
+#include "geometry/strain.hpp"
+#include "geometry/wrapping.hpp"
+#include "search/compact_rows.hpp"
+
+namespace plesio::detail::search {
+
+/// What the kernels of one update tell those of the next.
+struct UpdateState {
+  /// The epoch, if a rebuild is due.
+  int due;
+  /// See `GraphGuard`.
+  int epoch;
+};
+
+/// What they tell the host, in memory that both can reach.
+struct UpdateNews {
+  bool due;
+  GraphFailure failure;
+  /// With `GraphFailure::bad_input`.
+  rules::FirstError error;
+};
+
+/// One system's box at the last rebuild, and what has become of it.
+struct Frame {
+  Box built;
+  geometry::Wrapping wrapping;
+  geometry::Strain strain;
+  bool is_strained;
+  /// What all its particles have moved together, apart from the strain.
+  Vector drift;
+};
+
+/// The particles of the last rebuild. Each array but the first two is optional.
+struct Remembered {
+  Frame* frames;
+  /// Per point: its position, less the periods in its image flags. Without those, a wrap is a move.
+  Vector* positions;
+  Shift* image_flags;
+  /// Per particle. A fingerprint is a hash of its other members.
+  double* radii;
+  std::uint64_t* fingerprints;
+};
+
+/// What loops read. See `compact::Arrays`. Without an order, each particle is its own point, and
+/// only `given` may be set.
+struct Copies {
+  int* order;
+  void* points;
+  compact::Planes planes;
+  Vector* given;
+  geometry::ImageTable table;
+  void* images;
+  Shift* image_shifts;
+  /// In mixed precision, one over `compact::Arrays::unit`, which is a power of two. Otherwise zero.
+  double per_unit;
+};
+
+struct Following {
+  /// It has only those members that are watched.
+  Columns particles;
+  Box box;
+  Systems systems;
+  Remembered saved;
+  Copies copies;
+
+  /// The longest apart from radii.
+  double cutoff;
+  double skin;
+  /// Rounding errors of the copies are bounded only below this `Wrapping::extent`.
+  double largest_extent;
+  bool ignores_drift;
+
+  /// Whether these are the particles of a rebuild, and otherwise what is to be done with them.
+  bool remembers;
+  bool moves;
+  bool checks;
+  bool forces;
+  bool is_in_graph;
+
+  GraphGuard guard;
+  UpdateState* state;
+  /// Either may be null. The answer becomes 1 or 0.
+  UpdateNews* news;
+  int* answer;
+};
+
+struct Remembering : Following {
+  /// Those of a compact list, if there are copies in its order.
+  CompactRows compact;
+  /// Its totals get the exponent of a power of two that, times this, no extent exceeds.
+  double usual_extent;
+  /// In a graph, that of a list that is not compact.
+  Outcome const* outcome;
+};
+
+}  // namespace plesio::detail::search
