@@ -39,10 +39,11 @@ class Simulation {
         start = MPI_Wtime();
         communicating_ = 0;
       }
-      if (exchange(step == 0 ? atoms_.x.extent_int(0) : domain_.owned())) {
-        pairs.rebuild(domain_.particles(atoms_.x), domain_.local_box());
+      if (step > 0 && !move_ghosts(pairs)) {
+        pairs.move(domain_.particles(atoms_.x), domain_.local_box());
       } else {
-        pairs.update(domain_.particles(atoms_.x), domain_.local_box());
+        migrate(step == 0 ? atoms_.x.extent_int(0) : domain_.owned());
+        pairs.rebuild(domain_.particles(atoms_.x), domain_.local_box());
       }
       bool const is_printed = step % 50 == 0 || step == steps;
       advance(atoms_, pairs, potential, step == 0, is_printed);
@@ -56,22 +57,31 @@ class Simulation {
   }
 
  private:
-  /// Moves the ghosts, or once any rank has used up its skin, migrates and finds new ones. Returns
-  /// whether it has. Its time includes packing, and waiting for other ranks.
-  bool exchange(int owned) {
-    bool const is_used_up = skin_.needs_rebuild(domain_.owned_rows(atoms_.x), atoms_.box);
+  /// Its time includes packing, and waiting for other ranks.
+  template <class Call>
+  void communicate(Call const& call) {
     double const start = MPI_Wtime();
-    bool const is_due = ranks_.any(is_used_up);
-    if (is_due) {
-      domain_.migrate(owned, atoms_.x, atoms_.v, atoms_.mass, atoms_.kinetic);
-      domain_.find_ghosts(cutoff + skin_width, atoms_.x);
-      skin_.remember(domain_.owned_rows(atoms_.x), atoms_.box);
-    } else {
+    call();
+    communicating_ += MPI_Wtime() - start;
+  }
+
+  /// Returns whether any rank has used up its skin.
+  template <class Pairs>
+  bool move_ghosts(Pairs& pairs) {
+    communicate([&] {
       domain_.begin_forward(atoms_.x);
       domain_.end_forward();
-    }
-    communicating_ += MPI_Wtime() - start;
+    });
+    bool is_due = pairs.due(domain_.particles(atoms_.x), domain_.local_box());
+    communicate([&] { is_due = ranks_.any(is_due); });
     return is_due;
+  }
+
+  void migrate(int owned) {
+    communicate([&] {
+      domain_.migrate(owned, atoms_.x, atoms_.v, atoms_.mass, atoms_.kinetic);
+      domain_.find_ghosts(cutoff + skin_width, atoms_.x);
+    });
   }
 
   void sum(double* values, int size) const {
@@ -90,7 +100,6 @@ class Simulation {
   Communicator ranks_;
   Atoms atoms_;
   plesio::mpi::Domain<> domain_;
-  plesio::Skin<> skin_{Space(), cutoff, skin_width};
   double communicating_ = 0;
 };
 
