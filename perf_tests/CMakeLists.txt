@@ -5,7 +5,8 @@ message(STATUS "Plesio perf suite's peers: Cabana ${Cabana_FOUND}; ArborX ${Arbo
                "LAMMPS ${PLESIO_LAMMPS_PROGRAM}; those in Python ${Python3_FOUND}")
 
 add_executable(plesio_perf builds.cpp main.cpp md.cpp md_lists.cpp md_systems.cpp
-                           pair_loops.cpp rules.cpp threads.cpp traversal.cpp uneven.cpp)
+                           pair_loops.cpp rules.cpp threads.cpp traversal.cpp uneven.cpp
+                           updates.cpp)
 plesio_host_sources(plesio_perf SOURCES program.cpp)
 add_dependencies(plesio_perf plesio_md)
 set_source_files_properties(md.cpp PROPERTIES

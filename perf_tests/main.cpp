@@ -51,6 +51,7 @@ int main(int argc, char** argv) {
     if (perf::on_gpu || one_core) perf::add_lammps_builds(suite, name);
 #endif
     perf::add_md_lists(suite, name);
+    perf::add_bonded_rebuilds(suite, name);
     perf::add_md_runs(suite, name);
   }
   for (auto const& workload : support::workload_names()) {

@@ -29,6 +29,12 @@ struct ForcePass {
   KOKKOS_FUNCTION void operator()(int i, Force const& force) const {
     for (int k = 0; k < 3; ++k) f(i, k) = force[k];
   }
+
+  template <class Pairs>
+  void run(Pairs const& pairs) const {
+    sum_interactions<Force>(pairs, *this, *this);
+    detail::wait_for(Space());
+  }
 };
 
 struct CountPair {
@@ -56,10 +62,7 @@ auto time_pass(benchmark::State& state, Suite& suite, std::string const& name, S
                Make const& make) {
   ForcePass<Real> const pass{Kokkos::View<double* [3]>("f", setup.x.extent(0))};
   std::unique_ptr<decltype(make())> pairs;
-  auto const loop = [&] {
-    sum_interactions<Triple<Real>>(*pairs, pass, pass);
-    detail::wait_for(Space());
-  };
+  auto const loop = [&] { pass.run(*pairs); };
   auto const peak = peak_bytes([&] {
     pairs = std::make_unique<decltype(make())>(make());
     loop();
@@ -97,10 +100,15 @@ void add_pair_loops(Suite& suite, std::string const& name) {
             [=, &suite](auto& state) { time_verlet_list<float>(state, suite, name); });
   suite.add(name + "/pairs/list", [=, &suite](benchmark::State& state) {
     Setup const setup(suite, name);
-    time_pass<double>(state, suite, name, setup, [&] {
+    auto const listed = time_pass<double>(state, suite, name, setup, [&] {
       auto const list = build(Space(), setup.x, setup.box, setup.workload.cutoff);
       return ListPairs(Space(), list, setup.x, setup.box, setup.cutoff);
     });
+    VerletList verlet(Space(), setup.cutoff, setup.skin);
+    verlet.update(setup.x, setup.box);
+    ForcePass<double> const pass{Kokkos::View<double* [3]>("f", setup.x.extent(0))};
+    state.counters["time_over_verlet_list"] =
+        Suite::time_in_turns([&] { pass.run(verlet); }, [&] { pass.run(listed); }).second;
   });
   suite.add(name + "/pairs/cells", [=, &suite](benchmark::State& state) {
     Setup const setup(suite, name);

@@ -1,5 +1,7 @@
 """Times calls for i, j and S from Python, beside a peer's. The argument is "cpu" or "gpu".
 
+It also times calls with a skin, in turns with calls that search.
+
 On a CPU the calls take turns, so that a drift of the machine's speed meets all of them alike. On
 a GPU each is repeated in a loop of its own, as in the perf suite.
 """
@@ -35,8 +37,8 @@ def crystals(count: int) -> Workload:
     return Workload(6.0, sizes, cells, np.concatenate(positions))
 
 
-def plesio_setting(cutoff: float, *arrays: object) -> Setting:
-    neighbors = plesio.NeighborList(cutoff, strict=True)
+def plesio_setting(cutoff: float, *arrays: object, skin: float = 0) -> Setting:
+    neighbors = plesio.NeighborList(cutoff, strict=True, skin=skin)
 
     def build() -> Callable[[], int]:
         return partial(int, len(neighbors.compute("ijS", *arrays)[0]))
@@ -78,6 +80,32 @@ def print_row(workload: Workload, device: str) -> None:
     print("|", *[f"{count:,.0f} |" for count in counts], f"{min(theirs) / ours:.1f} |", flush=True)
 
 
+def liquid(side: int) -> Workload:
+    """A jittered fcc lattice of Lennard-Jones atoms, with `side` cells along each axis."""
+    spacing = np.cbrt(4 / 0.8442)
+    corners = np.indices((side,) * 3).reshape(3, -1).T
+    sites = corners[:, None] + np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]]) / 2
+    positions = sites.reshape(-1, 3) * spacing
+    positions += np.random.default_rng(1).uniform(-0.3, 0.3, positions.shape)
+    return Workload(2.5, np.array([len(positions)]), side * spacing * np.eye(3)[None], positions)
+
+
+def print_skin_row(workload: Workload, device: str) -> None:
+    arrays = [workload.positions, workload.cells[0]]
+    if device == "gpu":
+        import torch
+
+        arrays = [torch.tensor(array, device="cuda") for array in arrays]
+    settings = [plesio_setting(workload.cutoff, *arrays, True, skin=skin) for skin in (0.0, 0.3)]
+    edges = {time_once(setting, device)[1] for setting in settings}
+    if len(edges) > 1:
+        sys.exit(f"the numbers of edges differ: {edges}")
+    turns = [[time_once(setting, device)[0] for setting in settings] for _ in range(21)]
+    searching, within = 1e6 * np.median(turns, axis=0)
+    counts = (len(workload.positions), *edges, searching, within)
+    print("|", *[f"{count:,.0f} |" for count in counts], f"{within / searching:.2f} |", flush=True)
+
+
 def main(arguments: list[str]) -> None:
     if arguments == ["cpu"]:
         workloads = [silicon((side, side, side)) for side in (2, 5, 8, 16)]
@@ -89,6 +117,10 @@ def main(arguments: list[str]) -> None:
     print("|--:" * 6 + "|")
     for workload in workloads:
         print_row(workload, arguments[0])
+    print("\n| Atoms | Edges | A call that searches, µs | A call within the skin, µs | Ratio |")
+    print("|--:" * 5 + "|")
+    for side in (20, 64):
+        print_skin_row(liquid(side), arguments[0])
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from tables import (
     PEERS,
     build_table,
     cell,
+    grain_step_table,
     loop_table,
     md_table,
     peer_table,
@@ -88,7 +89,9 @@ def sections_and_charts(results: Results) -> tuple[dict[str, str], dict[str, str
         sections["gpu loops" if results.on_gpu else "cpu loops"] = "\n\n".join(filter(None, parts))
     if uneven_table(results) and (results.on_gpu or results.context["concurrency"] == "1"):
         kind = "gpu uneven" if results.on_gpu else "cpu uneven"
-        sections[kind] = f"{hardware(results, results.on_gpu)}.\n\n{uneven_table(results)}"
+        tables = [uneven_table(results), grain_step_table(results)]
+        parts = [f"{hardware(results, results.on_gpu)}.", *tables]
+        sections[kind] = "\n\n".join(filter(None, parts))
     if "lj-1m/threads/8" in results.benchmarks:
         one = cell(results.value("lj-1m/threads/8", "one_thread_ms"))
         eight = cell(results.value("lj-1m/threads/8"))

@@ -57,11 +57,10 @@ class Suite {
     return seconds;
   }
 
-  /// The same in turns with a `baseline`, so that both meet the same clock speed and neighbors. The
-  /// `counter` gets the median of their ratios.
+  /// Times `work` in turns with a `baseline`, so that both meet the same clock speed and neighbors.
+  /// Returns the medians of its times and of their ratios.
   template <class Baseline, class Work>
-  static double measure_against(benchmark::State& state, Baseline const& baseline, Work const& work,
-                                char const* counter = "time_over_plain") {
+  static std::pair<double, double> time_in_turns(Baseline const& baseline, Work const& work) {
     std::vector<double> seconds(repeats);
     std::vector<double> ratios(repeats);
     for (int n = 0; n < repeats; ++n) {
@@ -72,9 +71,17 @@ class Suite {
       seconds[n] = is_slow ? support::seconds_of(work) : support::median_seconds(1, work);
       ratios[n] = seconds[n] / base;
     }
-    state.counters[counter] = support::median(ratios);
-    charge(state, support::median(seconds));
-    return support::median(seconds);
+    return {support::median(seconds), support::median(ratios)};
+  }
+
+  /// Measures `work` in that way. The `counter` gets the ratio.
+  template <class Baseline, class Work>
+  static double measure_against(benchmark::State& state, Baseline const& baseline, Work const& work,
+                                char const* counter = "time_over_plain") {
+    auto const [seconds, ratio] = time_in_turns(baseline, work);
+    state.counters[counter] = ratio;
+    charge(state, seconds);
+    return seconds;
   }
 
   /// The same for one setting of a peer, which is recorded. If it is slow and far from the peer's
@@ -155,7 +162,9 @@ inline bool has_peers(std::string const& workload) {
 }
 
 void add_arborx_builds(Suite& suite, std::string const& workload);
+void add_bonded_rebuilds(Suite& suite, std::string const& name);
 void add_cabana_builds(Suite& suite, std::string const& workload);
+void add_grain_steps(Suite& suite, std::string const& name, int count);
 void add_lammps_builds(Suite& suite, std::string const& name);
 void add_md_lists(Suite& suite, std::string const& name);
 void add_md_runs(Suite& suite, std::string const& name);

@@ -83,6 +83,14 @@ UNEVEN_LISTS = {
     "with ten solutes": "solutes",
     "the 50 nearest": "plesio/nearest",
 }
+GRAIN_STEPS = {"sizes 1:1.5": "1.5", "sizes 1:100": "100", "with four boulders": "boulders"}
+STEP_COUNTERS = {
+    "A step, ms": "real_time",
+    "Time over even": "time_over_plain",
+    "With a rebuild, ms": "rebuild_ms",
+    "That time over even": "rebuild_over_plain",
+    "Peak bytes a particle": "peak_bytes_per_particle",
+}
 PAIR_SOURCES = {
     "double": "`VerletList`",
     "mixed": "`VerletList`, mixed",
@@ -91,6 +99,7 @@ PAIR_SOURCES = {
 }
 LOOP_COUNTERS = {
     "A force pass, ms": "real_time",
+    "Time over `VerletList`'s": "time_over_verlet_list",
     "An update": "update_ms",
     "A rebuild": "rebuild_ms",
     "Bytes an entry": "bytes_per_entry",
@@ -135,6 +144,7 @@ def md_table(results: Results) -> str:
     rows = []
     for system in MD_SYSTEMS:
         rows += [row(system, title, f"{system}/plesio/{t}") for title, t in MD_LISTS.items()]
+        rows.append(row(system, "a `VerletList`'s rebuild", f"{system}/verlet_list"))
         rows.append(row(system, "a `SpatialSort` of the positions", f"{system}/spatial_sort"))
     return table(["List", "ms", "Time over plain", "Peak MB", "Best peer", "Speed-up"], rows)
 
@@ -230,6 +240,18 @@ def uneven_table(results: Results) -> str:
     return table(
         ["List", "ms", "Growth", "Time over even", "Best peer", "Speed-up"],
         (row(system, title) for system in UNEVEN_SYSTEMS for title in UNEVEN_LISTS),
+    )
+
+
+def grain_step_table(results: Results) -> str:
+    def row(system: str, title: str) -> list[str]:
+        name = f"{system}/steps/{GRAIN_STEPS[title]}"
+        figures = (cell(results.value(name, key)) for key in STEP_COUNTERS.values())
+        return [f"`{system}`, {title}", *figures]
+
+    return table(
+        ["`VerletList`", *STEP_COUNTERS],
+        (row(system, title) for system in UNEVEN_SYSTEMS for title in GRAIN_STEPS),
     )
 
 

@@ -73,13 +73,9 @@ void time_against_even(benchmark::State& state, Job const& even, Job const& job)
   job.count(state);
 }
 
-/// Four of the even grains are twenty times as large.
 void boulders(benchmark::State& state, int count) {
-  System system(support::grains(count, 1.5));
-  Job const even = contacts(system);
-  support::Random random(1);
-  for (int n = 0; n < 4; ++n) system.radii[random.integer(0, count - 1)] = 10;
-  time_against_even(state, even, contacts(system));
+  time_against_even(state, contacts(support::grains(count, 1.5)),
+                    contacts(support::grains_with_boulders(count)));
 }
 
 /// Ten particles of a liquid have five times its cutoff with all others.
@@ -115,6 +111,7 @@ void add_grains(Suite& suite, std::string const& name, int count) {
   });
   suite.add(name + "/boulders", [=](benchmark::State& state) { boulders(state, count); });
   suite.add(name + "/solutes", [=](benchmark::State& state) { solutes(state, count); });
+  add_grain_steps(suite, name, count);
 }
 
 void add_plummer(Suite& suite, std::string const& name, int count) {

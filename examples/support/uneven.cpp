@@ -31,6 +31,13 @@ io::Snapshot grains(int count, double ratio) {
   return frame;
 }
 
+io::Snapshot grains_with_boulders(int count) {
+  io::Snapshot frame = grains(count, 1.5);
+  Random random(1);
+  for (int n = 0; n < 4; ++n) frame.radii[random.integer(0, count - 1)] = 10;
+  return frame;
+}
+
 Rules grain_rules() {
   Rules rules(0.1);
   rules.add_radii = true;

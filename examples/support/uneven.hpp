@@ -11,6 +11,9 @@ namespace plesio::support {
 /// radii go from 0.5 to `ratio` times that, with a density of r⁻⁴.
 io::Snapshot grains(int count, double ratio);
 
+/// Those of 1:1.5, of which four are twenty times as large.
+io::Snapshot grains_with_boulders(int count);
+
 /// Their contacts, with a skin of 0.1.
 Rules grain_rules();
 
