@@ -24,17 +24,18 @@ struct CopyPosition {
   }
 };
 
-/// Its sum is the larger of two.
+/// Its sum has the larger of each two.
 struct Extent {
   double largest;
+  bool is_wrapped;
 
   KOKKOS_FUNCTION Extent& operator+=(Extent const& more) {
-    return *this = {max(largest, more.largest)};
+    return *this = {max(largest, more.largest), is_wrapped || more.is_wrapped};
   }
 };
 
 struct WrapMembers : spaces::SumOf<Extent> {
-  Vector const* positions;
+  Positions positions;
   geometry::Grid grid;
   Vector origin;
   geometry::Wrapping wrapping;
@@ -45,10 +46,10 @@ struct WrapMembers : spaces::SumOf<Extent> {
 
   KOKKOS_FUNCTION void operator()(std::int64_t p, Extent& extent) const {
     int const i = permutation[p];
-    geometry::Place const place = geometry::locate(grid, origin, positions[i]);
-    points[p] = {wrapping.wrap(positions[i], place.image_flags), i,
+    geometry::Place const place = geometry::locate(grid, origin, positions(i));
+    points[p] = {wrapping.wrap(positions(i), place.image_flags), i,
                  first_cell_from(coordinates, cells, place.cell)};
-    extent += {wrapping.extent(positions[i], place.image_flags)};
+    extent += {wrapping.extent(positions(i), place.image_flags), place.image_flags != Shift{}};
   }
 };
 
@@ -63,16 +64,10 @@ class CellSource final : public engine::LoopSource {
     clear_report(call);
     rows().listed.cutoffs = engine_.loop_cutoffs().describe(call, input, options.strict, true);
     read_checked_report(call, input);
-    Columns own = input.particles;
-    auto* const copies = positions_.reserve<Vector>(*context().allocator, own.positions.size);
-    spaces::for_each("plesio::cell_pairs::copy", exec, own.positions.size,
-                     CopyPosition{own.positions, copies});
-    own.positions = {copies, 3, 1, own.positions.size};
-    search::Input const copied{nullptr, own, input.box, {}, input.rules};
-
-    rules::Division const division = engine_.divide(context(), copied);
-    if (division.is_even || !try_to_list(exec, copied, options))
-      sort(exec, copied, division.largest_cutoff, options.kernels);
+    rules::Division const division = engine_.divide(context(), input);
+    if (division.is_even || !try_to_list(exec, input, options))
+      sort(exec, input, division.largest_cutoff, options.kernels);
+    wait_for(exec);
   }
 
  private:
@@ -83,11 +78,21 @@ class CellSource final : public engine::LoopSource {
     return {features::kernels_for(exec, given.kernels), options};
   }
 
+  Vector const* copy(ExecutionSpace const& exec, Positions const& positions) {
+    auto* const copies = positions_.reserve<Vector>(*context().allocator, positions.size);
+    spaces::for_each("plesio::cell_pairs::copy", exec, positions.size,
+                     CopyPosition{positions, copies});
+    return copies;
+  }
+
   bool try_to_list(ExecutionSpace const& exec, search::Input const& input,
                    PairOptions const& options) try {
     // Its workspace goes with it.
     make_engine(exec, options).search(context(), list_, input, engine_.options(), std::nullopt);
-    take_list(*engine_.kernels().backend, list_.snapshot(), input);
+    Columns own = input.particles;
+    own.positions = {copy(exec, own.positions), 3, 1, own.positions.size};
+    take_list(*engine_.kernels().backend, list_.snapshot(),
+              search::Input{nullptr, own, input.box, {}, input.rules});
     return true;
   } catch (OutOfMemory const&) {
     return false;
@@ -109,20 +114,19 @@ class CellSource final : public engine::LoopSource {
       cells_ = sorter.cells();
       if (positions.size > 0) origin = sorter.read_geometry().origin;
     }
-    auto const* const copies = static_cast<Vector const*>(positions.data);
     auto* const points = points_.reserve<CellPoint>(*context().allocator, positions.size);
     int const count = cells_.coordinates.extent_int(0);
-    double const extent = spaces::reduce("plesio::cell_pairs::wrap", exec, positions.size,
-                                         WrapMembers{{},
-                                                     copies,
-                                                     grid,
-                                                     origin,
-                                                     wrapping,
-                                                     count,
-                                                     cells_.coordinates.data(),
-                                                     cells_.permutation.data(),
-                                                     points})
-                              .largest;
+    WrapMembers const wrap{{},
+                           positions,
+                           grid,
+                           origin,
+                           wrapping,
+                           count,
+                           cells_.coordinates.data(),
+                           cells_.permutation.data(),
+                           points};
+    auto const [extent, is_wrapped] =
+        spaces::reduce("plesio::cell_pairs::wrap", exec, positions.size, wrap);
     cells_.permutation = {};
 
     rows().store = LoopRows::Store::cells;
@@ -140,7 +144,7 @@ class CellSource final : public engine::LoopSource {
         rows().listed.cutoffs,
         largest,
         borderline_width(largest, 2 * extent + geometry::ImageTable(grid).extent(wrapping.lengths)),
-        copies,
+        is_wrapped ? copy(exec, positions) : nullptr,
         wrapping};
     for (int a = 0; a < 3; ++a)
       rows().cells.cell_periods[a] = combine(grid.periods[a], wrapping.periods);

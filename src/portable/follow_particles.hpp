@@ -117,13 +117,14 @@ struct PlaceFrames : Follower<> {
   KOKKOS_FUNCTION void place_frame(int system) const {
     Box const now = systems.given() ? systems.boxes[system] : box;
     search::Frame frame{
-        remembers ? now : saved.frames[system].built, geometry::Wrapping(now), {}, false, {}};
+        remembers ? now : saved.frames[system].built, geometry::Wrapping(now), {}, false, {}, 0};
     bool const is_alike = geometry::have_same_axes(frame.built, now);
     if (is_alike) frame.strain = geometry::Strain::between(frame.built, now);
     // Mixed precision cannot hold the vector of a listed pair that is stretched further.
     if (!is_alike || frame.strain.most > 2) frame.strain.least = 0;
     frame.is_strained = frame.strain.any();
     if (frame.is_strained && !ignores_drift) frame.drift = drift_of(frame, system);
+    frame.allowed = frame.strain.allowed_displacement(cutoff, skin) - 0x1p-45 * (cutoff + skin);
     saved.frames[system] = frame;
   }
 
@@ -150,39 +151,46 @@ struct PlaceFrames : Follower<> {
 
 /// Moves each point to its particle. A rebuild is due if one has moved and grown too much.
 struct FollowParticles : Follower<> {
-  PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t p) const {
-    if (!guard.admits(p == 0)) return;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t p) const {
+    if (guard.admits(p == 0) && (!follow(p, flags_of(p)) || forces)) look_again(p);
+  }
+
+  /// Returns whether the list serves the particle.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool follow(std::int64_t p, Shift const& flags) const {
     int const i = particle_of(p);
     search::Frame const& frame = frame_of(i);
     Vector const x = particles.positions(i);
-    Shift flags = flags_of(p);
-    Vector wrapped = frame.wrapping.wrap(x, flags);
-    Vector away = moved(frame, p, wrapped);
-    double reach = cutoff;
-    double growth = 0;
+    Vector const wrapped = frame.wrapping.wrap(x, flags);
+    Vector const away = moved(frame, p, wrapped);
+    double const extent = frame.wrapping.extent(x, flags);
+    double limit = frame.allowed - 0x1p-45 * extent;
     if (saved.radii != nullptr) {
       double const radius = particles.radii(i);
-      reach += 2 * saved.radii[i];
-      growth = radius >= 0 ? max(radius - saved.radii[i], 0.0) : HUGE_VAL;
+      double const growth = radius >= 0 ? max(radius - saved.radii[i], 0.0) : HUGE_VAL;
+      double const reach = 2 * saved.radii[i];
+      limit += frame.strain.allowed_displacement(reach, 0) - 0x1p-45 * reach - growth;
+      if (growth > skin / 2) limit = -HUGE_VAL;
       // A rebuild in a graph keeps the radii of the last one outside it, so it would not help.
-      if (is_in_graph && checks && growth > skin / 2) give_up({});
+      if (growth > skin / 2 && is_in_graph && checks) give_up({});
     }
-    double const allowed =
-        growth > skin / 2 ? -1 : frame.strain.allowed_displacement(reach, skin) - growth;
-    if (saved.image_flags != nullptr &&
-        !(plesio::dot(away, away) <= allowed * std::fabs(allowed))) {
-      // The caller may have wrapped the particle.
+    bool const serves =
+        plesio::dot(away, away) <= limit * std::fabs(limit) && extent <= largest_extent;
+    if (moves) place(p, i, x, wrapped, flags);
+    return serves;
+  }
+
+  /// The caller may have wrapped the particle.
+  KOKKOS_FUNCTION void look_again(std::int64_t p) const {
+    Shift flags = flags_of(p);
+    if (saved.image_flags != nullptr) {
+      int const i = particle_of(p);
+      search::Frame const& frame = frame_of(i);
+      Vector const away = moved(frame, p, frame.wrapping.wrap(particles.positions(i), flags));
       Vector const wider = triple_cast<double>(flags) - nearest_shift(frame, away);
       if (dot(wider, wider) < 0x1p58) flags = triple_cast<int>(wider);
       if (moves) saved.image_flags[p] = flags;
-      wrapped = frame.wrapping.wrap(x, flags);
-      away = moved(frame, p, wrapped);
     }
-    double const extent = frame.wrapping.extent(x, flags);
-    double const limit = allowed - 0x1p-45 * (reach + skin + extent);
-    if (moves) place(p, i, x, wrapped, flags);
-    if (forces || !(plesio::dot(away, away) <= limit * std::fabs(limit)) || extent > largest_extent)
-      ask_for_rebuild();
+    if (!follow(p, flags) || forces) ask_for_rebuild();
   }
 };
 

@@ -37,6 +37,8 @@ struct Frame {
   bool is_strained;
   /// What all its particles have moved together, apart from the strain.
   Vector drift;
+  /// How far a particle without a radius may move, apart from both.
+  double allowed;
 };
 
 /// The particles of the last rebuild. Each array but the first two is optional.

@@ -37,7 +37,7 @@ struct CellArrays {
 
   // For borderline pairs.
   double borderline_width;
-  /// Per particle, as it was given.
+  /// Per particle, as it was given. Null if all were in the box, and so are their points.
   Vector const* positions;
   ImageFinder box;
 
@@ -105,16 +105,16 @@ struct CellRows : CellArrays {
         if (other.index == own.index && image == Shift{}) continue;
         Vector const d = other.x - from;
         Pair<> pair{own.index, other.index, d, plesio::dot(d, d), 0};
-        if (holds(pair) && !visit(pair_cast<Scalar>(pair))) return false;
+        if (holds(pair, own, other) && !visit(pair_cast<Scalar>(pair))) return false;
       }
     }
     return true;
   }
 
-  PLESIO_FUNCTION bool holds(Pair<>& pair) const {
+  PLESIO_FUNCTION bool holds(Pair<>& pair, CellPoint const& own, CellPoint const& other) const {
     return cutoffs.hold(pair, borderline_width, [&] {
-      Vector const xi = positions[pair.i];
-      Vector const xj = positions[pair.j];
+      Vector const xi = positions != nullptr ? positions[pair.i] : own.x;
+      Vector const xj = positions != nullptr ? positions[pair.j] : other.x;
       return cutoffs.measure(pair, xi, xj, box.whole_periods(pair.vector - (xj - xi)), box.periods);
     });
   }
