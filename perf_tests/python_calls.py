@@ -17,15 +17,25 @@ import plesio
 from peers import Setting, Workload, nvalchemiops_gpu, time_once, vesin_lists
 
 CALLS = 101
+FCC = np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]]) / 2
 
 
-def silicon(repeats: tuple[int, int, int]) -> Workload:
-    from ase.build import bulk
+def lattice(basis: np.ndarray, spacing: float, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """The cell and the sites of a cube with `side` unit cells along each axis."""
+    corners = np.indices((side,) * 3).reshape(3, -1).T
+    return side * spacing * np.eye(3), (corners[:, None] + basis).reshape(-1, 3) * spacing
 
-    atoms = bulk("Si", cubic=True).repeat(repeats)
-    atoms.rattle(0.05)
-    atoms.wrap()
-    return Workload(5.0, np.array([len(atoms)]), atoms.cell.array[None], atoms.positions)
+
+def silicon(side: int) -> Workload:
+    cell, sites = lattice(np.concatenate([FCC, FCC + 0.25]), 5.43, side)
+    positions = (sites + np.random.default_rng(1).normal(0, 0.05, sites.shape)) % cell[0, 0]
+    return Workload(5.0, np.array([len(sites)]), cell[None], positions)
+
+
+def liquid(side: int) -> Workload:
+    cell, sites = lattice(FCC, np.cbrt(4 / 0.8442), side)
+    positions = sites + np.random.default_rng(1).uniform(-0.3, 0.3, sites.shape)
+    return Workload(2.5, np.array([len(sites)]), cell[None], positions)
 
 
 def crystals(count: int) -> Workload:
@@ -80,35 +90,25 @@ def print_row(workload: Workload, device: str) -> None:
     print("|", *[f"{count:,.0f} |" for count in counts], f"{min(theirs) / ours:.1f} |", flush=True)
 
 
-def liquid(side: int) -> Workload:
-    """A jittered fcc lattice of Lennard-Jones atoms, with `side` cells along each axis."""
-    spacing = np.cbrt(4 / 0.8442)
-    corners = np.indices((side,) * 3).reshape(3, -1).T
-    sites = corners[:, None] + np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]]) / 2
-    positions = sites.reshape(-1, 3) * spacing
-    positions += np.random.default_rng(1).uniform(-0.3, 0.3, positions.shape)
-    return Workload(2.5, np.array([len(positions)]), side * spacing * np.eye(3)[None], positions)
-
-
-def print_skin_row(workload: Workload, device: str) -> None:
+def print_skin_row(name: str, workload: Workload, skin: float, device: str) -> None:
     arrays = [workload.positions, workload.cells[0]]
     if device == "gpu":
         import torch
 
         arrays = [torch.tensor(array, device="cuda") for array in arrays]
-    settings = [plesio_setting(workload.cutoff, *arrays, True, skin=skin) for skin in (0.0, 0.3)]
+    settings = [plesio_setting(workload.cutoff, *arrays, True, skin=own) for own in (0, skin)]
     edges = {time_once(setting, device)[1] for setting in settings}
     if len(edges) > 1:
         sys.exit(f"the numbers of edges differ: {edges}")
     turns = [[time_once(setting, device)[0] for setting in settings] for _ in range(21)]
     searching, within = 1e6 * np.median(turns, axis=0)
     counts = (len(workload.positions), *edges, searching, within)
-    print("|", *[f"{count:,.0f} |" for count in counts], f"{within / searching:.2f} |", flush=True)
+    print(f"| {name} |", *[f"{count:,.0f} |" for count in counts], f"{within / searching:.2f} |")
 
 
 def main(arguments: list[str]) -> None:
     if arguments == ["cpu"]:
-        workloads = [silicon((side, side, side)) for side in (2, 5, 8, 16)]
+        workloads = [silicon(side) for side in (2, 5, 8, 16)]
     elif arguments == ["gpu"]:
         workloads = [crystals(32), crystals(4096)]
     else:
@@ -117,10 +117,11 @@ def main(arguments: list[str]) -> None:
     print("|--:" * 6 + "|")
     for workload in workloads:
         print_row(workload, arguments[0])
-    print("\n| Atoms | Edges | A call that searches, µs | A call within the skin, µs | Ratio |")
-    print("|--:" * 5 + "|")
-    for side in (20, 64):
-        print_skin_row(liquid(side), arguments[0])
+    print("\n| System | Atoms | Edges | A search, µs | A call within the skin, µs | Ratio |")
+    print("|---" + "|--:" * 5 + "|")
+    for side in (16, 50):
+        print_skin_row("silicon", silicon(side), 0.5, arguments[0])
+    print_skin_row("liquid", liquid(64), 0.3, arguments[0])
 
 
 if __name__ == "__main__":

@@ -25,8 +25,9 @@ class Finder:
         self, settings: Settings, device: int, stream: int, make_bytes: Callable[[int], object], /
     ) -> None: ...
     # The inputs are the positions, cell, pbc, system, types and radii, and the outputs are those
-    # of "ijSDdn". Each is None or can be read through DLPack. `make_outputs` learns the number of
-    # edges, and whether `spare_shifts` holds their shifts. The result is the next spare's length.
+    # of "ijSDdn". Each is None or can be read through DLPack. `make_outputs` learns how long to
+    # make them, and whether `spare_shifts` holds the shifts. The result is the number of edges and
+    # the next spare's length.
     def find(
         self,
         inputs: Sequence[object],
@@ -34,7 +35,7 @@ class Finder:
         reads_count: bool,
         spare_shifts: object,
         make_outputs: Callable[[int, bool], Sequence[object]],
-    ) -> int: ...
+    ) -> tuple[int, int]: ...
     @property
     def searches(self) -> int: ...
     @property

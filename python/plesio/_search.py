@@ -143,17 +143,21 @@ class Search:
             outputs: list[object] = [None] * len(QUANTITIES)
             for letter in quantities:
                 if letter == "S" and has_spare_shifts and spare is not None:
-                    found[letter] = spare[:edges]
+                    found[letter] = spare
                     continue
                 found[letter] = array = framework.empty(*self.form(letter, edges, given.positions))
-                if letter == "n" and self.settings.max_edges == 0:
-                    array[...] = edges
                 outputs[QUANTITIES.index(letter)] = export(array)
             return outputs
 
         inputs = given if framework is NUMPY else [self._export(framework, x) for x in given]
         lent = None if spare is None else export(spare)
-        rows = finder.find(inputs, count_systems(given), "n" in quantities, lent, make_outputs)
+        systems = count_systems(given)
+        edges, rows = finder.find(inputs, systems, "n" in quantities, lent, make_outputs)
+        for letter, array in found.items():
+            if letter != "n" and array.shape[0] > edges:
+                found[letter] = array[:edges]
+            elif letter == "n" and self.settings.max_edges == 0:
+                array[...] = edges
         self._spare_rows[place] = rows if place in self.finders else 0
         return found
 

@@ -18,16 +18,21 @@ double bytes_of(Column const& column) {
 }  // namespace
 
 Finder::Finder(Settings settings, Kernels const& kernels,
-               std::shared_ptr<Allocator const> allocator)
+               std::shared_ptr<Allocator const> allocator, Select select)
     : settings_(std::move(settings)),
       kernels_(kernels),
       context_({kernels.stream(), std::move(allocator)}),
       engine_(std::make_shared<engine::Engine>(kernels.for_engine(), settings_.options(1))),
       list_(*context_.allocator),
-      unfiltered_(*context_.allocator) {}
+      unfiltered_(*context_.allocator) {
+  if (settings_->skin == 0) return;
+  using Kind = engine::UpdatingList::Result;
+  if (settings_->nearest == 0) select_ = std::move(select);
+  updating_.emplace(context_, engine_, select_ ? Kind::candidates : Kind::pairs);
+}
 
-std::int64_t Finder::find(Structures const& given, bool reads_count, SpareShifts const& spare,
-                          MakeOutputs const& make_outputs) {
+Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShifts const& spare,
+                            MakeOutputs const& make_outputs) {
   Columns const& particles = given.particles;
   settings_.check(particles);
   Options const options = settings_.options(particles.positions.size);
@@ -39,15 +44,17 @@ std::int64_t Finder::find(Structures const& given, bool reads_count, SpareShifts
         "a call in a CUDA graph needs max_edges, the quantity 'n', and a call like it before the "
         "capture, on the same stream");
   }
-  BatchArrays const batch = make_batch(given);
+  BatchArrays const batch = make_batch(given, !waits || given.system.given());
   engine::BufferList::Loan const loan(list_, engine::ListArray::shifts, spare.data, spare.rows);
   EdgeSources sources{
       particles.positions,
       {},
       {},
       {given.systems, particles.positions.size, batch.starts, batch.boxes, batch.system_of}};
-  bool const is_selected = waits && find_and_wait(given, batch, sources);
-  if (!waits) {
+  if (waits) {
+    find_and_wait(given, batch, sources);
+    if (select_) return {select(given, sources, make_outputs), 0};
+  } else {
     is_unfinished_ = true;
     Rules const rules = settings_.rules(particles.radii.given());
     engine_->build(context_, list_, unfiltered_,
@@ -64,40 +71,41 @@ std::int64_t Finder::find(Structures const& given, bool reads_count, SpareShifts
   std::int64_t const rows = list_.snapshot()[engine::ListArray::shifts].rows;
   constexpr std::int64_t fewest_pairs = 1 << 12;
   bool const suits_spare =
-      settings_->max_edges == 0 && !is_selected && pairs >= fewest_pairs && 4 * pairs >= 3 * rows;
-  write(given, batch, sources, is_selected,
-        make_outputs(settings_->max_edges > 0 ? settings_->max_edges : pairs,
-                     suits_spare && loan.is_in_use()));
-  return suits_spare ? rows : 0;
+      settings_->max_edges == 0 && pairs >= fewest_pairs && 4 * pairs >= 3 * rows;
+  std::int64_t const edges = settings_->max_edges > 0 ? settings_->max_edges : pairs;
+  write(given, batch, sources, make_outputs(edges, suits_spare && loan.is_in_use()));
+  return {edges, suits_spare ? rows : 0};
 }
 
-BatchArrays Finder::make_batch(Structures const& given) {
+BatchArrays Finder::make_batch(Structures const& given, bool needs_index) {
   auto const batch = batch_memory_.reserve_arrays(*context_.allocator, [&](ArrayLayout& layout) {
-    return BatchArrays{layout.take<Findings>(1), layout.take<int>(given.systems + 1),
+    return BatchArrays{layout.take<Findings>(1),
+                       layout.take<int>(needs_index ? given.systems + 1 : 0),
                        layout.take<Box>(given.systems),
-                       layout.take<int>(given.particles.positions.size)};
+                       layout.take<int>(needs_index ? given.particles.positions.size : 0)};
   });
   kernels_.make_batch(given, batch);
   return batch;
 }
 
-/// Fills `list_`, or returns true and gives it only the offsets of entries that are marked in the
-/// list with the skin. One system alone is searched in its box, which replaces the batch in
-/// `sources`.
-bool Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
+/// Fills `list_`. One system alone is searched in its box, which replaces the batch in `sources`.
+void Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
                            EdgeSources& sources) try {
   Columns const& particles = given.particles;
   Findings const findings = context_.stream->read(batch.findings);
   if (findings.any_bad()) throw_findings(*context_.stream, given, findings);
   if (!given.system.given()) sources = {particles.positions, {}, findings.first_box, {}};
   Rules const rules = settings_.rules(particles.radii.given());
-  bool const has_skin = settings_->skin > 0 && rules.cutoff != no_cutoff;
-  search::Input const input{
-      nullptr, particles, sources.box, sources.systems, rules, settings_->compares_roots, has_skin};
-  if (has_skin) {
-    if (!updating_) updating_.emplace(context_, engine_, engine::UpdatingList::Result::marks);
+  search::Input const input{nullptr,
+                            particles,
+                            sources.box,
+                            sources.systems,
+                            rules,
+                            settings_->compares_roots,
+                            updating_ && !select_};
+  if (updating_) {
     searches_ += static_cast<int>(updating_->run(list_, input, settings_->skin, Step::update));
-    return true;
+    return;
   }
   try {
     if (std::exchange(is_unfinished_, false)) std::ignore = engine_->finish(context_, list_);
@@ -109,25 +117,46 @@ bool Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
   } while (!engine_->finish(context_, list_));
   warm_capacity_ = options.capacity;
   ++searches_;
-  return false;
 } catch (rules::FoundError const& error) {
   throw_in_system(*context_.stream, given, batch, error);
 }
 
+/// The number of edges hardly changes from call to call, so this makes the outputs before it knows.
+std::int64_t Finder::select(Structures const& given, EdgeSources const& sources,
+                            MakeOutputs const& make_outputs) {
+  engine::Call const call = engine_->begin_call(context_, false);
+  EdgeSelection args{
+      list_.snapshot().listed(sources), list_.state().totals.pairs, {}, 0, nullptr, nullptr};
+  args.listed.cutoffs = engine_->loop_cutoffs().describe(
+      call, {nullptr, given.particles, sources.box, sources.systems, updating_->cutoffs()},
+      settings_->strict);
+  args.listed.wraps = updating_->wraps();
+  auto const blocks =
+      static_cast<int>(divide_up<std::int64_t>(args.entries, EdgeSelection::entries_per_block));
+  std::tie(args.sums, args.first_rows) =
+      sums_.reserve_arrays(call.allocator, [&](ArrayLayout& layout) {
+        return std::pair{layout.take<std::uint64_t>(blocks),
+                         layout.take<int>(std::int64_t{8} * blocks)};
+      });
+  for (std::int64_t count = 0;; room_ = count + count / 64) {
+    args.edges = make_outputs(args.room = room_, false).edges;
+    if (blocks > 0) {
+      select_(call.stream(), args);
+      count = static_cast<std::int64_t>(call.stream().read(args.sums + blocks - 1) / 4);
+    }
+    if (count <= room_ && 4 * count >= 3 * room_) return count;
+  }
+}
+
 void Finder::write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
-                   bool is_selected, Outputs const& outputs) {
+                   Outputs const& outputs) {
   engine::ListSnapshot const list = list_.snapshot();
   std::int64_t const max_edges = settings_->max_edges;
   auto const& [i, j, shifts, vectors, distances] = outputs.edges;
   check_bytes(
       *context_.allocator, "this set of edge arrays",
       bytes_of(i) + bytes_of(j) + bytes_of(shifts) + bytes_of(vectors) + bytes_of(distances));
-  if (is_selected && updating_) {
-    kernels_.write_edges(updating_->longer(), sources, outputs.edges,
-                         {updating_->marks(), list.rows().offsets});
-  } else {
-    kernels_.write_edges(list, sources, outputs.edges, {});
-  }
+  kernels_.write_edges(list, sources, outputs.edges);
   if (max_edges == 0) return;
   // Edges that do not fit go on the list's record.
   is_unfinished_ = is_unfinished_ || list.state.totals.pairs > max_edges;

@@ -6,6 +6,7 @@
 
 #include "engine/update/updating_list.hpp"
 #include "kernels.hpp"
+#include "select_edges.hpp"
 #include "settings.hpp"
 
 namespace plesio::detail::python {
@@ -22,22 +23,33 @@ class Finder {
     std::int64_t rows;
   };
 
-  Finder(Settings settings, Kernels const& kernels, std::shared_ptr<Allocator const> allocator);
+  /// The outputs may be longer than the `edges`. The next call's spare should have so many rows.
+  struct Result {
+    std::int64_t edges;
+    std::int64_t spare_rows;
+  };
+
+  using Select = std::function<void(Stream const&, EdgeSelection const&)>;
+
+  /// Only a GPU can `select`.
+  Finder(Settings settings, Kernels const& kernels, std::shared_ptr<Allocator const> allocator,
+         Select select);
 
   /// With `max_edges`, a caller that `reads_count` learns of a failure from `Outputs::count`. Only
   /// the first such call waits for the stream, and only that one throws for a bad value.
-  /// Returns how many rows the next call's `spare` should have, or zero for none.
-  std::int64_t find(Structures const& given, bool reads_count, SpareShifts const& spare,
-                    MakeOutputs const& make_outputs);
+  Result find(Structures const& given, bool reads_count, SpareShifts const& spare,
+              MakeOutputs const& make_outputs);
 
   /// How many calls have searched. With a skin, the others have only filtered.
   [[nodiscard]] std::int64_t searches() const { return searches_; }
 
  private:
-  BatchArrays make_batch(Structures const& given);
-  bool find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources);
+  BatchArrays make_batch(Structures const& given, bool needs_index);
+  void find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources);
+  std::int64_t select(Structures const& given, EdgeSources const& sources,
+                      MakeOutputs const& make_outputs);
   void write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
-             bool is_selected, Outputs const& outputs);
+             Outputs const& outputs);
 
   Settings settings_;
   Kernels const& kernels_;
@@ -53,6 +65,10 @@ class Finder {
   engine::BufferList unfiltered_;
   /// Only with a skin.
   std::optional<engine::UpdatingList> updating_;
+  /// If it is set, `list_` has candidates, and the next outputs get so much room.
+  Select select_;
+  std::int64_t room_ = 0;
+  Buffer sums_{"the counts"};
   Buffer batch_memory_{"the batch"};
   std::int64_t searches_ = 0;
 };

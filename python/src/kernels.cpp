@@ -30,15 +30,15 @@ class KernelsOn final : public Kernels {
     spaces::for_each("plesio::python::check", exec_,
                      max<std::int64_t>(given.system.rows, given.systems),
                      CheckSystems{given, batch});
+    if (batch.starts == nullptr) return;
     spaces::for_each("plesio::python::index", exec_,
                      max(given.particles.positions.size, given.systems + 1),
                      IndexSystems{given, batch});
   }
 
   void write_edges(engine::ListSnapshot const& list, EdgeSources const& sources,
-                   features::EdgeColumns const& columns,
-                   features::KeptEdges const& kept) const override {
-    features::write_csr_edges(exec_, list, sources, columns, kept);
+                   features::EdgeColumns const& columns) const override {
+    features::write_csr_edges(exec_, list, sources, columns);
   }
 
   void pad(Padding const& padding) const override {

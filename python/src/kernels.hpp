@@ -24,6 +24,7 @@ struct Findings {
 };
 
 /// The arrays behind `Systems`. Whatever the input, they describe a batch that can be searched.
+/// A system that is searched alone in its box needs no `starts` and no `system_of`.
 struct BatchArrays {
   Findings* findings;
   int* starts;
@@ -53,8 +54,7 @@ class Kernels {
 
   virtual void make_batch(Structures const& given, BatchArrays const& batch) const = 0;
   virtual void write_edges(engine::ListSnapshot const& list, EdgeSources const& sources,
-                           features::EdgeColumns const& columns,
-                           features::KeptEdges const& kept) const = 0;
+                           features::EdgeColumns const& columns) const = 0;
   virtual void pad(Padding const& padding) const = 0;
 };
 

@@ -71,24 +71,29 @@ class PlacedFinder {
     in_turn([&] {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has streams as numbers.
       void* const queue = reinterpret_cast<void*>(stream);
-      finder_ = std::make_unique<Finder>(
-          settings, device == host ? host_kernels() : cuda_kernels(device, queue), allocator);
+      Kernels const& kernels = device == host ? host_kernels() : cuda_kernels(device, queue);
+      Finder::Select select;
 #ifdef PLESIO_NATIVE_CUDA
-      if (device != host)
-        small_.emplace(device, Context{cuda_kernels(device, queue).stream(), allocator}, settings);
+      if (device != host) {
+        small_.emplace(device, Context{kernels.stream(), allocator}, settings);
+        select = [=](auto const&... arguments) { select_edges(device, arguments...); };
+      }
 #endif
+      finder_ = std::make_unique<Finder>(settings, kernels, allocator, select);
     });
   }
 
-  std::int64_t find(std::array<nb::handle, 6> const& inputs, std::int64_t systems, bool reads_count,
-                    nb::handle spare_shifts, nb::callable const& make_outputs) {
+  std::tuple<std::int64_t, std::int64_t> find(std::array<nb::handle, 6> const& inputs,
+                                              std::int64_t systems, bool reads_count,
+                                              nb::handle spare_shifts,
+                                              nb::callable const& make_outputs) {
     InputArrays const arrays{array_of(inputs[0]), array_of(inputs[1]), array_of(inputs[2]),
                              array_of(inputs[3]), array_of(inputs[4]), array_of(inputs[5])};
     Structures const given = structures_of(arrays, systems);
     Array const lent = array_of(spare_shifts);
     Finder::SpareShifts const spare{const_cast<void*>(lent.data()),
                                     lent.is_valid() ? static_cast<std::int64_t>(lent.shape(0)) : 0};
-    std::int64_t next_rows = 0;
+    Finder::Result result{};
     std::array<Array, 6> outputs;
     auto const provide = [&](std::int64_t edges, bool has_spare_shifts) {
       nb::gil_scoped_acquire const lock;
@@ -100,13 +105,14 @@ class PlacedFinder {
 #ifdef PLESIO_NATIVE_CUDA
       if (auto const edges = small_ ? small_->count(given) : std::nullopt) {
         small_->write(provide(*edges, false).edges);
+        result.edges = *edges;
         ++small_searches_;
         return;
       }
 #endif
-      next_rows = finder_->find(given, reads_count, spare, provide);
+      result = finder_->find(given, reads_count, spare, provide);
     });
-    return next_rows;
+    return {result.edges, result.spare_rows};
   }
 
   [[nodiscard]] std::int64_t searches() const { return finder_->searches() + small_searches_; }

@@ -190,8 +190,7 @@ __global__ void __launch_bounds__(bin_block_size, 4)
     if (edges.i.given()) edges.i.store(n, 0, i);
     if (edges.j.given()) edges.j.store(n, 0, j);
     for (int k = 0; k < 3 && edges.shifts.given(); ++k) edges.shifts.store(n, k, shift[k]);
-    for (int k = 0; k < 3 && edges.vectors.given(); ++k) edges.vectors.store(n, k, d[k]);
-    if (edges.distances.given()) edges.distances.store(n, 0, std::sqrt(base::dot(d, d)));
+    edges.store_lengths(n, {i, j, d, base::dot(d, d), 0});
   });
 }
 

@@ -288,8 +288,9 @@ def test_can_be_pickled_after_use(rng):
     np.testing.assert_array_equal(as_rows(*found), edges_of(batch, 4.0))
 
 
-def test_shifts_that_are_written_in_place_outlive_later_calls(library, rng):
-    neighbors = NeighborList({(0, 0): 5.0})
+@pytest.mark.parametrize("skin", [0.0, 0.5])
+def test_shifts_that_are_written_in_place_outlive_later_calls(library, rng, skin):
+    neighbors = NeighborList({(0, 0): 5.0}, skin=skin)
     results = []
     for atoms in [300, 295, 298, 420, 410, 60, 400]:
         batch = one_system(*crystal(rng, atoms, outside=0))
@@ -301,4 +302,8 @@ def test_shifts_that_are_written_in_place_outlive_later_calls(library, rng):
         assert_edges([i, j, shifts], edges_of(batch, 5.0))
         np.testing.assert_allclose(vectors, vectors_of(batch, as_rows(i, j, shifts)), atol=1e-10)
     bases = [getattr(found[2], "_base", getattr(found[2], "base", None)) for _, found in results]
-    assert [base is not None for base in bases] == [False, True, True, False, True, False, False]
+    expected = [False, True, True, False, True, False, False]
+    if skin > 0 and "cpu" not in str(getattr(results[0][1][2], "device", "cpu")):
+        # On a GPU, all arrays of a call with a skin are made before their length is known.
+        expected = [True] * 7
+    assert [base is not None for base in bases] == expected

@@ -149,6 +149,10 @@ class NativeBackend final : public search::Backend {
     launcher_.launch(kernels::pack_bricks, Grid::covering,
                      rows.capacity.tiles / rows.brick_tiles * kernels::most_brick_tiles * warp_size,
                      queue, rows);
+    if (rows.args.test.rules.flagged_levels == 0) return;
+    launcher_.launch(kernels::flag_packs, Grid::covering,
+                     rows.capacity.tiles * search::tile_size / kernels::special_rows * warp_size,
+                     queue, rows);
   }
 
   [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool /*mixed*/) override {

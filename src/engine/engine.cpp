@@ -129,7 +129,8 @@ void Engine::distrust_mixing(Request& request) {
 
 ListRecord Engine::record_of(Request const& request) const {
   Input const& input = request.input;
-  return {input.rules, tables_.smallest_radius(), false, !request.plan.needs_shifts(input), false};
+  return {input.rules, tables_.smallest_radius(),         request.division.largest_cutoff,
+          false,       !request.plan.needs_shifts(input), false};
 }
 
 bool Engine::should_measure(Call const& call, Request const& request) {
@@ -219,7 +220,6 @@ void Engine::find_unfiltered(Call const& call, Input const& input, Options const
   options.algorithm = request.options.algorithm;
   ListSnapshot const source = unfiltered.snapshot();
   nearest_ = {source.listed(input.sources()),
-              request.division.largest_cutoff,
               options.nearest,
               request.choice.nearest > 0,
               has_predicate,
@@ -238,8 +238,7 @@ void Engine::find_unfiltered(Call const& call, Input const& input, Options const
 void Engine::keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source) {
   overwrite(list, [&] {
     if (nearest_.wanted > 0) selector_.mark_nearest(call, nearest_, list.snapshot().rows().counts);
-    selector_.copy_marked(call, source, list, true,
-                          [&] { return call.stream().read(call.report); });
+    selector_.copy_marked(call, source, list, [&] { return call.stream().read(call.report); });
     call.clock.lap("nearest");
     complete_list(call, list, list.state().options.sorted && !source.state.options.sorted, true);
   });
@@ -290,17 +289,17 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
   if (options_.capacity == 0) totals_of_whole_list(call.stream(), source);
   Options asked = options_;
   asked.nearest = 0;
-  keep_near(call, list, source, input.with(rules), asked, false, true);
+  keep_near(call, list, source, input.with(rules), asked, false);
   end_call(call, list, longer);
 }
 
-KeepMask Engine::select(Context const& context, ListMemory& list, ListSource const& longer,
-                        Input const& input, Options const& asked, bool copies) {
-  return keep_near(begin_call(context, false), list, longer.snapshot(), input, asked, true, copies);
+void Engine::select(Context const& context, ListMemory& list, ListSource const& longer,
+                    Input const& input, Options const& asked) {
+  keep_near(begin_call(context, false), list, longer.snapshot(), input, asked, true);
 }
 
-KeepMask Engine::keep_near(Call const& call, ListMemory& list, ListSnapshot const& source,
-                           Input const& input, Options const& asked, bool is_checked, bool copies) {
+void Engine::keep_near(Call const& call, ListMemory& list, ListSnapshot const& source,
+                       Input const& input, Options const& asked, bool is_checked) {
   Options options = source.state.options;
   options.layout = asked.layout;
   options.strict = asked.strict;
@@ -308,8 +307,6 @@ KeepMask Engine::keep_near(Call const& call, ListMemory& list, ListSnapshot cons
   options.capacity = capacity_.for_rows(asked.capacity, source.state.shape.rows);
   ListShape shape = source.state.shape;
   shape.lacks_cutoff = false;
-  shape.has_anchors = shape.has_anchors && copies;
-  KeepMask marks{};
   overwrite(list, [&] {
     Rows const rows =
         start_list(call, list, shape, options, rules::pruned(source.state.record(), input.rules));
@@ -317,14 +314,10 @@ KeepMask Engine::keep_near(Call const& call, ListMemory& list, ListSnapshot cons
     ListedRows listed = source.listed(input.sources());
     listed.cutoffs = loop_cutoffs_.describe(call, input, asked.strict, !is_checked);
     call.common.look_for_wraps(call.queue, listed);
-    marks = selector_.marks(call, listed.rows, rows.counts);
-    call.common.mark_near(call.queue, listed, marks);
+    call.common.mark_near(call.queue, listed, selector_.marks(call, listed.rows, rows.counts));
     if (asked.nearest > 0)
-      selector_.mark_nearest(call, {listed, 0, asked.nearest, false, true, nullptr, {}},
-                             rows.counts);
-    selector_.copy_marked(call, source, list, copies,
-                          [&] { return read_checked_report(call, input); });
-    if (!copies) return;
+      selector_.mark_nearest(call, {listed, asked.nearest, false, true, nullptr, {}}, rows.counts);
+    selector_.copy_marked(call, source, list, [&] { return read_checked_report(call, input); });
     if (shape.has_anchors) {
       listed.rows = list.snapshot().rows();
       listed.uses_shifts = true;
@@ -333,7 +326,6 @@ KeepMask Engine::keep_near(Call const& call, ListMemory& list, ListSnapshot cons
     }
     complete_list(call, list, false, true);
   });
-  return marks;
 }
 
 Rows Engine::mask_rows(Call const& call, Request const& request) {

@@ -65,9 +65,9 @@ class Engine {
              search::Input const& input);
 
   /// A prune of particles that are known to suit `longer`, which also chooses the nearest that are
-  /// `asked` for. Unless it `copies` the entries, `list` gets only their counts and offsets.
-  KeepMask select(Context const& context, ListMemory& list, ListSource const& longer,
-                  search::Input const& input, Options const& asked, bool copies);
+  /// `asked` for.
+  void select(Context const& context, ListMemory& list, ListSource const& longer,
+              search::Input const& input, Options const& asked);
 
   /// A build for Plesio's own use, which stores shifts only if the box needs them. If the plan is
   /// one grid and it is given `headroom` for the masks, as a fraction, it stops at those instead.
@@ -118,9 +118,8 @@ class Engine {
   void find_unfiltered(Call const& call, search::Input const& input, Options const& asked,
                        bool has_predicate, ListMemory& list, ListMemory& unfiltered);
   void keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source);
-  KeepMask keep_near(Call const& call, ListMemory& list, ListSnapshot const& source,
-                     search::Input const& input, Options const& asked, bool is_checked,
-                     bool copies);
+  void keep_near(Call const& call, ListMemory& list, ListSnapshot const& source,
+                 search::Input const& input, Options const& asked, bool is_checked);
   void learn_from_report(Call const& call);
 
   KernelSet kernels_;

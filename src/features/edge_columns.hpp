@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <initializer_list>
 
 #include <plesio/detail/input/columns.hpp>
 #include <plesio/detail/input/edge_sources.hpp>
-#include <plesio/detail/list/keep_mask.hpp>
 #include <plesio/detail/list/list_state.hpp>
+#include <plesio/pair.hpp>
 
 namespace plesio::detail::features {
 
@@ -22,6 +23,11 @@ struct EdgeColumns {
     return vectors.given() || distances.given();
   }
 
+  PLESIO_FUNCTION void store_lengths(std::int64_t edge, Pair<> const& pair) const {
+    for (int k = 0; k < 3 && vectors.given(); ++k) vectors.store(edge, k, pair.vector[k]);
+    if (distances.given()) distances.store(edge, 0, std::sqrt(pair.squared_distance));
+  }
+
   /// The edges that the shortest of them holds.
   [[nodiscard]] std::int64_t room() const {
     std::int64_t least = INT64_MAX;
@@ -30,13 +36,6 @@ struct EdgeColumns {
     }
     return least;
   }
-};
-
-/// The entries of a list that become edges, and where those of each row start. Without marks, all
-/// do.
-struct KeptEdges {
-  KeepMask kept;
-  std::int64_t const* offsets;
 };
 
 /// Throws `InvalidInput` unless `columns` can be filled from `sources` and a list of `shape`.

@@ -119,96 +119,42 @@ void copy_entries(ExecutionSpace const& exec, Rows const& rows, EdgeColumns cons
                    Copy{rows, columns, columns.room()});
 }
 
-/// Finds the columns of the entries of a row that become edges, in rising order.
-class KeptColumns {
- public:
-  KOKKOS_FUNCTION KeptColumns(KeepMask const& kept, int i) : kept_(kept), i_(i) {}
-
-  /// That of the row's edge `n`.
-  KOKKOS_FUNCTION int operator()(int n) {
-    if (kept_.words == nullptr) return n;
-    while (n - before_ >= count_bits(word_)) {
-      before_ += count_bits(word_);
-      word_ = kept_.word(i_, first_ += KeepMask::word_size);
-    }
-    word_ &= ~0U << nth_bit(word_, n - before_);
-    before_ = n;
-    return first_ + lowest_bit(word_);
-  }
-
- private:
-  KeepMask const& kept_;
-  int i_;
-  int first_ = -KeepMask::word_size;
-  int before_ = 0;
-  std::uint32_t word_ = 0;
-};
-
-/// The edges of one row. So many `lanes` share it.
-struct RowEdges {
+/// Writes what is no plain copy. So many `lanes` share a row.
+template <class Plain, int lanes>
+struct WriteRow {
   ListedRows listed;
-  features::KeptEdges edges;
   EdgeColumns columns;
-  int lanes;
-  std::int64_t room;
-  /// Set if a graph may have made the list longer than that room in the columns.
+  /// Set if a graph may have made the list longer than the `room` in the columns.
   Outcome* outcome;
   int* overflow;
+  std::int64_t room;
 
-  [[nodiscard]] KOKKOS_FUNCTION bool fits() const {
-    return outcome == nullptr || edges.offsets[listed.rows.size] <= room;
-  }
-  [[nodiscard]] KOKKOS_FUNCTION bool is_selected() const { return edges.kept.words != nullptr; }
-};
-
-/// Writes what takes no positions, and is no plain copy.
-template <int width>
-struct WriteIndices : RowEdges {
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    if (!fits()) {
+    Rows const& rows = listed.rows;
+    // Only one of the two kernels has work, unless there are rows to number.
+    bool const measures = listed.anchors.matter() == std::is_void_v<Plain>;
+    if (!measures && !columns.i.given()) return;
+    if (outcome != nullptr && rows.offsets[rows.size] > room) {
       if (thread == 0) portable::record_failure(*outcome, *overflow, 0, {rules::InputError::edges});
       return;
     }
-    auto const i = static_cast<int>(thread / width);
-    auto const lane = static_cast<int>(thread % width);
-    std::int64_t const first = edges.offsets[i];
-    auto const count = static_cast<int>(edges.offsets[i + 1] - first);
-    if (width == 1 && columns.i.given() && columns.i.row_stride == 1) {
+    auto const i = static_cast<int>(thread / lanes);
+    auto const lane = static_cast<int>(thread % lanes);
+    std::int64_t const first = rows.offsets[i];
+    std::int64_t const count = rows.offsets[i + 1] - first;
+    if (lanes == 1 && columns.i.given() && columns.i.row_stride == 1) {
       fill_dense(columns.i, first, count, [=](std::int64_t /*entry*/) { return i; });
     } else if (columns.i.given()) {
-      for (int n = lane; n < count; n += width) columns.i.store(first + n, 0, i);
+      for (std::int64_t n = first + lane; n < first + count; n += lanes) columns.i.store(n, 0, i);
     }
-    if (!is_selected()) return;
-    KeptColumns column_of(edges.kept, i);
-    int const* const entries = listed.rows.indices + listed.rows.offsets[i];
-    for (int n = lane; n < count && columns.j.given(); n += width)
-      columns.j.store(first + n, 0, index_of(entries[column_of(n)]));
-    if (!columns.shifts.given() || edges.kept.has_images[i]) return;
-    for (int n = lane; n < 3 * count; n += width) columns.shifts.store(first + n / 3, n % 3, 0);
-  }
-};
-
-/// Writes the vectors and distances, and the shifts that the others have left or got wrong.
-struct MeasureEdges : RowEdges {
-  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    auto const i = static_cast<int>(thread / lanes);
-    bool const writes_shifts = columns.shifts.given() &&
-                               (is_selected() ? edges.kept.has_images[i] : listed.anchors.matter());
-    if ((!writes_shifts && !columns.measures()) || !fits()) return;
-    ListedRow<> const row(listed, i);
-    KeptColumns column_of(edges.kept, i);
-    std::int64_t const first = edges.offsets[i];
-    for (auto n = first + thread % lanes; n < edges.offsets[i + 1]; n += lanes) {
-      std::int64_t const place = listed.rows.offsets[i] + column_of(static_cast<int>(n - first));
-      int const entry = listed.rows.indices[place];
+    if (!measures || (!std::is_void_v<Plain> && !columns.measures())) return;
+    ListedRow<Plain> const row(listed, i);
+    for (std::int64_t n = first + lane; n < first + count; n += lanes) {
       Vector shift{};
-      Pair<> const pair = row.pair(place, entry, row.position(entry), shift);
-      for (int k = 0; k < 3 && writes_shifts; ++k)
+      Pair<> const pair = row.pair(n, rows.indices[n], row.position(rows.indices[n]), shift);
+      for (int k = 0; k < 3 && std::is_void_v<Plain> && columns.shifts.given(); ++k)
         columns.shifts.store(n, k, static_cast<int>(shift[k]));
-      for (int k = 0; k < 3 && columns.vectors.given(); ++k)
-        columns.vectors.store(n, k, pair.vector[k]);
-      if (columns.distances.given())
-        columns.distances.store(n, 0, std::sqrt(pair.squared_distance));
+      columns.store_lengths(n, pair);
     }
   }
 };
@@ -217,41 +163,28 @@ struct MeasureEdges : RowEdges {
 
 template <class ExecutionSpace>
 void features::write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot const& list,
-                               EdgeSources const& sources, EdgeColumns const& columns,
-                               KeptEdges const& kept) {
+                               EdgeSources const& sources, EdgeColumns const& columns) {
   ListShape const& shape = list.state.shape;
   if (shape.rows == 0) return;
+  if (columns.j.given() || columns.shifts.given()) copy_entries(exec, list.rows(), columns);
+  ListedRows listed = list.listed(sources);
+  listed.uses_shifts = true;
+  // Shifts alone may be asked for without the positions of the build.
+  bool const has_sources =
+      sources.particles.size == shape.particles && sources.of_rows().size >= shape.rows &&
+      sources.queries.has_value() == shape.has_queries && sources.systems.given() == shape.is_batch;
+  if (!has_sources || !(columns.measures() || columns.shifts.given())) listed.anchors = {};
+  portable::VisitAnchors<false> const look{listed};
+  spaces::for_each("plesio::look_for_wraps", exec, look.size(), look);
+
   constexpr int lanes = runs_on_host<ExecutionSpace> ? 1 : 16;
-  RowEdges rows{list.listed(sources),
-                kept,
-                columns,
-                lanes,
-                columns.room(),
-                list.has_fixed_capacity() ? list.outcome() : nullptr,
-                list.ints(engine::ListArray::overflow)};
-  bool measures = columns.measures() || (columns.shifts.given() && rows.is_selected());
-  if (!rows.is_selected()) {
-    rows.edges.offsets = rows.listed.rows.offsets;
-    rows.listed.uses_shifts = true;
-    if (columns.j.given() || columns.shifts.given()) copy_entries(exec, list.rows(), columns);
-    // Shifts alone may be asked for without the positions of the build.
-    bool const has_sources = sources.particles.size == shape.particles &&
-                             sources.of_rows().size >= shape.rows &&
-                             sources.queries.has_value() == shape.has_queries &&
-                             sources.systems.given() == shape.is_batch;
-    if (shape.has_anchors && has_sources && (measures || columns.shifts.given())) {
-      portable::VisitAnchors<false> const look{rows.listed};
-      spaces::for_each("plesio::look_for_wraps", exec, look.size(), look);
-      // It will hardly ever have work, unless it measures.
-      if (!measures) rows.lanes = 1;
-      measures = true;
-    }
-  }
-  spaces::for_each("plesio::edges", exec, std::int64_t{shape.rows} * lanes,
-                   WriteIndices<lanes>{rows});
-  if (measures)
-    spaces::for_each("plesio::edges::measure", exec, std::int64_t{shape.rows} * rows.lanes,
-                     MeasureEdges{rows});
+  WriteRow<FreshShifts, lanes> const usual{listed, columns,
+                                           list.has_fixed_capacity() ? list.outcome() : nullptr,
+                                           list.ints(engine::ListArray::overflow), columns.room()};
+  spaces::for_each("plesio::edges", exec, std::int64_t{shape.rows} * lanes, usual);
+  WriteRow<void, 1> wrapped{listed, columns, usual.outcome, usual.overflow, usual.room};
+  wrapped.columns.i = {};
+  spaces::for_each("plesio::edges::wrapped", exec, look.size() > 0 ? shape.rows : 0, wrapped);
 }
 
 template <class ExecutionSpace>
@@ -262,12 +195,12 @@ void features::write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> co
   auto const& storage = Access::storage(list);
   check_edges(columns, sources, storage.shape, list.options().shifts, pairs);
   if (list.options().layout == Layout::csr) {
-    write_csr_edges(exec, features::snapshot_of(storage), sources, columns, {});
+    write_csr_edges(exec, features::snapshot_of(storage), sources, columns);
     return;
   }
   auto const copy = csr_copy(exec, list, Entries::whole);
   check_edges(columns, sources, storage.shape, list.options().shifts, copy.totals.pairs);
-  write_csr_edges(exec, features::snapshot_of(copy), sources, columns, {});
+  write_csr_edges(exec, features::snapshot_of(copy), sources, columns);
   wait_for(exec);
 }
 
@@ -324,8 +257,7 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
   template void features::write_edges(Space const&, ListOf<Space> const&, EdgeSources const&, \
                                       EdgeColumns const&, std::int64_t);                      \
   template void features::write_csr_edges(Space const&, engine::ListSnapshot const&,          \
-                                          EdgeSources const&, EdgeColumns const&,             \
-                                          features::KeptEdges const&);                        \
+                                          EdgeSources const&, EdgeColumns const&);            \
   template void run_edges(Space const&, ListOf<Space> const&, EdgeSources const&,             \
                           EdgeViews<Space::memory_space> const&, std::int64_t);               \
   PLESIO_INSTANTIATE_SCALAR(Space, float) PLESIO_INSTANTIATE_SCALAR(Space, double)

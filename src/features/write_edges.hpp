@@ -17,6 +17,6 @@ void write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
 /// The same for a CSR list in any memory, without the checks of `check_edges`.
 template <class ExecutionSpace>
 void write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot const& list,
-                     EdgeSources const& sources, EdgeColumns const& columns, KeptEdges const& kept);
+                     EdgeSources const& sources, EdgeColumns const& columns);
 
 }  // namespace plesio::detail::features

@@ -141,11 +141,11 @@ class PortableCommonKernels final : public search::CommonKernels {
   }
 
   void mark_near(Queue const& queue, ListedRows const& rows, KeepMask const& kept) const override {
-    portable::mark_near(exec(queue), rows, kept);
+    rows.dispatch([&](auto* plain) { portable::mark_near(exec(queue), rows, kept, plain); });
   }
 
   void mark_nearest(Queue const& queue, search::NearestChoice const& args) const override {
-    portable::mark_nearest(exec(queue), args);
+    args.listed.dispatch([&](auto* plain) { portable::mark_nearest(exec(queue), args, plain); });
   }
 
   void copy_marked(Queue const& queue, search::Copying const& args) const override {
@@ -159,7 +159,8 @@ class PortableCommonKernels final : public search::CommonKernels {
 
   void follow(Queue const& queue, search::Following const& args) const override {
     int const size = args.particles.positions.size;
-    for_each("plesio::skin::follow", exec(queue), size, FollowParticles{{args}});
+    for_each<spaces::FewRegisters>("plesio::skin::follow", exec(queue), size,
+                                   FollowParticles{{args}});
     if (!args.checks || args.saved.fingerprints == nullptr) return;
     for_each("plesio::skin::members", exec(queue), size, CompareMembers{{args}});
   }

@@ -64,8 +64,16 @@ struct Follower : Arguments {
       hash = mixed(hash, all.active(n));
     if (i >= all.special_counts.rows) return hash;
     for (int level = 0; level < 3; ++level) hash = mixed(hash, all.special_counts(i, level));
-    auto const partners = min<std::int64_t>(all.special_counts(i, 2), all.special_partners.columns);
-    for (int n = 0; n < partners; ++n) hash = mixed(hash, all.special_partners(i, n));
+    auto const partners =
+        static_cast<int>(min<std::int64_t>(all.special_counts(i, 2), all.special_partners.columns));
+    // Several loads are in flight together.
+    constexpr int batch = 6;
+    for (int first = 0; first < partners; first += batch) {
+      std::uint64_t sum = 0;
+      for (int n = 0; n < batch; ++n)
+        sum = sum * 0x9E3779B97F4A7C15U + all.special_partners(i, min(first + n, partners - 1));
+      hash = mixed(hash, sum);
+    }
     return hash;
   }
 
@@ -94,11 +102,6 @@ struct Follower : Arguments {
     return static_cast<std::uint32_t>(static_cast<std::int64_t>(count));
   }
 };
-
-/// The shift that takes `d` to its shortest image. Few particles need it.
-PLESIO_COLD PLESIO_FUNCTION Vector nearest_shift(search::Frame const& frame, Vector d) {
-  return frame.wrapping.nearest_shift(d);
-}
 
 /// Comes before the others. Thread n serves system n, and periodic image n.
 struct PlaceFrames : Follower<> {
@@ -186,7 +189,7 @@ struct FollowParticles : Follower<> {
       int const i = particle_of(p);
       search::Frame const& frame = frame_of(i);
       Vector const away = moved(frame, p, frame.wrapping.wrap(particles.positions(i), flags));
-      Vector const wider = triple_cast<double>(flags) - nearest_shift(frame, away);
+      Vector const wider = triple_cast<double>(flags) - frame.wrapping.nearest_shift(away);
       if (dot(wider, wider) < 0x1p58) flags = triple_cast<int>(wider);
       if (moves) saved.image_flags[p] = flags;
     }

@@ -15,6 +15,7 @@
 namespace plesio::detail::portable {
 
 /// An entry that does not compete is infinitely far. Rows that keep all they have are not measured.
+template <class Plain>
 struct MeasureRow {
   search::NearestChoice args;
 
@@ -23,7 +24,7 @@ struct MeasureRow {
     Rows const& rows = args.listed.rows;
     if (rows.counts[i] <= args.wanted) return;
     auto const first = rows.offsets[i];
-    ListedRow<> const row(args.listed, i);
+    ListedRow<Plain> const row(args.listed, i);
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, rows.counts[i]), [&](int k) {
       bool const competes =
           !args.marked || (args.kept.word(i, k) >> (k % KeepMask::word_size) & 1U) != 0;
@@ -31,7 +32,8 @@ struct MeasureRow {
     });
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION double measure(ListedRow<> const& row, std::int64_t place) const {
+  [[nodiscard]] KOKKOS_FUNCTION double measure(ListedRow<Plain> const& row,
+                                               std::int64_t place) const {
     return row.pair(place, args.listed.rows.indices[place]).squared_distance;
   }
 };
@@ -131,11 +133,11 @@ struct MarkNearest {
 
 /// After a search that has left few more than are wanted, a thread measures a row, and drops the
 /// farthest entry until the rest are few enough.
-template <bool on_host>
+template <class Plain, bool on_host>
 struct MarkThinnedRow {
   static constexpr int longest = KeepMask::word_size;
 
-  MeasureRow measuring;
+  MeasureRow<Plain> measuring;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
@@ -153,8 +155,8 @@ struct MarkThinnedRow {
   /// A key is a squared distance as a float, with the column in its last bits. Rounding keeps the
   /// order of distances, but may make two equal. Returns false if that leaves the choice open.
   KOKKOS_FUNCTION PLESIO_FLATTEN bool drop_farthest(int i, int count, std::uint32_t& kept) const {
-    ListedRow<> const row(measuring.args.listed, i);
-    double const scale = 1 / (measuring.args.largest_cutoff * measuring.args.largest_cutoff);
+    ListedRow<Plain> const row(measuring.args.listed, i);
+    double const scale = 1 / (measuring.args.listed.reach * measuring.args.listed.reach);
     auto const first = measuring.args.listed.rows.offsets[i];
     std::uint32_t measured[longest];
     for (int k = 0; k < count; ++k) {
@@ -180,15 +182,15 @@ struct MarkThinnedRow {
   }
 };
 
-template <class ExecutionSpace>
-void mark_nearest(ExecutionSpace const& exec, search::NearestChoice const& args) {
-  using Thinned = MarkThinnedRow<runs_on_host<ExecutionSpace>>;
+template <class Plain, class ExecutionSpace>
+void mark_nearest(ExecutionSpace const& exec, search::NearestChoice const& args, Plain* /*tag*/) {
+  using Thinned = MarkThinnedRow<Plain, runs_on_host<ExecutionSpace>>;
   int const rows = args.listed.rows.size;
   if (args.thinned && args.wanted <= Thinned::longest / 2) {
     return spaces::for_rows("plesio::nearest", exec, rows, 1, Thinned{{args}});
   }
   constexpr int lanes = 8;
-  spaces::for_rows("plesio::nearest::measure", exec, rows, lanes, MeasureRow{args});
+  spaces::for_rows("plesio::nearest::measure", exec, rows, lanes, MeasureRow<Plain>{args});
   spaces::for_rows("plesio::nearest::mark", exec, rows, lanes, MarkNearest{args});
 }
 

@@ -22,7 +22,6 @@ struct MarkNear {
     Rows const& rows = listed.rows;
     ListedRow<Plain> const row(listed, i);
     std::int64_t const start = rows.at(i, 0);
-    bool has_images = false;
     kept.mark(i, rows.counts[i], [&](int first, int size) {
       std::uint32_t bits = 0;
       for (int base = 0; base < size; base += batch) {
@@ -34,27 +33,22 @@ struct MarkNear {
         for (int k = 0; k < batch; ++k) entries[k] = rows.indices[place(k)];
         for (int k = 0; k < batch; ++k) others[k] = row.position(entries[k]);
         for (int k = 0; k < batch; ++k) {
-          Vector image{HUGE_VAL};
+          Vector image{};
           bool const holds = row.holds(row.pair(place(k), entries[k], others[k], image));
           bits |= static_cast<std::uint32_t>(holds && base + k < size) << (base + k);
-          has_images = has_images || (holds && image[0] != HUGE_VAL);
         }
       }
       return bits;
     });
-    kept.has_images[i] = has_images;
   }
 };
 
-template <class ExecutionSpace>
-void mark_near(ExecutionSpace const& exec, ListedRows const& listed, KeepMask const& kept) {
-  constexpr int batch = runs_on_host<ExecutionSpace> ? 1 : 4;
-  auto const run = [&](auto const& kernel) {
-    spaces::for_each("plesio::mark_near", exec, listed.rows.size, kernel);
-  };
-  if (!listed.is_plain()) return run(MarkNear<void, 1>{listed, kept});
-  if (listed.positions[1].is_double) return run(MarkNear<double, batch>{listed, kept});
-  run(MarkNear<float, batch>{listed, kept});
+template <class ExecutionSpace, class Plain>
+void mark_near(ExecutionSpace const& exec, ListedRows const& listed, KeepMask const& kept,
+               Plain* /*tag*/) {
+  constexpr int batch = runs_on_host<ExecutionSpace> || std::is_void_v<Plain> ? 1 : 8;
+  spaces::for_each("plesio::mark_near", exec, listed.rows.size,
+                   MarkNear<Plain, batch>{listed, kept});
 }
 
 }  // namespace plesio::detail::portable

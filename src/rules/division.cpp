@@ -119,6 +119,10 @@ class Divider {
     result.classes.paired = static_cast<int>(paired_.size());
     result.classes.present = static_cast<int>(present_.size());
     result.is_even = are_safe(paired_, longest_);
+    if (!paired_.empty()) {
+      int const usual = (bulk.empty() ? paired_ : bulk).front();
+      result.usual_cutoff = between(classes_, usual, usual);
+    }
 
     Classes order;
     for (Classes const& part : {bulk, paired_, present_, all_of(classes_)}) {
@@ -274,11 +278,6 @@ SizeClasses make_size_classes(Rules const& rules, TypeKinds const& kinds,
 Division undivided(SizeClasses const& classes) {
   double const longest = longest_between(classes, all_of(classes), all_of(classes));
   return {classes, longest, {{classes.count, longest, 0}}, false, 0, false};
-}
-
-double Division::usual_cutoff() const {
-  double const own = between(classes, 0, 0);
-  return own > 0 ? own : largest_cutoff;
 }
 
 Division divide(SizeClasses const& classes, Population const& population, Demands const& demands) {

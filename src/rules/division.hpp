@@ -60,9 +60,8 @@ struct Division {
   bool relies_on_mixing;
   /// Whether cells of the largest cutoff would take linear time, however the classes are spread.
   bool is_even = true;
-
-  /// A length on the scale of most particles' cutoffs.
-  [[nodiscard]] double usual_cutoff() const;
+  /// On the scale of most particles' cutoffs, or zero.
+  double usual_cutoff = 0;
 };
 
 /// All classes are in one tier.

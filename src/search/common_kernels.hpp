@@ -81,7 +81,6 @@ struct ListedPairs {
 /// Marks the `wanted` nearest entries of each row of a CSR list.
 struct NearestChoice {
   ListedRows listed;
-  double largest_cutoff;
   int wanted;
   /// Whether the search has left few more than that.
   bool thinned;

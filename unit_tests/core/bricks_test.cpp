@@ -96,7 +96,9 @@ class VerletGraph : public testing::Test {
     particles.special_counts = given.special_counts;
     particles.special_partners = given.special_partners;
   }
-  ~VerletGraph() override { cudaGraphExecDestroy(graph); }
+  ~VerletGraph() override {
+    if (graph != nullptr) cudaGraphExecDestroy(graph);
+  }
 
   void place(System const& now) const {
     Kokkos::deep_copy(positions, io::positions_view(Space(), now));

@@ -287,7 +287,7 @@ TEST_F(CInterface, CombinesRadiiAndFindsTheNearestOfQueries) {
   input.queries = &described;
   rules.radii = PLESIO_NO_RADII;
   rules.cutoff = INFINITY;
-  ASSERT_EQ(build(), PLESIO_OK);
+  ASSERT_EQ(build(), PLESIO_OK) << plesio_message();
   expect_rows(system, no_cutoff, asked, &queries);
   auto const last = rows()[29].back();
   EXPECT_DOUBLE_EQ(download<double>(contents().kth_distances).at(29),

@@ -10,13 +10,6 @@
 
 #include <plesio/box.hpp>
 
-/// Keeps a function that a CUDA kernel seldom calls out of it.
-#ifdef __CUDA_ARCH__
-#define PLESIO_COLD __attribute__((noinline))
-#else
-#define PLESIO_COLD
-#endif
-
 namespace plesio::detail {
 inline namespace base {
 

@@ -51,21 +51,22 @@ PLESIO_FUNCTION bool shorten(Vector& v, Vector const& period) {
   return true;
 }
 
-/// The same with two periods, their sum and their difference.
-PLESIO_FUNCTION bool shorten(Vector& v, Vector const& a, Vector const& b) {
-  return shorten(v, a) || shorten(v, b) || shorten(v, a + b) || shorten(v, a - b);
-}
-
-/// The shortest vector that differs from `d` by whole `periods`, of which some may be zero. Once
-/// the periods are as short as can be, only their sums and differences can shorten `d`.
-PLESIO_FUNCTION Vector shortest_image(Vector d, Basis periods) {
-  auto& [a, b, c] = periods.values;
-  while (shorten(a, b, c) || shorten(b, c, a) || shorten(c, a, b)) {
+/// The shortest vector that differs from `d` by whole `periods`, of which some may be zero. It
+/// shortens each period by the 13 sums and differences, and then `d`. As one loop, this takes few
+/// of a kernel's registers.
+PLESIO_FUNCTION Vector shortest_image(Vector const& d, Basis const& periods) {
+  constexpr int sums = 13;
+  Vector all[]{periods[0], periods[1], periods[2], d};
+  for (int turn = 0; turn < 4 * sums;) {
+    int const own = turn / sums;
+    int const digits = turn % sums + sums + 1;
+    int const signs[]{digits % 3 - 1, digits / 3 % 3 - 1, digits / 9 - 1, 0};
+    bool const is_shorter =
+        signs[own] == 0 &&
+        shorten(all[own], signs[0] * all[0] + signs[1] * all[1] + signs[2] * all[2]);
+    turn = !is_shorter ? turn + 1 : own == 3 ? 3 * sums : 0;
   }
-  while (shorten(d, a, b) || shorten(d, c, a + b) || shorten(d, c, a - b) || shorten(d, c, a) ||
-         shorten(d, c, b)) {
-  }
-  return d;
+  return all[3];
 }
 
 }  // namespace plesio::detail

@@ -22,16 +22,6 @@ PLESIO_FUNCTION int lowest_bit(std::uint32_t mask) {
 #endif
 }
 
-/// The bit of `mask` that has `n` set bits below it. There is one.
-PLESIO_FUNCTION int nth_bit(std::uint32_t mask, int n) {
-  if (n <= 1) return lowest_bit(n == 0 ? mask : mask & (mask - 1));
-  int bit = 0;
-  for (int step = 16; step > 0; step /= 2) {
-    if (count_bits(mask & ((1U << (bit + step)) - 1)) <= n) bit += step;
-  }
-  return bit;
-}
-
 /// On the host a table replaces a shift, because baseline x86-64 cannot shift the lanes of a vector
 /// by different amounts, and a loop would stay scalar.
 class BitTable {

@@ -28,10 +28,17 @@ template <class ExecutionSpace>
   return std::unique_lock(scratch_mutex());
 }
 
-template <class ExecutionSpace, class Kernel>
+/// The threads of a team on a device.
+inline constexpr int device_team_size = 128;
+
+/// For a kernel whose rare cases would take the registers that its common one needs for more
+/// threads.
+using FewRegisters = Kokkos::LaunchBounds<device_team_size, 8>;
+
+template <class Bounds = Kokkos::LaunchBounds<>, class ExecutionSpace, class Kernel>
 void for_each(char const* label, ExecutionSpace const& exec, std::int64_t size,
               Kernel const& kernel) {
-  if (size > 0) Kokkos::parallel_for(label, range(exec, size), kernel);
+  if (size > 0) Kokkos::parallel_for(label, range<Bounds>(exec, size), kernel);
 }
 
 template <class Policy, class Kernel>
@@ -40,9 +47,6 @@ void for_teams(char const* label, Policy const& policy, Kernel const& kernel) {
   auto const lock = lock_for_teams<typename Policy::execution_space>();
   Kokkos::parallel_for(label, lightweight(policy), kernel);
 }
-
-/// The threads of a team on a device.
-inline constexpr int device_team_size = 128;
 
 template <class ExecutionSpace, class Body>
 struct LaneGroups {

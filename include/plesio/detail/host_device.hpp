@@ -15,3 +15,10 @@
 #else
 #define PLESIO_FLATTEN
 #endif
+
+/// Keeps a function that a CUDA kernel seldom calls out of it.
+#ifdef __CUDA_ARCH__
+#define PLESIO_COLD __attribute__((noinline))
+#else
+#define PLESIO_COLD
+#endif

@@ -92,10 +92,10 @@ class ProfiledKernel {
 };
 
 /// The indices [0, size) on `exec`.
-template <class ExecutionSpace>
+template <class Bounds = Kokkos::LaunchBounds<>, class ExecutionSpace>
 auto range(ExecutionSpace const& exec, std::int64_t size) {
   return lightweight(
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(exec, 0, size));
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, Bounds>(exec, 0, size));
 }
 
 }  // namespace plesio::detail

@@ -7,7 +7,6 @@
 #include "cuda/device/atomics.cuh"
 #include "cuda/fill/row_reader.cuh"
 #include "cuda/launch/kernels.hpp"
-#include "cuda/search/special_pairs.cuh"
 
 namespace plesio::detail::cuda {
 namespace {
@@ -179,27 +178,6 @@ __device__ __noinline__ void write_alone(search::CompactRows const& rows, compac
   rows.flag_packs(tile, lane_index());
 }
 
-/// Gives the entries of special partners their levels, while masks and entries are in the cache. A
-/// shared tile has one segment, so its entries are in the order of the masks' bits.
-__device__ __noinline__ void flag_shared(search::CompactRows const& rows, compact::Pack* packs,
-                                         int first, int size) {
-  search::SearchArgs const& args = rows.args;
-  unsigned const levels = args.test.rules.flagged_levels;
-  int const own = lane_index() < size ? args.i_grid.indices[first + lane_index()] : INT_MAX;
-  __syncwarp();
-  for_each_partner<warp_size>(args, own, levels, [&](int lane, int i, int n) {
-    search::SpecialPairs const pairs(args, rows.output, i, i);
-    search::RowMasks const masks = pairs.masks();
-    int const place = pairs.partners().place_at(levels, n);
-    pairs.for_each_hit(masks, place, [&](int /*j*/, int block, search::Mask bit) {
-      int const column = masks.column_of(block, bit);
-      atomicOr(
-          reinterpret_cast<unsigned long long*>(packs + column / compact::pack_size * size + lane),
-          compact::Pack{pairs.partners().level(place)} << 16 * (column % compact::pack_size));
-    });
-  });
-}
-
 __global__ void __launch_bounds__(bin_block_size, 4)
     pack_bricks(__grid_constant__ search::CompactRows const rows) {
   __shared__ BrickStorage storage;
@@ -250,8 +228,6 @@ __global__ void __launch_bounds__(bin_block_size, 4)
     spans.write_blocks(static_cast<int>(threadIdx.x), rows.blocks + storage.start.blocks);
   }
   packer.write_shared();
-  if (rows.args.test.rules.flagged_levels != 0 && placed.first_segment != compact::Tile::no_segment)
-    flag_shared(rows, rows.packs + placed.first_pack, placed.first, placed.size);
 }
 
 }  // namespace

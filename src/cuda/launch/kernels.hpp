@@ -132,6 +132,8 @@ extern Kernel<search::TreeSearch> const tree_nearest;
 inline constexpr int most_brick_tiles = 8;
 extern Kernel<search::CompactRows> const form_bricks;
 extern Kernel<search::CompactRows> const pack_bricks;
+/// A warp takes `special_rows` rows of a tile.
+extern Kernel<search::CompactRows> const flag_packs;
 
 /// Calls `visit(kernel)` for every one.
 template <class Visit>
@@ -155,7 +157,7 @@ void for_each(Visit const& visit) {
   for (auto const& kernel : sort_long_rows) visit(kernel);
   visit(take_census);
   for (auto const& kernel : {tree_pairs, tree_nearest}) visit(kernel);
-  for (auto const& kernel : {form_bricks, pack_bricks}) visit(kernel);
+  for (auto const& kernel : {form_bricks, pack_bricks, flag_packs}) visit(kernel);
 }
 
 }  // namespace kernels

@@ -8,10 +8,8 @@ KeepMask Selector::marks(Call const& call, Rows const& source, int* counts) {
   constexpr std::int64_t word_size = KeepMask::word_size;
   std::int64_t const words = source.padded() ? source.size * divide_up(source.capacity, word_size)
                                              : source.size + source.capacity / word_size;
-  return marks_.reserve_arrays(call.allocator, [&](ArrayLayout& layout) {
-    return KeepMask{layout.take<std::uint32_t>(words), counts, source.offsets, source.size,
-                    layout.take<bool>(source.size)};
-  });
+  return {marks_.reserve<std::uint32_t>(call.allocator, words), counts, source.offsets,
+          source.size};
 }
 
 void Selector::mark_nearest(Call const& call, search::NearestChoice choice, int* counts) {
@@ -22,7 +20,7 @@ void Selector::mark_nearest(Call const& call, search::NearestChoice choice, int*
 }
 
 void Selector::copy_marked(Call const& call, ListSnapshot const& source, ListMemory& list,
-                           bool copies, std::function<search::Report()> const& read) {
+                           std::function<search::Report()> const& read) {
   ListSnapshot const now = list.snapshot();
   Rows rows = now.rows();
   ListTotals* const totals = &call.report->selected;
@@ -30,7 +28,6 @@ void Selector::copy_marked(Call const& call, ListSnapshot const& source, ListMem
   if (!now.has_fixed_capacity()) {
     ListTotals const selected = read().selected;
     list.state().totals = {selected.pairs, selected.max_count, 0, 0};
-    if (!copies) return;
     rows = provide_entries(call.allocator, list, selected);
   }
   call.common.copy_marked(call.queue,

@@ -17,10 +17,9 @@ class Selector {
   /// Completes `choice` with its memory, and marks the nearest entries.
   void mark_nearest(Call const& call, search::NearestChoice choice, int* counts);
 
-  /// Copies the marked entries of `source` into `list`, which has their counts. Unless it `copies`,
-  /// it stops at the offsets. `read` waits for the report, and is not called if the capacity is
-  /// fixed.
-  void copy_marked(Call const& call, ListSnapshot const& source, ListMemory& list, bool copies,
+  /// Copies the marked entries of `source` into `list`, which has their counts. `read` waits for
+  /// the report, and is not called if the capacity is fixed.
+  void copy_marked(Call const& call, ListSnapshot const& source, ListMemory& list,
                    std::function<search::Report()> const& read);
 
  private:

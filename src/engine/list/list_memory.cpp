@@ -1,6 +1,7 @@
 #include "engine/list/list_memory.hpp"
 
 #include "base/memory.hpp"
+#include "geometry/lattice.hpp"
 
 namespace plesio::detail::engine {
 namespace {
@@ -137,7 +138,11 @@ ListedRows ListSnapshot::listed(EdgeSources const& sources) const {
                     sources.systems,
                     {},
                     state.options.shifts && !state.record().has_unique_images,
-                    {}};
+                    state.record().largest_cutoff,
+                    {},
+                    nullptr};
+  double const period = geometry::shortest_period(geometry::reduced_lattice(sources.box));
+  listed.box.unique_below = 0.2499 * period * period;
   if (!state.shape.has_anchors) return listed;
   Vector* const all = static_cast<Vector*>((*this)[ListArray::anchors].data) + 1;
   listed.anchors = {{state.shape.has_queries ? all + state.shape.particles : all, all},

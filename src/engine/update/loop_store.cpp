@@ -126,7 +126,8 @@ void LoopStore::rebuild(ListMemory& list, Input const& input, Rules& listed, Opt
   if (checks_radii) clear_report(engine_.begin_call(tracked_, false));
   copy_sizes(input);
   if (checks_radii) read_checked_report(engine_.begin_call(tracked_, false), input);
-  usual_cutoff_ = found.division.usual_cutoff();
+  usual_cutoff_ =
+      found.division.usual_cutoff > 0 ? found.division.usual_cutoff : found.division.largest_cutoff;
   entries_ = found.pairs;
   bytes_ = found.pairs * search::entry_bytes(list.state().options.shifts);
   largest_extent_ = HUGE_VAL;

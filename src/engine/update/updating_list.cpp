@@ -48,7 +48,7 @@ search::Following UpdatingList::describe(Input const& input, double skin) const 
 
 /// Whether each call selects from a longer list. No skin can bound the nearest without a cutoff.
 bool UpdatingList::selects(Input const& input) const {
-  return (result_ == Result::marks || engine_->options().nearest > 0) &&
+  return (result_ == Result::pairs || engine_->options().nearest > 0) &&
          input.rules.cutoff != no_cutoff;
 }
 
@@ -90,8 +90,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
   if (selects(input)) {
     Options asked = engine_->options();
     asked.capacity = 0;
-    marks_ = engine_->select(context_, list, longer_, input.with(cutoffs_), asked,
-                             result_ != Result::marks);
+    engine_->select(context_, list, longer_, input.with(cutoffs_), asked);
   }
   if (loops_) loops_->offer(list, input);
   rules_ = is_alike ? std::move(rules) : input.rules;
@@ -119,7 +118,7 @@ void UpdatingList::rebuild(ListMemory& list, Input const& input, double skin) {
   if (loops_)
     return loops_->rebuild(searched, input.with(cutoffs_), listed_rules_, asked,
                            describe(input, skin));
-  if (result_ == Result::marks) {
+  if (result_ == Result::candidates) {
     engine_->search(context_, searched, input.with(listed_rules_), asked, std::nullopt);
   } else {
     engine_->build(context_, searched, longer_, input.with(listed_rules_), asked);

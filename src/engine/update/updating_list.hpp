@@ -16,8 +16,10 @@ class UpdatingList {
   enum class Result : std::uint8_t {
     /// All entries within the cutoffs and the skin, or the nearest if the options ask for those.
     entries,
-    /// The counts and offsets of those within the cutoffs, which have `marks` in the `longer` list.
-    marks,
+    /// The entries within the cutoffs.
+    pairs,
+    /// Those within the skin too, for a caller that measures them as `ListedRows`.
+    candidates,
     /// Whatever its `loops` need.
     loops,
   };
@@ -38,8 +40,9 @@ class UpdatingList {
   [[nodiscard]] TrackedContext const& context() const { return context_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
   [[nodiscard]] LoopStore& loops() { return *loops_; }
-  [[nodiscard]] ListSnapshot longer() const { return longer_.snapshot(); }
-  [[nodiscard]] KeepMask const& marks() const { return marks_; }
+  /// Whoever measures the candidates needs these two.
+  [[nodiscard]] Shift const* wraps() const { return check_.saved().image_flags; }
+  [[nodiscard]] Rules const& cutoffs() const { return cutoffs_; }
 
  private:
   [[nodiscard]] search::Following describe(search::Input const& input, double skin) const;
@@ -55,7 +58,6 @@ class UpdatingList {
   SkinCheck check_;
   std::optional<LoopStore> loops_;
   BufferList longer_;
-  KeepMask marks_{};
 
   /// Of the last call, if that has succeeded.
   std::optional<Rules> rules_;

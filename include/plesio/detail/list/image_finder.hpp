@@ -13,6 +13,8 @@ struct ImageFinder {
   Basis duals{};
   /// A vector with a smaller square is the shortest of its images.
   double unique_below = HUGE_VAL;
+  /// Rounding finds the images with a smaller square. That is less only in a skewed box.
+  double rounded_below = HUGE_VAL;
 
   ImageFinder() = default;
   PLESIO_FUNCTION explicit ImageFinder(Box const& box) : periods(periodic_vectors(box)) {
@@ -20,7 +22,7 @@ struct ImageFinder {
     for (int a = 0; a < 3; ++a) {
       if (!box.is_periodic(a)) continue;
       duals[a] = all[a];
-      unique_below = std::fmin(unique_below, 0.2499 / plesio::dot(all[a], all[a]));
+      unique_below = rounded_below = std::fmin(unique_below, 0.2499 / plesio::dot(all[a], all[a]));
     }
   }
 

@@ -16,8 +16,6 @@ struct KeepMask {
   /// Those of the marked list; null if it is padded.
   std::int64_t const* offsets;
   int rows;
-  /// Per row, after a prune: whether a marked entry may have a shift.
-  bool* has_images;
 
   /// The word that holds the bit of row `i`'s `column`.
   [[nodiscard]] PLESIO_FUNCTION std::uint32_t& word(int i, int column) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 
@@ -12,6 +13,7 @@ struct ListRecord {
   /// None for a list from a file or from the caller's arrays.
   std::optional<Rules> rules;
   double smallest_radius = 0;
+  double largest_cutoff = HUGE_VAL;
   /// Whether it may lack pairs for reasons that the rules do not tell, as after a predicate.
   bool is_filtered = true;
   /// Whether its box is so large that no row holds two images of a particle.

@@ -27,6 +27,9 @@ struct Anchors {
   }
 };
 
+/// Stands for a list that uses shifts, and whose anchors do not matter.
+struct FreshShifts;
+
 struct ListedRows {
   Rows rows;
   /// Those of the rows, and those of their neighbors.
@@ -37,21 +40,31 @@ struct ListedRows {
   Anchors anchors;
   /// If not, an entry stands for the nearest image.
   bool uses_shifts;
+  /// The longest cutoff that the list was built with.
+  double reach;
   PairCutoffs cutoffs;
+  /// In place of anchors: the periods by which each particle has been wrapped since. Optional.
+  Shift const* wraps;
 
   /// Whether a `ListedRow` may be told the type of the positions.
   [[nodiscard]] bool is_plain() const {
-    return !uses_shifts && !systems.given() && !cutoffs.vary() && positions[1].is_plain() &&
-           cutoffs.cutoff > 0 && cutoffs.cutoff * cutoffs.cutoff < box.unique_below;
+    double const longest = cutoffs.vary() || cutoffs.cutoff == 0 ? reach : cutoffs.cutoff;
+    return !uses_shifts && !systems.given() && positions[0].is_plain() && positions[1].is_plain() &&
+           positions[0].is_double == positions[1].is_double &&
+           longest * longest < box.rounded_below;
   }
 
-  [[nodiscard]] PLESIO_FUNCTION ImageFinder box_of(int i, bool needs_duals = true) const {
-    if (!systems.given()) return box;
-    Box const& own = systems.boxes[systems.system_of[i]];
-    if (needs_duals) return ImageFinder(own);
-    ImageFinder periods;
-    periods.periods = periodic_vectors(own);
-    return periods;
+  /// Calls `run` with a null pointer to the `Plain` that serves.
+  template <class Run>
+  void dispatch(Run const& run) const {
+    if (uses_shifts && anchors.of[0] == nullptr) return run(static_cast<FreshShifts*>(nullptr));
+    if (!is_plain()) return run(static_cast<void*>(nullptr));
+    if (positions[1].is_double) return run(static_cast<double*>(nullptr));
+    run(static_cast<float*>(nullptr));
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION ImageFinder box_of(int i) const {
+    return systems.given() ? ImageFinder(systems.boxes[systems.system_of[i]]) : box;
   }
 
   /// How far particle `i` of a `set` is from its anchor.
@@ -60,36 +73,42 @@ struct ListedRows {
   }
 };
 
-/// One row of those. With float or double as `Plain`, it has only the code that plain rows need.
+/// One row of those. With float, double or `FreshShifts` as `Plain`, it has only the code that such
+/// rows need.
 template <class Plain = void>
 class ListedRow {
-  static constexpr bool is_plain = !std::is_void_v<Plain>;
+  static constexpr bool is_plain = std::is_floating_point_v<Plain>;
+  static constexpr bool is_fresh = std::is_same_v<Plain, FreshShifts>;
 
  public:
   PLESIO_FUNCTION ListedRow(ListedRows const& all, int i)
       : all_(all),
         i_(i),
-        may_be_wrapped_(!is_plain && all.uses_shifts && all.anchors.matter()),
-        box_(is_plain ? all.box : all.box_of(i, !all.uses_shifts || may_be_wrapped_)),
-        own_(all.positions[0](i)),
+        own_(read(all.positions[0], i)),
         others_(all.positions[1]),
+        unique_below_(all.box.unique_below),
         cutoff_(all.cutoffs.cutoff),
-        strict_(all.cutoffs.strict) {}
+        strict_(all.cutoffs.strict),
+        varies_(all.cutoffs.vary()) {
+    if constexpr (!is_plain) {
+      may_be_wrapped_ = !is_fresh && all.uses_shifts && all.anchors.matter();
+      if (all.systems.given()) system_ = all.systems.boxes + all.systems.system_of[i];
+      if (system_ != nullptr && !uses_shifts()) unique_below_ = all.box_of(i).unique_below;
+    }
+  }
 
   /// The shift of the entry at `place`, whose particle is `j`, for the present positions.
   [[nodiscard]] PLESIO_FUNCTION Shift shift(std::int64_t place, int j) const {
-    if (!may_be_wrapped_) return all_.rows.shift(place);
-    Vector const wraps = box_.nearest_shift(all_.moved(box_, 1, j) - all_.moved(box_, 0, i_));
+    if (all_.wraps != nullptr) return all_.rows.shift(place) - all_.wraps[j] + all_.wraps[i_];
+    if (is_fresh || !may_be_wrapped_) return all_.rows.shift(place);
+    ImageFinder const box = all_.box_of(i_);
+    Vector const wraps = box.nearest_shift(all_.moved(box, 1, j) - all_.moved(box, 0, i_));
     bool const is_countable = plesio::dot(wraps, wraps) < 0x1p58;
     return all_.rows.shift(place) + (is_countable ? triple_cast<int>(wraps) : Shift{});
   }
 
   [[nodiscard]] PLESIO_FUNCTION Vector position(int entry) const {
-    if constexpr (is_plain) {
-      return others_.read_plain<Plain>(index_of(entry));
-    } else {
-      return others_(index_of(entry));
-    }
+    return read(others_, index_of(entry));
   }
 
   /// The pair of the `entry` at `place`, which has the `other` position. Unless its shift is zero,
@@ -99,13 +118,16 @@ class ListedRow {
     int const j = index_of(entry);
     Vector d{add(other[0], -own_[0]), add(other[1], -own_[1]), add(other[2], -own_[2])};
     double squared = dot(d, d);
-    bool const uses_shifts = !is_plain && all_.uses_shifts;
-    Shift const stored = uses_shifts ? shift(place, j) : Shift{};
-    if (uses_shifts ? stored != Shift{} : squared >= box_.unique_below) {
-      image = uses_shifts ? triple_cast<double>(stored)
-              : is_plain  ? box_.whole_periods(-d)
-                          : box_.nearest_shift(d);
-      d = displacement(box_.periods, own_, other, image);
+    Shift const stored = uses_shifts() ? shift(place, j) : Shift{};
+    if (uses_shifts() ? stored != Shift{} : squared >= unique_below_) {
+      // Few pairs need the box, so it takes no registers from the others.
+      image = uses_shifts() ? triple_cast<double>(stored)
+              : is_plain    ? all_.box.whole_periods(-d)
+                            : all_.box_of(i_).nearest_shift(d);
+      d = displacement(!is_plain && system_ != nullptr
+                           ? Basis{system_->vector(0), system_->vector(1), system_->vector(2)}
+                           : all_.box.periods,
+                       own_, other, image);
       squared = dot(d, d);
     }
     return {i_, j, d, squared, special_of(entry)};
@@ -117,20 +139,34 @@ class ListedRow {
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool holds(Pair<> const& pair) const {
-    return is_within(pair.squared_distance, is_plain ? cutoff_ : all_.cutoffs.between(i_, pair.j),
+    return is_within(pair.squared_distance, varies_ ? all_.cutoffs.between(i_, pair.j) : cutoff_,
                      strict_);
   }
 
  private:
+  [[nodiscard]] PLESIO_FUNCTION bool uses_shifts() const {
+    return is_fresh || (!is_plain && all_.uses_shifts);
+  }
+
+  PLESIO_FUNCTION static Vector read(Positions const& positions, int i) {
+    if constexpr (is_plain) {
+      return positions.read_plain<Plain>(i);
+    } else {
+      return positions(i);
+    }
+  }
+
   ListedRows const& all_;
   int i_;
-  bool may_be_wrapped_;
-  ImageFinder box_;
+  bool may_be_wrapped_ = false;
+  Box const* system_ = nullptr;
   Vector own_;
   // No store of the caller's can change these copies.
   Positions others_;
+  double unique_below_;
   double cutoff_;
   bool strict_;
+  bool varies_;
 };
 
 }  // namespace plesio::detail
