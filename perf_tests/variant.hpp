@@ -4,7 +4,7 @@
 
 #include <plesio/plesio.hpp>
 
-#include "search/rows.hpp"
+#include "search/search_args.hpp"
 
 namespace plesio::perf {
 

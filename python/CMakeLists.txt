@@ -14,7 +14,7 @@ plesio_configure(plesio_python_kernels)
 target_link_libraries(plesio_python_kernels PRIVATE plesio)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
-  src/arrays.cpp src/errors.cpp src/finder.cpp src/module.cpp src/settings.cpp)
+  src/arrays.cpp src/finder.cpp src/module.cpp)
 plesio_configure(_native)
 plesio_define_native(_native)
 if(Kokkos_ENABLE_CUDA)
@@ -23,8 +23,8 @@ if(Kokkos_ENABLE_CUDA)
   target_link_libraries(_native PRIVATE -Wl,--whole-archive CUDA::cudart_static -Wl,--no-whole-archive)
 endif()
 if(Kokkos_ENABLE_CUDA AND PLESIO_ENABLE_CUDA)
-  target_sources(_native PRIVATE src/select_edges.cu src/small_systems.cpp
-                                 src/small_systems_kernels.cu)
+  target_sources(_native PRIVATE src/select_edges.cu
+                                 src/small_systems.cu)
   target_include_directories(_native SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 target_link_libraries(_native PRIVATE plesio_python_kernels)

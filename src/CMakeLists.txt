@@ -1,24 +1,24 @@
 add_library(plesio
-  spaces/dispatch.cpp portable/backend.cpp portable/common_kernels.cpp
+  spaces/dispatch.cpp portable/common_steps.cpp portable/family_steps.cpp
   features/batch.cpp features/builder.cpp features/cell_list.cpp features/cell_pairs.cpp
-  features/edges.cpp features/host_copy.cpp features/host_list.cpp features/kernel_set.cpp
+  features/edges.cpp features/host_copy.cpp features/make_backend.cpp
   features/list_pairs.cpp features/reverse_edges.cpp features/skin.cpp features/special_bonds.cpp
   features/verlet_list.cpp)
 plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
 plesio_host_sources(plesio
-  SOURCES base/free_memory.cpp base/memory.cpp
-          geometry/box.cpp geometry/geometry.cpp geometry/grid.cpp geometry/lattice.cpp
-          geometry/positions.cpp rules/check_input.cpp rules/cutoffs.cpp
+  SOURCES base/memory.cpp
+          geometry/box.cpp geometry/geometry.cpp
+          rules/check_input.cpp rules/cutoffs.cpp
           rules/division.cpp rules/listed_rules.cpp search/choose_kernels.cpp search/plan.cpp
-          engine/engine.cpp engine/graph_lifetime.cpp
-          engine/build/complete_list.cpp engine/build/estimate.cpp engine/build/find_pairs.cpp
+          engine/engine.cpp
+          engine/build/find_pairs.cpp
           engine/build/input_error.cpp engine/build/pipeline.cpp engine/build/rule_tables.cpp
-          engine/build/selector.cpp engine/build/workspace.cpp
-          engine/list/list_memory.cpp engine/list/totals.cpp
+          engine/build/workspace.cpp
+          engine/list/list_memory.cpp
           engine/loops/loop_cutoffs.cpp engine/loops/loop_source.cpp engine/loops/row_plan.cpp
-          engine/update/compact_store.cpp engine/update/loop_store.cpp engine/update/skin_check.cpp
-          engine/update/updating_list.cpp features/bond_levels.cpp features/edge_columns.cpp)
+          engine/update/loop_store.cpp
+          engine/update/updating_list.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 # For CMAKE_UNITY_BUILD. Highway includes its files several times, and two readers share type names.
@@ -34,19 +34,19 @@ endif()
 
 add_library(plesio_c c/handles.cpp)
 plesio_publish(plesio_c c PlesioTargets)
-plesio_host_sources(plesio_c SOURCES c/arguments.cpp c/contents.cpp c/plesio.cpp)
+plesio_host_sources(plesio_c SOURCES c/arguments.cpp c/plesio.cpp)
 target_link_libraries(plesio_c PRIVATE plesio)
 
 if(PLESIO_ENABLE_CUDA)
   add_library(plesio_cuda
     cuda/backend.cpp cuda/launch/launcher.cpp cuda/launch/print_kernels.cpp
     cuda/bin/binning.cu cuda/bin/census.cu
-    cuda/compact/form_bricks.cu cuda/compact/pack_bricks.cu cuda/compact/staged_launcher.cpp
+    cuda/compact/form_bricks.cu cuda/compact/pack_bricks.cu
     cuda/fill/expand.cu cuda/fill/expand_shifts.cu cuda/fill/scan_counts.cu cuda/fill/transpose_table.cu
     cuda/search/all_pairs.cu cuda/search/plan_tiles.cu cuda/search/search_scalar.cu
     cuda/search/search_sparse.cu cuda/search/search_tensor.cu cuda/search/special_pairs.cu
     cuda/sort/sort_long_rows.cu cuda/sort/sort_rows.cu
-    cuda/toolkit/check.cpp cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp cuda/toolkit/tuning.cu
+    cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp cuda/toolkit/tuning.cu
     cuda/tree/build_tree.cu cuda/tree/tree_nearest.cu cuda/tree/tree_pairs.cu)
   set_target_properties(plesio_cuda PROPERTIES UNITY_BUILD OFF)
   plesio_publish(plesio_cuda cuda PlesioTargets)
@@ -60,10 +60,10 @@ if(PLESIO_ENABLE_IO)
   add_library(plesio_io io/list_file.cpp)
   plesio_publish(plesio_io io Plesio_io_Targets)
   plesio_host_sources(plesio_io
-    SOURCES io/atom_styles.cpp io/atoms_section.cpp io/file_buffer.cpp io/files.cpp
-            io/h5md_element.cpp io/h5md_reader.cpp io/h5md_writer.cpp
-            io/hdf5.cpp io/hdf5_file.cpp io/hdf5_storage.cpp
-            io/lammps_atoms.cpp io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp io/species.cpp
+    SOURCES io/atom_styles.cpp io/atoms_section.cpp io/files.cpp
+            io/h5md_reader.cpp io/h5md_writer.cpp
+            io/hdf5.cpp io/hdf5_file.cpp
+            io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp io/species.cpp
             io/temporary_file.cpp io/text.cpp io/text_frames.cpp io/xyz_keys.cpp io/xyz_reader.cpp
     LIBRARIES HDF5::HDF5 ZLIB::ZLIB)
   target_link_libraries(plesio_io PUBLIC plesio)
@@ -73,7 +73,7 @@ if(PLESIO_ENABLE_MPI)
   add_library(plesio_mpi mpi/domain.cpp)
   plesio_publish(plesio_mpi mpi Plesio_mpi_Targets)
   plesio_host_sources(plesio_mpi
-    SOURCES mpi/balance.cpp mpi/calls.cpp mpi/communicator.cpp mpi/decomposition.cpp mpi/ranks.cpp
+    SOURCES mpi/balance.cpp mpi/calls.cpp mpi/decomposition.cpp mpi/ranks.cpp
     LIBRARIES MPI::MPI_CXX)
   target_link_libraries(plesio_mpi PUBLIC plesio MPI::MPI_CXX)
 endif()

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <plesio/box.hpp>
-#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/detail/list/list_storage.hpp>
 
 namespace plesio {

@@ -6,11 +6,11 @@
 
 #include <plesio/batch.hpp>
 #include <plesio/box.hpp>
-#include <plesio/detail/list/mark_pairs.hpp>
+#include <plesio/detail/dispatch.hpp>
+#include <plesio/detail/list/keep_mask.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
 #include <plesio/particles.hpp>
-#include <plesio/phase.hpp>
 #include <plesio/rules.hpp>
 #include <plesio/statistics.hpp>
 
@@ -32,9 +32,10 @@ class Builder {
   /// Throws `InvalidInput` if `options` contradict each other, or ask for native kernels that
   /// `ExecutionSpace` lacks.
   explicit Builder(ExecutionSpace const& exec, Options const& options = {});
-  Builder(Builder&& other) noexcept;
-  Builder& operator=(Builder&& other) noexcept;
-  ~Builder();
+  /// It can be moved, but not copied.
+  Builder(Builder&& other) noexcept = default;
+  Builder& operator=(Builder&& other) noexcept = default;
+  ~Builder() = default;
 
   /// Makes `list` hold every pair that `rules` allow. Allocates only if `list` or the workspace has
   /// to grow. Waits for the builder's instance, and for nothing else.
@@ -54,8 +55,8 @@ class Builder {
   void build(List& list, Input const& particles, Boxes const& box, Rules const& rules,
              Predicate const& keep) {
     auto const marks = start_filtered(list, erase(particles), box, rules);
-    detail::spaces::for_each("plesio::mark", exec(), marks.rows,
-                             detail::MarkByPredicate<List, Predicate>{marks, unfiltered(), keep});
+    detail::spaces::for_each("plesio::mark", exec_, marks.rows,
+                             detail::MarkByPredicate<List, Predicate>{marks, unfiltered_, keep});
     end_filtered(list);
   }
 
@@ -106,17 +107,18 @@ class Builder {
     return detail::erase_particles<ExecutionSpace>(particles);
   }
 
-  [[nodiscard]] ExecutionSpace const& exec() const;
   void run(List& list, detail::Columns const* queries, detail::Columns const& particles,
            Boxes const& boxes, Rules const& rules, std::vector<Phase>* phases);
   void run_prune(List& list, List const& longer, detail::Columns const& particles,
                  Boxes const& boxes, Rules const& rules);
   detail::KeepMask start_filtered(List& list, detail::Columns const& particles, Boxes const& boxes,
                                   Rules const& rules);
-  [[nodiscard]] List const& unfiltered() const;
   void end_filtered(List& list);
 
-  std::unique_ptr<Binding> binding_;
+  ExecutionSpace exec_;
+  /// The list that a predicate or `Options::nearest` selects from.
+  List unfiltered_;
+  std::shared_ptr<Binding> binding_;
 };
 
 /// Builds one list with a temporary `Builder`. Keep a builder instead to rebuild every few steps.

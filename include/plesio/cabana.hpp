@@ -12,7 +12,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include <plesio/detail/input/erase_positions.hpp>
+#include <plesio/detail/input/erase.hpp>
 #include <plesio/neighbor_list.hpp>
 
 template <class Slice>

@@ -4,7 +4,7 @@
 
 #include <plesio/box.hpp>
 #include <plesio/detail/cell_order.hpp>
-#include <plesio/detail/input/erase_positions.hpp>
+#include <plesio/detail/input/erase.hpp>
 #include <plesio/detail/list/list_storage.hpp>
 #include <plesio/options.hpp>
 

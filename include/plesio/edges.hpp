@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include <plesio/batch.hpp>
-#include <plesio/detail/input/edge_sources.hpp>
-#include <plesio/detail/input/field.hpp>
+#include <plesio/detail/input/erase.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/particles.hpp>
 

@@ -10,8 +10,8 @@ namespace plesio {
 /// A copy of `list` in host memory and in the CSR layout, with the same rows in the same order.
 /// Waits for `exec`. Throws `InvalidInput` if the list's overflow flag is set.
 template <class ExecutionSpace>
-[[nodiscard]] NeighborList<Kokkos::HostSpace> host_copy(
-    ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list);
+[[nodiscard]] NeighborList<Kokkos::HostSpace> host_copy(ExecutionSpace const& exec,
+                                                        ListOf<ExecutionSpace> const& list);
 
 /// The arrays of a CSR list on the host, as `NeighborList` describes them.
 struct CsrArrays {

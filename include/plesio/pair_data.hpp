@@ -76,7 +76,7 @@ class PairData {
       field_ = detail::allocate<Field>(exec_, "plesio::pair_records", size, capacity_);
     }
     records.records = field_.data();
-    run("plesio::pair_data::save", size, detail::SaveRecords<Records>{records});
+    run("plesio::pair_data::save", size, detail::VisitRecords<Records, true>{{}, records, 0});
   }
 
   /// Gives each entry of `list` its pair's saved value, or else the initial one. Since `save`, the
@@ -102,7 +102,8 @@ class PairData {
     records.values = values_.data();
     list_hash_ = summary.list_hash;
     run("plesio::pair_data::restore", list.size(),
-        detail::RestoreValues<Records>{records, detail::ImageFinder(global_box).unique_below});
+        detail::VisitRecords<Records, false>{
+            {}, records, detail::ImageFinder(global_box).unique_below});
   }
 
  private:
@@ -127,7 +128,7 @@ class PairData {
   [[nodiscard]] detail::RecordSummary summarize(Records const& records) const {
     return detail::spaces::reduce("plesio::pair_data::check", exec_,
                                   records.listed.positions[1].size,
-                                  detail::SummarizeRecords<Records, saves>{{}, records});
+                                  detail::VisitRecords<Records, saves>{{}, records, 0});
   }
 
   template <class Kernel>

@@ -3,8 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <memory>
 
-#include <plesio/detail/input/erase_positions.hpp>
-#include <plesio/detail/input/field.hpp>
+#include <plesio/detail/input/erase.hpp>
 #include <plesio/detail/list/list_storage.hpp>
 
 namespace plesio {

@@ -40,8 +40,8 @@ struct WriteValue {
 /// waits for `exec`, as does any list of fixed capacity. With shifts, a row may name a particle
 /// more than once. Throws `InvalidInput` if the list's overflow flag is set.
 template <class ExecutionSpace>
-[[nodiscard]] CrsGraph<ExecutionSpace> crs_graph(
-    ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list) {
+[[nodiscard]] CrsGraph<ExecutionSpace> crs_graph(ExecutionSpace const& exec,
+                                                 ListOf<ExecutionSpace> const& list) {
   auto const& storage = detail::Access::storage(list);
   if (list.offsets().size() > 0 && !storage.shape.has_flags && !storage.pending) {
     Kokkos::pair<std::int64_t, std::int64_t> const used(0, detail::current_pairs(exec, list));
@@ -54,9 +54,9 @@ template <class ExecutionSpace>
 /// That graph as a `list.size()` by `list.particles()` matrix, with `value(i, Neighbor)` called in
 /// a kernel for each entry. Only the values are allocated.
 template <class Scalar = double, class ExecutionSpace, class Function>
-[[nodiscard]] CrsMatrix<Scalar, ExecutionSpace> crs_matrix(
-    ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list,
-    Function const& value) {
+[[nodiscard]] CrsMatrix<Scalar, ExecutionSpace> crs_matrix(ExecutionSpace const& exec,
+                                                           ListOf<ExecutionSpace> const& list,
+                                                           Function const& value) {
   using Values = typename CrsMatrix<Scalar, ExecutionSpace>::values_type;
   auto const graph = crs_graph(exec, list);
   auto const values = detail::allocate<Values>(exec, "plesio::values", graph.entries.extent(0));

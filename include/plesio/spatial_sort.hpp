@@ -18,9 +18,10 @@ class SpatialSort {
   using memory_space = typename ExecutionSpace::memory_space;
 
   explicit SpatialSort(ExecutionSpace const& exec, Kernels kernels = Kernels::automatic);
-  SpatialSort(SpatialSort&& other) noexcept;
-  SpatialSort& operator=(SpatialSort&& other) noexcept;
-  ~SpatialSort();
+  /// It can be moved, but not copied.
+  SpatialSort(SpatialSort&& other) noexcept = default;
+  SpatialSort& operator=(SpatialSort&& other) noexcept = default;
+  ~SpatialSort() = default;
 
   /// Reorders the view `positions` and each of `others` in place, into the order that
   /// `bin(exec, positions, box, cell_size)` gives. The others have rank 1 to 3 and a row per
@@ -53,7 +54,7 @@ class SpatialSort {
   ExecutionSpace exec_;
   Kokkos::View<int*, memory_space> order_;
   int size_ = 0;
-  std::unique_ptr<Workspace> workspace_;
+  std::shared_ptr<Workspace> workspace_;
 };
 
 }  // namespace plesio

@@ -17,18 +17,17 @@ double bytes_of(Column const& column) {
 
 }  // namespace
 
-Finder::Finder(Settings settings, Kernels const& kernels,
-               std::shared_ptr<Allocator const> allocator, Select select)
+Finder::Finder(Settings settings, Context const& context, Select select)
     : settings_(std::move(settings)),
-      kernels_(kernels),
-      context_({kernels.stream(), std::move(allocator)}),
-      engine_(std::make_shared<engine::Engine>(kernels.for_engine(), settings_.options(1))),
+      context_(context),
+      engine_(std::make_shared<engine::Engine>(*context.stream, settings_.options(1))),
       list_(*context_.allocator),
       unfiltered_(*context_.allocator) {
   if (settings_->skin == 0) return;
   using Kind = engine::UpdatingList::Result;
   if (settings_->nearest == 0) select_ = std::move(select);
-  updating_.emplace(context_, engine_, select_ ? Kind::candidates : Kind::pairs);
+  updating_ = std::make_unique<engine::UpdatingList>(context_, engine_,
+                                                     select_ ? Kind::candidates : Kind::pairs);
 }
 
 Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShifts const& spare,
@@ -84,7 +83,7 @@ BatchArrays Finder::make_batch(Structures const& given, bool needs_index) {
                        layout.take<Box>(given.systems),
                        layout.take<int>(needs_index ? given.particles.positions.size : 0)};
   });
-  kernels_.make_batch(given, batch);
+  python::make_batch(*context_.stream, given, batch);
   return batch;
 }
 
@@ -141,8 +140,8 @@ std::int64_t Finder::select(Structures const& given, EdgeSources const& sources,
   for (std::int64_t count = 0;; room_ = count + count / 64) {
     args.edges = make_outputs(args.room = room_, false).edges;
     if (blocks > 0) {
-      select_(call.stream(), args);
-      count = static_cast<std::int64_t>(call.stream().read(args.sums + blocks - 1) / 4);
+      select_(call.stream, args);
+      count = static_cast<std::int64_t>(call.stream.read(args.sums + blocks - 1) / 4);
     }
     if (count <= room_ && 4 * count >= 3 * room_) return count;
   }
@@ -156,11 +155,11 @@ void Finder::write(Structures const& given, BatchArrays const& batch, EdgeSource
   check_bytes(
       *context_.allocator, "this set of edge arrays",
       bytes_of(i) + bytes_of(j) + bytes_of(shifts) + bytes_of(vectors) + bytes_of(distances));
-  kernels_.write_edges(list, sources, outputs.edges);
+  features::write_edges(context_, list, sources, outputs.edges, 0);
   if (max_edges == 0) return;
   // Edges that do not fit go on the list's record.
   is_unfinished_ = is_unfinished_ || list.state.totals.pairs > max_edges;
-  kernels_.pad(
+  pad(*context_.stream,
       {outputs, max_edges, given.particles.positions.size, batch.findings, list.outcome()});
 }
 

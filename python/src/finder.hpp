@@ -32,8 +32,7 @@ class Finder {
   using Select = std::function<void(Stream const&, EdgeSelection const&)>;
 
   /// Only a GPU can `select`.
-  Finder(Settings settings, Kernels const& kernels, std::shared_ptr<Allocator const> allocator,
-         Select select);
+  Finder(Settings settings, Context const& context, Select select);
 
   /// With `max_edges`, a caller that `reads_count` learns of a failure from `Outputs::count`. Only
   /// the first such call waits for the stream, and only that one throws for a bad value.
@@ -52,7 +51,6 @@ class Finder {
              Outputs const& outputs);
 
   Settings settings_;
-  Kernels const& kernels_;
   engine::TrackedContext context_;
   std::shared_ptr<engine::Engine> engine_;
   /// The capacity of the last build that has finished, and whether one since then was not waited
@@ -64,7 +62,7 @@ class Finder {
   /// The list from which the nearest are chosen.
   engine::BufferList unfiltered_;
   /// Only with a skin.
-  std::optional<engine::UpdatingList> updating_;
+  std::unique_ptr<engine::UpdatingList> updating_;
   /// If it is set, `list_` has candidates, and the next outputs get so much room.
   Select select_;
   std::int64_t room_ = 0;

@@ -1,77 +1,93 @@
 #include "kernels.hpp"
 
-#include <Kokkos_Core.hpp>
-#include <map>
-
-#include "batch_kernels.hpp"
-#include "features/kernel_set.hpp"
-#include "features/write_edges.hpp"
+#include "geometry/lattice.hpp"
 #include "spaces/stream.hpp"
-#include "start_kokkos.hpp"
 
 namespace plesio::detail::python {
 namespace {
 
-// NOLINTBEGIN(portability-template-virtual-member-function): each is valid for every space.
-template <class ExecutionSpace>
-class KernelsOn final : public Kernels {
- public:
-  explicit KernelsOn(ExecutionSpace const& exec)
-      : exec_(exec), stream_(std::make_shared<spaces::SpaceStream<ExecutionSpace>>(exec)) {}
+struct ClearFindings {
+  Findings* findings;
 
-  [[nodiscard]] std::shared_ptr<Stream const> stream() const override { return stream_; }
+  KOKKOS_FUNCTION void operator()(std::int64_t /*unused*/) const { *findings = {}; }
+};
 
-  [[nodiscard]] engine::KernelSet for_engine() const override {
-    return features::kernels_for(exec_, plesio::Kernels::automatic);
+/// Thread n makes the box of system n, and checks the system of particle n.
+struct CheckSystems {
+  Structures given;
+  BatchArrays batch;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    auto const n = static_cast<int>(thread);
+    Findings& findings = *batch.findings;
+    if (n < given.systems) {
+      Cells const& cells = given.cells;
+      if (!geometry::BoxMaker::make(cells.vectors_of(n), cells.periodicity_of(n), batch.boxes[n])) {
+        spaces::raise(&findings.bad_cell, INT_MAX - n);
+      }
+      if (n == 0) findings.first_box = batch.boxes[0];
+    }
+    if (n >= given.system.rows) return;
+    std::int64_t const system = given.system(n);
+    if (system < (n > 0 ? given.system(n - 1) : 0) || system >= given.systems) {
+      spaces::raise(&findings.bad_system, INT_MAX - n);
+    }
+  }
+};
+
+/// Thread n finds the system of particle n, and the start of system n.
+struct IndexSystems {
+  Structures given;
+  BatchArrays batch;
+
+  [[nodiscard]] KOKKOS_FUNCTION int system_of(int i) const {
+    bool const is_usable = given.system.given() && batch.findings->bad_system == 0;
+    return is_usable ? static_cast<int>(given.system(i)) : 0;
   }
 
-  void make_batch(Structures const& given, BatchArrays const& batch) const override {
-    spaces::for_each("plesio::python::clear", exec_, 1, ClearFindings{batch.findings});
-    spaces::for_each("plesio::python::check", exec_,
-                     max<std::int64_t>(given.system.rows, given.systems),
-                     CheckSystems{given, batch});
-    if (batch.starts == nullptr) return;
-    spaces::for_each("plesio::python::index", exec_,
-                     max(given.particles.positions.size, given.systems + 1),
-                     IndexSystems{given, batch});
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    auto const n = static_cast<int>(thread);
+    int const particles = given.particles.positions.size;
+    if (n < particles) batch.system_of[n] = system_of(n);
+    if (n > given.systems) return;
+    batch.starts[n] = partition_point(0, particles, [&](int i) { return system_of(i) < n; });
   }
+};
 
-  void write_edges(engine::ListSnapshot const& list, EdgeSources const& sources,
-                   features::EdgeColumns const& columns) const override {
-    features::write_csr_edges(exec_, list, sources, columns);
+struct PadEdge : Padding {
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    std::int64_t const pairs = outcome->totals.pairs;
+    bool const failed = findings->any_bad() || outcome->emptied || pairs > max_edges;
+    if (n == 0 && outputs.count != nullptr) {
+      std::int64_t const needed = outcome->emptied ? std::int64_t{outcome->needed} * rows : pairs;
+      *outputs.count = failed ? max(needed, max_edges + 1) : pairs;
+    }
+    if (n < pairs && !failed) return;
+    auto const& [i, j, shifts, vectors, distances] = outputs.edges;
+    // Whatever is worked out from the vectors of a failed call shows it.
+    double const length = failed ? NAN : 0;
+    if (i.given()) i.store(n, 0, -1);
+    if (j.given()) j.store(n, 0, -1);
+    for (int k = 0; k < 3 && shifts.given(); ++k) shifts.store(n, k, 0);
+    for (int k = 0; k < 3 && vectors.given(); ++k) vectors.store(n, k, length);
+    if (distances.given()) distances.store(n, 0, length);
   }
-
-  void pad(Padding const& padding) const override {
-    spaces::for_each("plesio::python::pad", exec_, padding.max_edges, PadEdge{padding});
-  }
-  // NOLINTEND(portability-template-virtual-member-function)
-
- private:
-  ExecutionSpace exec_;
-  std::shared_ptr<Stream const> stream_;
 };
 
 }  // namespace
 
-// None of these is ever destroyed: at exit, a stream or a thread may be gone that it would wait
-// for.
-
-Kernels const& host_kernels() {
-  start_host();
-  static auto const* const kernels = new KernelsOn(Kokkos::Serial());
-  return *kernels;
+void make_batch(Stream const& stream, Structures const& given, BatchArrays const& batch) {
+  spaces::for_each("plesio::python::clear", stream, 1, ClearFindings{batch.findings});
+  spaces::for_each("plesio::python::check", stream,
+                   max<std::int64_t>(given.system.rows, given.systems), CheckSystems{given, batch});
+  if (batch.starts == nullptr) return;
+  spaces::for_each("plesio::python::index", stream,
+                   max(given.particles.positions.size, given.systems + 1),
+                   IndexSystems{given, batch});
 }
 
-Kernels const& cuda_kernels([[maybe_unused]] int device, [[maybe_unused]] void* stream) {
-#ifdef KOKKOS_ENABLE_CUDA
-  static auto& known = *new std::map<std::pair<int, void*>, Kernels const*>;
-  Kernels const*& kernels = known[{device, stream}];
-  if (kernels == nullptr)
-    kernels = new KernelsOn(start_cuda(device, static_cast<cudaStream_t>(stream)));
-  return *kernels;
-#else
-  throw InvalidInput("the positions are on a GPU, but this package was built without CUDA");
-#endif
+void pad(Stream const& stream, Padding const& padding) {
+  spaces::for_each("plesio::python::pad", stream, padding.max_edges, PadEdge{padding});
 }
 
 }  // namespace plesio::detail::python

@@ -2,15 +2,20 @@
 
 // The kernels that the Python package needs besides the engine's. They keep a batch on its device.
 
-#include <climits>
 #include <memory>
 
-#include <plesio/detail/input/edge_sources.hpp>
-
-#include "engine/engine.hpp"
+#include "base/context.hpp"
 #include "structures.hpp"
 
 namespace plesio::detail::python {
+
+/// The number that stands for the host among those of the GPUs.
+inline constexpr int host = -1;
+
+/// A stream of `device`, which must be the current one, or of the host. It lasts as long as the
+/// process, and the caller must keep other threads out. Throws `Error` where Kokkos would end the
+/// process.
+std::shared_ptr<Stream const> stream_on(int device, void* stream);
 
 /// What the kernels have found out about `Structures`.
 struct Findings {
@@ -41,26 +46,8 @@ struct Padding {
   Outcome const* outcome;
 };
 
-/// One stream of the host or of a GPU. Its calls only queue kernels.
-class Kernels {
- public:
-  Kernels() = default;
-  Kernels(Kernels const&) = delete;
-  Kernels& operator=(Kernels const&) = delete;
-  virtual ~Kernels() = default;
-
-  [[nodiscard]] virtual std::shared_ptr<Stream const> stream() const = 0;
-  [[nodiscard]] virtual engine::KernelSet for_engine() const = 0;
-
-  virtual void make_batch(Structures const& given, BatchArrays const& batch) const = 0;
-  virtual void write_edges(engine::ListSnapshot const& list, EdgeSources const& sources,
-                           features::EdgeColumns const& columns) const = 0;
-  virtual void pad(Padding const& padding) const = 0;
-};
-
-/// These two start what they need of Kokkos. Their results last as long as the process, and the
-/// caller must keep other threads out. `device` must be the current one.
-Kernels const& host_kernels();
-Kernels const& cuda_kernels(int device, void* stream);
+/// These two only queue kernels.
+void make_batch(Stream const& stream, Structures const& given, BatchArrays const& batch);
+void pad(Stream const& stream, Padding const& padding);
 
 }  // namespace plesio::detail::python

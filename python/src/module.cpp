@@ -12,12 +12,13 @@
 #include <plesio/version.hpp>
 
 #include "arrays.hpp"
-#include "base/free_memory.hpp"
+#include "base/memory.hpp"
 #include "finder.hpp"
+#include "kernels.hpp"
 #include "turn.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
-#include "cuda/launch/device_guard.hpp"
+#include "cuda/launch/launcher.hpp"
 #include "small_systems.hpp"
 #endif
 
@@ -25,9 +26,6 @@ namespace plesio::detail::python {
 namespace {
 
 namespace nb = nanobind;
-
-/// The number that stands for the host among those of the GPUs.
-constexpr int host = -1;
 
 Array array_of(nb::handle object) {
   return object.is_none() ? Array() : nb::cast<Array>(object, false);
@@ -70,16 +68,15 @@ class PlacedFinder {
         std::make_shared<FrameworkAllocator>(std::move(make_bytes), device == host);
     in_turn([&] {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has streams as numbers.
-      void* const queue = reinterpret_cast<void*>(stream);
-      Kernels const& kernels = device == host ? host_kernels() : cuda_kernels(device, queue);
-      Finder::Select select;
+      Context const context{stream_on(device, reinterpret_cast<void*>(stream)), allocator};
+      Finder::Select select;  // NOLINT(misc-const-correctness): it is set only with CUDA.
 #ifdef PLESIO_NATIVE_CUDA
       if (device != host) {
-        small_.emplace(device, Context{kernels.stream(), allocator}, settings);
+        small_.emplace(device, context, settings);
         select = [=](auto const&... arguments) { select_edges(device, arguments...); };
       }
 #endif
-      finder_ = std::make_unique<Finder>(settings, kernels, allocator, select);
+      finder_ = std::make_unique<Finder>(settings, context, select);
     });
   }
 

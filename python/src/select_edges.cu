@@ -81,7 +81,8 @@ __device__ void store_run(Integers const& column, std::int64_t first, int count,
   auto const store = [&](auto* target) {
     for (int k = lane_index() - static_cast<int>(first % warp_size); k < count; k += warp_size) {
       if (k >= 0)
-        __stcs(target + k, static_cast<std::remove_pointer_t<decltype(target)>>(values[k]));
+        cuda::store_streaming(target + k,
+                              static_cast<std::remove_pointer_t<decltype(target)>>(values[k]));
     }
   };
   void* const data = const_cast<void*>(column.data);
@@ -93,9 +94,33 @@ __device__ void store_run(Integers const& column, std::int64_t first, int count,
 __device__ void clear_run(int* words, std::int64_t first, int count) {
   if (lane_index() < min(count, 3))
     words[first + lane_index()] = words[first + count - 1 - lane_index()] = 0;
-  auto const skipped = static_cast<int>(first % (4 * warp_size));
+  auto const skipped = static_cast<int>(first % (std::int64_t{4} * warp_size));
   for (int k = 4 * lane_index() - skipped; k + 4 <= count; k += 4 * warp_size) {
-    if (k >= 0) __stcs(reinterpret_cast<int4*>(words + first + k), int4{});
+    if (k >= 0) cuda::store_streaming(reinterpret_cast<int4*>(words + first + k), int4{});
+  }
+}
+
+/// Stores the lengths, and the shifts that are not zero. Bit n of a mask is for a lane's entry n.
+template <class Plain>
+__device__ void store_images(EdgeSelection const& args, std::int64_t first, std::int64_t next,
+                             unsigned kept, unsigned shifted, int const* rows,
+                             int const* neighbors) {
+  __syncwarp();
+  for (int n = 0, place = lane_index(); n < batch; ++n, place += warp_size) {
+    unsigned const lanes = ballot((kept >> n & 1U) != 0);
+    int const k = cuda::lanes_before(lanes);
+    bool const has_shift = (shifted >> n & 1U) != 0;
+    if ((kept >> n & 1U) != 0 && (has_shift || args.edges.measures())) {
+      ListedRow<Plain> const row(args.listed, rows[k]);
+      Vector shift{};
+      args.edges.store_lengths(
+          next + k, row.pair(first + place, neighbors[k], row.position(neighbors[k]), shift));
+      for (int a = 0; a < 3 && has_shift; ++a)
+        args.edges.shifts.store(next + k, a, static_cast<int>(shift[a]));
+    }
+    next += __popc(lanes);
+    rows += __popc(lanes);
+    neighbors += __popc(lanes);
   }
 }
 
@@ -155,21 +180,9 @@ __global__ void __launch_bounds__(bin_block_size, std::is_void_v<Plain> ? 2 : mo
     int const words = edges.shifts.is_wide ? 6 : 3;
     clear_run(static_cast<int*>(const_cast<void*>(edges.shifts.data)), words * next, words * count);
   }
-  if (!edges.measures() && !(edges.shifts.given() && cuda::any_lane((kept & shifted) != 0))) return;
-  __syncwarp();
-  for (int n = 0, done = 0; n < batch; ++n) {
-    unsigned const lanes = ballot((kept >> n & 1U) != 0);
-    int const k = done + cuda::lanes_before(lanes);
-    done += __popc(lanes);
-    bool const has_shift = (shifted >> n & 1U) != 0 && edges.shifts.given();
-    if ((kept >> n & 1U) == 0 || (!has_shift && !edges.measures())) continue;
-    ListedRow<Plain> const row(args.listed, starts[warp][k]);
-    int const j = neighbors[warp][k];
-    Vector shift{};
-    edges.store_lengths(next + k, row.pair(place(n), j, row.position(j), shift));
-    for (int a = 0; a < 3 && has_shift; ++a)
-      edges.shifts.store(next + k, a, static_cast<int>(shift[a]));
-  }
+  if (edges.measures() || (edges.shifts.given() && cuda::any_lane((kept & shifted) != 0)))
+    store_images<Plain>(args, first, next, kept, edges.shifts.given() ? shifted : 0, starts[warp],
+                        neighbors[warp]);
 }
 
 }  // namespace

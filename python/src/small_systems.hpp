@@ -25,10 +25,6 @@ struct SmallSearch {
   features::EdgeColumns edges;
 };
 
-/// In both, a warp takes a row.
-extern cuda::Kernel<SmallSearch> const count_small_systems;
-extern cuda::Kernel<SmallSearch> const write_small_systems;
-
 class SmallSystems {
  public:
   SmallSystems(int device, Context context, Settings settings);
@@ -40,7 +36,7 @@ class SmallSystems {
   void write(features::EdgeColumns const& edges);
 
  private:
-  void launch(cuda::Kernel<SmallSearch> const& kernel) const;
+  void launch(void (*kernel)(SmallSearch)) const;
 
   cuda::Launcher& launcher_;
   Context context_;

@@ -1,15 +1,21 @@
-#include "start_kokkos.hpp"
+// Starts one back end of Kokkos at a time, when it is first needed. `Kokkos::initialize` would
+// start them all: CUDA's fails without a driver, and neither it nor OpenMP's survives a fork.
+
+#include "kernels.hpp"
 
 #include <unistd.h>
 
 #include <cstdlib>
+#include <map>
 
 #include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"
+#include "spaces/stream.hpp"
 
 namespace plesio::detail::python {
+namespace {
 
 void start_host() {
   if (Kokkos::is_initialized()) return;
@@ -24,7 +30,6 @@ void start_host() {
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-namespace {
 
 __global__ void do_nothing() {}
 
@@ -34,10 +39,7 @@ void check(cudaError_t result, int device) {
   throw Error(message("this package cannot use GPU ", device, ": ", cudaGetErrorString(result)));
 }
 
-}  // namespace
-
 Kokkos::Cuda start_cuda(int device, cudaStream_t stream) {
-  start_host();
   check(cudaSetDevice(device), device);
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   check(cudaStreamIsCapturing(stream, &capture), device);
@@ -59,5 +61,21 @@ Kokkos::Cuda start_cuda(int device, cudaStream_t stream) {
   return Kokkos::Cuda(stream);
 }
 #endif
+
+}  // namespace
+
+std::shared_ptr<Stream const> stream_on(int device, void* stream) {
+  // None is ever destroyed: at exit, a stream or a thread may be gone that it would wait for.
+  static auto& known = *new std::map<std::pair<int, void*>, std::shared_ptr<Stream const>>;
+  auto& own = known[{device, stream}];
+  if (own) return own;
+  start_host();
+  if (device == host) return own = spaces::context_of(Kokkos::Serial()).stream;
+#ifdef KOKKOS_ENABLE_CUDA
+  return own = spaces::context_of(start_cuda(device, static_cast<cudaStream_t>(stream))).stream;
+#else
+  throw InvalidInput("the positions are on a GPU, but this package was built without CUDA");
+#endif
+}
 
 }  // namespace plesio::detail::python

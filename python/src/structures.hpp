@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/erased.hpp>
 
 #include "features/edge_columns.hpp"
 

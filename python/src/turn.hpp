@@ -7,13 +7,13 @@
 
 #include <mutex>
 
+#include <plesio/detail/no_copy.hpp>
+
 namespace plesio::detail::python {
 
-class Turn {
+class Turn : NoCopy {
  public:
   Turn() : state_(PyEval_SaveThread()) { mutex()->lock(); }
-  Turn(Turn const&) = delete;
-  Turn& operator=(Turn const&) = delete;
 
   /// In this order, a thread that has called `take` knows that no other is about to enter Python
   /// from here. At exit, Python would end such a thread inside a destructor, and so the process.

@@ -6,6 +6,9 @@
 #include <cstddef>
 #include <memory>
 
+#include <plesio/detail/input/erased.hpp>
+#include <plesio/detail/no_copy.hpp>
+
 namespace plesio::detail {
 inline namespace base {
 
@@ -13,11 +16,8 @@ inline namespace base {
 using Owner = std::shared_ptr<void>;
 
 /// A queue that runs work in order, such as a CUDA stream or a pool of host threads.
-class Stream {
+class Stream : NoCopy {
  public:
-  Stream() = default;
-  Stream(Stream const&) = delete;
-  Stream& operator=(Stream const&) = delete;
   virtual ~Stream() = default;
 
   /// Waits for this stream's work, and for nothing else.
@@ -42,14 +42,18 @@ class Stream {
     copy_to_host(&value, device, sizeof value);
     return value;
   }
+
+  /// The value that is so many `places` from the start of `column`.
+  template <class Narrow, class Wide>
+  [[nodiscard]] Wide read(Column<Narrow, Wide> const& column, std::int64_t places) const {
+    return column.is_wide ? read(static_cast<Wide const*>(column.data) + places)
+                          : read(static_cast<Narrow const*>(column.data) + places);
+  }
 };
 
 /// Hands out the memory that a stream's kernels work in.
-class Allocator {
+class Allocator : NoCopy {
  public:
-  Allocator() = default;
-  Allocator(Allocator const&) = delete;
-  Allocator& operator=(Allocator const&) = delete;
   virtual ~Allocator() = default;
 
   /// Uninitialized memory, aligned to at least 64 bytes. Throws if there is none.

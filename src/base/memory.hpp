@@ -2,7 +2,6 @@
 
 // Memory that grows with the job, and the error for memory that cannot be had.
 
-#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <string>
@@ -110,6 +109,11 @@ class Buffer {
   Owner memory_;
   std::int64_t bytes_ = 0;
 };
+
+/// The bytes that this process can still fill before Linux, its control group or its limit on
+/// address space stops it. `root` is where /proc and /sys are. Without those, it is all the memory
+/// that is installed.
+double free_host_bytes(std::string const& root = "");
 
 }  // namespace base
 }  // namespace plesio::detail

@@ -1,17 +1,17 @@
 #pragma once
 
-// Turns the structs of the C interface into the library's types. Each function throws
+// Turns the structs of the C interface into the library's types, and back. Each function throws
 // `InvalidInput`, with the name of what is wrong.
 
-#include <algorithm>
 #include <cstring>
 
 #include <plesio/plesio.h>
 #include <plesio/box.hpp>
-#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>
 
+#include "engine/list/list_memory.hpp"
 #include "features/edge_columns.hpp"
 
 namespace plesio::detail::c {
@@ -37,5 +37,7 @@ Box box_of(plesio_box const& box);
 Columns columns_of(char const* name, plesio_particles const* particles);
 Rules rules_of(plesio_rules const* rules);
 features::EdgeColumns edge_columns_of(plesio_edges const* edges);
+
+plesio_contents contents_of(engine::ListSnapshot const& list);
 
 }  // namespace plesio::detail::c

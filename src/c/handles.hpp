@@ -1,58 +1,50 @@
 #pragma once
 
-// What the handles of the C interface stand for. An execution space implements each.
+// What the handles of the C interface stand for.
 
+#include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <plesio/plesio.h>
-#include <plesio/detail/input/edge_sources.hpp>
-#include <plesio/detail/loops/pair_source.hpp>
 
-#include "engine/list/list_memory.hpp"
-#include "features/edge_columns.hpp"
-#include "search/plan.hpp"
-
-namespace plesio::detail::c {
-
-class Handle {
- public:
-  Handle() = default;
-  Handle(Handle const&) = delete;
-  Handle& operator=(Handle const&) = delete;
-  virtual ~Handle() = default;
-};
-
-}  // namespace plesio::detail::c
+#include "engine/update/updating_list.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the names are those of the C header.
-struct plesio_list : plesio::detail::c::Handle {
-  [[nodiscard]] virtual plesio::detail::engine::ListSnapshot snapshot() const = 0;
+
+struct plesio_list {
+  bool on_device;
+  plesio::detail::engine::BufferList list;
+  /// Only while the last call to fill the list was an update.
+  std::optional<plesio::detail::engine::UpdatingList> updating;
 };
 
-struct plesio_batch : plesio::detail::c::Handle {};
-
-/// Its calls throw `InvalidInput` for a list or a batch in another memory.
-struct plesio_builder : plesio::detail::c::Handle {
-  [[nodiscard]] virtual std::unique_ptr<plesio_list> make_list() const = 0;
-  [[nodiscard]] virtual std::unique_ptr<plesio_batch> make_batch(
-      std::vector<int> const& sizes, std::vector<plesio::Box> const& boxes, void* stream) = 0;
-  [[nodiscard]] virtual plesio::detail::Systems systems_of(plesio_batch const& batch) const = 0;
-
-  virtual void build(plesio_list& list, plesio::detail::search::Input const& input,
-                     void* stream) = 0;
-  virtual bool update(plesio_list& list, plesio::detail::search::Input const& input, double skin,
-                      plesio::detail::Step step, void* stream) = 0;
-  [[nodiscard]] virtual bool finish(plesio_list& list, void* stream) = 0;
-  virtual void write_edges(plesio_list const& list, plesio::detail::EdgeSources const& sources,
-                           plesio::detail::features::EdgeColumns const& columns, void* stream) = 0;
+struct plesio_batch {
+  bool on_device;
+  plesio::detail::Systems systems;
+  std::shared_ptr<void const> owner;
 };
+
+struct plesio_builder {
+  /// Starts Kokkos if that has not been done.
+  plesio_builder(bool wants_device, plesio::Options const& options);
+
+  plesio::detail::Context const& context_on(void* stream);
+  plesio_batch batch_of(std::vector<int> const& sizes, std::vector<plesio::Box> const& boxes,
+                        void* stream);
+
+  bool on_device;
+  /// That of Kokkos's default instance. Another takes long to make, so each stream keeps its own.
+  plesio::detail::Context home;
+  std::map<void*, plesio::detail::Context> contexts;
+  std::shared_ptr<plesio::detail::engine::Engine> engine;
+  plesio::detail::engine::BufferList unfiltered;
+};
+
 // NOLINTEND(readability-identifier-naming)
 
 namespace plesio::detail::c {
-
-/// Starts Kokkos if that has not been done.
-std::unique_ptr<plesio_builder> make_builder(bool on_device, Options const& options);
 
 /// Once it has ended, no handle can be used or freed.
 bool is_kokkos_running();

@@ -1,7 +1,6 @@
 // The functions of the C interface. No exception leaves them.
 
 #include <optional>
-#include <string>
 
 #include <plesio/plesio.h>
 #include <plesio/error.hpp>
@@ -9,7 +8,6 @@
 
 #include "base/message.hpp"
 #include "c/arguments.hpp"
-#include "c/contents.hpp"
 #include "c/handles.hpp"
 
 namespace {
@@ -46,15 +44,29 @@ Handle& usable(char const* name, Handle* handle) {
   return *handle;
 }
 
+template <class Handle>
+Handle& own_handle(plesio_builder const& builder, char const* name, Handle* handle) {
+  if (usable(name, handle).on_device == builder.on_device) return *handle;
+  throw InvalidInput(message(name, " is not in the memory of this builder"));
+}
+
+/// The memory of `list`, for a call on `stream`.
+engine::BufferList& memory_of(plesio_builder& builder, plesio_list* list, void* stream) {
+  engine::BufferList& memory = own_handle(builder, "the list", list).list;
+  memory.draw_on(*builder.context_on(stream).allocator);
+  return memory;
+}
+
 template <class Handle, class Make>
 plesio_status create(Handle** handle, Make const& make) noexcept {
   return guarded([&] {
     check_not_null("the place for the handle", static_cast<void*>(handle));
     *handle = nullptr;
-    *handle = make().release();
+    *handle = new Handle(make());
   });
 }
 
+template <class Handle>
 void destroy(Handle const* handle) noexcept {
   if (is_kokkos_running()) delete handle;
 }
@@ -74,7 +86,7 @@ Sources sources_of(plesio_builder const& builder, plesio_input const& input) {
   if (input.batch == nullptr) return sources;
   if (input.box != nullptr || input.queries != nullptr)
     throw InvalidInput("a batch goes with neither a box nor queries");
-  sources.systems = builder.systems_of(*input.batch);
+  sources.systems = own_handle(builder, "the batch", input.batch).systems;
   return sources;
 }
 
@@ -96,9 +108,13 @@ plesio_status update(plesio_builder* builder, plesio_list* list, plesio_input co
     auto const [particles, queries, box, systems] = sources_of(own, given);
     if (queries) throw InvalidInput("a list of queries cannot keep itself valid: build it");
     if (step == Step::ask) check_not_null("the place for the answer", answer);
-    bool const is_due =
-        own.update(usable("the list", list),
-                   {nullptr, particles, box, systems, rules_of(given.rules)}, skin, step, stream);
+    engine::BufferList& memory = memory_of(own, list, stream);
+    auto& updating = list->updating;
+    if (!updating || &updating->engine() != own.engine.get())
+      updating.emplace(own.context_on(stream), own.engine, engine::UpdatingList::Result::entries);
+    updating->use(own.context_on(stream));
+    bool const is_due = updating->run(
+        memory, {nullptr, particles, box, systems, rules_of(given.rules)}, skin, step);
     if (answer != nullptr) *answer = static_cast<int32_t>(is_due);
   });
 }
@@ -112,12 +128,15 @@ int32_t plesio_version() { return PLESIO_VERSION_NUMBER; }
 plesio_status plesio_builder_create(plesio_options const* options, plesio_builder** builder) {
   return create(builder, [&] {
     auto const given = options != nullptr ? read_struct("the options", options) : plesio_options{};
-    return make_builder(is_on_device(given), options_of(given));
+    return plesio_builder(is_on_device(given), options_of(given));
   });
 }
 
 plesio_status plesio_list_create(plesio_builder* builder, plesio_list** list) {
-  return create(list, [&] { return usable("the builder", builder).make_list(); });
+  return create(list, [&] {
+    plesio_builder const& own = usable("the builder", builder);
+    return plesio_list{own.on_device, engine::BufferList(*own.home.allocator, own.on_device), {}};
+  });
 }
 
 plesio_status plesio_batch_create(plesio_builder* builder, size_t systems, int32_t const* sizes,
@@ -128,7 +147,7 @@ plesio_status plesio_batch_create(plesio_builder* builder, size_t systems, int32
       check_not_null("the boxes", boxes);
     }
     return usable("the builder", builder)
-        .make_batch({sizes, sizes + systems}, boxes_of(boxes, systems), stream);
+        .batch_of({sizes, sizes + systems}, boxes_of(boxes, systems), stream);
   });
 }
 
@@ -142,9 +161,13 @@ plesio_status plesio_build(plesio_builder* builder, plesio_list* list, plesio_in
     plesio_builder& own = usable("the builder", builder);
     auto const given = read_struct("the input", input);
     auto const [particles, queries, box, systems] = sources_of(own, given);
-    own.build(usable("the list", list),
-              {queries ? &*queries : nullptr, particles, box, systems, rules_of(given.rules)},
-              stream);
+    Rules const rules = rules_of(given.rules);
+    engine::BufferList& memory = memory_of(own, list, stream);
+    list->updating.reset();
+    own.unfiltered.draw_on(*own.context_on(stream).allocator);
+    own.engine->build(own.context_on(stream), memory, own.unfiltered,
+                      {queries ? &*queries : nullptr, particles, box, systems, rules},
+                      own.engine->options());
   });
 }
 
@@ -160,15 +183,17 @@ plesio_status plesio_is_due(plesio_builder* builder, plesio_list* list, plesio_i
 
 plesio_status plesio_finish(plesio_builder* builder, plesio_list* list, void* stream) {
   bool fits = true;
-  plesio_status const status = guarded(
-      [&] { fits = usable("the builder", builder).finish(usable("the list", list), stream); });
+  plesio_status const status = guarded([&] {
+    plesio_builder& own = usable("the builder", builder);
+    fits = own.engine->finish(own.context_on(stream), memory_of(own, list, stream));
+  });
   return fits ? status
               : fail(PLESIO_OVERFLOW, "the list has outgrown its fixed capacity: build it again");
 }
 
 plesio_status plesio_list_contents(plesio_list const* list, plesio_contents* contents) {
   return guarded([&] {
-    plesio_contents found = contents_of(usable("the list", list).snapshot());
+    plesio_contents found = contents_of(usable("the list", list).list.snapshot());
     std::size_t const bytes = known_bytes("the contents", contents, sizeof found);
     found.size = contents->size;
     std::memcpy(contents, &found, bytes);
@@ -184,6 +209,9 @@ plesio_status plesio_write_edges(plesio_builder* builder, plesio_list const* lis
         sources_of(own, read_struct("the input", input));
     EdgeSources sources{particles.positions, {}, box, systems};
     if (queries) sources.queries = queries->positions;
-    own.write_edges(usable("the list", list), sources, edge_columns_of(edges), stream);
+    engine::ListSnapshot const listed = own_handle(own, "the list", list).list.snapshot();
+    features::write_edges(own.context_on(stream), listed, sources, edge_columns_of(edges),
+                          listed.state.totals.pairs);
+    if (!own.on_device) own.context_on(stream).stream->wait();
   });
 }

@@ -1,9 +1,6 @@
-#include "cuda/backend.hpp"
-
 #include "cuda/compact/staged_launcher.hpp"
 #include "cuda/fill/fill_order.hpp"
 #include "cuda/launch/launcher.hpp"
-#include "cuda/tree/build_tree.hpp"
 
 namespace plesio::detail::cuda {
 namespace {
@@ -14,33 +11,45 @@ constexpr std::int64_t warp_size = 32;
 
 class NativeBackend final : public search::Backend {
  public:
-  explicit NativeBackend(int device) : launcher_(Launcher::of(device)), loops_(launcher_) {}
+  explicit NativeBackend(Launcher& launcher)
+      : Backend({search::Family::cuda, true, launcher.architecture()}),
+        launcher_(launcher),
+        loops_(launcher) {}
 
-  [[nodiscard]] search::DeviceTraits traits() const override {
-    return {search::Family::cuda, true, launcher_.architecture()};
+  /// Few particles get small bricks, so that more of the device has work.
+  [[nodiscard]] search::CompactForm compact_form(Queue const& /*queue*/,
+                                                 search::SearchArgs const& args) const override {
+    bool const are_few = args.i_grid.positions.size < launcher_.resident_threads() / 2;
+    return {are_few ? kernels::most_brick_tiles / 2 : kernels::most_brick_tiles, false, false};
   }
 
-  void bin(Queue const& queue, search::BinArgs const& args) override {
-    prepare_and_bin(queue, {}, args);
+  [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool /*mixed*/) override {
+    loops_.describe(rows.compact);
+    return {nullptr, false, &loops_};
   }
 
-  bool prepare_and_bin(Queue const& queue, search::Preparation const& preparation,
-                       search::BinArgs const& args) override {
+ private:
+  bool run_own(Queue const& queue, search::FamilyStep step) override {
+    if (auto const* const* tree = std::get_if<search::TreeSearch const*>(&step)) {
+      if ((*tree)->work.nearest == 0 && (*tree)->work.bundle != warp_size) return false;
+    }
+    std::visit([&](auto const* own) { launch(queue, *own); }, step);
+    return true;
+  }
+
+  void launch(Queue const& queue, search::BinStep const& step) {
+    auto const& [args, preparation] = step;
     // The spare threads cut the tiles of a small system while the others pack its points.
     constexpr int spare_threads = 512;
     int const threads = args.input.limits.particles + spare_threads;
     launcher_.launch(threads <= launcher_.resident_threads() / 2 ? kernels::bin_few : kernels::bin,
                      Grid::cooperative, threads, queue, {args, queue.scratch, preparation});
-    return true;
   }
 
-  bool search(Queue const& queue, search::SearchArgs const& args, Filter filter, search::Pass pass,
-              search::SearchOutput const& output) override {
+  void launch(Queue const& queue, search::Searching const& step) {
+    auto const& [args, output, pass, filter, totals] = step;
     auto const& by_cutoffs =
         filter == Filter::tensor ? kernels::search_tensor : kernels::search_scalar;
-    bool const adds_totals = pass != search::Pass::write && output.rows.padded() &&
-                             output.is_only_search() && args.test.rules.dropped_levels == 0;
-    ListTotals* const totals = adds_totals ? &output.report->found : nullptr;
     if (args.tries_sparse && pass != search::Pass::write) {
       launcher_.launch(kernels::search_sparse, Grid::resident, args.i_grid.positions.size, queue,
                        {args, output, pass, {}, totals});
@@ -54,11 +63,10 @@ class NativeBackend final : public search::Backend {
     if (pass != search::Pass::write && args.test.rules.dropped_levels != 0) {
       edit_special_pairs(kernels::drop_special, queue, args, output);
     }
-    return adds_totals;
   }
 
-  void expand(Queue const& queue, search::SearchArgs const& args,
-              search::SearchOutput const& output) override {
+  void launch(Queue const& queue, search::Expansion const& step) {
+    auto const& [args, output] = step;
     Rows const& rows = output.rows;
     auto const& plain = rows.padded() ? kernels::expand_table : kernels::expand_csr;
     auto const& shifted = rows.padded() ? kernels::expand_table_shifts : kernels::expand_csr_shifts;
@@ -77,44 +85,35 @@ class NativeBackend final : public search::Backend {
     }
   }
 
-  void count_all_pairs(Queue const& queue, search::AllPairs const& args,
-                       Rows const& rows) override {
-    launcher_.launch(kernels::count_all_pairs, Grid::covering, all_pairs_threads(rows), queue,
-                     {args, rows, nullptr});
+  void launch(Queue const& queue, search::AllPairs const& step) {
+    std::int64_t const lanes = toolkit::tuning_for(launcher_.architecture()).threads_per_particle;
+    launcher_.launch(step.report != nullptr ? kernels::fill_all_pairs : kernels::count_all_pairs,
+                     Grid::covering, lanes * step.rows.size, queue, step);
   }
 
-  void fill_all_pairs(Queue const& queue, search::AllPairs const& args, Rows const& rows,
-                      search::Report* report) override {
-    launcher_.launch(kernels::fill_all_pairs, Grid::covering, all_pairs_threads(rows), queue,
-                     {args, rows, report});
+  void launch(Queue const& queue, search::Counting const& step) {
+    launcher_.launch(kernels::take_census, Grid::resident, step.columns.positions.size / 8, queue,
+                     step);
   }
 
-  bool take_census(Queue const& queue, Columns const& columns, search::Classifier const& classifier,
-                   rules::Census* census) override {
-    launcher_.launch(kernels::take_census, Grid::resident, columns.positions.size / 8, queue,
-                     {columns, classifier, census});
-    return true;
+  void launch(Queue const& queue, search::TreeBuild const& step) {
+    build_tree(launcher_, queue, step);
   }
 
-  bool build_tree(Queue const& queue, search::TreeBuild const& args, bool may_wait) override {
-    cuda::build_tree(launcher_, queue, args, may_wait);
-    return true;
+  void launch(Queue const& queue, search::TreeSearch const& step) {
+    launcher_.launch(step.work.nearest > 0 ? kernels::tree_nearest : kernels::tree_pairs,
+                     Grid::covering, warp_size * step.work.workers, queue, step);
   }
 
-  bool search_tree(Queue const& queue, search::TreeSearch const& args) override {
-    if (args.work.nearest == 0 && args.work.bundle != warp_size) return false;
-    launcher_.launch(args.work.nearest > 0 ? kernels::tree_nearest : kernels::tree_pairs,
-                     Grid::covering, warp_size * args.work.workers, queue, args);
-    return true;
-  }
-
-  void scan_counts(Queue const& queue, Rows const& rows, ListTotals* totals) override {
+  void launch(Queue const& queue, search::Scanning const& step) {
     // A thread takes several counts, and a barrier among few blocks is quicker.
-    launcher_.launch(kernels::scan_counts, rows.padded() ? Grid::resident : Grid::cooperative,
-                     rows.size / 7, queue, {rows, totals, queue.scratch});
+    launcher_.launch(kernels::scan_counts, step.rows.padded() ? Grid::resident : Grid::cooperative,
+                     step.rows.size / 7, queue, {step.rows, step.totals, queue.scratch});
   }
 
-  void sort_rows(Queue const& queue, Rows const& rows, Totals const& totals) override {
+  void launch(Queue const& queue, search::Sorting const& step) {
+    Rows const& rows = step.rows;
+    Totals const& totals = step.totals;
     int const variant = rows.shifts != nullptr ? 1 : 0;
     auto const sort = [&](Kernel<Rows> const& kernel) {
       launcher_.launch(kernel, Grid::resident, warp_size * rows.size, queue, rows);
@@ -133,14 +132,7 @@ class NativeBackend final : public search::Backend {
                      launcher_.resident_threads(), queue, {rows, queue.scratch});
   }
 
-  /// Few particles get small bricks, so that more of the device has work.
-  [[nodiscard]] search::CompactForm compact_form(Queue const& /*queue*/,
-                                                 search::SearchArgs const& args) const override {
-    bool const are_few = args.i_grid.positions.size < launcher_.resident_threads() / 2;
-    return {are_few ? kernels::most_brick_tiles / 2 : kernels::most_brick_tiles, false, false};
-  }
-
-  void write_compact(Queue const& queue, search::CompactRows const& rows) override {
+  void launch(Queue const& queue, search::CompactRows const& rows) {
     // Only the device knows the number of tiles. Most have more points than this.
     constexpr int usual_tile = 16;
     launcher_.launch(kernels::form_bricks, Grid::resident,
@@ -155,12 +147,6 @@ class NativeBackend final : public search::Backend {
                      queue, rows);
   }
 
-  [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool /*mixed*/) override {
-    loops_.describe(rows.compact);
-    return {nullptr, false, &loops_};
-  }
-
- private:
   /// Plans as many tiles as the scratch memory holds. In a small system each warp of the search has
   /// at most one tile, and another kernel would only add its latency.
   PlannedTiles plan_tiles(Queue const& queue, search::SearchArgs const& args,
@@ -171,11 +157,6 @@ class NativeBackend final : public search::Backend {
     launcher_.launch(kernels::plan_tiles, Grid::covering, warp_size * plans.count, queue,
                      {args, plans, output.report});
     return plans;
-  }
-
-  [[nodiscard]] std::int64_t all_pairs_threads(Rows const& rows) const {
-    return std::int64_t{rows.size} *
-           toolkit::tuning_for(launcher_.architecture()).threads_per_particle;
   }
 
   void edit_special_pairs(Kernel<SearchParameters> const& kernel, Queue const& queue,
@@ -192,7 +173,7 @@ class NativeBackend final : public search::Backend {
 }  // namespace
 
 std::unique_ptr<search::Backend> make_backend(int device) {
-  return std::make_unique<NativeBackend>(device);
+  return std::make_unique<NativeBackend>(Launcher::of(device));
 }
 
 }  // namespace plesio::detail::cuda

@@ -1,16 +1,16 @@
 #include "engine/engine.hpp"
 
 #include <cmath>
-#include <utility>
 
 #include "engine/build/complete_list.hpp"
 #include "engine/build/find_pairs.hpp"
-#include "engine/list/totals.hpp"
+#include "engine/list/list_memory.hpp"
 #include "rules/check_input.hpp"
 #include "rules/listed_rules.hpp"
 
 namespace plesio::detail::engine {
 
+using search::Anchoring;
 using search::Input;
 
 namespace {
@@ -42,10 +42,10 @@ search::KernelChoice choose_kernels(Input const& input, Options const& asked,
 
 }  // namespace
 
-Engine::Engine(KernelSet kernels, Options const& options)
-    : kernels_(std::move(kernels)), options_(options) {
+Engine::Engine(Stream const& stream, Options const& options)
+    : backend_(search::make_backend(stream, options.kernels)), options_(options) {
   rules::check_options(options);
-  bool const portable = kernels_.backend->traits().family == search::Family::portable;
+  bool const portable = backend_->traits().family == search::Family::portable;
   options_.kernels = portable ? Kernels::portable : Kernels::native;
 }
 
@@ -57,14 +57,13 @@ Call Engine::begin_call(Context const& context, bool searches, std::vector<Phase
   auto* const control = control_.reserve<Control>(lifetime_, 1);
   return {{*stream_, &control->scratch},
           lifetime_,
-          *kernels_.backend,
-          *kernels_.common,
+          *backend_,
           searches ? &control->build : &control->prune,
           {*stream_, phases}};
 }
 
-void Engine::end_call(Call const& call, ListSource const& list, ListSource const& other) {
-  if (!lifetime_.serve_graphs(call.stream())) return;
+void Engine::end_call(Call const& call, ListMemory const& list, ListMemory const& other) {
+  if (!lifetime_.serve_graphs(call.stream)) return;
   lifetime_.add_to_graph(list.share());
   lifetime_.add_to_graph(other.share());
 }
@@ -86,7 +85,7 @@ void Engine::overwrite(ListMemory& list, Write const& write) {
 Request Engine::plan(Call const& call, Input const& input, Options const& asked,
                      bool has_predicate) {
   search::check_input(input, asked);
-  bool const is_capturing = call.stream().is_capturing();
+  bool const is_capturing = call.stream.is_capturing();
   // A build that does not wait cannot see a crowd, and goes by what an earlier one has seen.
   if (asked.capacity == 0 && !is_capturing) tables_.trust_mixing(true);
   // Measuring the sizes would make a GPU's host wait.
@@ -134,7 +133,7 @@ ListRecord Engine::record_of(Request const& request) const {
 }
 
 bool Engine::should_measure(Call const& call, Request const& request) {
-  if (request.plan.grids.empty() || call.stream().is_capturing()) return false;
+  if (request.plan.grids.empty() || call.stream.is_capturing()) return false;
   Input const& input = request.input;
   std::int64_t const particles = input.particles.positions.size + input.rows(request.options);
   double const cutoff = request.plan.grids.front().search.largest_cutoff;
@@ -168,10 +167,7 @@ bool Engine::try_to_find(Call const& call, Request const& request, ListMemory& l
   Rows const rows =
       start_list(call, list, search::shape_of(request.input, request.options, request.rules),
                  request.options, record_of(request));
-  if (list.state().shape.has_anchors)
-    call.common.drop_anchors(call.queue, list.snapshot().listed(request.input.sources()));
-  Pipeline const pipeline(call, request, tables_, workspace_,
-                          static_cast<double*>(list.snapshot()[ListArray::kth_distances].data));
+  Pipeline const pipeline(call, request, tables_, workspace_, list.snapshot());
   if (request.options.capacity > 0) {
     if (!find_without_waiting(call, pipeline, rows, should_measure(call, request))) return false;
     record_outcome(call, list, &call.report->found, nullptr);
@@ -183,9 +179,9 @@ bool Engine::try_to_find(Call const& call, Request const& request, ListMemory& l
   }
   ListSnapshot const now = list.snapshot();
   if (now.state.shape.has_active) {
-    call.common.list_rows(call.queue,
-                          {pipeline.pairs(rows).test.i_set.attributes, nullptr, nullptr, rows.size,
-                           now.ints(ListArray::active_rows), &now.outcome()->totals.active_rows});
+    call.run(search::RowListing{pipeline.test().i_set.attributes, nullptr, nullptr, rows.size,
+                                now.ints(ListArray::active_rows),
+                                &now.outcome()->totals.active_rows});
   }
   bool const queued = !request.options.sorted && pipeline.order_rows(now.rows(), now.state.totals);
   complete_list(call, list, request.options.sorted, queued);
@@ -213,7 +209,7 @@ void Engine::find_unfiltered(Call const& call, Input const& input, Options const
     // Nobody calls `finish` on this list: the other one takes on its failures.
     ListSnapshot const old = unfiltered.snapshot();
     if (old.has_fixed_capacity()) {
-      call.common.clear_outcome(call.queue, old.outcome(), old.ints(ListArray::overflow));
+      call.run(old.forgetting());
     }
     find(call, request, unfiltered);
   });
@@ -229,7 +225,7 @@ void Engine::find_unfiltered(Call const& call, Input const& input, Options const
   record.is_filtered = has_predicate;
   overwrite(list, [&] {
     start_list(call, list, search::shape_of(input, options, request.rules), options, record);
-    call.common.drop_anchors(call.queue, list.snapshot().listed(input.sources()));
+    call.run(Anchoring{Anchoring::drop, list.snapshot().listed(input.sources())});
   });
 }
 
@@ -238,7 +234,7 @@ void Engine::find_unfiltered(Call const& call, Input const& input, Options const
 void Engine::keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source) {
   overwrite(list, [&] {
     if (nearest_.wanted > 0) selector_.mark_nearest(call, nearest_, list.snapshot().rows().counts);
-    selector_.copy_marked(call, source, list, [&] { return call.stream().read(call.report); });
+    selector_.copy_marked(call, source, list, [&] { return call.stream.read(call.report); });
     call.clock.lap("nearest");
     complete_list(call, list, list.state().options.sorted && !source.state.options.sorted, true);
   });
@@ -269,13 +265,13 @@ KeepMask Engine::start_filtered_build(Context const& context, ListMemory& list,
 }
 
 void Engine::end_filtered_build(Context const& context, ListMemory& list,
-                                ListSource const& unfiltered) {
+                                ListMemory const& unfiltered) {
   Call const call = begin_call(context, true);
   keep_marked(call, list, unfiltered.snapshot());
   end_call(call, list, unfiltered);
 }
 
-void Engine::prune(Context const& context, ListMemory& list, ListSource const& longer,
+void Engine::prune(Context const& context, ListMemory& list, ListMemory const& longer,
                    Input const& input) {
   Call const call = begin_call(context, false);
   ListSnapshot const source = longer.snapshot();
@@ -285,15 +281,15 @@ void Engine::prune(Context const& context, ListMemory& list, ListSource const& l
   }
   if (source.state.shape.has_queries) throw InvalidInput("a list of queries cannot be pruned");
   rules::check_rules(input.rules);
-  Rules const rules = rules_for_list(call.stream(), call.common, source.state, input);
-  if (options_.capacity == 0) totals_of_whole_list(call.stream(), source);
+  Rules const rules = rules_for_list(call.stream, source.state, input);
+  if (options_.capacity == 0) totals_of_whole_list(call.stream, source);
   Options asked = options_;
   asked.nearest = 0;
   keep_near(call, list, source, input.with(rules), asked, false);
   end_call(call, list, longer);
 }
 
-void Engine::select(Context const& context, ListMemory& list, ListSource const& longer,
+void Engine::select(Context const& context, ListMemory& list, ListMemory const& longer,
                     Input const& input, Options const& asked) {
   keep_near(begin_call(context, false), list, longer.snapshot(), input, asked, true);
 }
@@ -310,19 +306,19 @@ void Engine::keep_near(Call const& call, ListMemory& list, ListSnapshot const& s
   overwrite(list, [&] {
     Rows const rows =
         start_list(call, list, shape, options, rules::pruned(source.state.record(), input.rules));
-    clear_report(call);
+    call.run(clearing(call));
     ListedRows listed = source.listed(input.sources());
     listed.cutoffs = loop_cutoffs_.describe(call, input, asked.strict, !is_checked);
-    call.common.look_for_wraps(call.queue, listed);
-    call.common.mark_near(call.queue, listed, selector_.marks(call, listed.rows, rows.counts));
+    call.run(Anchoring{Anchoring::look, listed});
+    call.run(search::NearChoice{listed, selector_.marks(call, listed.rows, rows.counts)});
     if (asked.nearest > 0)
       selector_.mark_nearest(call, {listed, asked.nearest, false, true, nullptr, {}}, rows.counts);
     selector_.copy_marked(call, source, list, [&] { return read_checked_report(call, input); });
     if (shape.has_anchors) {
       listed.rows = list.snapshot().rows();
       listed.uses_shifts = true;
-      call.common.undo_wraps(call.queue, listed);
-      call.common.drop_anchors(call.queue, list.snapshot().listed(input.sources()));
+      call.run(Anchoring{Anchoring::undo, listed});
+      call.run(Anchoring{Anchoring::drop, list.snapshot().listed(input.sources())});
     }
     complete_list(call, list, false, true);
   });
@@ -387,7 +383,7 @@ rules::Division Engine::divide(Context const& context, Input const& input) {
 /// Mends what has made the last build of fixed capacity slower than it need be.
 void Engine::learn_from_report(Call const& call) {
   if (report_) return;
-  search::Report const report = call.stream().read(call.report);
+  search::Report const report = call.stream.read(call.report);
   if (!report.errors.first().any()) capacity_.relax(report.found.max_count);
   if (!report.radii.has_large || report.radii.has_smaller) tables_.forget_radii();
   if (!call.backend.mask_store(nullptr, false).holds_all(report)) {
@@ -402,14 +398,14 @@ bool Engine::finish(Context const& context, ListMemory& list) {
   ListSnapshot const now = list.snapshot();
   if (!now.has_fixed_capacity()) return true;
   Call const call = begin_call(context, true);
-  Outcome const outcome = call.stream().read(now.outcome());
+  Outcome const outcome = call.stream.read(now.outcome());
   list.state().totals = applicable_totals(now.state, outcome.totals);
   list.state().pending = false;
   learn_from_report(call);
   if (outcome.needed == 0 && outcome.error_code == 0) return true;
 
-  call.common.clear_outcome(call.queue, now.outcome(), now.ints(ListArray::overflow));
-  call.stream().wait();
+  call.run(now.forgetting());
+  call.stream.wait();
   auto const found = rules::FirstError::from_code(outcome.error_code, outcome.error_index);
   if (found.any()) {
     tables_.forget_radii();
@@ -422,7 +418,7 @@ bool Engine::finish(Context const& context, ListMemory& list) {
 
 Statistics Engine::statistics(Context const& context) {
   Call const call = begin_call(context, true);
-  search::Report const report = report_ ? *report_ : call.stream().read(call.report);
+  search::Report const report = report_ ? *report_ : call.stream.read(call.report);
   Statistics statistics = statistics_;
   statistics.filter = report.filter;
   statistics.fill = report.fill;

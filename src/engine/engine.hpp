@@ -7,7 +7,6 @@
 #include <optional>
 #include <vector>
 
-#include <plesio/phase.hpp>
 #include <plesio/statistics.hpp>
 
 #include "engine/build/selector.hpp"
@@ -16,12 +15,6 @@
 #include "engine/loops/loop_cutoffs.hpp"
 
 namespace plesio::detail::engine {
-
-/// The kernels for one kind of stream.
-struct KernelSet {
-  std::unique_ptr<search::Backend> backend;
-  std::unique_ptr<search::CommonKernels> common;
-};
 
 /// What a list that keeps itself valid has searched for. It lasts until the engine's next build.
 struct Found {
@@ -40,11 +33,12 @@ struct Found {
 /// Those that are `asked` for options take them in place of the engine's own, but for the kernels.
 class Engine {
  public:
-  /// Throws `InvalidInput` if `options` contradict each other.
-  Engine(KernelSet kernels, Options const& options);
+  /// For streams like this one. Throws `InvalidInput` if `options` contradict each other or that.
+  Engine(Stream const& stream, Options const& options);
 
   [[nodiscard]] Options const& options() const { return options_; }
-  [[nodiscard]] KernelSet const& kernels() const { return kernels_; }
+  [[nodiscard]] search::Backend& backend() const { return *backend_; }
+  [[nodiscard]] bool is_cuda() const { return backend_->traits().family == search::Family::cuda; }
   [[nodiscard]] LoopCutoffs& loop_cutoffs() { return loop_cutoffs_; }
 
   /// The other calls start with this. One that does not `search` has its own report.
@@ -59,14 +53,14 @@ class Engine {
   /// kernel is to mark the entries that the second one keeps.
   KeepMask start_filtered_build(Context const& context, ListMemory& list, ListMemory& unfiltered,
                                 search::Input const& input);
-  void end_filtered_build(Context const& context, ListMemory& list, ListSource const& unfiltered);
+  void end_filtered_build(Context const& context, ListMemory& list, ListMemory const& unfiltered);
 
-  void prune(Context const& context, ListMemory& list, ListSource const& longer,
+  void prune(Context const& context, ListMemory& list, ListMemory const& longer,
              search::Input const& input);
 
   /// A prune of particles that are known to suit `longer`, which also chooses the nearest that are
   /// `asked` for.
-  void select(Context const& context, ListMemory& list, ListSource const& longer,
+  void select(Context const& context, ListMemory& list, ListMemory const& longer,
               search::Input const& input, Options const& asked);
 
   /// A build for Plesio's own use, which stores shifts only if the box needs them. If the plan is
@@ -101,7 +95,7 @@ class Engine {
     double cutoff = 0;
   };
 
-  void end_call(Call const& call, ListSource const& list, ListSource const& other);
+  void end_call(Call const& call, ListMemory const& list, ListMemory const& other);
 
   template <class Write>
   void overwrite(ListMemory& list, Write const& write);
@@ -122,7 +116,7 @@ class Engine {
                  search::Input const& input, Options const& asked, bool is_checked);
   void learn_from_report(Call const& call);
 
-  KernelSet kernels_;
+  std::unique_ptr<search::Backend> backend_;
   Options options_;
   Capacity capacity_;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -16,15 +17,37 @@ class GraphLifetime final : public Allocator {
  public:
   void draw_on(std::shared_ptr<Allocator const> source) { source_ = std::move(source); }
 
-  [[nodiscard]] Owner allocate(char const* label, std::size_t bytes) const override;
+  [[nodiscard]] Owner allocate(char const* label, std::size_t bytes) const override {
+    erase_where(allocations_, [](Allocation const& known) { return known.memory.expired(); });
+    Owner memory = source_->allocate(label, bytes);
+    allocations_.push_back({memory, bytes});
+    return memory;
+  }
+
   [[nodiscard]] double free_bytes() const override { return source_->free_bytes(); }
   [[nodiscard]] char const* name() const override { return source_->name(); }
 
-  [[nodiscard]] std::int64_t held_bytes() const;
+  [[nodiscard]] std::int64_t held_bytes() const {
+    std::size_t bytes = 0;
+    for (auto const& known : allocations_) bytes += known.memory.expired() ? 0 : known.bytes;
+    return static_cast<std::int64_t>(bytes);
+  }
 
   /// Returns whether `stream` is capturing a graph, and then keeps the present memory alive for
   /// that. Otherwise it lets go of what only destroyed graphs have used.
-  bool serve_graphs(Stream const& stream);
+  bool serve_graphs(Stream const& stream) {
+    if (!stream.is_capturing()) {
+      erase_where(graphs_, [](Graph const& graph) { return graph.token.expired(); });
+      return false;
+    }
+    captured_epoch_ = epoch_;
+    Owner const token = std::make_shared<char>();
+    graphs_.push_back({token, {}});
+    for (auto const& known : allocations_) add_to_graph(known.memory.lock());
+    stream.attach_to_graph(token);
+    return true;
+  }
+
   /// The graph that is being captured needs this too.
   void add_to_graph(Owner memory) { graphs_.back().memory.push_back(std::move(memory)); }
 
@@ -35,6 +58,11 @@ class GraphLifetime final : public Allocator {
   void end_epoch() { epoch_ = epoch_ % INT32_MAX + 1; }
 
  private:
+  template <class T, class Predicate>
+  static void erase_where(std::vector<T>& values, Predicate const& predicate) {
+    values.erase(std::remove_if(values.begin(), values.end(), predicate), values.end());
+  }
+
   struct Allocation {
     std::weak_ptr<void> memory;
     std::size_t bytes;

@@ -1,7 +1,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <plesio/batch.hpp>
-#include <plesio/detail/view_of.hpp>
+#include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/limits.hpp>
 
 #include "base/message.hpp"

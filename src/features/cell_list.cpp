@@ -4,8 +4,8 @@
 #include <plesio/spatial_sort.hpp>
 
 #include "features/cell_sorter.hpp"
-#include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
+#include "spaces/stream.hpp"
 
 namespace plesio {
 
@@ -31,16 +31,7 @@ struct SpatialSort<ExecutionSpace>::Workspace {
 
 template <class ExecutionSpace>
 SpatialSort<ExecutionSpace>::SpatialSort(ExecutionSpace const& exec, Kernels kernels)
-    : exec_(exec), workspace_(std::make_unique<Workspace>(exec, kernels)) {}
-
-template <class ExecutionSpace>
-SpatialSort<ExecutionSpace>::SpatialSort(SpatialSort&& other) noexcept = default;
-
-template <class ExecutionSpace>
-auto SpatialSort<ExecutionSpace>::operator=(SpatialSort&& other) noexcept -> SpatialSort& = default;
-
-template <class ExecutionSpace>
-SpatialSort<ExecutionSpace>::~SpatialSort() = default;
+    : exec_(exec), workspace_(std::make_shared<Workspace>(exec, kernels)) {}
 
 template <class ExecutionSpace>
 void* SpatialSort<ExecutionSpace>::find_order(detail::Positions const& positions, Box const& box,

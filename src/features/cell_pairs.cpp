@@ -7,9 +7,8 @@
 #include "features/cell_sorter.hpp"
 #include "geometry/image_table.hpp"
 #include "geometry/wrapping.hpp"
-#include "rules/check_input.hpp"
-#include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
+#include "spaces/stream.hpp"
 
 namespace plesio {
 namespace detail {
@@ -61,7 +60,7 @@ class CellSource final : public engine::LoopSource {
       : LoopSource(spaces::context_of(exec), mixed), engine_(make_engine(exec, options)) {
     search::check_input(input, engine_.options());
     engine::Call const call = engine_.begin_call(context(), false);
-    clear_report(call);
+    call.run(clearing(call));
     rows().listed.cutoffs = engine_.loop_cutoffs().describe(call, input, options.strict, true);
     read_checked_report(call, input);
     rules::Division const division = engine_.divide(context(), input);
@@ -75,7 +74,8 @@ class CellSource final : public engine::LoopSource {
     Options options;
     options.shifts = true;
     options.algorithm = Algorithm::binned;
-    return {features::kernels_for(exec, given.kernels), options};
+    options.kernels = given.kernels;
+    return {spaces::SpaceStream<ExecutionSpace>(exec), options};
   }
 
   Vector const* copy(ExecutionSpace const& exec, Positions const& positions) {
@@ -91,7 +91,7 @@ class CellSource final : public engine::LoopSource {
     make_engine(exec, options).search(context(), list_, input, engine_.options(), std::nullopt);
     Columns own = input.particles;
     own.positions = {copy(exec, own.positions), 3, 1, own.positions.size};
-    take_list(*engine_.kernels().backend, list_.snapshot(),
+    take_list(engine_.backend(), list_.snapshot(),
               search::Input{nullptr, own, input.box, {}, input.rules});
     return true;
   } catch (OutOfMemory const&) {

@@ -7,9 +7,8 @@
 
 #include <plesio/cell_list.hpp>
 
-#include "engine/build/input_error.hpp"
+#include "engine/build/pipeline.hpp"
 #include "engine/build/workspace.hpp"
-#include "features/kernel_set.hpp"
 #include "portable/scan.hpp"
 #include "portable/sort.hpp"
 #include "spaces/views.hpp"
@@ -85,9 +84,9 @@ class CellSorter {
 
  public:
   CellSorter(ExecutionSpace const& exec, Kernels kernels)
-      : exec_(exec), context_(spaces::context_of(exec)), kernels_(kernels_for(exec, kernels)) {}
-
-  [[nodiscard]] ExecutionSpace const& exec() const { return exec_; }
+      : exec_(exec),
+        context_(spaces::context_of(exec)),
+        backend_(search::make_backend(*context_.stream, kernels)) {}
 
   /// Sorts the particles into bins, and writes them to `indices` bin after bin. Waits. Returns
   /// whether the bins are in the order of their cells. With `moves_origin`, the grid follows a
@@ -121,10 +120,7 @@ class CellSorter {
     preparation.report = args_.report = &result_->report;
     args_.grid.stats = &result_->stats;
     preparation.clear_for(args_);
-    if (!kernels_.backend->prepare_and_bin(queue(), preparation, args_)) {
-      kernels_.common->prepare(queue(), preparation);
-      kernels_.backend->bin(queue(), args_);
-    }
+    backend_->run(queue(), search::BinStep{args_, preparation});
     return read_result(grid);
   }
 
@@ -150,7 +146,7 @@ class CellSorter {
     spaces::reallocate(exec_, cells.coordinates, "plesio::cell_coordinates", count);
     spaces::reallocate(exec_, cells.permutation, "plesio::permutation", size_);
     if (size_ == 0) {
-      kernels_.common->copy_ints(queue(), nullptr, cells.offsets.data(), 1);
+      search::run(queue(), search::IntCopy{nullptr, cells.offsets.data(), 1});
     } else {
       scan("plesio::cell_list::offsets",
            CellSizes{occupied, count, cells.offsets.data(), cells.coordinates.data(), moves});
@@ -180,16 +176,15 @@ class CellSorter {
     Result const result = context_.stream->read(result_);
     rules::FirstError const found = result.report.errors.first();
     if (found.any()) {
-      engine::throw_position_error(
-          kernels_.common->read_position(*context_.stream, args_.grid.positions, found.index),
-          found, message(Rough{grid.range}, " of zero"));
+      engine::throw_position_error(*context_.stream, args_.grid.positions, found,
+                                   message(Rough{grid.range}, " of zero"));
     }
     table_ = result.stats.table;
     if (result.report.deferred) {
       portable::sort_segments("plesio::cell_list::members", exec_, table_.bins, size_,
                               portable::SortInts<search::ByIndex>{
                                   {args_.scratch.members, size_, {}}, args_.grid.starts});
-      kernels_.common->copy_ints(queue(), args_.scratch.members, args_.grid.indices, size_);
+      search::run(queue(), search::IntCopy{args_.scratch.members, args_.grid.indices, size_});
     }
     return !table_.hashed;
   }
@@ -207,7 +202,7 @@ class CellSorter {
 
   ExecutionSpace exec_;
   Context context_;
-  engine::KernelSet kernels_;
+  std::unique_ptr<search::Backend> backend_;
   Buffer memory_{"plesio::workspace"};
 
   // Of the last sort.

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include <plesio/detail/input/columns.hpp>
-#include <plesio/detail/input/edge_sources.hpp>
-#include <plesio/detail/list/list_state.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/pair.hpp>
+
+#include "engine/list/list_memory.hpp"
 
 namespace plesio::detail::features {
 
@@ -38,8 +38,9 @@ struct EdgeColumns {
   }
 };
 
-/// Throws `InvalidInput` unless `columns` can be filled from `sources` and a list of `shape`.
-void check_edges(EdgeColumns const& columns, EdgeSources const& sources, ListShape const& shape,
-                 bool shifts, std::int64_t pairs);
+/// `plesio::write_edges` without the types of its list and views, which must have room for so many
+/// `pairs`.
+void write_edges(Context const& context, engine::ListSnapshot list, EdgeSources const& sources,
+                 EdgeColumns const& columns, std::int64_t pairs);
 
 }  // namespace plesio::detail::features

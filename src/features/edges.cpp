@@ -1,16 +1,16 @@
 #include <Kokkos_Core.hpp>
-#include <cmath>
 
 #include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/edges.hpp>
 
+#include "engine/list/buffer_list.hpp"
+#include "features/edge_columns.hpp"
 #include "features/list_views.hpp"
-#include "features/write_edges.hpp"
-#include "portable/anchors.hpp"
-#include "portable/outcome.hpp"
-#include "spaces/region.hpp"
+#include "portable/rows.hpp"
+#include "rules/check_input.hpp"
 #include "spaces/spaces.hpp"
+#include "spaces/stream.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -159,11 +159,9 @@ struct WriteRow {
   }
 };
 
-}  // namespace
-
 template <class ExecutionSpace>
-void features::write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot const& list,
-                               EdgeSources const& sources, EdgeColumns const& columns) {
+void write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot const& list,
+                     EdgeSources const& sources, EdgeColumns const& columns) {
   ListShape const& shape = list.state.shape;
   if (shape.rows == 0) return;
   if (columns.j.given() || columns.shifts.given()) copy_entries(exec, list.rows(), columns);
@@ -174,8 +172,8 @@ void features::write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot 
       sources.particles.size == shape.particles && sources.of_rows().size >= shape.rows &&
       sources.queries.has_value() == shape.has_queries && sources.systems.given() == shape.is_batch;
   if (!has_sources || !(columns.measures() || columns.shifts.given())) listed.anchors = {};
-  portable::VisitAnchors<false> const look{listed};
-  spaces::for_each("plesio::look_for_wraps", exec, look.size(), look);
+  search::run({spaces::SpaceStream(exec), nullptr},
+              search::Anchoring{search::Anchoring::look, listed});
 
   constexpr int lanes = runs_on_host<ExecutionSpace> ? 1 : 16;
   WriteRow<FreshShifts, lanes> const usual{listed, columns,
@@ -184,31 +182,64 @@ void features::write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot 
   spaces::for_each("plesio::edges", exec, std::int64_t{shape.rows} * lanes, usual);
   WriteRow<void, 1> wrapped{listed, columns, usual.outcome, usual.overflow, usual.room};
   wrapped.columns.i = {};
-  spaces::for_each("plesio::edges::wrapped", exec, look.size() > 0 ? shape.rows : 0, wrapped);
+  if (listed.anchors.of[0] != nullptr)
+    spaces::for_each("plesio::edges::wrapped", exec, shape.rows, wrapped);
 }
 
-template <class ExecutionSpace>
-void features::write_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
+template <class Column>
+void check_view(char const* name, Column const& column, std::int64_t pairs, int width = 0) {
+  if (!column.given()) return;
+  if (column.rows < pairs) {
+    throw InvalidInput(message("EdgeViews::", name, " has room for ", column.rows,
+                               " edges, but the list has ", pairs));
+  }
+  if (pairs > 0 && column.columns != width) {
+    throw InvalidInput(
+        message("EdgeViews::", name, " has ", column.columns, " columns, but needs ", width));
+  }
+}
+
+void check_edges(EdgeColumns const& columns, EdgeSources const& sources, ListShape const& shape,
+                 bool shifts, std::int64_t pairs) {
+  if (columns.measures() || columns.shifts.given()) {
+    if (!shifts && (shape.is_batch || periodic_vectors(sources.box) != Triple<Vector>{})) {
+      throw InvalidInput(
+          "shifts, vectors and distances in a periodic box or a batch need a list with shifts");
+    }
+  }
+  if (columns.measures()) rules::check_sources(shape, sources);
+  check_view("i", columns.i, pairs);
+  check_view("j", columns.j, pairs);
+  check_view("shifts", columns.shifts, pairs, 3);
+  check_view("vectors", columns.vectors, pairs, 3);
+  check_view("distances", columns.distances, pairs);
+}
+
+}  // namespace
+
+void features::write_edges(Context const& context, engine::ListSnapshot list,
                            EdgeSources const& sources, EdgeColumns const& columns,
                            std::int64_t pairs) {
   spaces::Region const region("plesio::edges");
-  auto const& storage = Access::storage(list);
-  check_edges(columns, sources, storage.shape, list.options().shifts, pairs);
-  if (list.options().layout == Layout::csr) {
-    write_csr_edges(exec, features::snapshot_of(storage), sources, columns);
-    return;
+  check_edges(columns, sources, list.state.shape, list.state.options.shifts, pairs);
+  engine::BufferList copy(*context.allocator);
+  bool const copies = list.state.options.layout != Layout::csr;
+  if (copies) {
+    list = copy_as_csr(context, list, copy);
+    check_edges(columns, sources, list.state.shape, list.state.options.shifts,
+                list.state.totals.pairs);
   }
-  auto const copy = csr_copy(exec, list, Entries::whole);
-  check_edges(columns, sources, storage.shape, list.options().shifts, copy.totals.pairs);
-  write_csr_edges(exec, features::snapshot_of(copy), sources, columns);
-  wait_for(exec);
+  spaces::with_space(*context.stream,
+                     [&](auto const& exec) { write_csr_edges(exec, list, sources, columns); });
+  if (copies) context.stream->wait();
 }
 
 template <class ExecutionSpace>
 void run_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
                EdgeSources const& sources,
                EdgeViews<typename ExecutionSpace::memory_space> const& views, std::int64_t pairs) {
-  features::write_edges(exec, list, sources,
+  features::write_edges(spaces::context_of(exec), features::snapshot_of(Access::storage(list)),
+                        sources,
                         {views.i.column(), views.j.column(), views.shifts.column(),
                          views.vectors.column(), views.distances.column()},
                         pairs);
@@ -253,13 +284,9 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
 #define PLESIO_INSTANTIATE_SCALAR(Space, Scalar)                  \
   template Edges<Scalar, Space::memory_space> make_edges<Scalar>( \
       Space const&, ListOf<Space> const&, EdgeSources const&, std::string_view);
-#define PLESIO_INSTANTIATE(Space)                                                             \
-  template void features::write_edges(Space const&, ListOf<Space> const&, EdgeSources const&, \
-                                      EdgeColumns const&, std::int64_t);                      \
-  template void features::write_csr_edges(Space const&, engine::ListSnapshot const&,          \
-                                          EdgeSources const&, EdgeColumns const&);            \
-  template void run_edges(Space const&, ListOf<Space> const&, EdgeSources const&,             \
-                          EdgeViews<Space::memory_space> const&, std::int64_t);               \
+#define PLESIO_INSTANTIATE(Space)                                                 \
+  template void run_edges(Space const&, ListOf<Space> const&, EdgeSources const&, \
+                          EdgeViews<Space::memory_space> const&, std::int64_t);   \
   PLESIO_INSTANTIATE_SCALAR(Space, float) PLESIO_INSTANTIATE_SCALAR(Space, double)
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 #undef PLESIO_INSTANTIATE

@@ -1,13 +1,18 @@
 #include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <climits>
 
 #include <plesio/detail/list/csr_copy.hpp>
+#include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
+#include <plesio/limits.hpp>
 
-#include "engine/list/totals.hpp"
+#include "base/message.hpp"
+#include "engine/list/list_memory.hpp"
 #include "features/list_views.hpp"
-#include "portable/rows.hpp"
 #include "rules/check_input.hpp"
 #include "spaces/spaces.hpp"
+#include "spaces/views.hpp"
 
 namespace plesio {
 namespace detail {
@@ -47,36 +52,42 @@ ListedRows measured_rows(ExecutionSpace const& exec, ListOf<ExecutionSpace> cons
   return listed;
 }
 
-template <class ExecutionSpace>
-ListStorage<typename ExecutionSpace::memory_space> csr_copy(
-    ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list,
-    Entries entries) {
-  auto const& source = Access::storage(list);
-  ListStorage<typename ExecutionSpace::memory_space> copy;
-  copy.shape = source.shape;
-  copy.anchors = source.anchors;
-  copy.shared.pointer = std::make_shared<ListRecord>(source.record());
-  copy.options = source.options;
-  copy.options.layout = Layout::csr;
-  copy.options.capacity = 0;
-  copy.options.shifts = source.options.shifts && entries == Entries::whole;
-  Context const context = spaces::context_of(exec);
-  copy.totals = engine::current_totals(*context.stream, features::snapshot_of(source));
-  spaces::reallocate(exec, copy.counts, "plesio::counts", list.size());
-  spaces::reallocate(exec, copy.offsets, "plesio::offsets", list.size() + 1);
-  spaces::reallocate(exec, copy.indices, "plesio::indices", copy.totals.pairs);
-  if (copy.options.shifts)
-    spaces::reallocate(exec, copy.shifts, "plesio::shifts", copy.totals.pairs);
+engine::ListSnapshot features::copy_as_csr(Context const& context,
+                                           engine::ListSnapshot const& source,
+                                           engine::ListMemory& copy, Entries entries) {
+  ListState& state = copy.state() = source.state;
+  state.shared.pointer = std::make_shared<ListRecord>(source.state.record());
+  state.options.layout = Layout::csr;
+  state.options.capacity = 0;
+  state.options.shifts = state.options.shifts && entries == Entries::whole;
+  state.totals = engine::current_totals(*context.stream, source);
+  state.pending = false;
+  copy.allocate(ListArray::counts, state.shape.rows, 0);
+  copy.allocate(ListArray::offsets, state.shape.rows + 1, 0);
+  copy.allocate(ListArray::indices, state.totals.pairs, 0);
+  if (state.options.shifts) copy.allocate(ListArray::shifts, state.totals.pairs, 0);
+
+  engine::ListSnapshot result = copy.snapshot();
+  search::Scanning scan{result.rows(), nullptr};
+  scan.rows.counts = source.rows().counts;
   Buffer scratch("plesio::scan");
-  Rows const from = features::snapshot_of(source).rows();
-  Rows const to = features::snapshot_of(copy).rows();
-  Rows counted = to;
-  counted.counts = from.counts;
-  portable::scan_counts<ExecutionSpace>(
-      {*context.stream, scratch.reserve<search::KernelScratch>(*context.allocator, 1)}, counted,
-      nullptr);
-  spaces::for_each("plesio::csr_copy", exec, list.size(), CopyRow{from, to, entries});
-  wait_for(exec);
+  search::run({*context.stream, scratch.reserve<search::KernelScratch>(*context.allocator, 1)},
+              scan);
+  spaces::for_each("plesio::csr_copy", *context.stream, state.shape.rows,
+                   CopyRow{source.rows(), result.rows(), entries});
+  context.stream->wait();
+  result.arrays.at(static_cast<std::size_t>(ListArray::anchors)) = source[ListArray::anchors];
+  return result;
+}
+
+template <class ExecutionSpace>
+ListStorage<typename ExecutionSpace::memory_space> csr_copy(ExecutionSpace const& exec,
+                                                            ListOf<ExecutionSpace> const& list,
+                                                            Entries entries) {
+  ListStorage<typename ExecutionSpace::memory_space> copy;
+  features::ListViews views(exec, copy);
+  features::copy_as_csr(spaces::context_of(exec), features::snapshot_of(Access::storage(list)),
+                        views, entries);
   return copy;
 }
 
@@ -103,8 +114,8 @@ void move_to_host(ExecutionSpace const& exec, HostView& host, View const& view) 
 }  // namespace detail
 
 template <class ExecutionSpace>
-NeighborList<Kokkos::HostSpace> host_copy(
-    ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list) {
+NeighborList<Kokkos::HostSpace> host_copy(ExecutionSpace const& exec,
+                                          ListOf<ExecutionSpace> const& list) {
   auto const& source = detail::Access::storage(list);
   auto const copy = detail::csr_copy(exec, list, detail::Entries::whole);
   NeighborList<Kokkos::HostSpace> result;
@@ -128,14 +139,69 @@ NeighborList<Kokkos::HostSpace> host_copy(
   return result;
 }
 
+namespace {
+
+using detail::message;
+using Storage = detail::ListStorage<Kokkos::HostSpace>;
+
+void check_entries(Storage& list) {
+  auto const pairs = static_cast<std::size_t>(list.totals.pairs);
+  if (list.indices.size() != pairs || (list.options.shifts && list.shifts.extent(0) != pairs)) {
+    throw InvalidInput(message("offsets end at ", pairs, ", but there are ", list.indices.size(),
+                               " entries and ", list.shifts.extent(0), " shifts"));
+  }
+  for (std::size_t n = 0; n < pairs; ++n) {
+    if (index_of(list.indices(n)) >= list.shape.particles) {
+      throw InvalidInput(message("entry ", n, " is ", index_of(list.indices(n)), ", but there are ",
+                                 list.shape.particles, " particles"));
+    }
+    list.shape.has_flags |= special_of(list.indices(n)) != 0;
+  }
+}
+
+}  // namespace
+
+void detail::count_rows(Storage& list, char const* name) {
+  if (list.offsets.size() < 1 || list.offsets.size() > max_particles + 1 || list.offsets(0) != 0) {
+    throw InvalidInput(
+        message(name, " must start at 0, and describe at most ", max_particles, " rows"));
+  }
+  list.shape.rows = list.shape.particles = list.shape.owned = list.offsets.extent_int(0) - 1;
+  detail::spaces::reallocate(Kokkos::DefaultHostExecutionSpace(), list.counts, "plesio::counts",
+                             list.shape.rows);
+  for (int i = 0; i < list.shape.rows; ++i) {
+    if (list.offsets(i + 1) < list.offsets(i) || list.offsets(i + 1) - list.offsets(i) > INT_MAX) {
+      throw InvalidInput(message(name, " gives row ", i, " an impossible length"));
+    }
+    list.counts(i) = static_cast<int>(list.offsets(i + 1) - list.offsets(i));
+    list.totals.max_count = std::max(list.totals.max_count, list.counts(i));
+  }
+  list.totals.pairs = list.offsets(list.shape.rows);
+}
+
+NeighborList<Kokkos::HostSpace> host_list(CsrArrays const& arrays, Options const& options) {
+  NeighborList<Kokkos::HostSpace> result;
+  Storage& list = detail::Access::storage(result);
+  list.options = options;
+  list.options.layout = Layout::csr;
+  list.options.capacity = 0;
+  list.options.split = false;
+  list.offsets = arrays.offsets;
+  list.indices = arrays.indices;
+  if (options.shifts) list.shifts = arrays.shifts;
+  detail::count_rows(list, "CsrArrays::offsets");
+  list.shape.has_flags = arrays.has_flags;
+  check_entries(list);
+  return result;
+}
+
 #define PLESIO_INSTANTIATE(Space)                                                       \
   template std::int64_t detail::current_pairs(Space const&, ListOf<Space> const&);      \
   template detail::ListedRows detail::measured_rows(Space const&, ListOf<Space> const&, \
                                                     detail::EdgeSources const&);        \
   template detail::ListStorage<Space::memory_space> detail::csr_copy(                   \
-      Space const&, NeighborList<Space::memory_space> const&, detail::Entries);         \
-  template NeighborList<Kokkos::HostSpace> host_copy(Space const&,                      \
-                                                     NeighborList<Space::memory_space> const&);
+      Space const&, ListOf<Space> const&, detail::Entries);                             \
+  template NeighborList<Kokkos::HostSpace> host_copy(Space const&, ListOf<Space> const&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 #undef PLESIO_INSTANTIATE
 

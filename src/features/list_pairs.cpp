@@ -1,10 +1,9 @@
 #include <Kokkos_Core.hpp>
 
-#include <plesio/detail/loops/entry_loop.hpp>
 #include <plesio/list_pairs.hpp>
+#include <plesio/traversal.hpp>
 
 #include "engine/loops/loop_source.hpp"
-#include "features/kernel_set.hpp"
 #include "features/list_views.hpp"
 #include "spaces/spaces.hpp"
 
@@ -21,13 +20,11 @@ void ListPairs<ExecutionSpace, Scalar>::describe(List const& list, detail::Colum
                                                  BoxOrBatch<ExecutionSpace> const& box,
                                                  Rules const& rules, std::shared_ptr<void> inputs) {
   using namespace detail;
-  features::ReadViews const views(Access::storage(list));
-  bool const is_portable = list.options().kernels == Kernels::portable;
   storage_.source = engine::make_listed_source(
       spaces::context_of(storage_.exec), std::is_same_v<Scalar, float>,
-      features::kernels_for(storage_.exec, is_portable ? Kernels::portable : Kernels::automatic),
-      views.snapshot(), search::Input{queries, particles, box.box, box.systems, rules},
-      std::vector<Owner>{views.share(), std::move(inputs)});
+      features::snapshot_of(Access::storage(list)),
+      search::Input{queries, particles, box.box, box.systems, rules},
+      std::vector<Owner>{std::make_shared<List>(list), std::move(inputs)});
 }
 
 #define PLESIO_INSTANTIATE(Space)          \

@@ -1,11 +1,12 @@
 #pragma once
 
-// The views behind a `NeighborList`, as the engine's `ListSource` and `ListMemory`.
+// The views behind a `NeighborList`, as the engine's  `ListMemory`.
 
 #include <Kokkos_Core.hpp>
 #include <memory>
 #include <type_traits>
 
+#include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/detail/list/list_storage.hpp>
 
 #include "engine/list/list_memory.hpp"
@@ -45,30 +46,20 @@ engine::ListSnapshot snapshot_of(ListStorage<MemorySpace> const& list) {
   return snapshot;
 }
 
-/// `Interface` is `ListSource` or `ListMemory`.
-template <class MemorySpace, class Interface = engine::ListSource>
-class ReadViews : public Interface {
+template <class ExecutionSpace>
+class ListViews final : public engine::ListMemory {
+  using MemorySpace = typename ExecutionSpace::memory_space;
+
  public:
-  explicit ReadViews(ListStorage<MemorySpace> const& list) : list_(list) {}
+  ListViews(ExecutionSpace const& exec, ListStorage<MemorySpace>& list)
+      : exec_(exec), list_(list) {}
+  ListViews(ExecutionSpace const& exec, NeighborList<MemorySpace>& list)
+      : ListViews(exec, Access::storage(list)) {}
 
   [[nodiscard]] engine::ListSnapshot snapshot() const override { return snapshot_of(list_); }
   [[nodiscard]] Owner share() const override {
     return std::make_shared<ListStorage<MemorySpace>>(list_);
   }
-
- private:
-  ListStorage<MemorySpace> const& list_;
-};
-
-template <class ExecutionSpace>
-class WrittenViews final
-    : public ReadViews<typename ExecutionSpace::memory_space, engine::ListMemory> {
-  using MemorySpace = typename ExecutionSpace::memory_space;
-
- public:
-  WrittenViews(ExecutionSpace const& exec, ListStorage<MemorySpace>& list)
-      : ReadViews<MemorySpace, engine::ListMemory>(list), exec_(exec), list_(list) {}
-
   [[nodiscard]] ListState& state() override { return list_; }
 
   void allocate(ListArray wanted, std::int64_t rows, std::int64_t columns) override {
@@ -103,5 +94,9 @@ class WrittenViews final
   ExecutionSpace const& exec_;
   ListStorage<MemorySpace>& list_;
 };
+
+/// Makes `copy`, which is new, what `csr_copy` gives. The result has the anchors of `source` too.
+engine::ListSnapshot copy_as_csr(Context const& context, engine::ListSnapshot const& source,
+                                 engine::ListMemory& copy, Entries entries = Entries::whole);
 
 }  // namespace plesio::detail::features

@@ -4,6 +4,7 @@
 #include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/edges.hpp>
 
+#include "engine/list/buffer_list.hpp"
 #include "features/list_views.hpp"
 #include "spaces/spaces.hpp"
 
@@ -71,23 +72,25 @@ template <class ExecutionSpace>
 Kokkos::View<std::int64_t*, typename ExecutionSpace::memory_space> reverse_edges(
     ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list) {
   using MemorySpace = typename ExecutionSpace::memory_space;
-  auto storage = detail::Access::storage(list);
-  if (storage.shape.has_queries) {
+  using namespace detail;
+  engine::ListSnapshot source = features::snapshot_of(Access::storage(list));
+  if (source.state.shape.has_queries) {
     throw InvalidInput("an edge of a query has no reverse, because particles have no rows");
   }
-  std::int64_t const pairs = detail::current_pairs(exec, list);
-  if (list.options().layout != Layout::csr) {
-    storage = detail::csr_copy(exec, list, detail::Entries::whole);
-  }
+  std::int64_t const pairs = current_pairs(exec, list);
+  Context const context = spaces::context_of(exec);
+  engine::BufferList copy(*context.allocator);
+  if (list.options().layout != Layout::csr) source = features::copy_as_csr(context, source, copy);
+
   Kokkos::View<std::int64_t*, MemorySpace> reverses;
   Kokkos::View<int*, MemorySpace> columns;
-  detail::spaces::reallocate(exec, reverses, "plesio::edges::reverses", pairs);
-  detail::spaces::reallocate(exec, columns, "plesio::edges::columns", 2 * pairs);
-  detail::ColumnTables const tables{detail::features::snapshot_of(storage).rows(), columns.data()};
-  detail::spaces::for_each("plesio::edges::enter", exec, list.size(), detail::EnterColumns{tables});
-  detail::spaces::for_each("plesio::edges::reverse", exec, list.size(),
-                           detail::FindReverses{tables, reverses.data()});
-  detail::wait_for(exec);
+  spaces::reallocate(exec, reverses, "plesio::edges::reverses", pairs);
+  spaces::reallocate(exec, columns, "plesio::edges::columns", 2 * pairs);
+  ColumnTables const tables{source.rows(), columns.data()};
+  spaces::for_each("plesio::edges::enter", exec, list.size(), EnterColumns{tables});
+  spaces::for_each("plesio::edges::reverse", exec, list.size(),
+                   FindReverses{tables, reverses.data()});
+  wait_for(exec);
   return reverses;
 }
 

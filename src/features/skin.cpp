@@ -6,7 +6,6 @@
 
 #include "base/message.hpp"
 #include "engine/update/skin_check.hpp"
-#include "portable/kernels.hpp"
 #include "rules/check_input.hpp"
 #include "spaces/spaces.hpp"
 #include "spaces/views.hpp"
@@ -17,7 +16,7 @@ template <class ExecutionSpace>
 struct Skin<ExecutionSpace>::State {
   State(ExecutionSpace const& exec, double longest, double width, int* answer)
       : context(detail::spaces::context_of(exec)),
-        check(context, *kernels, {true, true, nullptr, answer}),
+        check(context, {true, true, nullptr, answer}),
         cutoff(longest),
         skin(width) {}
 
@@ -31,8 +30,6 @@ struct Skin<ExecutionSpace>::State {
     return now;
   }
 
-  std::unique_ptr<detail::search::CommonKernels> kernels =
-      detail::portable::make_common_kernels<ExecutionSpace>();
   detail::engine::TrackedContext context;
   detail::engine::SkinCheck check;
   double cutoff;

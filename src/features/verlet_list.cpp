@@ -4,11 +4,10 @@
 #include <plesio/verlet_list.hpp>
 
 #include "engine/update/updating_list.hpp"
-#include "features/kernel_set.hpp"
 #include "portable/scan.hpp"
 #include "rules/cutoffs.hpp"
-#include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
+#include "spaces/stream.hpp"
 
 namespace plesio {
 namespace detail {
@@ -37,6 +36,7 @@ Options options_for(PairOptions const& given) {
   Options options;
   options.shifts = true;
   options.strict = given.strict;
+  options.kernels = given.kernels;
   options.algorithm = Algorithm::binned;
   options.nearest = given.nearest;
   return options;
@@ -51,12 +51,11 @@ class VerletList<ExecutionSpace, Scalar>::State {
   State(ExecutionSpace const& exec, Rules given, double width, PairOptions const& options)
       : rules(std::move(given)),
         skin(width),
-        list(
-            detail::spaces::context_of(exec),
-            std::make_shared<detail::engine::Engine>(
-                detail::features::kernels_for(exec, options.kernels), detail::options_for(options)),
-            detail::engine::UpdatingList::Result::loops,
-            {std::is_same_v<Scalar, float>, options.headroom}) {
+        list(detail::spaces::context_of(exec),
+             std::make_shared<detail::engine::Engine>(
+                 detail::spaces::SpaceStream<ExecutionSpace>(exec), detail::options_for(options)),
+             detail::engine::UpdatingList::Result::loops,
+             {std::is_same_v<Scalar, float>, options.headroom}) {
     detail::rules::with_skin(rules, skin, options.nearest > 0);
   }
 
@@ -109,7 +108,7 @@ auto VerletList<ExecutionSpace, Scalar>::order() const -> Kokkos::View<int const
         static_cast<double const*>(state_->rows.snapshot()[engine::ListArray::kth_distances].data);
     double width =
         distance != nullptr ? spaces::read_back(storage_.exec, distance) : loops.usual_cutoff();
-    if (!(width > geometry::smallest_length && width < geometry::largest_length)) width = 1;
+    width = width > geometry::smallest_length && width < geometry::largest_length ? width : 1;
     cells = detail::bin(storage_.exec, {loops.copies().given, 3, 1, owned}, state_->boxes.box,
                         width, Kernels::automatic);
     series.order = cells.permutation.data();

@@ -1,7 +1,9 @@
 #include <cmath>
 
 #include <plesio/box.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/error.hpp>
+#include <plesio/limits.hpp>
 
 #include "base/message.hpp"
 #include "geometry/lattice.hpp"
@@ -43,6 +45,27 @@ Box::Box(Vector const& a, Vector const& b, Vector const& c, Triple<bool> const& 
 
 bool Box::needs_shifts(double cutoff) const {
   return geometry::needs_shifts(shortest_period(geometry::reduced_lattice(*this)), cutoff);
+}
+
+bool detail::check_position_extents(std::uint64_t rows, std::uint64_t columns) {
+  if (rows > 0 && columns != 2 && columns != 3) {
+    throw InvalidInput(
+        message("positions have ", columns, " columns, but need 3, or 2 in a plane"));
+  }
+  if (rows > max_particles) {
+    throw InvalidInput(message("positions have ", rows, " rows, but one list holds at most ",
+                               max_particles, " particles"));
+  }
+  return columns == 2;
+}
+
+detail::Positions detail::first_positions(Positions positions, int size) {
+  if (size < 0 || size > positions.size) {
+    throw InvalidInput(message("there are ", size, " particles, but the positions have ",
+                               positions.size, " rows"));
+  }
+  positions.size = size;
+  return positions;
 }
 
 }  // namespace plesio

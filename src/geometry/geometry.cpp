@@ -1,9 +1,13 @@
 #include "geometry/geometry.hpp"
 
+#include <cmath>
+
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"
+#include "geometry/lattice.hpp"
 #include "geometry/plan_geometry.hpp"
+#include "geometry/reduction.hpp"
 
 namespace plesio::detail::geometry {
 namespace {
@@ -41,6 +45,39 @@ Geometry checked_geometry(Box const& box, int particles, Search const& search) {
       particles, " particles, more than a row can hold, and a full list would need up to ",
       Rough{images * particles * particles * (sizeof(int) + sizeof(Shift))},
       " bytes: check the cutoff and its unit"));
+}
+
+void check_length(char const* name, double value) {
+  if (!(value > 0) || !std::isfinite(value)) {
+    throw InvalidInput(message(name, " must be positive and finite, but is ", value));
+  }
+  if (value < smallest_length || value > largest_length) {
+    throw InvalidInput(
+        message(name, ' ', value, " is outside ", smallest_length, " to ", largest_length));
+  }
+}
+
+Grid binning_grid(Box const& box, double cell_size) {
+  check_length("cell size", cell_size);
+  auto const lattice = given_lattice(box);
+  return cut(lattice, cell_size, coordinate_range(box, lattice, cell_size));
+}
+
+void check_plane(Positions const& positions, Box const& box) {
+  for (int a = 0; a < 3 && positions.is_planar && positions.size > 0; ++a) {
+    if (!box.is_periodic(a) || box.vector(a)[2] == 0) continue;
+    throw InvalidInput(message("the positions have no z, but the box has the period ",
+                               box.vector(a), ": leave that axis open"));
+  }
+}
+
+Lattice reduced_lattice(Box const& box) {
+  Reduction const reduction(box);
+  if (reduction.too_skewed()) {
+    throw InvalidInput(
+        "the periodic box is so skewed that it is nearly singular: pass its reduced vectors");
+  }
+  return make_lattice(box, reduction.shifts());
 }
 
 }  // namespace plesio::detail::geometry

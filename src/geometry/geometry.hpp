@@ -2,9 +2,6 @@
 
 // All that a search needs to know about one box.
 
-#include <plesio/detail/definition.hpp>
-#include <plesio/detail/input/systems.hpp>
-
 #include "geometry/grid.hpp"
 
 namespace plesio::detail::geometry {

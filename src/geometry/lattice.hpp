@@ -4,7 +4,7 @@
 
 #include <plesio/box.hpp>
 #include <plesio/detail/arithmetic.hpp>
-#include <plesio/detail/input/positions.hpp>
+#include <plesio/detail/input/erased.hpp>
 
 namespace plesio::detail::geometry {
 
@@ -27,52 +27,7 @@ struct Lattice {
 
 PLESIO_FUNCTION double length(Vector const& v) { return std::sqrt(dot(v, v)); }
 
-PLESIO_FUNCTION Vector plus_multiple(Vector const& v, double factor, Vector const& w) {
-  return {v[0] + factor * w[0], v[1] + factor * w[1], v[2] + factor * w[2]};
-}
-
 PLESIO_FUNCTION Triple<Shift> unit_shifts() { return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}; }
-
-/// An orthonormal set that grows by Gram-Schmidt.
-class Span {
- public:
-  /// The part of `v` that is perpendicular to the set.
-  [[nodiscard]] PLESIO_FUNCTION Vector reject(Vector v) const {
-    // The second pass removes what rounding left behind in the first.
-    for (int pass = 0; pass < 2; ++pass) {
-      for (int n = 0; n < size_; ++n) v = plus_multiple(v, -dot(v, units_[n]), units_[n]);
-    }
-    return v;
-  }
-
-  /// Adds the direction of `v`, and returns it.
-  PLESIO_FUNCTION Vector extend(Vector const& v) {
-    Vector const rest = reject(v);
-    double const norm = length(rest);
-    return units_[size_++] = {rest[0] / norm, rest[1] / norm, rest[2] / norm};
-  }
-
- private:
-  Triple<Vector> units_{};
-  int size_ = 0;
-};
-
-/// Gives each open axis a unit vector: its own Cartesian axis, unless that lies near the span.
-PLESIO_FUNCTION void complete_open_axes(Lattice& lattice) {
-  Span span;
-  for (int a = 0; a < 3; ++a) {
-    if (lattice.periodic[a]) span.extend(lattice.vectors[a]);
-  }
-  for (int a = 0; a < 3; ++a) {
-    for (int n = 0; n < 3 && !lattice.periodic[a]; ++n) {
-      Vector axis{};
-      axis[(a + n) % 3] = 1;
-      if (length(span.reject(axis)) < 0.5) continue;
-      lattice.vectors[a] = span.extend(axis);
-      break;
-    }
-  }
-}
 
 /// The lattice whose vectors are these `shifts` of the box's own.
 PLESIO_FUNCTION Lattice make_lattice(Box const& box, Triple<Shift> const& shifts) {
@@ -87,11 +42,12 @@ PLESIO_FUNCTION Lattice make_lattice(Box const& box, Triple<Shift> const& shifts
     for (int b = 0; b < 3; ++b) terms += std::fabs(shifts[a][b] * length(given[b]));
     lattice.skew = max(lattice.skew, terms / length(lattice.vectors[a]));
   }
-  complete_open_axes(lattice);
+  lattice.vectors = completed(lattice.vectors);
   for (int a = 0; a < 3; ++a) {
-    Vector const normal = cross(lattice.vectors[(a + 1) % 3], lattice.vectors[(a + 2) % 3]);
-    lattice.duals[a] = plus_multiple({}, 1 / dot(normal, lattice.vectors[a]), normal);
+    // The cells of an open axis count along its own Cartesian one.
+    if (!box.is_periodic(a) && lattice.vectors[a][a] < 0) lattice.vectors[a] *= -1;
   }
+  lattice.duals = duals_of(lattice.vectors);
   return lattice;
 }
 
@@ -122,18 +78,13 @@ PLESIO_FUNCTION Lattice given_lattice(Box const& box) { return make_lattice(box,
 Lattice reduced_lattice(Box const& box);
 
 /// The volume, area or length that the periodic vectors span, over the product of their lengths:
-/// 1 for an orthogonal box and 0 for a singular one.
+/// 1 for an orthogonal box and 0 for a singular one. None of them is zero.
 PLESIO_FUNCTION double orthogonality(Box const& box) {
-  Span span;
-  double product = 1;
+  Basis units{};
   for (int a = 0; a < 3; ++a) {
-    if (!box.is_periodic(a)) continue;
-    double const height = length(span.reject(box.vector(a)));
-    if (height == 0) return 0;
-    product *= height / length(box.vector(a));
-    span.extend(box.vector(a));
+    if (box.is_periodic(a)) units[a] = box.vector(a) / length(box.vector(a));
   }
-  return product;
+  return max(0.0, std::fabs(determinant(completed(units))));
 }
 
 /// Vectors that are dependent but for the rounding of their digits stay well below this.

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "geometry/lattice.hpp"
-#include "io/lammps_atoms.hpp"
+#include "io/text_frames.hpp"
 
 namespace plesio::detail::io {
 namespace {

@@ -1,7 +1,6 @@
 #include "io/files.hpp"
 
 #include <cerrno>
-#include <filesystem>
 #include <fstream>
 #include <system_error>
 

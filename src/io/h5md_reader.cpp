@@ -1,14 +1,13 @@
-#include "io/h5md_reader.hpp"
-
 #include <algorithm>
 #include <climits>
 #include <cmath>
 #include <map>
+#include <memory>
 
 #include <plesio/limits.hpp>
 
 #include "io/h5md_element.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/hdf5.hpp"
 #include "io/selection.hpp"
 
 namespace plesio::detail::io {
@@ -48,9 +47,7 @@ Node choose_group(Node const& root, std::string const& wanted) {
   return particles.child(the_one(names, "/particles has several groups with positions"));
 }
 
-}  // namespace
-
-class H5mdFrames::Reader {
+class Reader {
  public:
   Reader(Node const& root, Selection selection, Slice const& slice, bool in_turn)
       : selection_(std::move(selection)),
@@ -239,22 +236,27 @@ class H5mdFrames::Reader {
   hsize_t frame_ = 0;
 };
 
-H5mdFrames::H5mdFrames(std::string const& path, Selection const& selection, Slice const& slice,
-                       bool in_turn) {
-  hdf5::Lock const lock;
-  reader_ = std::make_unique<Reader>(hdf5::open_file(path), selection, slice, in_turn);
-}
+}  // namespace
 
-H5mdFrames::~H5mdFrames() {
-  hdf5::Lock const lock;
-  reader_.reset();
-}
-
-std::int64_t H5mdFrames::size() const { return static_cast<std::int64_t>(reader_->frames()); }
-
-Snapshot H5mdFrames::read(std::int64_t frame) {
-  hdf5::Lock const lock;
-  return reader_->snapshot(frame);
+void read_h5md(std::string const& path, Selection const& selection, Slice const& slice,
+               bool to_the_end, Visit const& visit) {
+  check_no_atom_style(selection);
+  auto const close = [](Reader const* open) {
+    hdf5::Lock const lock;
+    delete open;
+  };
+  // Other threads may use HDF5 while this one visits a frame.
+  std::optional<hdf5::Lock> lock(std::in_place);
+  std::unique_ptr<Reader, decltype(close)> const reader(
+      new Reader(hdf5::open_file(path), selection, slice, to_the_end), close);
+  auto const frames = static_cast<std::int64_t>(reader->frames());
+  if (selection.frame >= frames) refuse_frame(selection.frame, frames);
+  for (auto n = selection.frame; n < (to_the_end ? frames : selection.frame + 1); ++n) {
+    Snapshot snapshot = reader->snapshot(n);
+    lock.reset();
+    visit(std::move(snapshot), static_cast<double>(n + 1) / static_cast<double>(frames));
+    lock.emplace();
+  }
 }
 
 }  // namespace plesio::detail::io

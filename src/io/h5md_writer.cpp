@@ -7,7 +7,7 @@
 #include <plesio/version.hpp>
 
 #include "base/message.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/hdf5.hpp"
 
 namespace plesio::io {
 namespace {

@@ -1,10 +1,8 @@
 #include "io/hdf5.hpp"
 
-#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstring>
-#include <functional>
 #include <numeric>
 
 #include <plesio/error.hpp>

@@ -3,6 +3,7 @@
 // The little of HDF5's C API that Plesio needs, with ownership and exceptions.
 
 #include <hdf5.h>
+#include <functional>
 
 #include <algorithm>
 #include <cstdint>
@@ -14,8 +15,8 @@
 #include <utility>
 #include <vector>
 
-#include "io/slice.hpp"
-#include "io/temporary_file.hpp"
+#include "io/files.hpp"
+#include "io/selection.hpp"
 
 #if !H5_VERSION_GE(1, 10, 5)
 #error "Plesio needs HDF5 1.10.5 or later"
@@ -27,11 +28,9 @@ using Shape = std::vector<hsize_t>;
 
 /// Every use of HDF5 needs one, because most builds of HDF5 are not safe for threads. It also keeps
 /// HDF5 from printing its errors, and then gives the application its own setting back.
-class Lock {
+class Lock : NoCopy {
  public:
   Lock();
-  Lock(Lock const&) = delete;
-  Lock& operator=(Lock const&) = delete;
   ~Lock();
 
  private:
@@ -177,5 +176,14 @@ class Node {
   std::string path_;
   TemporaryFile const* file_;
 };
+
+[[nodiscard]] bool is_hdf5(std::string const& path);
+
+/// The file's root group. The file stays open as long as any of its nodes. It needs a `Lock`.
+[[nodiscard]] Node open_file(std::string const& path);
+
+/// Calls `writer` with the root group of a new file, which replaces `path` only once it is whole.
+/// Throws `Error`, naming `path`, if anything fails.
+void write_file(std::string const& path, std::function<void(Node const&)> const& writer);
 
 }  // namespace plesio::detail::io::hdf5

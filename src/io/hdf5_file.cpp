@@ -1,4 +1,4 @@
-#include "io/hdf5_file.hpp"
+#include "io/hdf5.hpp"
 
 #include <plesio/error.hpp>
 

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <map>
 
-#include "io/lammps_atoms.hpp"
 #include "io/species.hpp"
 #include "io/text.hpp"
 #include "io/text_frames.hpp"

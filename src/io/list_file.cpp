@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include <plesio/detail/list/csr_copy.hpp>
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
 #include <plesio/io/list_file.hpp>
@@ -11,7 +12,7 @@
 
 #include "base/message.hpp"
 #include "io/files.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/hdf5.hpp"
 #include "io/hdf5_storage.hpp"
 #include "spaces/views.hpp"
 
@@ -117,25 +118,13 @@ int check_format(Node const& root) {
   return static_cast<int>(version);
 }
 
-/// Reads the offsets, and derives the counts and totals from them.
 void read_rows(Node const& root, Storage& list) {
   Shape const shape = root.child("offsets").shape();
   if (shape.size() != 1 || shape[0] < 1 || shape[0] > max_particles + 1) {
     throw InvalidInput("/offsets has the wrong shape " + detail::io::hdf5::to_string(shape));
   }
   read_view(root, "offsets", shape, list.offsets);
-  if (list.offsets(0) != 0) throw InvalidInput("/offsets does not start at 0");
-  list.shape.rows = list.shape.particles = list.shape.owned = static_cast<int>(shape[0] - 1);
-  detail::spaces::reallocate(Kokkos::DefaultHostExecutionSpace(), list.counts, "plesio::counts",
-                             list.shape.rows);
-  for (int i = 0; i < list.shape.rows; ++i) {
-    if (list.offsets(i + 1) < list.offsets(i) || list.offsets(i + 1) - list.offsets(i) > INT_MAX) {
-      throw InvalidInput(message("/offsets gives row ", i, " an impossible length"));
-    }
-    list.counts(i) = static_cast<int>(list.offsets(i + 1) - list.offsets(i));
-    list.totals.max_count = std::max(list.totals.max_count, list.counts(i));
-  }
-  list.totals.pairs = list.offsets(list.shape.rows);
+  detail::count_rows(list, "/offsets");
 }
 
 int read_count(Node const& root, char const* name, int most) {

@@ -1,6 +1,8 @@
 #pragma once
 
-// What the readers of all formats do with a `Selection`.
+// What the readers of all formats do with a `Selection` and a `Slice`.
+
+#include <cstdint>
 
 #include <plesio/error.hpp>
 #include <plesio/io/snapshot.hpp>
@@ -36,5 +38,26 @@ inline constexpr char const* unknown_format =
     "Plesio does not read this format: it reads H5MD, plain and extended XYZ, and LAMMPS data "
     "files "
     "and text dumps";
+
+using plesio::io::Slice;
+
+struct RowRange {
+  std::uint64_t first;
+  std::uint64_t count;
+};
+
+/// The rows of `slice` among so many.
+inline RowRange rows_in(Slice const& slice, std::uint64_t rows) {
+  auto const start = [&](std::uint64_t part) { return rows * part / slice.parts; };
+  return {start(slice.part), start(slice.part + 1) - start(slice.part)};
+}
+
+/// Takes a frame, and the fraction of the file that has been read.
+using Visit = std::function<void(plesio::io::Snapshot&&, double)>;
+
+/// Visits the selected frame, and perhaps those after it. Throws `InvalidInput` with the place in
+/// the file; the caller adds the file's name.
+void read_h5md(std::string const& path, Selection const& selection, Slice const& slice,
+               bool to_the_end, Visit const& visit);
 
 }  // namespace plesio::detail::io

@@ -7,16 +7,15 @@
 #include "base/message.hpp"
 #include "io/file_buffer.hpp"
 #include "io/files.hpp"
-#include "io/h5md_reader.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/hdf5.hpp"
 #include "io/selection.hpp"
-#include "io/slice.hpp"
 #include "io/text_frames.hpp"
 
 namespace plesio::io {
 namespace {
 
 using detail::message;
+using detail::io::Visit;
 
 /// A damaged file with such a name should get HDF5's error rather than a text reader's.
 bool is_hdf5(std::string const& path) {
@@ -48,8 +47,6 @@ Snapshot slice_of(Snapshot frame, Slice const& slice) {
   return frame;
 }
 
-using Visit = std::function<void(Snapshot&&, double)>;
-
 void read_text(std::string const& path, Selection const& selection, Slice const& slice,
                bool to_the_end, Visit const& visit) {
   if (!selection.group.empty()) {
@@ -67,24 +64,13 @@ void read_text(std::string const& path, Selection const& selection, Slice const&
   } while (to_the_end && frames->has_frame());
 }
 
-void read_h5md(std::string const& path, Selection const& selection, Slice const& slice,
-               bool to_the_end, Visit const& visit) {
-  detail::io::check_no_atom_style(selection);
-  detail::io::H5mdFrames frames(path, selection, slice, to_the_end);
-  std::int64_t n = selection.frame;
-  if (n >= frames.size()) detail::io::refuse_frame(n, frames.size());
-  do {
-    visit(frames.read(n), static_cast<double>(n + 1) / static_cast<double>(frames.size()));
-  } while (to_the_end && ++n < frames.size());
-}
-
 /// Visits the selected frame, and perhaps those after it.
 void read_any(std::string const& path, Selection const& selection, Slice const& slice,
               bool to_the_end, Visit const& visit) {
   check_slice(slice);
   detail::io::read_named(path, [&] {
     if (selection.frame < 0) throw InvalidInput(message("frame ", selection.frame, " is negative"));
-    (is_hdf5(path) ? read_h5md : read_text)(path, selection, slice, to_the_end, visit);
+    (is_hdf5(path) ? detail::io::read_h5md : read_text)(path, selection, slice, to_the_end, visit);
   });
 }
 

@@ -1,4 +1,4 @@
-#include "io/temporary_file.hpp"
+#include "io/files.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

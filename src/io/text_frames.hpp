@@ -5,6 +5,7 @@
 #include <istream>
 #include <memory>
 
+#include <plesio/detail/no_copy.hpp>
 #include <plesio/io/snapshot.hpp>
 
 namespace plesio::detail::io {
@@ -13,11 +14,8 @@ using plesio::io::Selection;
 using plesio::io::Snapshot;
 
 /// The frames of a text file, one after the other.
-class TextFrames {
+class TextFrames : NoCopy {
  public:
-  TextFrames() = default;
-  TextFrames(TextFrames const&) = delete;
-  TextFrames& operator=(TextFrames const&) = delete;
   virtual ~TextFrames() = default;
 
   virtual bool has_frame() = 0;
@@ -33,5 +31,9 @@ std::unique_ptr<TextFrames> open_lammps_dump(std::istream& in, Selection const& 
 
 /// Calls the one of these that suits the contents of `in`.
 std::unique_ptr<TextFrames> open_text(std::istream& in, Selection const& selection);
+
+/// Orders the particles by id, if they have ids, and refuses an id that two of them have.
+/// `line_numbers` says where each was read. Velocities and masses must not be there yet.
+void sort_by_id(Snapshot& snapshot, std::vector<std::int64_t> const& line_numbers);
 
 }  // namespace plesio::detail::io

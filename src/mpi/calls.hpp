@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <plesio/box.hpp>
-#include <plesio/detail/input/positions.hpp>
-#include <plesio/mpi/detail/field_rows.hpp>
+#include <plesio/detail/input/erased.hpp>
+#include <plesio/mpi/detail/erased.hpp>
 #include <plesio/mpi/options.hpp>
 
 namespace plesio::detail::mpi {

@@ -86,18 +86,11 @@ class CommBuffers {
   [[nodiscard]] bool through_host() const { return through_host_; }
 
  private:
-#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
-  using HostMemory = Kokkos::SharedHostPinnedSpace;
-#else
-  using HostMemory = Kokkos::HostSpace;
-#endif
   using Words = Kokkos::View<std::uint64_t*, typename ExecutionSpace::memory_space>;
 
   struct Buffer {
     Words device;
-    Kokkos::View<std::uint64_t*,
-                 std::conditional_t<runs_on_host<ExecutionSpace>, Kokkos::HostSpace, HostMemory>>
-        host;
+    spaces::Pinned<ExecutionSpace, std::uint64_t*> host;
   };
 
   std::vector<Message> provide(Buffer& buffer, RowCounts const& counts) const {

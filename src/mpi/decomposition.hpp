@@ -2,7 +2,6 @@
 
 // Where particles go: the geometry of a Cartesian grid of ranks, without Kokkos and without MPI.
 
-#include <cmath>
 #include <vector>
 
 #include <plesio/mpi/options.hpp>

@@ -8,9 +8,8 @@
 #include "mpi/comm_buffers.hpp"
 #include "mpi/measure.hpp"
 #include "mpi/patches.hpp"
-#include "mpi/weigh.hpp"
-#include "spaces/region.hpp"
 #include "spaces/spaces.hpp"
+#include "spaces/stream.hpp"
 
 namespace plesio::mpi {
 namespace {
@@ -28,27 +27,22 @@ bool needs_host_buffers(Transport wanted) {
   return !runs_on_host<ExecutionSpace>;
 }
 
-}  // namespace
-
 template <class ExecutionSpace>
-class Domain<ExecutionSpace>::State {
-  using Fields = std::vector<detail::FieldRef>;
+class State final : public DomainState {
   using Launcher = FieldLauncher<ExecutionSpace>;
 
  public:
-  enum class Direction : std::uint8_t { forward, reverse };
-
   State(ExecutionSpace const& instance, Communicator const& communicator, Box const& whole,
         DomainOptions const& wanted)
-      : exec(instance),
-        box(whole),
-        options(wanted),
-        buffers(instance, needs_host_buffers<ExecutionSpace>(wanted.transport)),
+      : DomainState(whole, wanted),
+        exec_(instance),
+        buffers_(instance, needs_host_buffers<ExecutionSpace>(wanted.transport)),
         ranks_(Access::storage(communicator)),
         router_(instance),
         patches_(instance),
         extents_(ranks_->size()),
         counts_(ranks_->size()) {
+    options.transport = buffers_.through_host() ? Transport::host : Transport::direct;
     ranks_->guard([&] {
       check_grid(options.grid, ranks_->size());
       whole_box(box, options.origin, ranks_->size());
@@ -57,16 +51,14 @@ class Domain<ExecutionSpace>::State {
                   signature_of(box, options.origin));
     if (!options.checks_exchanges) ranks_->expect_unchecked();
   }
-  State(State const&) = delete;
-  State& operator=(State const&) = delete;
 
   /// MPI and the kernels may still be using the buffers.
-  ~State() {
+  ~State() override {
     if (under_way_) ranks_->settle();
-    wait_for(exec);
+    wait_for(exec_);
   }
 
-  void migrate(int count, Fields fields) {
+  void migrate(int count, Fields fields) override {
     spaces::Region const region("plesio::mpi::migrate");
     Decomposition decomposition{};
     Positions x;
@@ -78,7 +70,7 @@ class Domain<ExecutionSpace>::State {
       x = positions_in(fields.front().field, count);
       geometry::check_plane(x, box);
       decomposition = decompose();
-      extent = measure_extent(exec, {x, {}, decomposition, true});
+      extent = measure_extent(exec_, {x, {}, decomposition, true});
     });
     ranks_->agree("migrate of " + signature_of(fields) + " in " +
                   signature_of(box, options.origin));
@@ -88,7 +80,7 @@ class Domain<ExecutionSpace>::State {
       decomposition.range = hull(extents_);
       Triple<int> const grid = decomposition.grid;
       cut(decomposition, options.grid, ranks_->rank(), ranks_->size());
-      if (decomposition.grid != grid) extent = measure_extent(exec, {x, {}, decomposition, true});
+      if (decomposition.grid != grid) extent = measure_extent(exec_, {x, {}, decomposition, true});
       if (cuts_) {
         router_.to_owners(x, decomposition, *cuts_, ranks_->rank(), counts_);
       } else {
@@ -104,14 +96,14 @@ class Domain<ExecutionSpace>::State {
     owned = static_cast<int>(in_.rows());
     unpack(fields, 0, owned);
     if (options.ghosts == Ghosts::images) {
-      Launcher{exec, "plesio::mpi::wrap", owned}.template by_real<WrapPositions>(
+      Launcher{exec_, "plesio::mpi::wrap", owned}.template by_real<WrapPositions>(
           fields.front().field, decomposition);
     }
     has_migrated_ = true;
     if (!decomposition.range.is_empty()) options.grid = decomposition.grid;
   }
 
-  void balance(int count, FieldRef const& positions, Reals const& weights) {
+  void balance(int count, FieldRef const& positions, Reals const& weights) override {
     spaces::Region const region("plesio::mpi::balance");
     std::optional<Balancer> balancer;
     ranks_->guard([&] {
@@ -123,8 +115,8 @@ class Domain<ExecutionSpace>::State {
       }
       check_fields({positions}, count);
       Positions const x = positions_in(positions.field, count);
-      measure_extent(exec, {x, {}, decompose(), false});
-      balancer.emplace(decompose(), weigh(exec, x, weights), ranks_->size());
+      measure_extent(exec_, {x, {}, decompose(), false});
+      balancer.emplace(decompose(), weigh(exec_, x, weights), ranks_->size());
     });
     if (!ranks_->agree("balance in " + signature_of(box, options.origin), count > 0)) return;
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the guard has set it.
@@ -132,7 +124,7 @@ class Domain<ExecutionSpace>::State {
     options.grid = cuts_->grid;
   }
 
-  void find_ghosts(Reals const& radii, double reach, Fields fields) {
+  void find_ghosts(Reals const& radii, double reach, Fields fields) override {
     spaces::Region const region("plesio::mpi::find_ghosts");
     bool const copies = options.ghosts == Ghosts::copies;
     OwnedSpheres spheres{};
@@ -150,7 +142,7 @@ class Domain<ExecutionSpace>::State {
       if (radii.given() && radii.rows < owned) {
         throw InvalidInput(message("there are ", radii.rows, " radii for ", owned, " particles"));
       }
-      extent = measure_extent(exec, spheres);
+      extent = measure_extent(exec_, spheres);
     });
     ranks_->agree("find_ghosts within " + signature_of(reach) +
                   (radii.given() ? " and radii of " : " of ") + signature_of(fields) + " in " +
@@ -179,7 +171,7 @@ class Domain<ExecutionSpace>::State {
     unpack(fields, owned, ghosts);
   }
 
-  void begin(Direction direction, bool has_positions, Fields fields) {
+  void begin(Direction direction, bool has_positions, Fields fields) override {
     spaces::Region const region("plesio::mpi::begin");
     bool const forward = direction == Direction::forward;
     char const* const call = forward ? "begin_forward" : "begin_reverse";
@@ -200,7 +192,7 @@ class Domain<ExecutionSpace>::State {
     under_way_ = Exchange{direction, check, std::move(fields)};
   }
 
-  void end(Direction direction) {
+  void end(Direction direction) override {
     spaces::Region const region("plesio::mpi::end");
     ranks_->finish();
     ranks_->guard([&] {
@@ -212,13 +204,6 @@ class Domain<ExecutionSpace>::State {
     Fields const fields = std::exchange(under_way_, std::nullopt)->fields;
     direction == Direction::forward ? unpack(fields, owned, ghosts) : add_up(fields);
   }
-
-  ExecutionSpace exec;
-  Box box;
-  DomainOptions options;
-  CommBuffers<ExecutionSpace> buffers;
-  int owned = 0;
-  int ghosts = 0;
 
  private:
   struct Exchange {
@@ -270,17 +255,17 @@ class Domain<ExecutionSpace>::State {
     ranks_->guard([&] { router_.to_neighbors(showing, targets, counts_); });
     swap_counts();
     send("the spheres", {}, [&] {
-      buffers.prepare(out_, in_, sizeof(Sphere) / sizeof(std::uint64_t));
-      Launcher{exec, "plesio::mpi::pack", out_.rows()}.run(
-          PackSpheres{route.owned, buffers.outgoing(0), router_.send_list()});
+      buffers_.prepare(out_, in_, sizeof(Sphere) / sizeof(std::uint64_t));
+      Launcher{exec_, "plesio::mpi::pack", out_.rows()}.run(
+          PackSpheres{route.owned, buffers_.outgoing(0), router_.send_list()});
     });
     ranks_->finish();
     ranks_->guard([&] {
-      buffers.accept();
-      route.larger = patches_.mark(route.owned, targets, buffers.incoming(0), in_, ranks_->rank(),
+      buffers_.accept();
+      route.larger = patches_.mark(route.owned, targets, buffers_.incoming(0), in_, ranks_->rank(),
                                    safe_reach(route.owned.decomposition, extents_, reach));
       // The next exchange may replace the buffers.
-      wait_for(exec);
+      wait_for(exec_);
     });
   }
 
@@ -293,12 +278,12 @@ class Domain<ExecutionSpace>::State {
     for (auto& old : fields) {
       if (old.field.rows >= needed) continue;
       std::int64_t const rows = with_headroom(needed);
-      check_bytes(spaces::SpaceAllocator(exec), "a field",
+      check_bytes(spaces::SpaceAllocator(exec_), "a field",
                   static_cast<double>(rows * old.field.row_bytes()));
       FieldRef longer = old.replace(rows);
-      Launcher{exec, "plesio::mpi::grow", min<std::int64_t>(old.field.rows, kept)}
+      Launcher{exec_, "plesio::mpi::grow", min<std::int64_t>(old.field.rows, kept)}
           .template by_word<CopyRows>(old.field, longer.field);
-      wait_for(exec);
+      wait_for(exec_);
       old = std::move(longer);
     }
   }
@@ -320,23 +305,23 @@ class Domain<ExecutionSpace>::State {
 
   /// Packs a row for each send entry. With `as_ghosts`, the first field is the positions of ghosts.
   void pack(Fields const& fields, bool as_ghosts) {
-    buffers.prepare(out_, in_, row_words(fields));
-    Launcher const launch{exec, "plesio::mpi::pack", out_.rows()};
+    buffers_.prepare(out_, in_, row_words(fields));
+    Launcher const launch{exec_, "plesio::mpi::pack", out_.rows()};
     for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
       if (as_ghosts && offset == 0 && options.ghosts == Ghosts::images) {
-        launch.template by_real<PackImages>(field, buffers.outgoing(offset), router_.send_list(),
+        launch.template by_real<PackImages>(field, buffers_.outgoing(offset), router_.send_list(),
                                             router_.targets(), periodic_vectors(box));
       } else {
-        launch.template by_word<Pack>(field, buffers.outgoing(offset), router_.send_list(), 0);
+        launch.template by_word<Pack>(field, buffers_.outgoing(offset), router_.send_list(), 0);
       }
     });
   }
 
   void pack_ghosts(Fields const& fields) {
-    buffers.prepare(in_, out_, row_words(fields));
+    buffers_.prepare(in_, out_, row_words(fields));
     for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
-      Launcher{exec, "plesio::mpi::pack", ghosts}.template by_word<Pack>(
-          field, buffers.outgoing(offset), nullptr, owned);
+      Launcher{exec_, "plesio::mpi::pack", ghosts}.template by_word<Pack>(
+          field, buffers_.outgoing(offset), nullptr, owned);
     });
   }
 
@@ -344,7 +329,7 @@ class Domain<ExecutionSpace>::State {
   void release(Fill const& fill) {
     ranks_->guard([&] {
       fill();
-      buffers.release();
+      buffers_.release();
     });
   }
 
@@ -352,8 +337,8 @@ class Domain<ExecutionSpace>::State {
   template <class Fill>
   std::int64_t send(std::string const& call, Fields const& fields, Fill const& fill) {
     release(fill);
-    return ranks_->start(call + " with " + signature_of(fields), buffers.sends(),
-                         buffers.receives());
+    return ranks_->start(call + " with " + signature_of(fields), buffers_.sends(),
+                         buffers_.receives());
   }
 
   template <class Fill>
@@ -361,25 +346,27 @@ class Domain<ExecutionSpace>::State {
     release(fill);
     std::uint64_t const kind =
         hash_of(ghosts_found_) + 2 * row_words(fields) + static_cast<int>(direction);
-    return ranks_->start_unchecked(kind, buffers.sends(), buffers.receives());
+    return ranks_->start_unchecked(kind, buffers_.sends(), buffers_.receives());
   }
 
   void unpack(Fields const& fields, int first, int rows) const {
-    buffers.accept();
+    buffers_.accept();
     for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
-      Launcher{exec, "plesio::mpi::unpack", rows}.template by_word<Unpack>(
-          field, buffers.incoming(offset), first);
+      Launcher{exec_, "plesio::mpi::unpack", rows}.template by_word<Unpack>(
+          field, buffers_.incoming(offset), first);
     });
   }
 
   void add_up(Fields const& fields) const {
-    buffers.accept();
+    buffers_.accept();
     for_fields(fields, [&](FieldRows const& field, std::int64_t offset) {
-      Launcher{exec, "plesio::mpi::add", out_.rows()}.template by_number<AddUp>(
-          field, buffers.incoming(offset), router_.send_list());
+      Launcher{exec_, "plesio::mpi::add", out_.rows()}.template by_number<AddUp>(
+          field, buffers_.incoming(offset), router_.send_list());
     });
   }
 
+  ExecutionSpace exec_;
+  CommBuffers<ExecutionSpace> buffers_;
   std::shared_ptr<Ranks> ranks_;
   Router<ExecutionSpace> router_;
   Patches<ExecutionSpace> patches_;
@@ -396,89 +383,12 @@ class Domain<ExecutionSpace>::State {
   std::optional<Exchange> under_way_;
 };
 
+}  // namespace
+
 template <class ExecutionSpace>
 Domain<ExecutionSpace>::Domain(ExecutionSpace const& exec, Communicator const& ranks,
                                Box const& box, DomainOptions const& options)
-    : state_(std::make_unique<State>(exec, ranks, box, options)) {}
-
-template <class ExecutionSpace>
-Domain<ExecutionSpace>::Domain(Domain&&) noexcept = default;
-template <class ExecutionSpace>
-Domain<ExecutionSpace>& Domain<ExecutionSpace>::operator=(Domain&&) noexcept = default;
-template <class ExecutionSpace>
-Domain<ExecutionSpace>::~Domain() = default;
-
-template <class ExecutionSpace>
-void Domain<ExecutionSpace>::set_box(Box const& box, Vector const& origin) {
-  state_->box = box;
-  state_->options.origin = origin;
-}
-
-template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_migrate(int owned, std::vector<FieldRef> fields) {
-  state_->migrate(owned, std::move(fields));
-}
-
-template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_balance(int owned, FieldRef const& x, Reals const& weights) {
-  state_->balance(owned, x, weights);
-}
-
-template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_find_ghosts(Reals const& radii, double reach,
-                                             std::vector<FieldRef> fields) {
-  state_->find_ghosts(radii, reach, std::move(fields));
-}
-
-template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_forward(bool has_positions, std::vector<FieldRef> fields) {
-  state_->begin(State::Direction::forward, has_positions, std::move(fields));
-}
-
-template <class ExecutionSpace>
-void Domain<ExecutionSpace>::run_reverse(std::vector<FieldRef> fields) {
-  state_->begin(State::Direction::reverse, false, std::move(fields));
-}
-
-template <class ExecutionSpace>
-void Domain<ExecutionSpace>::end_forward() {
-  state_->end(State::Direction::forward);
-}
-
-template <class ExecutionSpace>
-void Domain<ExecutionSpace>::end_reverse() {
-  state_->end(State::Direction::reverse);
-}
-
-template <class ExecutionSpace>
-int Domain<ExecutionSpace>::owned() const {
-  return state_->owned;
-}
-
-template <class ExecutionSpace>
-int Domain<ExecutionSpace>::ghosts() const {
-  return state_->ghosts;
-}
-
-template <class ExecutionSpace>
-Triple<int> Domain<ExecutionSpace>::grid() const {
-  return state_->options.grid;
-}
-
-template <class ExecutionSpace>
-Transport Domain<ExecutionSpace>::transport() const {
-  return state_->buffers.through_host() ? Transport::host : Transport::direct;
-}
-
-template <class ExecutionSpace>
-Box Domain<ExecutionSpace>::local_box() const {
-  return state_->options.ghosts == Ghosts::copies ? state_->box : Box::open();
-}
-
-template <class ExecutionSpace>
-ExecutionSpace const& Domain<ExecutionSpace>::exec() const {
-  return state_->exec;
-}
+    : exec_(exec), state_(std::make_unique<State<ExecutionSpace>>(exec, ranks, box, options)) {}
 
 template <class ExecutionSpace>
 void Domain<ExecutionSpace>::check_rows(std::size_t rows, int needed) {

@@ -1,16 +1,20 @@
 #pragma once
 
-// Finds the `Extent` of a rank's particles, and checks them on the way.
+// Finds the `Extent` and the weights of a rank's particles, and checks them on the way.
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdint>
+#include <vector>
 
 #include <plesio/detail/dispatch.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"
+#include "mpi/balance.hpp"
 #include "mpi/routes.hpp"
+#include "spaces/views.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -33,23 +37,21 @@ struct Extremes {
     return {{-high[3], -high[4], -high[5]}, {high[0], high[1], high[2]}};
   }
 
+  KOKKOS_FUNCTION Extremes() {
+    for (double& value : largest) value = -HUGE_VAL;
+  }
+
+  KOKKOS_FUNCTION Extremes& operator+=(Extremes const& more) {
+    for (int n = 0; n < size; ++n) largest[n] = max(largest[n], more.largest[n]);
+    return *this;
+  }
+
   double largest[size];
 };
 
-struct MeasureExtent {
-  using value_type = Extremes;
-
+struct MeasureExtent : spaces::SumOf<Extremes> {
   OwnedSpheres owned;
 
-  KOKKOS_FUNCTION static void init(Extremes& all) {
-    for (double& value : all.largest) value = -HUGE_VAL;
-  }
-  KOKKOS_FUNCTION static void join(PLESIO_JOINED Extremes& all,
-                                   PLESIO_JOINED Extremes const& more) {
-    for (int n = 0; n < Extremes::size; ++n) {
-      all.largest[n] = max<double>(all.largest[n], more.largest[n]);
-    }
-  }
   KOKKOS_FUNCTION void operator()(std::int64_t i, Extremes& all) const {
     auto const raise = [&](int n, double value) { all.largest[n] = max(all.largest[n], value); };
     Decomposition const& decomposition = owned.decomposition;
@@ -81,11 +83,8 @@ struct MeasureExtent {
 /// Waits. Throws `InvalidInput` for a position that has no place, or a bad radius.
 template <class ExecutionSpace>
 Extent measure_extent(ExecutionSpace const& exec, OwnedSpheres const& owned) {
-  Extremes all{};
-  MeasureExtent::init(all);
-  if (owned.positions.size > 0) {
-    all = spaces::reduce("plesio::mpi::measure", exec, owned.positions.size, MeasureExtent{owned});
-  }
+  Extremes const all =
+      spaces::reduce("plesio::mpi::measure", exec, owned.positions.size, MeasureExtent{{}, owned});
   if (double const bad_index = -all.largest[Extremes::negated_bad_index]; bad_index < HUGE_VAL) {
     throw InvalidInput(message("the position of particle ", static_cast<int>(bad_index),
                                " is not finite, or lies too far outside the box"));
@@ -97,6 +96,31 @@ Extent measure_extent(ExecutionSpace const& exec, OwnedSpheres const& owned) {
   return {all.bounds(Extremes::places), all.bounds(Extremes::centers),
           all.largest[Extremes::magnitude], -all.largest[Extremes::negated_smallest_radius],
           all.largest[Extremes::largest_radius]};
+}
+
+struct WeighParticle {
+  Positions positions;
+  Reals weights;
+  WeightedPosition* weighed;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    weighed[i] = {positions(static_cast<int>(i)), weights.given() ? weights(i) : 1};
+  }
+};
+
+/// Brings the particles to the host. Without `weights`, each weighs 1.
+template <class ExecutionSpace>
+std::vector<WeightedPosition> weigh(ExecutionSpace const& exec, Positions const& positions,
+                                    Reals const& weights) {
+  std::vector<WeightedPosition> host(positions.size);
+  if (host.empty()) return host;
+  Kokkos::View<WeightedPosition*, typename ExecutionSpace::memory_space> weighed;
+  spaces::reallocate(exec, weighed, "plesio::mpi::weights", host.size());
+  spaces::for_each("plesio::mpi::weigh", exec, positions.size,
+                   WeighParticle{positions, weights, weighed.data()});
+  spaces::SpaceStream<ExecutionSpace>(exec).copy_to_host(host.data(), weighed.data(),
+                                                         host.size() * sizeof host.front());
+  return host;
 }
 
 }  // namespace plesio::detail::mpi

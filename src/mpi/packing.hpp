@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/mpi/detail/field_rows.hpp>
+#include <plesio/mpi/detail/erased.hpp>
 
 #include "mpi/router.hpp"
 

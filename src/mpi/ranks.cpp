@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <plesio/error.hpp>
+#include <plesio/mpi/communicator.hpp>
 
 #include "base/message.hpp"
 
@@ -237,3 +238,16 @@ Ranks::CallStatus Ranks::first_failure() const {
 }
 
 }  // namespace plesio::detail::mpi
+
+namespace plesio::mpi {
+
+Communicator::Communicator(MPI_Comm comm) : storage_(std::make_shared<detail::mpi::Ranks>(comm)) {}
+
+int Communicator::rank() const { return storage_->rank(); }
+int Communicator::size() const { return storage_->size(); }
+
+void Communicator::together(std::function<void()> const& work) const { storage_->together(work); }
+
+bool Communicator::any(bool flag) const { return storage_->agree("any", flag); }
+
+}  // namespace plesio::mpi

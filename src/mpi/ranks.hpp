@@ -17,6 +17,8 @@
 #include <string>
 #include <vector>
 
+#include <plesio/detail/no_copy.hpp>
+
 namespace plesio::detail::mpi {
 
 /// A buffer of 8-byte words, to or from another rank.
@@ -26,11 +28,9 @@ struct Message {
   int count;
 };
 
-class Ranks {
+class Ranks : NoCopy {
  public:
   explicit Ranks(MPI_Comm comm);
-  Ranks(Ranks const&) = delete;
-  Ranks& operator=(Ranks const&) = delete;
   ~Ranks();
 
   [[nodiscard]] int rank() const { return rank_; }

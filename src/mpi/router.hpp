@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <plesio/detail/dispatch.hpp>
-#include <plesio/detail/input/columns.hpp>
-#include <plesio/detail/view_of.hpp>
+#include <plesio/detail/input/erased.hpp>
+#include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/limits.hpp>
 
 #include "mpi/balance.hpp"
@@ -129,10 +129,8 @@ class Router {
 
   /// How many send entries `to_neighbors` would make. Waits.
   [[nodiscard]] std::int64_t count(ToNeighbors const& route) const {
-    int const particles = route.owned.positions.size;
-    return particles > 0
-               ? spaces::reduce("plesio::mpi::count_ghosts", exec_, particles, CountGhosts{route})
-               : 0;
+    return spaces::reduce("plesio::mpi::count_ghosts", exec_, route.owned.positions.size,
+                          CountGhosts{route});
   }
 
   /// Like `to_owners`, with a send entry for each ghost, in the order of the route's `targets`.

@@ -5,7 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/erased.hpp>
 
 #include "mpi/cut_tree.hpp"
 #include "mpi/decomposition.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels of `Anchors`. The first two have a thread for each particle and query.
+// The kernels of `Anchors`. The first has a thread for each particle and query.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -9,15 +9,9 @@
 
 namespace plesio::detail::portable {
 
-template <bool drops>
 struct VisitAnchors {
   ListedRows listed;
-
-  [[nodiscard]] std::int64_t size() const {
-    if (listed.anchors.of[0] == nullptr) return 0;
-    return listed.positions[1].size +
-           (listed.anchors.of[0] != listed.anchors.of[1] ? listed.rows.size : 0);
-  }
+  bool drops;
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     int const particles = listed.positions[1].size;

@@ -203,14 +203,4 @@ class Binner {
   Steps steps_;
 };
 
-template <class ExecutionSpace>
-void bin(search::Queue const& queue, search::BinArgs const& args) {
-  if constexpr (runs_on_host<ExecutionSpace>) {
-    if (concurrency(spaces::exec_of<ExecutionSpace>(queue.stream)) == 1) {
-      return Binner<ExecutionSpace, true>(queue, args).run();
-    }
-  }
-  Binner<ExecutionSpace, false>(queue, args).run();
-}
-
 }  // namespace plesio::detail::portable

@@ -21,6 +21,19 @@ struct Follower : Arguments {
   [[nodiscard]] KOKKOS_FUNCTION search::Frame& frame_of(int i) const {
     return this->saved.frames[this->systems.given() ? this->systems.system_of[i] : 0];
   }
+  /// Without its drift.
+  [[nodiscard]] KOKKOS_FUNCTION search::Frame frame_between(Box const& built,
+                                                            Box const& now) const {
+    bool const is_alike = geometry::have_same_axes(built, now);
+    auto strain = is_alike ? geometry::Strain::between(built, now) : geometry::Strain{};
+    // Mixed precision cannot hold the vector of a listed pair that is stretched further.
+    if (!is_alike || strain.most > 2) strain.least = 0;
+    double const allowed = strain.allowed_displacement(this->cutoff, this->skin);
+    return {built,  geometry::Wrapping(now),
+            strain, strain.any(),
+            {},     allowed - 0x1p-45 * (this->cutoff + this->skin)};
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION Shift flags_of(std::int64_t p) const {
     return this->saved.image_flags != nullptr ? this->saved.image_flags[p] : Shift{};
   }
@@ -119,15 +132,8 @@ struct PlaceFrames : Follower<> {
 
   KOKKOS_FUNCTION void place_frame(int system) const {
     Box const now = systems.given() ? systems.boxes[system] : box;
-    search::Frame frame{
-        remembers ? now : saved.frames[system].built, geometry::Wrapping(now), {}, false, {}, 0};
-    bool const is_alike = geometry::have_same_axes(frame.built, now);
-    if (is_alike) frame.strain = geometry::Strain::between(frame.built, now);
-    // Mixed precision cannot hold the vector of a listed pair that is stretched further.
-    if (!is_alike || frame.strain.most > 2) frame.strain.least = 0;
-    frame.is_strained = frame.strain.any();
+    search::Frame frame = frame_between(remembers ? now : saved.frames[system].built, now);
     if (frame.is_strained && !ignores_drift) frame.drift = drift_of(frame, system);
-    frame.allowed = frame.strain.allowed_displacement(cutoff, skin) - 0x1p-45 * (cutoff + skin);
     saved.frames[system] = frame;
   }
 
@@ -153,15 +159,27 @@ struct PlaceFrames : Follower<> {
 };
 
 /// Moves each point to its particle. A rebuild is due if one has moved and grown too much.
+template <bool has_built_box>
 struct FollowParticles : Follower<> {
+  /// With `has_built_box`. As an argument, it spares each thread a round of loads.
+  std::conditional_t<has_built_box, search::Frame, char> built{};
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t p) const {
     if (guard.admits(p == 0) && (!follow(p, flags_of(p)) || forces)) look_again(p);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION search::Frame const& frame_for(int i) const {
+    if constexpr (has_built_box) {
+      return built;
+    } else {
+      return frame_of(i);
+    }
   }
 
   /// Returns whether the list serves the particle.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool follow(std::int64_t p, Shift const& flags) const {
     int const i = particle_of(p);
-    search::Frame const& frame = frame_of(i);
+    search::Frame const& frame = frame_for(i);
     Vector const x = particles.positions(i);
     Vector const wrapped = frame.wrapping.wrap(x, flags);
     Vector const away = moved(frame, p, wrapped);
@@ -207,8 +225,8 @@ struct CompareMembers : Follower<> {
 /// Ends a rebuild. It pads the points of a compact list with a block.
 struct RememberParticles : Follower<search::Remembering> {
   KOKKOS_FUNCTION void operator()(std::int64_t p) const {
-    if (is_in_graph) return restart(p);
-    double const extent = remember(p);
+    if (is_in_graph) restart(p);
+    double const extent = is_in_graph ? 0 : remember(p);
     if (copies.order == nullptr || !(extent > usual_extent)) return;
     constexpr double most = 1 << 12;
     spaces::raise(&compact.totals().extent_exponent,

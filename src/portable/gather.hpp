@@ -1,17 +1,29 @@
 #pragma once
 
-// Gathers the caller's per-particle arrays into `Attributes`, and checks them.
+// The kernels that check the caller's boxes and per-particle arrays, and describe them to the
+// others.
 
 #include <Kokkos_Core.hpp>
-#include <cmath>
 #include <cstdint>
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/dispatch.hpp>
 
-#include "search/common_kernels.hpp"
+#include "geometry/plan_geometry.hpp"
+#include "search/steps.hpp"
 
 namespace plesio::detail::portable {
+
+struct PlanSystem : search::Preparation {
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    auto const n = static_cast<int>(thread);
+    geometry::Geometry planned = plan_geometry(systems.boxes[n], systems.size_of(n), search);
+    planned.origin =
+        origin_for(planned.grid, origin_samples, systems.starts[n], systems.size_of(n));
+    geometries[n] = planned;
+    if (!planned.usable) errors->errors.record<spaces::Atomics>({rules::InputError::box, false, n});
+  }
+};
 
 struct Gather : search::Gathering {
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
@@ -99,13 +111,5 @@ struct CopySizes : search::Sizing {
       report->errors.record<spaces::Atomics>({size.error, is_query, i});
   }
 };
-
-template <class ExecutionSpace>
-void gather(ExecutionSpace const& exec, search::Gathering const& args) {
-  spaces::for_each("plesio::gather", exec, args.columns.positions.size, Gather{args});
-  spaces::for_each("plesio::activate", exec, args.columns.active.rows, Activate{{args}});
-  spaces::for_each("plesio::chain_ids", exec, args.ids.size,
-                   ChainId{args.columns.ids, args.ids, args.gate});
-}
 
 }  // namespace plesio::detail::portable

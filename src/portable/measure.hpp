@@ -9,42 +9,20 @@
 #include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/kokkos_bridge.hpp>
 
-#include "search/common_kernels.hpp"
+#include "search/steps.hpp"
 
 namespace plesio::detail::portable {
 
-struct MeasureRadii {
-  using value_type = search::RadiusRange;
-
+struct MeasureRadii : spaces::SumOf<search::RadiusRange> {
   Reals radii;
 
-  KOKKOS_FUNCTION static void init(value_type& range) { range = {HUGE_VAL, -1}; }
-  KOKKOS_FUNCTION static void join(PLESIO_JOINED value_type& range,
-                                   PLESIO_JOINED value_type const& more) {
-    range.smallest = min<double>(range.smallest, more.smallest);
-    range.largest = max<double>(range.largest, more.largest);
-  }
   KOKKOS_FUNCTION void operator()(std::int64_t i, value_type& range) const {
-    double const radius = radii(i);
-    if (!(radius >= 0) || radius == HUGE_VAL) return;
-    range = {min(range.smallest, radius), max(range.largest, radius)};
-  }
-};
-
-struct ClearCensus {
-  rules::Census* census;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    census->largest_radii[n] = census->counts[n] = 0;
-    if (n == 0) census->highest = census->negated_lowest = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+    if (double const radius = radii(i); radius >= 0 && radius < HUGE_VAL) range += {radius, radius};
   }
 };
 
 /// So many `workers` each count a share of the particles.
-struct TakeCensus {
-  Columns columns;
-  search::Classifier classifier;
-  rules::Census* census;
+struct TakeCensus : search::Counting {
   int workers;
 
   KOKKOS_FUNCTION void operator()(std::int64_t worker) const {
@@ -74,32 +52,11 @@ struct TakeCensus {
   }
 };
 
-struct DrawPairs {
-  using value_type = search::Sample;
-
+struct DrawPairs : spaces::SumOf<search::Sample> {
   search::Sampler sampler;
 
-  KOKKOS_FUNCTION static void init(value_type& sample) { sample = {}; }
-  KOKKOS_FUNCTION static void join(PLESIO_JOINED value_type& sample,
-                                   PLESIO_JOINED value_type const& more) {
-    sample.entries = sample.entries + more.entries;
-    sample.variance = sample.variance + more.variance;
-    sample.witness = max<std::uint64_t>(sample.witness, more.witness);
-  }
   KOKKOS_FUNCTION PLESIO_FLATTEN void operator()(std::int64_t group, value_type& sample) const {
     sampler.draw_group(group, sample);
-  }
-};
-
-struct ReadCoordinate {
-  using value_type = double;
-
-  Positions positions;
-  int i;
-  int axis;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t /*unused*/, double& value) const {
-    value = positions(i)[axis];
   }
 };
 

@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <cstring>
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/dispatch.hpp>
 
-#include "search/common_kernels.hpp"
 #include "search/sorting.hpp"
+#include "search/steps.hpp"
 
 namespace plesio::detail::portable {
 

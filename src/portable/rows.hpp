@@ -1,43 +1,23 @@
 #pragma once
 
-// Portable kernels that lay rows out.
+// Portable kernels that lay rows out, divide them into owned and ghost neighbors, list them, and
+// empty them if their build has failed.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "portable/scan.hpp"
-#include "search/rows.hpp"
+#include "search/sorting.hpp"
+#include "search/steps.hpp"
 
 namespace plesio::detail::portable {
 
 /// The series that turns row lengths into offsets.
-template <class ExecutionSpace>
 struct RowCounts {
-  spaces::Unmanaged<ExecutionSpace, int const*> counts;
-  spaces::Unmanaged<ExecutionSpace, std::int64_t*> offsets;
-
-  [[nodiscard]] KOKKOS_FUNCTION int size() const { return counts.extent_int(0); }
-  [[nodiscard]] KOKKOS_FUNCTION int value(std::int64_t i) const { return counts(i); }
-  KOKKOS_FUNCTION void store(std::int64_t i, std::int64_t sum) const { offsets(i) = sum; }
-};
-
-/// See `Backend::scan_counts`. `totals` may be null.
-template <class ExecutionSpace>
-void scan_counts(search::Queue const& queue, Rows const& rows, ListTotals* totals) {
-  using Series = RowCounts<ExecutionSpace>;
-  Series const series{decltype(Series::counts)(rows.counts, rows.size),
-                      decltype(Series::offsets)(rows.offsets, rows.padded() ? 0 : rows.size + 1)};
-  Scan<ExecutionSpace, Series> const scan(queue, rows.size, series);
-  rows.padded() ? scan.add_up("plesio::add_counts", queue, totals)
-                : scan.run("plesio::scan_counts", queue, totals);
-}
-
-struct PadRow {
   Rows rows;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    rows.pad(i, i < rows.size ? rows.counts[i] : 0);
-  }
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return rows.size; }
+  [[nodiscard]] KOKKOS_FUNCTION int value(std::int64_t i) const { return rows.counts[i]; }
+  KOKKOS_FUNCTION void store(std::int64_t i, std::int64_t sum) const { rows.offsets[i] = sum; }
 };
 
 /// Adds a hash of each entry, and takes off that of its mirror image.
@@ -62,20 +42,88 @@ struct SumImbalance {
   }
 };
 
-struct CopyLesser {
-  int const* first;
-  int const* second;
-  int* target;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const { target[n] = min(first[n], second[n]); }
+/// Leaves a row that is already divided, such as a sorted one, as it is.
+struct SplitRow : search::Splitting {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
+    search::RowSegment const row(rows, i);
+    auto const is_owned = [&](int k) { return index_of(rows.indices[row.at(k)]) < owned; };
+    int inner = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, row.count), [&](int k, int& sum) { sum += is_owned(k); },
+        inner);
+    Kokkos::single(Kokkos::PerThread(team), [&] {
+      inner_counts[i] = inner;
+      for (int back = inner, front = 0; back < row.count; ++back) {
+        if (!is_owned(back)) continue;
+        while (is_owned(front)) ++front;
+        row.swap(front, back);
+      }
+    });
+  }
 };
 
-struct CopyInt {
-  int const* source;
-  int* target;
+/// The series whose scan lists rows.
+struct ChosenRows {
+  search::RowListing list;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    target[n] = source != nullptr ? source[n] : 0;
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return list.size; }
+
+  [[nodiscard]] KOKKOS_FUNCTION int value(std::int64_t i) const {
+    return static_cast<int>(list.attributes != nullptr ? list.attributes[i].key.active
+                                                       : list.inner_counts[i] < list.counts[i]);
+  }
+
+  KOKKOS_FUNCTION void store(std::int64_t i, std::int64_t before) const {
+    if (i == list.size) {
+      *list.total = static_cast<int>(before);
+    } else if (value(i) != 0) {
+      list.listed[before] = static_cast<int>(i);
+    } else {
+      list.listed[list.size - 1 - (i - before)] = -1;
+    }
+  }
+};
+
+/// Marks a list as failed until `Builder::finish`. The first input error stays on record.
+KOKKOS_INLINE_FUNCTION void record_failure(Outcome& outcome, int& overflow, int needed,
+                                           rules::FirstError const& found) {
+  overflow = 1;
+  outcome.needed = max(outcome.needed, needed);
+  if (outcome.error_code != 0) return;
+  outcome.error_code = found.code();
+  outcome.error_index = found.index;
+}
+
+/// So many threads stride through the rows, which they only touch if the build has failed.
+struct RecordOutcome : search::Recording {
+  int threads;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    rules::FirstError const found = report->errors.first();
+    bool const failed = found.any() || !rows.holds(*totals);
+    if (thread == 0) record(found, failed);
+    for (auto i = thread; failed && i <= max<std::int64_t>(rows.size, rows.table_rows);
+         i += threads) {
+      if (!rows.padded()) rows.offsets[i] = 0;
+      if (i < rows.size) rows.counts[i] = 0;
+      if (i < rows.table_rows) rows.pad(i, 0);
+    }
+  }
+
+  KOKKOS_FUNCTION void record(rules::FirstError const& found, bool failed) const {
+    outcome->totals.pairs = failed ? 0 : totals->pairs;
+    outcome->totals.max_count = failed ? 0 : totals->max_count;
+    outcome->emptied = failed || (source != nullptr && source->emptied);
+    if (source != nullptr && source->emptied) {
+      // The source may have been finished since, which leaves it empty but clears its record.
+      record_failure(*outcome, *overflow, max(source->needed, 1),
+                     rules::FirstError::from_code(source->error_code, source->error_index));
+    }
+    if (!failed) return;
+    auto const mean = divide_up<std::int64_t>(totals->pairs, max(rows.size, 1));
+    record_failure(*outcome, *overflow, rows.padded() ? totals->max_count : static_cast<int>(mean),
+                   found);
   }
 };
 

@@ -1,16 +1,45 @@
 #pragma once
 
-// Portable kernels that copy the marked entries of one list into another, if they all fit.
+// Portable kernels that mark the near entries of one list, and copy the marked ones into another.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/dispatch.hpp>
 
-#include "search/common_kernels.hpp"
+#include "search/steps.hpp"
 
 namespace plesio::detail::portable {
+
+/// A thread has the loads of a `batch` of entries in flight together.
+template <class Plain, int batch>
+struct MarkNear : search::NearChoice {
+  PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    auto const i = static_cast<int>(n);
+    Rows const& rows = listed.rows;
+    ListedRow<Plain> const row(listed, i);
+    std::int64_t const start = rows.at(i, 0);
+    kept.mark(i, rows.counts[i], [&](int first, int size) {
+      std::uint32_t bits = 0;
+      for (int base = 0; base < size; base += batch) {
+        auto const place = [&](int k) {
+          return start + (first + min(base + k, size - 1)) * rows.column_stride;
+        };
+        int entries[batch];
+        Vector others[batch];
+        for (int k = 0; k < batch; ++k) entries[k] = rows.indices[place(k)];
+        for (int k = 0; k < batch; ++k) others[k] = row.position(entries[k]);
+        for (int k = 0; k < batch; ++k) {
+          Vector image{};
+          bool const holds = row.holds(row.pair(place(k), entries[k], others[k], image));
+          bits |= static_cast<std::uint32_t>(holds && base + k < size) << (base + k);
+        }
+      }
+      return bits;
+    });
+  }
+};
 
 struct Copying : search::Copying {
   [[nodiscard]] KOKKOS_FUNCTION bool fits() const { return rows.holds(*totals); }

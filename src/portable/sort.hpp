@@ -70,11 +70,4 @@ struct SortRow {
   }
 };
 
-template <class ExecutionSpace>
-void sort_rows(ExecutionSpace const& exec, Rows const& rows, std::int64_t pairs) {
-  using Sorter = SortRow<ExecutionSpace>;
-  sort_segments("plesio::sort_rows", exec, rows.size, pairs / max(rows.size, 1), Sorter{rows},
-                Sorter::Scratch::shmem_size(+Sorter::scratch_size));
-}
-
 }  // namespace plesio::detail::portable

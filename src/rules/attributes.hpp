@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include <plesio/combine.hpp>
-#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/erased.hpp>
 
 namespace plesio::detail::rules {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <plesio/error.hpp>
 #include <plesio/limits.hpp>
 
 #include "base/message.hpp"

@@ -4,8 +4,7 @@
 
 #include <string>
 
-#include <plesio/detail/input/columns.hpp>
-#include <plesio/detail/input/edge_sources.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/detail/list/list_state.hpp>
 #include <plesio/error.hpp>
 #include <plesio/options.hpp>

@@ -7,7 +7,7 @@
 
 #include <plesio/error.hpp>
 
-#include "base/free_memory.hpp"
+#include "base/memory.hpp"
 #include "base/message.hpp"
 #include "rules/check_input.hpp"
 #include "rules/size_classes.hpp"

@@ -39,9 +39,8 @@ class Reach {
 
   /// The first number that is no type of one of the tables.
   [[nodiscard]] int types() const {
-    if (listed_kinds_.size() > 0 && asked_kinds_.size() > 0)
-      return min(listed_.types, asked_.types);
-    return listed_kinds_.size() > 0 ? listed_.types : asked_kinds_.size() > 0 ? asked_.types : 1;
+    if (listed_kinds_.size() == 0) return asked_kinds_.size() > 0 ? asked_.types : 1;
+    return asked_kinds_.size() > 0 ? min(listed_.types, asked_.types) : listed_.types;
   }
 
   /// Whether the answer depends on the radii.

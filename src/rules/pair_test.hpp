@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include <plesio/detail/definition.hpp>
 #include <plesio/detail/list/rows.hpp>
 #include <plesio/neighbor.hpp>
 

@@ -2,10 +2,12 @@
 
 // The all-pairs search, which needs no cells and tests in double.
 
-#include "geometry/images.hpp"
+#include <cstdint>
+
+#include "geometry/grid.hpp"
 #include "rules/pair_test.hpp"
 #include "search/cell_grid.hpp"
-#include "search/rows.hpp"
+#include "search/report.hpp"
 
 namespace plesio::detail::search {
 
@@ -15,6 +17,9 @@ struct AllPairs {
   /// Per particle of each set: negative if its position or size is bad.
   int const* i_checks;
   int const* j_checks;
+  Rows rows;
+  /// Without it the search counts. With it, it fills the rows if they fit.
+  Report* report;
 
   [[nodiscard]] PLESIO_FUNCTION bool has_row(int i) const {
     return test.has_row(i) && i_checks[i] >= 0;
@@ -38,6 +43,23 @@ struct AllPairs {
       int const entry = test.special_entry(*geometry, i, j, shift);
       if (entry != no_neighbor) visit(entry, shift);
     });
+  }
+
+  /// The portable search, with a thread for each row.
+  PLESIO_FUNCTION PLESIO_FLATTEN void operator()(std::int64_t n) const {
+    auto const i = static_cast<int>(n);
+    if (report != nullptr && !rows.holds(report->found)) return;
+    if (report != nullptr && i == 0) report->fill = Fill::search;
+    if (!has_row(i)) return;
+    Vector const xi = test.i_set.positions(i);
+    int found = 0;
+    for (int j = begin(i); j < end(); ++j) {
+      for_each_entry(i, xi, j, [&](int entry, Shift const& shift) {
+        if (report != nullptr) rows.store(rows.at(i, found), entry, shift);
+        ++found;
+      });
+    }
+    rows.counts[i] = found;
   }
 };
 

@@ -9,7 +9,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 
 #include "search/cell_grid.hpp"
 #include "search/hit_masks.hpp"

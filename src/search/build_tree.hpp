@@ -176,11 +176,12 @@ inline int bits_for(std::int64_t largest) {
   return bits;
 }
 
-/// See `CommonKernels::build_tree`. A kernel family's `steps` have `for_each(label, count, step)`,
+///  A kernel family's `steps` have `for_each(label, count, step)`,
 /// `measure(ties)`, a stable `sort(sorted, spare, size, bits)` that may swap its two sides, and a
 /// static `raise_bound(place, value)`, which makes that place at least as large.
 template <class Steps>
-void build_tree(Steps const& steps, Stream const& stream, TreeBuild const& args, bool may_wait) {
+void build_tree(Steps const& steps, Stream const& stream, TreeBuild const& args) {
+  bool const may_wait = args.may_wait;
   Tree const& tree = args.tree;
   TreeScratch const& scratch = args.scratch;
   SortedKeys sorted{scratch.keys[0], scratch.indices[0]};

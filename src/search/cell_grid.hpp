@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <plesio/detail/input/positions.hpp>
+#include <plesio/detail/input/erased.hpp>
 
 #include "geometry/geometry.hpp"
 #include "rules/attributes.hpp"
@@ -53,6 +53,14 @@ struct PointRange {
   int begin;
   int end;
 };
+
+/// Few points are cut into smaller tiles, so that more of the device has work.
+PLESIO_FUNCTION int tile_size_for(int points) {
+  constexpr int wanted_tiles = 512;
+  int size = tile_size;
+  while (size > 1 && points < size * wanted_tiles) size /= 2;
+  return size;
+}
 
 /// Cuts a pencil into the fewest tiles of at most `most` points, all of about the same size.
 struct PencilCut {

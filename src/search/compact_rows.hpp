@@ -8,13 +8,13 @@
 
 #include "geometry/image_table.hpp"
 #include "search/special_pairs.hpp"
-#include "search/tile_frame.hpp"
 
 namespace plesio::detail::search {
 
 static_assert(compact::tile_size == tile_size && compact::block_size == block_size);
 
-/// The masks, and the arrays of the list. The tiles are laid out before the rest is written.
+/// Writes a compact list if it fits, and adds up the sizes that it needs. Those of the entries are
+/// complete only if the tiles fit.
 struct CompactRows {
   SearchArgs args;
   SearchOutput output;

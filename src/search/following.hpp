@@ -87,6 +87,10 @@ struct Following {
   bool checks;
   bool forces;
   bool is_in_graph;
+  /// Whether the frames and the periodic images are to be worked out first. If not, there is one
+  /// box,
+  /// which is that of the last rebuild.
+  bool places_frames;
 
   GraphGuard guard;
   UpdateState* state;

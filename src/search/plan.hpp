@@ -5,8 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include <plesio/detail/input/columns.hpp>
-#include <plesio/detail/input/edge_sources.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/detail/list/list_state.hpp>
 #include <plesio/options.hpp>
 #include <plesio/rules.hpp>

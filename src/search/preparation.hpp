@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/input/erased.hpp>
+#include <plesio/detail/list/listed_rows.hpp>
 
 #include "search/binning.hpp"
 
@@ -31,6 +32,11 @@ struct Preparation {
   geometry::Search search;
   /// All particles, which give every grid the same origin. None for a `CellList`.
   Positions origin_samples;
+  /// Learns of the first system whose geometry is not usable.
+  Report* errors;
+  /// Those of the particles are dropped, in a box with these duals.
+  Anchors anchors;
+  Basis duals;
 
   /// Makes it clear what the binning of one grid counts in.
   void clear_for(BinArgs const& binning) {
@@ -39,7 +45,12 @@ struct Preparation {
     start_count = starts != nullptr ? binning.input.limits.bins() + 1 : 0;
   }
 
-  [[nodiscard]] PLESIO_FUNCTION int items() const { return max(max(rows, start_count), 1); }
+  [[nodiscard]] PLESIO_FUNCTION int items() const {
+    return max(max(rows, start_count), max(anchored(), 1));
+  }
+  [[nodiscard]] PLESIO_FUNCTION int anchored() const {
+    return anchors.of[1] != nullptr ? origin_samples.size : 0;
+  }
 
   /// Does one of the `items`. The geometries of a batch have a kernel of their own, since their
   /// code would take many registers from all threads.
@@ -47,7 +58,9 @@ struct Preparation {
     if (gate.is_closed()) return;
     if (n < rows) counts[n] = 0;
     if (n < start_count) starts[n] = 0;
+    if (n < anchored()) anchors.of[1][n] = ImageFinder::fractions(origin_samples(n), duals);
     if (n > 0) return;
+    if (anchors.any_far != nullptr) *anchors.any_far = 0;
     if (report != nullptr) *report = {};
     if (stats != nullptr) {
       *stats = {};

@@ -5,11 +5,11 @@
 #include <climits>
 #include <cstdint>
 
-#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/input/erased.hpp>
 
-#include "geometry/images.hpp"
+#include "geometry/grid.hpp"
 #include "rules/pair_test.hpp"
-#include "search/rows.hpp"
+#include "search/search_args.hpp"
 
 namespace plesio::detail::search {
 
@@ -21,6 +21,10 @@ struct Sample {
   /// The row of one pair that was found, so most likely a long one, in the low 32 bits. The high
   /// ones are random, and a merge keeps the greater. 0 if no pair was found.
   std::uint64_t witness;
+
+  PLESIO_FUNCTION Sample& operator+=(Sample const& more) {
+    return *this = {entries + more.entries, variance + more.variance, max(witness, more.witness)};
+  }
 
   [[nodiscard]] double at_least() const { return entries - 5 * std::sqrt(variance); }
   [[nodiscard]] double at_most() const { return entries + 5 * std::sqrt(variance); }
@@ -64,9 +68,7 @@ class Sampler {
       int const j = columns.first + draws.below(columns.size);
       double const entries = weight * draw_image(geometries_[system], i, j, draws);
       if (entries == 0) continue;
-      sample.entries += entries;
-      sample.variance += entries * entries;
-      sample.witness = max(sample.witness, (draws.next() | 1U) << 32U | static_cast<unsigned>(i));
+      sample += {entries, entries * entries, (draws.next() | 1U) << 32U | static_cast<unsigned>(i)};
     }
   }
 

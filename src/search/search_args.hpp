@@ -5,12 +5,30 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <plesio/detail/list/rows.hpp>
+
 #include "rules/pair_test.hpp"
 #include "search/cell_grid.hpp"
 #include "search/hit_masks.hpp"
-#include "search/rows.hpp"
+#include "search/report.hpp"
 
 namespace plesio::detail::search {
+
+/// A column-major table has a multiple of this many rows and columns: one cache line of indices.
+inline constexpr int table_block = 32;
+
+constexpr int entry_bytes(bool shifts) { return shifts ? 16 : 4; }
+
+/// The columns of each row that one search fills. Each search of a build goes on from the last.
+struct RowPart {
+  /// Null for the first search.
+  int const* begins;
+  int const* ends;
+
+  [[nodiscard]] PLESIO_FUNCTION bool is_first() const { return begins == nullptr; }
+  [[nodiscard]] PLESIO_FUNCTION int begin(int i) const { return is_first() ? 0 : begins[i]; }
+  [[nodiscard]] PLESIO_FUNCTION int size(int i) const { return ends[i] - begin(i); }
+};
 
 /// Finds the particles that have an id. They are chained, in no particular order.
 struct IdTable {
@@ -110,5 +128,20 @@ struct SearchOutput {
     return rows.holds(report->found) && masks.holds_all(*report) == (how == Fill::masks);
   }
 };
+
+/// Writes the `hits` of one block into row `i` from `column` on, and returns the next column. It is
+/// the slow way, for a search whose masks had no memory, and gives the same rows as the fast one.
+PLESIO_FUNCTION int write_hits(SearchArgs const& args, Rows const& rows, int i, int column,
+                               Block const& block, Mask hits) {
+  Geometry const& geometry = args.i_grid.geometries.of(i);
+  bool const needs_shift = rows.shifts != nullptr || geometry.far.any;
+  for (; hits != 0; hits &= hits - 1) {
+    int const j = args.j_grid.indices[block.first + lowest_bit(hits)];
+    Shift const shift = needs_shift ? args.pair_shift(i, j, block.image) : Shift{};
+    int const entry = args.test.special_entry(geometry, i, j, shift);
+    if (entry != no_neighbor) rows.store(rows.at(i, column++), entry, shift);
+  }
+  return column;
+}
 
 }  // namespace plesio::detail::search

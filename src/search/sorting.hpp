@@ -7,7 +7,7 @@
 
 #include <plesio/neighbor.hpp>
 
-#include "search/rows.hpp"
+#include "search/search_args.hpp"
 
 namespace plesio::detail::search {
 

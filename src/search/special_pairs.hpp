@@ -4,7 +4,7 @@
 // so they are looked up by id afterwards: dropped ones are cleared from the masks before the rows
 // are laid out, and flagged ones get their level once the rows are filled.
 
-#include "geometry/images.hpp"
+#include "geometry/grid.hpp"
 #include "search/search_args.hpp"
 
 namespace plesio::detail::search {

@@ -7,12 +7,12 @@
 
 #include <cstdint>
 
-#include <plesio/detail/input/systems.hpp>
+#include <plesio/detail/input/erased.hpp>
 
 #include "rules/pair_test.hpp"
 #include "rules/size_classes.hpp"
 #include "search/cell_grid.hpp"
-#include "search/rows.hpp"
+#include "search/search_args.hpp"
 
 namespace plesio::detail::search {
 
@@ -168,6 +168,8 @@ struct TreeScratch {
 
 struct TreeBuild : TreeInput {
   TreeScratch scratch;
+  /// It then runs no more kernels than these particles need.
+  bool may_wait;
 };
 
 /// An entry that may be among the nearest.

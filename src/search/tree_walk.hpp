@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 
 #include "search/cell_grid.hpp"
 #include "search/tree.hpp"

@@ -1,14 +1,6 @@
 // The candidates of some blocks, and the rows of a tile, as arrays.
 
-#if defined(PLESIO_SIMD_CHUNK) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_CHUNK
-#undef PLESIO_SIMD_CHUNK
-#else
-#define PLESIO_SIMD_CHUNK
-#endif
-
 #include "search/tile_frame.hpp"
-#include "simd/vectors.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -109,5 +101,3 @@ struct TileRows {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

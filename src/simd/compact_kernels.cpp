@@ -1,13 +1,12 @@
 // Highway compiles this file once for each instruction set, and picks one at run time.
 
-#include "simd/compact_kernels.hpp"
+#include "simd/kernels.hpp"
 
-#include "simd/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/compact_kernels.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): that is how Highway repeats.
-// It must come first.
-#include <hwy/highway.h>
+
+#include "simd/vectors.hpp"
 
 #include "simd/select_listed.hpp"
 #include "simd/select_pairs.hpp"

@@ -1,16 +1,8 @@
 // Fills rows from their hit masks on a CPU, where a row is contiguous in either layout.
 
-#if defined(PLESIO_SIMD_EXPAND) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_EXPAND
-#undef PLESIO_SIMD_EXPAND
-#else
-#define PLESIO_SIMD_EXPAND
-#endif
-
 #include <algorithm>
 
 #include "search/tile_frame.hpp"
-#include "simd/special_pairs.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -195,5 +187,3 @@ inline void expand_tile(search::SearchArgs const& args, search::SearchOutput con
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -2,13 +2,6 @@
 // time, so that it builds up that row's hit mask. Candidates that are too far from the box around
 // the vector's rows are skipped.
 
-#if defined(PLESIO_SIMD_FILTER) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_FILTER
-#undef PLESIO_SIMD_FILTER
-#else
-#define PLESIO_SIMD_FILTER
-#endif
-
 #include "simd/row_rules.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -279,5 +272,3 @@ class RowFilter {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -2,12 +2,13 @@
 
 #include "simd/kernels.hpp"
 
-#include "simd/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/kernels.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): that is how Highway repeats.
-// It must come first.
-#include <hwy/highway.h>
+
+#include "simd/vectors.hpp"
+// The search and the fill both use these.
+#include "simd/special_pairs.hpp"
 
 #include "simd/expand.hpp"
 #include "simd/search.hpp"

@@ -3,9 +3,40 @@
 // The SIMD kernels, each for a range of tiles or rows. They run with the widest vectors that this
 // CPU has.
 
+#include <cstdint>
+
+#include <plesio/detail/loops/pair_source.hpp>
+
 #include "search/backend.hpp"
+#include "search/compact_rows.hpp"
+#include "search/special_pairs.hpp"
+
+// Vectors whose size is not known at compile time cannot be members of a class. The few CPUs
+// that end at SSSE3 are not worth the time that it takes to compile, and run the plainest code.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
 namespace plesio::detail::simd {
+
+/// For each mask of 8 lanes, the lanes that it has, in rising order and times `factor`.
+template <class T, unsigned factor>
+struct BasicCompressTable {
+  static constexpr int lanes = 8;
+
+  alignas(32) T sources[1 << lanes][lanes]{};
+
+  constexpr BasicCompressTable() noexcept {
+    for (unsigned mask = 0; mask < 1U << lanes; ++mask) {
+      int count = 0;
+      for (int lane = 0; lane < lanes; ++lane) {
+        if ((mask >> lane & 1U) != 0) sources[mask][count++] = static_cast<T>(lane * factor);
+      }
+    }
+  }
+};
+
+using CompressTable = BasicCompressTable<std::int32_t, 1>;
+
+inline constexpr CompressTable compress_table;
 
 void search_tiles(search::SearchArgs const& args, search::Pass pass,
                   search::SearchOutput const& output, int first, int last);
@@ -16,5 +47,27 @@ void expand_tiles(search::SearchArgs const& args, search::SearchOutput const& ou
 void search_tree(search::TreeSearch const& args, int worker);
 
 void sort_rows(Rows const& rows, int first, int last);
+
+// Those for loops and their compact lists take vectors of up to 256 bits.
+
+/// Whether the rules treat each special pair alike in both of its rows.
+bool partners_name_each_other(search::SearchArgs const& args);
+
+/// Writes the counts and packs of some tiles, and their leaders if `rows` has an array for them.
+void write_packs(search::CompactRows const& rows, int first, int last);
+
+/// They are null if this CPU has no vectors that Highway knows.
+LoopKernels loop_kernels(LoopRows const& rows, bool mixed);
+
+// The seldom taken paths of the search use no vectors. They are most of its code, so they are
+// compiled once, and not into each kernel for each instruction set.
+
+/// `search::write_hits`.
+int write_hits(search::SearchArgs const& args, Rows const& rows, int i, int column,
+               search::Block const& block, search::Mask hits);
+
+/// `SpecialPairs::drop` and `flag`, for a row that no other thread works on.
+void drop_partner(search::SpecialPairs const& row, int n);
+void flag_partner(search::SpecialPairs const& row, int n);
 
 }  // namespace plesio::detail::simd

@@ -1,12 +1,5 @@
 // The rules that need no geometry, for one candidate and a vector of rows.
 
-#if defined(PLESIO_SIMD_ROW_RULES) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_ROW_RULES
-#undef PLESIO_SIMD_ROW_RULES
-#else
-#define PLESIO_SIMD_ROW_RULES
-#endif
-
 #include "simd/chunk.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -186,5 +179,3 @@ class RowRules {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,7 +1,7 @@
-#include "simd/scalar_paths.hpp"
+#include "simd/kernels.hpp"
 
 #include "base/plain_atomics.hpp"
-#include "search/row_writer.hpp"
+#include "search/search_args.hpp"
 
 namespace plesio::detail {
 

@@ -1,17 +1,9 @@
 // The binned search on a CPU: one tile at a time, and a chunk of its blocks at a time.
 
-#if defined(PLESIO_SIMD_SEARCH) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_SEARCH
-#undef PLESIO_SIMD_SEARCH
-#else
-#define PLESIO_SIMD_SEARCH
-#endif
-
 #include <algorithm>
 
 #include "simd/filter.hpp"
-#include "simd/scalar_paths.hpp"
-#include "simd/special_pairs.hpp"
+#include "simd/kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -142,5 +134,3 @@ class TileSearch {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

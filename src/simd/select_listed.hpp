@@ -1,13 +1,6 @@
 // Selects the pairs of a `NeighborList`. Its loops are scalar, but have no branch that is hard to
 // predict.
 
-#if defined(PLESIO_SIMD_SELECT_LISTED) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_SELECT_LISTED
-#undef PLESIO_SIMD_SELECT_LISTED
-#else
-#define PLESIO_SIMD_SELECT_LISTED
-#endif
-
 #include <plesio/detail/loops/simd/selection.hpp>
 
 #include "geometry/geometry.hpp"
@@ -50,9 +43,9 @@ PLESIO_FLATTEN bool select_listed(LoopRows const& source, void* selection) {
   auto& selected = *static_cast<Selection<Scalar>*>(selection);
   auto& [tile, takes_leaders, lane, column] = selected.cursor;
   std::int64_t const first = tile * compact::tile_size;
-  auto const lanes = min<std::int64_t>(source.walk.size() - first, compact::tile_size);
+  auto const rows = min<std::int64_t>(source.walk.size() - first, compact::tile_size);
   selected.first = selected.end = lane;
-  for (int taken = 0; lane < lanes && taken < selected.enough; ++lane) {
+  for (int taken = 0; lane < rows && taken < selected.enough; ++lane) {
     int const i = source.walk.row(first + lane);
     int const rest = i >= 0 ? source.listed.rows.counts[i] - column : 0;
     if (rest > 0) {
@@ -68,5 +61,3 @@ PLESIO_FLATTEN bool select_listed(LoopRows const& source, void* selection) {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

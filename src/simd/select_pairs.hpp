@@ -1,19 +1,10 @@
 // Stages a segment's candidates, and selects a row's pairs from them. Each lane of a vector takes
 // one entry of the row.
 
-#if defined(PLESIO_SIMD_SELECT_PAIRS) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_SELECT_PAIRS
-#undef PLESIO_SIMD_SELECT_PAIRS
-#else
-#define PLESIO_SIMD_SELECT_PAIRS
-#endif
-
 #include <algorithm>
 #include <cstring>
 
 #include <plesio/detail/loops/simd/selection.hpp>
-
-#include "simd/vectors.hpp"
 
 #if HWY_TARGET != HWY_SCALAR
 HWY_BEFORE_NAMESPACE();
@@ -332,6 +323,4 @@ PLESIO_FLATTEN bool select_pairs(LoopRows const& source, void* selection) {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
-
 #endif

@@ -1,16 +1,8 @@
 // Sorts rows on a CPU, with the network of `search::bitonic_sort` in vectors.
 
-#if defined(PLESIO_SIMD_SORT) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_SORT
-#undef PLESIO_SIMD_SORT
-#else
-#define PLESIO_SIMD_SORT
-#endif
-
 #include <algorithm>
 
 #include "search/sorting.hpp"
-#include "simd/vectors.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -137,5 +129,3 @@ class RowSorter {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

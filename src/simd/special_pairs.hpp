@@ -1,18 +1,10 @@
 // Drops and flags special pairs on a CPU, while their tile's masks are in the cache. Unless an
 // image can be far, every hit of a partner is a special pair, so no position has to be read.
 
-#if defined(PLESIO_SIMD_SPECIAL_PAIRS) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_SPECIAL_PAIRS
-#undef PLESIO_SIMD_SPECIAL_PAIRS
-#else
-#define PLESIO_SIMD_SPECIAL_PAIRS
-#endif
-
 #include <algorithm>
 #include <utility>
 
-#include "simd/scalar_paths.hpp"
-#include "simd/vectors.hpp"
+#include "simd/kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -151,5 +143,3 @@ HWY_NOINLINE PLESIO_FLATTEN void edit_special_pairs(search::SearchArgs const& ar
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

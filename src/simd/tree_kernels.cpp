@@ -4,12 +4,9 @@
 #include "search/tree_nearest.hpp"
 #include "search/tree_pairs.hpp"
 #include "simd/kernels.hpp"
-#include "simd/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/tree_kernels.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): that is how Highway repeats.
-// It must come first.
-#include <hwy/highway.h>
 
 #include "simd/vectors.hpp"
 

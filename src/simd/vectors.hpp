@@ -1,19 +1,11 @@
-// The vectors that the SIMD kernels work with. Highway includes this file, like the others here
-// that have such a guard, once for each instruction set.
-
-#if defined(PLESIO_SIMD_VECTORS) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_VECTORS
-#undef PLESIO_SIMD_VECTORS
-#else
-#define PLESIO_SIMD_VECTORS
-#endif
+// The vectors that the SIMD kernels work with. Like the other headers here without `#pragma once`,
+// it is included once for each instruction set. It comes before them.
 
 #include <hwy/highway.h>
 
 #include <cstdint>
 
 #include "search/hit_masks.hpp"
-#include "simd/compress_table.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -78,5 +70,3 @@ HWY_INLINE int compress(Vector values, Mask bits, int* target) {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,19 +1,12 @@
 // Turns the hit masks of a tile into the packs of a compact list, on a CPU.
 
-#if defined(PLESIO_SIMD_WRITE_PACKS) == defined(HWY_TARGET_TOGGLE)
-#ifdef PLESIO_SIMD_WRITE_PACKS
-#undef PLESIO_SIMD_WRITE_PACKS
-#else
-#define PLESIO_SIMD_WRITE_PACKS
-#endif
-
 #include <algorithm>
 #include <cstring>
 
 #include <plesio/detail/loops/simd/selection.hpp>
 
 #include "search/compact_rows.hpp"
-#include "simd/vectors.hpp"
+#include "search/tile_frame.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -138,5 +131,3 @@ class PackWriter {
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

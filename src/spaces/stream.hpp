@@ -8,14 +8,24 @@
 #include <memory>
 #include <utility>
 
+#include <plesio/detail/dispatch.hpp>
 #include <plesio/detail/kokkos_bridge.hpp>
+#include <plesio/detail/no_copy.hpp>
 #include <plesio/error.hpp>
 
 #include "base/context.hpp"
-#include "base/free_memory.hpp"
+#include "base/memory.hpp"
 #include "base/message.hpp"
+#include "spaces/spaces.hpp"
 
 namespace plesio::detail::spaces {
+
+/// Shows a scope to Kokkos's profiling tools.
+class Region : NoCopy {
+ public:
+  explicit Region(char const* name) { Kokkos::Profiling::pushRegion(name); }
+  ~Region() { Kokkos::Profiling::popRegion(); }
+};
 
 template <class Space, class T>
 using Unmanaged =
@@ -69,7 +79,7 @@ double free_bytes(ExecutionSpace const& /*exec*/) {
 
 /// A few bytes come from a GPU soonest if a kernel writes them to pinned memory. Pinning takes
 /// long, so each host thread keeps one page.
-class PinnedPage {
+class PinnedPage : NoCopy {
  public:
   static constexpr std::size_t size = 4096;
 
@@ -80,8 +90,6 @@ class PinnedPage {
       cudaGetLastError();
     }
   }
-  PinnedPage(PinnedPage const&) = delete;
-  PinnedPage& operator=(PinnedPage const&) = delete;
   ~PinnedPage() { cudaHostUnregister(data()); }
 
   [[nodiscard]] void* data() const { return page_.get(); }
@@ -211,6 +219,21 @@ Context context_of(ExecutionSpace const& exec) {
 template <class ExecutionSpace, class T>
 T read_back(ExecutionSpace const& exec, T const* address) {
   return SpaceStream<ExecutionSpace>(exec).read(address);
+}
+
+/// Returns `work(exec)` for the instance behind a stream that `context_of` has made.
+template <class Work>
+auto with_space(Stream const& stream, Work const& work) {
+#define PLESIO_TRY(Space) \
+  if (auto const* own = dynamic_cast<SpaceStream<Space> const*>(&stream)) return work(own->exec());
+  PLESIO_FOR_EACH_SPACE(PLESIO_TRY)
+#undef PLESIO_TRY
+  throw Error("the stream is of no execution space");
+}
+
+template <class Kernel>
+void for_each(char const* label, Stream const& stream, std::int64_t size, Kernel const& kernel) {
+  with_space(stream, [&](auto const& exec) { for_each(label, exec, size, kernel); });
 }
 
 }  // namespace plesio::detail::spaces

@@ -2,7 +2,7 @@
 
 #include <plesio/box.hpp>
 
-#include "geometry/cut_grid.hpp"
+#include "geometry/plan_geometry.hpp"
 #include "harness/errors.hpp"
 #include "support/random.hpp"
 

@@ -9,7 +9,7 @@
 #include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
 
-#include "features/kernel_set.hpp"
+#include "engine/engine.hpp"
 #include "features/list_views.hpp"
 #include "harness/each_kernels.hpp"
 #include "harness/systems.hpp"
@@ -55,12 +55,12 @@ void expect_whole_list(Options options, Shortage shortage) {
   auto const x = io::positions_view(Space(), snapshot);
   auto const allocator = std::make_shared<ShortAllocator>(shortage);
   detail::Context const context{detail::spaces::context_of(Space()).stream, allocator};
-  detail::engine::Engine engine(detail::features::kernels_for(Space(), options.kernels), options);
+  detail::engine::Engine engine(*context.stream, options);
   Space const exec;
   NeighborList<> list;
   NeighborList<> unfiltered;
-  detail::features::WrittenViews<Space> views(exec, detail::Access::storage(list));
-  detail::features::WrittenViews<Space> unused(exec, detail::Access::storage(unfiltered));
+  detail::features::ListViews<Space> views(exec, detail::Access::storage(list));
+  detail::features::ListViews<Space> unused(exec, detail::Access::storage(unfiltered));
   engine.build(context, views, unused,
                {nullptr, detail::erase_particles<Space::memory_space>(x), snapshot.box, {}, cutoff},
                engine.options());

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <regex>
 
-#include "base/free_memory.hpp"
+#include "base/memory.hpp"
 #include "harness/errors.hpp"
 #include "harness/files.hpp"
 #include "harness/md_systems.hpp"

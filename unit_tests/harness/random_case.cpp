@@ -59,11 +59,11 @@ class Drawing {
   Matrix turn() {
     std::vector<Vector> axes{{1, 0, 0}, {0, one_in(2) ? 1.0 : -1.0, 0}, {0, 0, 1}};
     random_.shuffle(axes);
-    detail::geometry::Span span;
     bool const freely = one_in(2);
-    for (auto& axis : axes) {
-      if (freely)
-        axis = span.extend({random_.real(-1, 1), random_.real(-1, 1), random_.real(-1, 1)});
+    for (std::size_t a = 0; freely && a < 3; ++a) {
+      Vector v{random_.real(-1, 1), random_.real(-1, 1), random_.real(-1, 1)};
+      for (std::size_t b = 0; b < 2 * a; ++b) v -= dot(v, axes[b % a]) * axes[b % a];
+      axes[a] = v / norm(v);
     }
     return {axes[0], axes[1], axes[2]};
   }
@@ -94,7 +94,7 @@ class Drawing {
       // Brute force tries every image in a block around the skewed cell.
       if (!periodic[b] || detail::geometry::length(cell[b]) > 8 * detail::geometry::length(cell[a]))
         continue;
-      cell[a] = detail::geometry::plus_multiple(cell[a], random_.integer(-4, 4), cell[b]);
+      cell[a] += random_.integer(-4, 4) * cell[b];
     }
   }
 
@@ -115,8 +115,7 @@ class Drawing {
     std::vector<Vector> all;
     for (int i = 0; i < count; ++i) {
       Vector const fractions = place_in_box(on_faces);
-      Vector x = clumps.empty() ? combine(fractions, cell)
-                                : detail::geometry::plus_multiple(clumps[i % 2], 1, vector(spread));
+      Vector x = clumps.empty() ? combine(fractions, cell) : clumps[i % 2] + vector(spread);
       for (double& c : x.values) c = on_lattice_ && !on_faces ? std::round(c) : c;
       if (planar) x[2] = 0;
       all.push_back(i > 0 && one_in(20) ? all[random_.integer(0, i - 1)] : x);
@@ -133,12 +132,11 @@ class Drawing {
       for (int a = 0; a < 3; ++a) {
         if (detail::geometry::length(periods[a]) < 1000) whole[a] = random_.integer(-most, most);
       }
-      x = detail::geometry::plus_multiple(
-          detail::geometry::plus_multiple(x, 1, combine(whole, periods)), offset, {1, -1, 1});
+      x = x + combine(whole, periods) + offset * Vector{1, -1, 1};
     }
     if (periods != Matrix{} || all.size() < 2 || !one_in(3)) return;
     all[0][0] = any_of({1e9, -1e13, 1e25, 0x1p28 * cutoff_});
-    if (one_in(2)) all[1] = detail::geometry::plus_multiple(all[0], 1, vector(cutoff_));
+    if (one_in(2)) all[1] = all[0] + vector(cutoff_);
   }
 
   System system(bool ruled) {
@@ -164,9 +162,7 @@ class Drawing {
     if (skewed_) skew(cell, periodic);
 
     Matrix const axes = one_in(2) ? turn() : Matrix{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    auto const place = [&](Vector const& x) {
-      return detail::geometry::plus_multiple({}, step_, combine(x, axes));
-    };
+    auto const place = [&](Vector const& x) { return step_ * combine(x, axes); };
     for (auto& x : drawn.positions) x = place(x);
     for (double& radius : drawn.radii) radius *= step_ * cutoff_ * any_of({0.5, 0.1});
     drawn.box = {place(cell[0]), place(cell[1]), place(cell[2]), periodic};

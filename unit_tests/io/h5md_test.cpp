@@ -6,7 +6,7 @@
 #include "harness/errors.hpp"
 #include "harness/files.hpp"
 #include "harness/systems.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/hdf5.hpp"
 
 namespace plesio::test {
 namespace {

@@ -134,7 +134,7 @@ io::ListFile read_with(char const* name, std::vector<int> const& values,
 }
 
 TEST(ListFile, RefusesRowsThatAreInconsistent) {
-  EXPECT_TRUE(refuses([] { return read_with("offsets", {1, 3, 4, 5}); }, "does not start at 0"));
+  EXPECT_TRUE(refuses([] { return read_with("offsets", {1, 3, 4, 5}); }, "must start at 0"));
   EXPECT_TRUE(refuses([] { return read_with("offsets", {0, 4, 3, 5}); }, "row 1 an impossible"));
   EXPECT_TRUE(refuses(
       [] {

@@ -8,7 +8,7 @@
 #include "harness/errors.hpp"
 #include "harness/files.hpp"
 #include "io/files.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/hdf5.hpp"
 
 namespace plesio::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include <plesio/detail/view_of.hpp>
+#include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/io/positions_view.hpp>
 #include <plesio/mpi/domain.hpp>
 

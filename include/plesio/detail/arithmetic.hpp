@@ -5,10 +5,10 @@
 // library's host code is compiled with -ffp-contract=off, and says so by PLESIO_UNFUSED. In a
 // caller's code, whose flags may be any, each result passes through a volatile.
 
-#include <cmath>
 #include <cstdint>
 
 #include <plesio/box.hpp>
+#include <plesio/detail/host_device.hpp>
 
 namespace plesio::detail {
 inline namespace base {
@@ -122,10 +122,42 @@ PLESIO_FUNCTION std::uint64_t mixed(std::uint64_t state, std::uint64_t value) {
 
 /// Spreads the bits of an id over 32.
 PLESIO_FUNCTION std::uint32_t hash_of(std::int64_t value) {
-  std::uint64_t state = static_cast<std::uint64_t>(value) * 0x9E3779B97F4A7C15U;
-  state = (state ^ (state >> 32U)) * 0xD6E8FEB86659FD93U;
-  return static_cast<std::uint32_t>(state >> 32U);
+  return static_cast<std::uint32_t>(mixed(UINT64_MAX, value) >> 32U);
 }
+
+PLESIO_FUNCTION int count_bits(std::uint32_t mask) {
+#ifdef __CUDA_ARCH__
+  return __popc(mask);
+#else
+  return __builtin_popcount(mask);
+#endif
+}
+
+PLESIO_FUNCTION int lowest_bit(std::uint32_t mask) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(mask)) - 1;
+#else
+  return __builtin_ctz(mask);
+#endif
+}
+
+/// On the host a table replaces a shift, because baseline x86-64 cannot shift the lanes of a vector
+/// by different amounts, and a loop would stay scalar.
+class BitTable {
+ public:
+  constexpr BitTable() {
+    for (unsigned k = 0; k < 32; ++k) values_[k] = 1U << k;
+  }
+
+  /// Bit `k` if `condition` holds.
+  template <bool on_host>
+  [[nodiscard]] PLESIO_FUNCTION std::uint32_t bit_if(bool condition, int k) const {
+    return (on_host ? values_[k] : 1U << k) & -static_cast<std::uint32_t>(condition);
+  }
+
+ private:
+  std::uint32_t values_[32]{};
+};
 
 }  // namespace base
 }  // namespace plesio::detail

@@ -64,7 +64,7 @@ PLESIO_FUNCTION Vector shortest_image(Vector const& d, Basis const& periods) {
     bool const is_shorter =
         signs[own] == 0 &&
         shorten(all[own], signs[0] * all[0] + signs[1] * all[1] + signs[2] * all[2]);
-    turn = !is_shorter ? turn + 1 : own == 3 ? 3 * sums : 0;
+    turn = is_shorter ? own / 3 * 3 * sums : turn + 1;
   }
   return all[3];
 }

@@ -98,13 +98,13 @@ struct SumOf {
   }
 };
 
-/// Waits for the result. `Kernel` has a `value_type`, and `init` and `join` unless it is a sum.
+/// Waits for the result. `Kernel` is a `SumOf`, or has a number as its `value_type`.
 template <class ExecutionSpace, class Kernel>
 auto reduce(char const* label, ExecutionSpace const& exec, std::int64_t size,
             Kernel const& kernel) {
   std::scoped_lock const lock(scratch_mutex());
   typename Kernel::value_type result{};
-  Kokkos::parallel_reduce(label, range(exec, size), kernel, result);
+  if (size > 0) Kokkos::parallel_reduce(label, range(exec, size), kernel, result);
   wait_for(exec);
   return result;
 }

@@ -6,8 +6,11 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 /// Qualifies the arguments of a reduction's `join`, which were volatile before Kokkos 3.7.
+#include <plesio/detail/no_copy.hpp>
+
 #if KOKKOS_VERSION < 30700
 #define PLESIO_JOINED volatile
 #else
@@ -74,15 +77,13 @@ auto lightweight(Policy const& policy) {
 }
 
 /// Shows Kokkos's profiling tools a kernel that is launched without Kokkos while this lives.
-class ProfiledKernel {
+class ProfiledKernel : NoCopy {
  public:
   template <class ExecutionSpace>
   ProfiledKernel(char const* label, ExecutionSpace const& exec) {
     if (!Kokkos::Tools::profileLibraryLoaded()) return;
     Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id_);
   }
-  ProfiledKernel(ProfiledKernel const&) = delete;
-  ProfiledKernel& operator=(ProfiledKernel const&) = delete;
   ~ProfiledKernel() {
     if (Kokkos::Tools::profileLibraryLoaded()) Kokkos::Tools::endParallelFor(id_);
   }
@@ -96,6 +97,23 @@ template <class Bounds = Kokkos::LaunchBounds<>, class ExecutionSpace>
 auto range(ExecutionSpace const& exec, std::int64_t size) {
   return lightweight(
       Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, Bounds>(exec, 0, size));
+}
+
+/// Copies `values` into `view`, which is as long. Waits for `exec`.
+template <class ExecutionSpace, class View, class T>
+void copy_from_host(ExecutionSpace const& exec, View const& view, std::vector<T> const& values) {
+  using Host = Kokkos::View<T const*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+  Kokkos::deep_copy(exec, view, Host(values.data(), values.size()));
+  wait_for(exec);
+}
+
+/// A copy of `values` in the memory of `exec`. Waits for `exec`.
+template <class ExecutionSpace, class T>
+auto view_of(ExecutionSpace const& exec, char const* label, std::vector<T> const& values) {
+  auto view =
+      allocate<Kokkos::View<T*, typename ExecutionSpace::memory_space>>(exec, label, values.size());
+  copy_from_host(exec, view, values);
+  return view;
 }
 
 }  // namespace plesio::detail

@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <plesio/detail/view_of.hpp>
+#include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/io/positions_view.hpp>
 #include <plesio/particles.hpp>
 #include <plesio/special_bonds.hpp>

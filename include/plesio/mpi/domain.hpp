@@ -30,19 +30,19 @@ class Domain {
   /// Collective. Throws `InvalidInput` if the grid does not fit the number of ranks.
   Domain(ExecutionSpace const& exec, Communicator const& ranks, Box const& box,
          DomainOptions const& options = {});
-  Domain(Domain&& other) noexcept;
-  Domain& operator=(Domain&& other) noexcept;
-  ~Domain();
 
   /// Changes the box, as a barostat does, from the next call on. Give all ranks the same.
-  void set_box(Box const& box, Vector const& origin);
+  void set_box(Box const& box, Vector const& origin) {
+    state_->box = box;
+    state_->options.origin = origin;
+  }
 
   /// Sends each of the first `owned` particles to the rank whose sub-domain holds it, however far
   /// that is. Those that stay come first, in their order. It drops the ghosts, and replaces a view
   /// that is too short by a longer one. Throws `InvalidInput` if a position is not finite.
   template <class Positions, class... Fields>
   void migrate(int owned, Positions& x, Fields&... fields) {
-    run_migrate(owned, growing(x, fields...));
+    state_->migrate(owned, growing(x, fields...));
   }
 
   /// Collective. Moves the cuts, so that the next `migrate` shares the first `owned` particles of
@@ -53,7 +53,7 @@ class Domain {
   void balance(int owned, Positions const& x,
                RealField<typename ExecutionSpace::memory_space> const& weights = {}) {
     detail::check_position_type<Positions>();
-    run_balance(owned, erase(x), weights.column());
+    state_->balance(owned, erase(x), weights.column());
   }
 
   /// Appends, as ghosts, all particles within `reach` of one that this rank owns, and some that are
@@ -61,7 +61,7 @@ class Domain {
   /// particles may have moved or been reordered. Views grow as in `migrate`.
   template <class Positions, class... Fields>
   void find_ghosts(double reach, Positions& x, Fields&... fields) {
-    run_find_ghosts({}, reach, growing(x, fields...));
+    state_->find_ghosts({}, reach, growing(x, fields...));
   }
 
   /// The same for all particles j within `radii(i) + radii(j) + reach` of an owned i, so that a few
@@ -70,7 +70,7 @@ class Domain {
   template <class Positions, class... Fields>
   void find_ghosts(RealField<typename ExecutionSpace::memory_space> const& radii, double reach,
                    Positions& x, Fields&... fields) {
-    run_find_ghosts(radii.column(), reach, growing(x, fields...));
+    state_->find_ghosts(radii.column(), reach, growing(x, fields...));
   }
 
   /// Starts to copy the owners' rows to their ghosts. Until `end_forward`, the ghosts keep their
@@ -78,18 +78,18 @@ class Domain {
   template <class Positions, class... Fields>
   void begin_forward(Positions const& x, Fields const&... fields) {
     detail::check_position_type<Positions>();
-    run_forward(true, {erase(x), erase(fields)...});
+    state_->begin(Direction::forward, true, {erase(x), erase(fields)...});
   }
 
   /// The same without the positions.
   template <class... Fields>
   void begin_forward_fields(Fields const&... fields) {
-    run_forward(false, {erase(fields)...});
+    state_->begin(Direction::forward, false, {erase(fields)...});
   }
 
   /// Waits for the messages, and queues the kernels that store them. This is where the ranks learn
   /// of an error in another's `begin_` call.
-  void end_forward();
+  void end_forward() { state_->end(Direction::forward); }
 
   /// Starts to send the ghosts' rows, of float, double or 32- or 64-bit integers, to their owners.
   /// Until `end_reverse` the owned rows are yours to add to.
@@ -98,24 +98,26 @@ class Domain {
     static_assert(
         ((detail::number_of<typename Fields::value_type>() != detail::Number::none) && ...),
         "a reverse sum takes float, double, or integers of 32 or 64 bits");
-    run_reverse({erase(fields)...});
+    state_->begin(Direction::reverse, false, {erase(fields)...});
   }
 
   /// Like `end_forward`, but adds to the owned rows, in an order that is the same in every run.
-  void end_reverse();
+  void end_reverse() { state_->end(Direction::reverse); }
 
-  [[nodiscard]] int owned() const;
-  [[nodiscard]] int ghosts() const;
+  [[nodiscard]] int owned() const { return state_->owned; }
+  [[nodiscard]] int ghosts() const { return state_->ghosts; }
 
   /// The ranks along each box vector; the first counts fastest. Zeros that `DomainOptions::grid`
   /// has stay until a `migrate` or `balance` has seen a particle.
-  [[nodiscard]] Triple<int> grid() const;
+  [[nodiscard]] Triple<int> grid() const { return state_->options.grid; }
 
   /// `Transport::direct` or `host`.
-  [[nodiscard]] Transport transport() const;
+  [[nodiscard]] Transport transport() const { return state_->options.transport; }
 
   /// The box to build a list in: open for `Ghosts::images`, and the whole box for `copies`.
-  [[nodiscard]] Box local_box() const;
+  [[nodiscard]] Box local_box() const {
+    return state_->options.ghosts == Ghosts::copies ? state_->box : Box::open();
+  }
 
   /// The owned rows of `field`, and those with the ghosts' rows. These throw `InvalidInput`, on
   /// this rank alone, if it is too short.
@@ -137,7 +139,7 @@ class Domain {
   }
 
  private:
-  class State;
+  using Direction = detail::DomainState::Direction;
 
   template <class View>
   static detail::FieldRef erase(View const& field) {
@@ -147,7 +149,7 @@ class Domain {
   template <class Positions, class... Fields>
   std::vector<detail::FieldRef> growing(Positions& x, Fields&... fields) const {
     detail::check_position_type<Positions>();
-    return {detail::erase_growing_field(exec(), x), detail::erase_growing_field(exec(), fields)...};
+    return {detail::erase_growing_field(exec_, x), detail::erase_growing_field(exec_, fields)...};
   }
 
   template <class View>
@@ -164,15 +166,9 @@ class Domain {
   }
 
   static void check_rows(std::size_t rows, int needed);
-  [[nodiscard]] ExecutionSpace const& exec() const;
-  void run_migrate(int owned, std::vector<detail::FieldRef> fields);
-  void run_balance(int owned, detail::FieldRef const& x, detail::Reals const& weights);
-  void run_find_ghosts(detail::Reals const& radii, double reach,
-                       std::vector<detail::FieldRef> fields);
-  void run_forward(bool has_positions, std::vector<detail::FieldRef> fields);
-  void run_reverse(std::vector<detail::FieldRef> fields);
 
-  std::unique_ptr<State> state_;
+  ExecutionSpace exec_;
+  std::unique_ptr<detail::DomainState> state_;
 };
 
 }  // namespace plesio::mpi

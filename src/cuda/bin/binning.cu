@@ -1,7 +1,6 @@
 // The counting sort of search/binning.hpp as one cooperative kernel, since a barrier between its
 // steps costs less than a launch.
 
-#include "cuda/bin/tile_size.cuh"
 #include "cuda/device/atomics.cuh"
 #include "cuda/device/scan.cuh"
 
@@ -174,7 +173,7 @@ __device__ void describe_tiles(Steps const& steps, BinTable const& table, int po
     return;
   }
   for (unsigned n = from_end - samples; n < Steps::pencils(table); n += grid_size() - samples) {
-    steps.cut_tiles(table, static_cast<int>(n), tile_size_for(points));
+    steps.cut_tiles(table, static_cast<int>(n), search::tile_size_for(points));
   }
 }
 

@@ -14,7 +14,7 @@ using compiled::bin_block_size;
 using rules::max_size_classes;
 
 __global__ void __launch_bounds__(bin_block_size)
-    take_census(__grid_constant__ CensusParameters const parameters) {
+    take_census(__grid_constant__ search::Counting const parameters) {
   static_assert(max_size_classes <= bin_block_size);
   constexpr int warps = bin_block_size / warp_size;
   __shared__ int counts[max_size_classes];
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(bin_block_size)
 
 }  // namespace
 
-Kernel<CensusParameters> const kernels::take_census{
+Kernel<search::Counting> const kernels::take_census{
     cuda::take_census, {"plesio::take_census", &toolkit::Tuning::bin_block_size}};
 
 }  // namespace plesio::detail::cuda

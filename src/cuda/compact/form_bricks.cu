@@ -3,7 +3,6 @@
 
 #include <plesio/cuda/launch_shape.hpp>
 
-#include "cuda/bin/tile_size.cuh"
 #include "cuda/device/atomics.cuh"
 #include "cuda/device/ptx.cuh"
 #include "cuda/device/warp.cuh"
@@ -26,7 +25,7 @@ class Bundle {
       search::PointRange const points =
           grid.points_in(table, {home[0], (home[1] & ~1) + n % 2, (home[2] & ~1) + n / 2}, 0, 0,
                          cells * search::slices_per_cell - 1);
-      cuts_[n] = search::PencilCut(points, tile_size_for(grid.stats->points));
+      cuts_[n] = search::PencilCut(points, search::tile_size_for(grid.stats->points));
       fullest = max(fullest, points.end - points.begin);
     }
     // In full cells, a brick has fewer candidates if it is longer, and only one pencil wide.

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/loops/compact_list.hpp>
 
 #include "cuda/device/ptx.cuh"

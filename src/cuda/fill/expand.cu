@@ -1,8 +1,5 @@
 // Fills a list without shifts from its hit masks.
 
-#include <plesio/cuda/launch_shape.hpp>
-
-#include "cuda/fill/expand.cuh"
 #include "cuda/fill/square.cuh"
 
 namespace plesio::detail::cuda {

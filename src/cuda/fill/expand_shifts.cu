@@ -1,8 +1,6 @@
 // Fills a list with shifts from its hit masks.
 
-#include "cuda/fill/expand.cuh"
 #include "cuda/fill/square.cuh"
-#include "search/expand_row.hpp"
 
 namespace plesio::detail::cuda {
 namespace {
@@ -222,8 +220,7 @@ __global__ void __launch_bounds__(build_block_size)
     expand_table_shifts(__grid_constant__ ExpandParameters const parameters) {
   ptx::follow_previous_kernel();
   if (toolkit::thread_index() >= parameters.output.rows.table_rows) return;
-  search::ExpandRow{parameters.i_grid, parameters.j_grid,
-                    parameters.output}(toolkit::thread_index());
+  parameters(toolkit::thread_index());
 }
 
 constexpr auto threads = &toolkit::Tuning::build_block_size;

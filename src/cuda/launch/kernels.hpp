@@ -6,8 +6,8 @@
 
 #include "cuda/search/tile_plan.hpp"
 #include "search/backend.hpp"
-#include "search/classifier.hpp"
 #include "search/compact_rows.hpp"
+#include "search/expand_row.hpp"
 
 namespace plesio::detail::cuda {
 
@@ -50,18 +50,7 @@ struct SearchParameters {
   ListTotals* totals;
 };
 
-struct ExpandParameters {
-  search::CellGrid i_grid;
-  search::CellGrid j_grid;
-  search::SearchOutput output;
-};
-
-struct AllPairsParameters {
-  search::AllPairs pairs;
-  Rows rows;
-  /// Only for the fill.
-  search::Report* report;
-};
+using ExpandParameters = search::ExpandRow;
 
 struct ScanParameters {
   Rows rows;
@@ -72,12 +61,6 @@ struct ScanParameters {
 struct LongSortParameters {
   Rows rows;
   search::KernelScratch* scratch;
-};
-
-struct CensusParameters {
-  Columns columns;
-  search::Classifier classifier;
-  rules::Census* census;
 };
 
 namespace kernels {
@@ -105,8 +88,8 @@ extern Kernel<ExpandParameters> const transpose_table;
 extern Kernel<ExpandParameters> const expand_csr_shifts;
 extern Kernel<ExpandParameters> const expand_table_shifts;
 
-extern Kernel<AllPairsParameters> const count_all_pairs;
-extern Kernel<AllPairsParameters> const fill_all_pairs;
+extern Kernel<search::AllPairs> const count_all_pairs;
+extern Kernel<search::AllPairs> const fill_all_pairs;
 
 extern Kernel<ScanParameters> const scan_counts;
 
@@ -124,7 +107,7 @@ extern Kernel<Rows> const sort_short_rows_shifts;
 extern Kernel<Rows> const sort_medium_rows[2];
 extern Kernel<LongSortParameters> const sort_long_rows[2];
 
-extern Kernel<CensusParameters> const take_census;
+extern Kernel<search::Counting> const take_census;
 /// In both, a warp is a worker.
 extern Kernel<search::TreeSearch> const tree_pairs;
 extern Kernel<search::TreeSearch> const tree_nearest;
@@ -138,26 +121,15 @@ extern Kernel<search::CompactRows> const flag_packs;
 /// Calls `visit(kernel)` for every one.
 template <class Visit>
 void for_each(Visit const& visit) {
-  visit(bin);
-  visit(bin_few);
-  visit(plan_tiles);
+  auto const all = [&](auto const&... some) { (visit(some), ...); };
+  all(bin, bin_few, plan_tiles);
   for (auto const& kernel : search_scalar) visit(kernel);
   for (auto const& kernel : search_tensor) visit(kernel);
-  visit(search_sparse);
-  for (auto const& kernel : {drop_special, flag_special}) visit(kernel);
-  for (auto const& kernel :
-       {expand_csr, expand_table, transpose_table, expand_csr_shifts, expand_table_shifts}) {
-    visit(kernel);
-  }
-  for (auto const& kernel : {count_all_pairs, fill_all_pairs}) visit(kernel);
-  visit(scan_counts);
-  for (auto const& kernel : sort_short_rows) visit(kernel);
-  for (auto const& kernel : {sort_tiny_rows, sort_short_rows_shifts}) visit(kernel);
-  for (auto const& kernel : sort_medium_rows) visit(kernel);
-  for (auto const& kernel : sort_long_rows) visit(kernel);
-  visit(take_census);
-  for (auto const& kernel : {tree_pairs, tree_nearest}) visit(kernel);
-  for (auto const& kernel : {form_bricks, pack_bricks, flag_packs}) visit(kernel);
+  all(search_sparse, drop_special, flag_special, expand_csr, expand_table, transpose_table,
+      expand_csr_shifts, expand_table_shifts, count_all_pairs, fill_all_pairs, scan_counts,
+      sort_short_rows[0], sort_short_rows[1], sort_tiny_rows, sort_short_rows_shifts,
+      sort_medium_rows[0], sort_medium_rows[1], sort_long_rows[0], sort_long_rows[1], take_census,
+      tree_pairs, tree_nearest, form_bricks, pack_bricks, flag_packs);
 }
 
 }  // namespace kernels

@@ -3,20 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include <plesio/cuda/check.hpp>
-
-#include "cuda/launch/device_guard.hpp"
-
 namespace plesio::detail::cuda {
-namespace {
-
-cudaFuncAttributes attributes_of(void const* function) {
-  cudaFuncAttributes attributes{};
-  toolkit::check(cudaFuncGetAttributes(&attributes, function), "loading the native kernels");
-  return attributes;
-}
-
-}  // namespace
 
 cudaLaunchAttribute early_start(int architecture) {
   // Older toolkits cannot capture this in a graph.
@@ -39,13 +26,13 @@ Launcher& Launcher::of(int device) {
 Launcher::Launcher(int device, cudaDeviceProp const& properties)
     : device_(device), properties_(properties) {
   DeviceGuard const guard(device);
-  architecture_ = attributes_of(reinterpret_cast<void const*>(kernels::bin.function)).ptxVersion;
+  architecture_ = toolkit::attributes(kernels::bin.function).ptxVersion;
 }
 
 toolkit::LaunchShape Launcher::resident_shape(void const* function, KernelInfo const& info) {
   std::scoped_lock const lock(mutex_);
   if (auto const known = shapes_.find(function); known != shapes_.end()) return known->second;
-  auto const attributes = attributes_of(function);
+  auto const attributes = toolkit::attributes(function);
   auto const tuning = toolkit::tuning_for(architecture_);
   if (info.blocks != nullptr) {
     auto const bytes =

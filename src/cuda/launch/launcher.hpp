@@ -1,17 +1,37 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <memory>
 
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <unordered_map>
 
+#include <plesio/cuda/check.hpp>
 #include <plesio/cuda/launch_shape.hpp>
+#include <plesio/detail/no_copy.hpp>
 
 #include "cuda/launch/kernels.hpp"
+#include "search/backend.hpp"
 
 namespace plesio::detail::cuda {
+
+/// Makes a device the calling thread's current one for a while.
+class DeviceGuard : NoCopy {
+ public:
+  explicit DeviceGuard(int device) : device_(device) {
+    plesio::cuda::check(cudaGetDevice(&previous_), "asking for the current GPU");
+    if (previous_ != device) plesio::cuda::check(cudaSetDevice(device), "choosing the GPU");
+  }
+  ~DeviceGuard() {
+    if (previous_ != device_) cudaSetDevice(previous_);
+  }
+
+ private:
+  int device_;
+  int previous_ = 0;
+};
 
 /// How many blocks a kernel gets.
 enum class Grid : std::uint8_t {
@@ -67,5 +87,10 @@ class Launcher {
   std::mutex mutex_;
   std::unordered_map<void const*, toolkit::LaunchShape> shapes_;
 };
+
+void build_tree(Launcher& launcher, search::Queue const& queue, search::TreeBuild const& args);
+
+/// The native kernels on a device. Throws `Error` if the library has no code for it.
+std::unique_ptr<search::Backend> make_backend(int device);
 
 }  // namespace plesio::detail::cuda

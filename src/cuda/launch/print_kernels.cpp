@@ -1,7 +1,6 @@
 #include <iomanip>
 #include <ostream>
 
-#include <plesio/cuda/launch_shape.hpp>
 #include <plesio/cuda/occupancy.hpp>
 #include <plesio/cuda/tuning.hpp>
 

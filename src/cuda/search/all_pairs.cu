@@ -16,14 +16,13 @@ using compiled::threads_per_particle;
 
 template <bool fills>
 __global__ void __launch_bounds__(pair_block_size)
-    all_pairs(__grid_constant__ AllPairsParameters const parameters) {
+    all_pairs(__grid_constant__ search::AllPairs const pairs) {
   using GroupScan = cub::WarpScan<int, threads_per_particle>;
   __shared__ GroupScan::TempStorage storage[pair_block_size / threads_per_particle];
   ptx::follow_previous_kernel();
-  search::AllPairs const& pairs = parameters.pairs;
-  Rows const& rows = parameters.rows;
-  if (fills && !rows.holds(parameters.report->found)) return;
-  if (fills && toolkit::thread_index() == 0) parameters.report->fill = Fill::search;
+  Rows const& rows = pairs.rows;
+  if (fills && !rows.holds(pairs.report->found)) return;
+  if (fills && toolkit::thread_index() == 0) pairs.report->fill = Fill::search;
   auto const row = toolkit::thread_index() / threads_per_particle;
   auto const i = static_cast<int>(row);
   if (row >= rows.size || !pairs.has_row(i)) return;
@@ -52,9 +51,9 @@ constexpr auto block_size = &toolkit::Tuning::pair_block_size;
 
 }  // namespace
 
-Kernel<AllPairsParameters> const kernels::count_all_pairs{all_pairs<false>,
-                                                          {"plesio::count_all_pairs", block_size}};
-Kernel<AllPairsParameters> const kernels::fill_all_pairs{all_pairs<true>,
-                                                         {"plesio::fill_all_pairs", block_size}};
+Kernel<search::AllPairs> const kernels::count_all_pairs{all_pairs<false>,
+                                                        {"plesio::count_all_pairs", block_size}};
+Kernel<search::AllPairs> const kernels::fill_all_pairs{all_pairs<true>,
+                                                       {"plesio::fill_all_pairs", block_size}};
 
 }  // namespace plesio::detail::cuda

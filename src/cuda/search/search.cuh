@@ -13,7 +13,7 @@
 #include "cuda/search/half_rule.cuh"
 #include "cuda/search/tile_planner.cuh"
 #include "cuda/search/trial_cutoff.cuh"
-#include "search/row_writer.hpp"
+#include "search/search_args.hpp"
 
 namespace plesio::detail::cuda {
 

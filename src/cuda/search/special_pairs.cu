@@ -79,8 +79,9 @@ __global__ void __launch_bounds__(compiled::pair_block_size, 1024 / compiled::pa
     int const place = pairs.partners().place_at(levels, n);
     pairs.for_each_hit(masks, place, [&](int /*j*/, int block, search::Mask bit) {
       int const column = masks.column_of(block, bit);
-      compact::Pack* const pack =
-          rows.packs + tile.first_pack + column / compact::pack_size * tile.size + skipped + lane;
+      compact::Pack* const pack = rows.packs + tile.first_pack +
+                                  std::int64_t{column / compact::pack_size} * tile.size + skipped +
+                                  lane;
       atomicOr(reinterpret_cast<unsigned long long*>(pack),
                compact::Pack{pairs.partners().level(place)} << 16 * (column % compact::pack_size));
     });

@@ -1,7 +1,7 @@
 // Sorts the rows that are too long for the registers of a warp. There may be very few, such as
 // those of giant particles, so the blocks of the grid share out the longest.
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 
 #include "cuda/device/atomics.cuh"
 #include "cuda/device/scan.cuh"

@@ -2,7 +2,7 @@
 // a time, since a comparison within a lane is the cheaper one.
 
 #include <plesio/cuda/launch_shape.hpp>
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 
 #include "cuda/device/ptx.cuh"
 #include "cuda/launch/kernels.hpp"

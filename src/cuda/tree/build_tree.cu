@@ -1,6 +1,6 @@
 // What `search::build_tree` asks of a kernel family. CUB sorts the keys.
 
-#include "cuda/tree/build_tree.hpp"
+#include "cuda/launch/launcher.hpp"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <type_traits>
@@ -11,7 +11,6 @@
 #include "cuda/device/atomics.cuh"
 #include "cuda/device/ptx.cuh"
 #include "cuda/device/warp.cuh"
-#include "cuda/launch/device_guard.hpp"
 #include "search/build_tree.hpp"
 
 namespace plesio::detail::cuda {
@@ -148,10 +147,8 @@ struct TreeSteps {
 
 }  // namespace
 
-void build_tree(Launcher& launcher, search::Queue const& queue, search::TreeBuild const& args,
-                bool may_wait) {
-  search::build_tree(TreeSteps{launcher, queue, args.scratch.digit_counts}, queue.stream, args,
-                     may_wait);
+void build_tree(Launcher& launcher, search::Queue const& queue, search::TreeBuild const& args) {
+  search::build_tree(TreeSteps{launcher, queue, args.scratch.digit_counts}, queue.stream, args);
 }
 
 }  // namespace plesio::detail::cuda

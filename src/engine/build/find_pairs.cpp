@@ -1,15 +1,72 @@
 #include "engine/build/find_pairs.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
-#include "engine/build/estimate.hpp"
+#include "base/message.hpp"
 
 namespace plesio::detail::engine {
 namespace {
 
 using search::Pass;
 using search::Report;
+using search::Sample;
+using search::Sampler;
+
+/// The pair tests that take about a tenth of a second.
+constexpr double quick_work(bool on_gpu) { return on_gpu ? 1e11 : 2e8; }
+
+constexpr int fewest_groups = 1 << 8;
+/// These take one CPU core a fraction of a second.
+constexpr int most_groups = 1 << 16;
+
+/// Draws more pairs until they tell whether there are more than `limit` entries, or until that
+/// would take long.
+Sample draw_enough(Call const& call, Pipeline const& pipeline, int row, double limit, int groups) {
+  for (;; groups = std::min(4 * groups, most_groups)) {
+    Sample const sample = search::draw(call.stream, pipeline.sampler(groups, row));
+    // A figure that goes into an error should have a digit that means something.
+    bool const too_many = sample.at_least() > std::max(limit, 0.8 * sample.entries);
+    if (too_many || sample.at_most() <= limit || groups == most_groups) return sample;
+  }
+}
+
+/// Tests random pairs, which takes a time that does not depend on the list's length. Throws
+/// `OutOfMemory` if they show that the list cannot fit, and otherwise returns about how many
+/// entries it has. Waits. `rows` are as they are before the build, and an entry takes so many
+/// `bytes`, in the list and in whatever grows with it.
+double estimate_entries(Call const& call, Pipeline const& pipeline, Rows const& rows,
+                        double bytes) {
+  bool const is_table = pipeline.request().options.layout == Layout::padded;
+  // The list and the masks of the last build would give way to this one.
+  auto const held = static_cast<double>(rows.capacity * (rows.padded() ? rows.table_rows : 1));
+  double const available = call.allocator.free_bytes() + bytes * held +
+                           static_cast<double>(call.backend.mask_cache().bytes());
+  double const limit = available / bytes;
+
+  // Enough groups that a list at the limit, or one that is slow to count, shows in 32 pairs.
+  double const all = static_cast<double>(rows.size) * pipeline.test().j_set.positions.size;
+  double const slow = is_table ? 5 * quick_work(call.on_gpu()) : limit;
+  auto const groups =
+      static_cast<int>(std::clamp<double>(all / std::min(limit, slow), fewest_groups, most_groups));
+  Sample const sample = draw_enough(call, pipeline, Sampler::any_row, limit, groups);
+  if (is_table && sample.witness != 0) {
+    double const widest = limit / rows.size;
+    Sample const row = draw_enough(call, pipeline, sample.witness_row(), widest, groups);
+    if (row.at_least() > widest) {
+      throw OutOfMemory(call.allocator,
+                        message("a padded table as wide as row ", sample.witness_row(),
+                                ", which has about ", Rough{row.entries}, " neighbors,"),
+                        bytes * row.entries * rows.size, available);
+    }
+  }
+  if (sample.at_least() > limit) {
+    throw OutOfMemory(call.allocator, message("a list of about ", Rough{sample.entries}, " pairs"),
+                      bytes * sample.entries, available);
+  }
+  return sample.at_most();
+}
 
 bool holds_masks(Call const& call, Report const& report) {
   return call.backend.mask_store(nullptr, false).holds_all(report);
@@ -89,8 +146,7 @@ class Counter {
     int const distance_bytes = options.nearest > 0 ? sizeof(double) : 0;
     int const bytes =
         is_compact_ ? sizeof(std::uint16_t) : search::entry_bytes(options.shifts) + distance_bytes;
-    entries_ = estimate_entries(call_, {pipeline_.pairs(rows_), pipeline_.request().input.systems,
-                                        bytes, rows_.padded() && !is_compact_});
+    entries_ = estimate_entries(call_, pipeline_, rows_, bytes);
     call_.clock.lap("forecast");
     return *entries_;
   }
@@ -173,7 +229,7 @@ bool find_without_waiting(Call const& call, Pipeline const& pipeline, Rows const
     // particles are left to the build itself, which reports them through its list.
     constexpr double headroom = 1.25;
     Counter counter(call, pipeline, rows);
-    auto const read = [&] { return call.stream().read(call.report); };
+    auto const read = [&] { return call.stream.read(call.report); };
     Report const report = counter.try_with_present_memory(false, read);
     if (report.deferred) return false;
     counter.provide_masks(report, headroom);

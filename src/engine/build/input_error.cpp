@@ -1,4 +1,4 @@
-#include "engine/build/input_error.hpp"
+#include "engine/build/pipeline.hpp"
 
 #include <cmath>
 
@@ -22,8 +22,13 @@ geometry::Geometry checked_geometry(Stream const& stream, Systems const& systems
 
 }  // namespace
 
-void throw_position_error(Vector const& position, rules::FirstError const& found,
-                          std::string const& limit) {
+void throw_position_error(Stream const& stream, Positions const& positions,
+                          rules::FirstError const& found, std::string const& limit) {
+  Vector position{};
+  for (int k = 0; k < (positions.is_planar ? 2 : 3); ++k) {
+    std::int64_t const n = positions.start_of(found.index) + k * positions.axis_stride;
+    position[k] = stream.read(Reals{positions.data, 1, 0, 0, 0, positions.is_double}, n);
+  }
   char const* const noun = found.is_query ? "query " : "particle ";
   if (!std::isfinite(position[0]) || !std::isfinite(position[1]) || !std::isfinite(position[2])) {
     throw rules::FoundError(
@@ -43,15 +48,15 @@ void throw_build_error(Call const& call, Request const& request, rules::FirstErr
     geometry::Geometry geometry = planned.geometry;
     if (input.systems.given()) {
       int const system =
-          is_box ? found.index : call.stream().read(input.systems.system_of + found.index);
-      geometry = checked_geometry(call.stream(), input.systems, system, planned.search);
+          is_box ? found.index : call.stream.read(input.systems.system_of + found.index);
+      geometry = checked_geometry(call.stream, input.systems, system, planned.search);
     }
     range = min(range, geometry.grid.range);
   }
   if (is_box) rules::throw_input_error(found);
   Columns const& columns = found.is_query ? *input.queries : input.particles;
-  throw_position_error(call.common.read_position(call.stream(), columns.positions, found.index),
-                       found, message(Rough{range / 2}, " of each other"));
+  throw_position_error(call.stream, columns.positions, found,
+                       message(Rough{range / 2}, " of each other"));
 }
 
 }  // namespace plesio::detail::engine

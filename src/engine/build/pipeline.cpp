@@ -1,9 +1,5 @@
 #include "engine/build/pipeline.hpp"
 
-#include <cmath>
-
-#include "engine/build/input_error.hpp"
-
 namespace plesio::detail::engine {
 namespace {
 
@@ -12,18 +8,10 @@ rules::ParticleSet particle_set(Columns const& columns, rules::Attributes const*
           columns.special_partners, columns.ids};
 }
 
-search::Preparation clearing(search::Report* report, Rows const& rows) {
-  search::Preparation preparation{};
-  preparation.report = report;
-  preparation.counts = rows.counts;
-  preparation.rows = rows.size;
-  return preparation;
-}
-
 }  // namespace
 
 Pipeline::Pipeline(Call const& call, Request const& request, RuleTables const& tables,
-                   Buffer& memory, double* kth_distances)
+                   Buffer& memory, ListSnapshot const& list)
     : call_(call),
       request_(request),
       tables_(tables),
@@ -35,11 +23,13 @@ Pipeline::Pipeline(Call const& call, Request const& request, RuleTables const& t
             particle_set(request.input.particles, workspace_.attributes[0]),
             request.input.rows(request.options)},
       cell_rules_(tables.for_cells(request.rules, request.division.classes, request.plan)),
-      kth_distances_(kth_distances) {}
+      kth_distances_(static_cast<double*>(list[ListArray::kth_distances].data)),
+      anchored_(list.state.shape.has_anchors ? list.listed(request.input.sources())
+                                             : ListedRows{}) {}
 
 search::Preparation Pipeline::preparation(std::size_t grid, Rows const& rows) const {
   GridArrays const& arrays = workspace_.grids[grid];
-  auto preparation = grid == 0 ? clearing(call_.report, rows) : search::Preparation{};
+  auto preparation = grid == 0 ? clearing(call_, rows) : search::Preparation{};
   preparation.clear_for(arrays.binning);
   preparation.gate = request_.gate;
   preparation.range = arrays.range;
@@ -48,18 +38,15 @@ search::Preparation Pipeline::preparation(std::size_t grid, Rows const& rows) co
   preparation.systems = request_.input.systems;
   preparation.search = request_.plan.grids[grid].search;
   preparation.origin_samples = request_.input.particles.positions;
+  preparation.errors = call_.report;
   return preparation;
 }
 
 void Pipeline::prepare(Rows const& rows) const {
   search::Input const& input = request_.input;
+  call_.run(search::Anchoring{search::Anchoring::drop, anchored_});
   if (workspace_.grids.empty()) forget_counts(rows);
-  for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
-    call_.common.prepare(call_.queue, preparation(n, rows));
-    if (!input.systems.given()) continue;
-    call_.common.check_boxes(call_.queue, workspace_.grids[n].geometries, input.systems.count,
-                             call_.report);
-  }
+  for (std::size_t n = 0; n < workspace_.grids.size(); ++n) call_.run(preparation(n, rows));
   if (!request_.rules.gathers()) return;
   gather(input.particles, false);
   if (input.queries != nullptr) gather(*input.queries, true);
@@ -75,7 +62,7 @@ void Pipeline::gather(Columns const& columns, bool is_query) const {
   if (!is_query) gathering.ids = workspace_.ids;
   gathering.gate = request_.gate;
   gathering.report = call_.report;
-  call_.common.gather(call_.queue, gathering);
+  call_.run(gathering);
 }
 
 search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
@@ -88,39 +75,39 @@ search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
 }
 
 void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
-  bool const needs_one_step =
-      workspace_.grids.size() == 1 && !request_.input.systems.given() && !request_.rules.gathers();
-  if (!needs_one_step ||
-      !call_.backend.prepare_and_bin(call_.queue, preparation(0, rows), binning(0, work_limit))) {
-    prepare(rows);
-    for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
-      search::BinArgs const args = binning(n, work_limit);
-      if (args.input.limits.particles > 0) call_.backend.bin(call_.queue, args);
-    }
+  bool const needs_one_step = workspace_.grids.size() == 1 && !request_.input.systems.given() &&
+                              !request_.rules.gathers() && !request_.rules.queries;
+  if (!needs_one_step) prepare(rows);
+  for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
+    search::BinStep step{binning(n, work_limit), {}};
+    if (needs_one_step) step.preparation = preparation(n, rows);
+    step.preparation.anchors = anchored_.anchors;
+    step.preparation.duals = anchored_.box.duals;
+    if (needs_one_step || step.args.input.limits.particles > 0) call_.run(step);
   }
   call_.clock.lap("bin");
   if (auto const& grids = request_.plan.tree) {
-    search::TreeBuild const args{tree_input(*grids), workspace_.tree.scratch};
     bool const may_wait = !call_.on_gpu() || request_.options.capacity == 0;
-    if (!call_.backend.build_tree(call_.queue, args, may_wait))
-      call_.common.build_tree(call_.queue, args, may_wait);
+    call_.run(search::TreeBuild{tree_input(*grids), workspace_.tree.scratch, may_wait});
     call_.clock.lap("tree");
   }
 }
 
 bool Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
   search::Plan const& plan = request_.plan;
-  if (plan.all_pairs) call_.backend.count_all_pairs(call_.queue, all_pairs(*plan.all_pairs), rows);
+  if (plan.all_pairs) search_all_pairs(*plan.all_pairs, rows, false);
   if (plan.tree) search_tree(*plan.tree, rows, false);
   if (int* const ends = workspace_.tree.counts)
-    call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
-  bool has_totals = false;
+    call_.run(search::IntCopy{rows.counts, ends, rows.size});
+  // Without offsets to work out, CUDA's search spares the scan.
+  bool const has_totals = request_.device.family == search::Family::cuda && rows.padded() &&
+                          plan.is_one_grid() && request_.rules.dropped_levels == 0;
   for (std::size_t n = 0; n < plan.cells.size(); ++n) {
-    has_totals = call_.backend.search(call_.queue, search_args(n), request_.choice.filter, pass,
-                                      search_output(n, rows));
-    if (int* const ends = workspace_.searches[n].ends) {
-      call_.common.copy_ints(call_.queue, rows.counts, ends, rows.size);
-    }
+    call_.run(search::Searching{search_args(n), search_output(n, rows), pass,
+                                request_.choice.filter,
+                                has_totals ? &call_.report->found : nullptr});
+    if (int* const ends = workspace_.searches[n].ends)
+      call_.run(search::IntCopy{rows.counts, ends, rows.size});
   }
   return has_totals;
 }
@@ -128,26 +115,22 @@ bool Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
 void Pipeline::count(Rows const& rows, search::Pass pass) const {
   bool const has_totals = run_searches(rows, pass);
   call_.clock.lap("count");
-  if (!has_totals) call_.backend.scan_counts(call_.queue, rows, &call_.report->found);
+  if (!has_totals) call_.run(search::Scanning{rows, &call_.report->found});
   call_.clock.lap("scan");
 }
 
-void Pipeline::forget_counts(Rows const& rows) const {
-  call_.common.prepare(call_.queue, clearing(call_.report, rows));
-}
+void Pipeline::forget_counts(Rows const& rows) const { call_.run(clearing(call_, rows)); }
 
 void Pipeline::fill(Rows const& rows, bool may_search) const {
   search::Plan const& plan = request_.plan;
-  if (plan.all_pairs) {
-    call_.backend.fill_all_pairs(call_.queue, all_pairs(*plan.all_pairs), rows, call_.report);
-  }
+  if (plan.all_pairs) search_all_pairs(*plan.all_pairs, rows, true);
   if (plan.tree) search_tree(*plan.tree, rows, true);
-  if (rows.padded() && (plan.tree || plan.cells.empty())) call_.common.pad_table(call_.queue, rows);
+  if (rows.padded() && (plan.tree || plan.cells.empty())) call_.run(search::Padding{rows});
   for (std::size_t n = 0; n < plan.cells.size(); ++n) {
-    call_.backend.expand(call_.queue, search_args(n), search_output(n, rows));
+    call_.run(search::Expansion{search_args(n), search_output(n, rows)});
     if (!may_search) continue;
-    call_.backend.search(call_.queue, search_args(n), request_.choice.filter, search::Pass::write,
-                         search_output(n, rows));
+    call_.run(search::Searching{search_args(n), search_output(n, rows), search::Pass::write,
+                                request_.choice.filter, nullptr});
   }
   call_.clock.lap("fill");
 }
@@ -159,26 +142,25 @@ bool Pipeline::order_rows(Rows const& rows, Totals const& totals) const {
   if (!request_.plan.cells.empty()) {
     // The tree's entries lead each row, unless the list has overflowed and its rows are empty.
     unsorted.counts = workspace_.tree.unsorted_counts;
-    call_.common.copy_lesser(call_.queue, workspace_.tree.counts, rows.counts, unsorted.counts,
-                             rows.size);
+    call_.run(search::IntCopy{workspace_.tree.counts, unsorted.counts, rows.size, rows.counts});
     // Few particles are in the tree, so most rows have few such entries or none.
     lengths.pairs = rows.size;
   }
-  call_.backend.sort_rows(call_.queue, unsorted, lengths);
+  call_.run(search::Sorting{unsorted, lengths});
   call_.clock.lap("sort");
   return true;
 }
 
 search::Report Pipeline::read_report() const {
-  search::Report const report = call_.stream().read(call_.report);
+  search::Report const report = call_.stream.read(call_.report);
   rules::FirstError const found = report.errors.first();
   if (found.any()) throw_build_error(call_, request_, found);
   return report;
 }
 
-search::ListedPairs Pipeline::pairs(Rows const& rows) const {
-  if (request_.plan.searches() == 0) return {rows, test_, {}};
-  return {rows, test_, workspace_.grids[request_.plan.widest_grid()].binning.grid.geometries};
+search::Sampler Pipeline::sampler(int groups, int row) const {
+  return {test_, workspace_.grids[request_.plan.widest_grid()].geometries, request_.input.systems,
+          groups, row};
 }
 
 search::SearchArgs Pipeline::search_args(std::size_t n) const {
@@ -201,9 +183,10 @@ search::SearchOutput Pipeline::search_output(std::size_t n, Rows const& rows) co
           workspace_.search_scratch};
 }
 
-search::AllPairs Pipeline::all_pairs(search::PlannedSearch const& grids) const {
-  return {test_, workspace_.grids[grids.i_grid].geometries, checks(grids.i_grid),
-          checks(grids.j_grid)};
+void Pipeline::search_all_pairs(search::PlannedSearch const& grids, Rows const& rows,
+                                bool fills) const {
+  call_.run(search::AllPairs{test_, workspace_.grids[grids.i_grid].geometries, checks(grids.i_grid),
+                             checks(grids.j_grid), rows, fills ? call_.report : nullptr});
 }
 
 search::TreeInput Pipeline::tree_input(search::PlannedSearch const& grids) const {
@@ -226,8 +209,8 @@ void Pipeline::search_tree(search::PlannedSearch const& grids, Rows const& rows,
                                 kth_distances_,
                                 call_.report};
   if (fills && args.work.cursors != nullptr)
-    call_.common.copy_ints(call_.queue, nullptr, args.work.cursors, rows.size);
-  if (!call_.backend.search_tree(call_.queue, args)) call_.common.search_tree(call_.queue, args);
+    call_.run(search::IntCopy{nullptr, args.work.cursors, rows.size});
+  call_.run(args);
 }
 
 }  // namespace plesio::detail::engine

@@ -3,6 +3,7 @@
 #include "engine/build/rule_tables.hpp"
 #include "engine/build/workspace.hpp"
 #include "engine/call.hpp"
+#include "engine/list/list_memory.hpp"
 
 namespace plesio::detail::engine {
 
@@ -10,9 +11,9 @@ namespace plesio::detail::engine {
 /// `read_report` waits.
 class Pipeline {
  public:
-  /// Lays out the build's arrays in `memory`. One without a cutoff writes `kth_distances`.
+  /// Lays out the build's arrays in `memory`. The `list` is the one that it fills, if any.
   Pipeline(Call const& call, Request const& request, RuleTables const& tables, Buffer& memory,
-           double* kth_distances = nullptr);
+           ListSnapshot const& list = {});
 
   [[nodiscard]] Request const& request() const { return request_; }
 
@@ -44,9 +45,10 @@ class Pipeline {
   /// Throws `InvalidInput` if a kernel has met a bad particle or box.
   [[nodiscard]] search::Report read_report() const;
 
-  /// `rows` with the definition of a pair, and with the geometries of the largest cutoff if there
-  /// are searches.
-  [[nodiscard]] search::ListedPairs pairs(Rows const& rows) const;
+  [[nodiscard]] rules::PairTest const& test() const { return test_; }
+
+  /// Draws the pairs of a build that has searches, once that is prepared.
+  [[nodiscard]] search::Sampler sampler(int groups, int row) const;
 
   /// What search `n` of the cells reads, and what it writes.
   [[nodiscard]] search::SearchArgs search_args(std::size_t n) const;
@@ -60,7 +62,7 @@ class Pipeline {
   [[nodiscard]] search::Preparation preparation(std::size_t grid, Rows const& rows) const;
   [[nodiscard]] search::BinArgs binning(std::size_t grid, double work_limit) const;
   void gather(Columns const& columns, bool is_query) const;
-  [[nodiscard]] search::AllPairs all_pairs(search::PlannedSearch const& grids) const;
+  void search_all_pairs(search::PlannedSearch const& grids, Rows const& rows, bool fills) const;
   [[nodiscard]] search::TreeInput tree_input(search::PlannedSearch const& grids) const;
   void search_tree(search::PlannedSearch const& grids, Rows const& rows, bool fills) const;
 
@@ -72,6 +74,16 @@ class Pipeline {
   /// Binning and the searches of cells must agree on these.
   rules::PairRules cell_rules_;
   double* kth_distances_;
+  /// Set if the list has anchors.
+  ListedRows anchored_;
 };
+
+/// Throws `InvalidInput` for the position of `found`, which `limit` explains if it is finite.
+[[noreturn]] void throw_position_error(Stream const& stream, Positions const& positions,
+                                       rules::FirstError const& found, std::string const& limit);
+
+/// Throws `InvalidInput` for what a kernel of `request` has `found`.
+[[noreturn]] void throw_build_error(Call const& call, Request const& request,
+                                    rules::FirstError const& found);
 
 }  // namespace plesio::detail::engine

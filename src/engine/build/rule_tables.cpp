@@ -16,7 +16,7 @@ void RuleTables::update(Call const& call, search::Input const& input, bool reuse
     kinds_ = std::move(kinds);
   }
   if (!input.rules.add_radii || reuse_radii) return;
-  auto const [smallest, largest] = measure_radii(call.stream(), call.common, input);
+  auto const [smallest, largest] = measure_radii(call.stream, input);
   smallest_radius_ = smallest;
   octaves_ = rules::octaves_of(input.rules, smallest, largest);
   counts_.clear();
@@ -26,21 +26,20 @@ void RuleTables::take_census(Call const& call, search::Input const& input, bool 
   rules::SizeClasses const classes = size_classes(input.rules);
   int const particles = input.particles.positions.size;
   bool const suits = static_cast<int>(counts_.size()) == classes.count;
-  if (suits && reuse && (particles / 2 <= counted_particles_ || call.stream().is_capturing()))
-    return;
+  if (suits && reuse && (particles / 2 <= counted_particles_ || call.stream.is_capturing())) return;
   counts_.assign(classes.count, 1);
   counted_particles_ = particles;
-  if (classes.count == 1 || call.stream().is_capturing()) return;
+  if (classes.count == 1 || call.stream.is_capturing()) return;
 
   auto* const memory = census_memory_.reserve<rules::Census>(call.allocator, 1);
-  call.common.clear_census(call.queue, memory);
+  rules::Census census{};
+  call.stream.copy_to_device(memory, &census, sizeof census);
   search::Classifier const classifier{input.rules.types, tables_.kind_of_type,
                                       tables_.class_of_kind, classes};
   for (Columns const* columns : {&input.particles, input.queries}) {
-    if (columns != nullptr && !call.backend.take_census(call.queue, *columns, classifier, memory))
-      call.common.take_census(call.queue, *columns, classifier, memory);
+    if (columns != nullptr) call.run(search::Counting{*columns, classifier, memory});
   }
-  rules::Census const census = call.stream().read(memory);
+  census = call.stream.read(memory);
   counts_.assign(census.counts, census.counts + classes.count);
   sides_ = census.highest + census.negated_lowest;
   for (int k = 0; k < 3; ++k) {
@@ -134,7 +133,7 @@ void RuleTables::upload(Call const& call, rules::TypeKinds const& kinds, Rules c
       using T = typename std::decay_t<decltype(values)>::value_type;
       T* const array = layout.take<T>(static_cast<std::int64_t>(values.size()));
       if (array != nullptr) {
-        call.stream().copy_to_device(array, values.data(), values.size() * sizeof(T));
+        call.stream.copy_to_device(array, values.data(), values.size() * sizeof(T));
       }
       return array;
     };
@@ -143,11 +142,9 @@ void RuleTables::upload(Call const& call, rules::TypeKinds const& kinds, Rules c
   });
 }
 
-search::RadiusRange measure_radii(Stream const& stream, search::CommonKernels const& common,
-                                  search::Input const& input) {
-  auto range = common.measure_radii(stream, input.particles);
-  auto const more = input.queries != nullptr ? common.measure_radii(stream, *input.queries) : range;
-  return {min(range.smallest, more.smallest), max(max(range.largest, more.largest), 0.0)};
+search::RadiusRange measure_radii(Stream const& stream, search::Input const& input) {
+  auto range = search::measure_radii(stream, input.particles);
+  return input.queries != nullptr ? range += search::measure_radii(stream, *input.queries) : range;
 }
 
 }  // namespace plesio::detail::engine

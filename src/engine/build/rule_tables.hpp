@@ -9,9 +9,8 @@
 
 namespace plesio::detail::engine {
 
-/// Of the particles and the queries. The largest is at least zero. Waits.
-search::RadiusRange measure_radii(Stream const& stream, search::CommonKernels const& common,
-                                  search::Input const& input);
+/// Of the particles and the queries.  Waits.
+search::RadiusRange measure_radii(Stream const& stream, search::Input const& input);
 
 /// What kernels need to know about the cutoffs of a build: the tables of its types, and its size
 /// classes.

@@ -9,21 +9,26 @@
 
 namespace plesio::detail::engine {
 
-/// A CSR list in the memory of an allocator.
+/// A list in the memory of an allocator.
 class BufferList final : public ListMemory {
  public:
-  explicit BufferList(Allocator const& allocator) : allocator_(allocator) {}
+  explicit BufferList(Allocator const& allocator, bool is_column_major = false)
+      : allocator_(&allocator), list_{{}, {}, is_column_major} {}
+
+  void draw_on(Allocator const& allocator) { allocator_ = &allocator; }
 
   [[nodiscard]] ListSnapshot snapshot() const override { return list_; }
   [[nodiscard]] Owner share() const override { return std::make_shared<Owners>(owners_); }
   [[nodiscard]] ListState& state() override { return list_.state; }
 
-  void allocate(ListArray array, std::int64_t rows, std::int64_t /*columns*/) override {
+  void allocate(ListArray array, std::int64_t rows, std::int64_t columns) override {
     release(array);
     Buffer buffer("the list");
-    buffer.resize(allocator_, rows * element_bytes(array));
+    bool const is_table = array == ListArray::table || array == ListArray::shift_table;
+    if (is_table) list_.state.written_rows = rows;
+    buffer.resize(*allocator_, rows * (is_table ? columns : 1) * element_bytes(array));
     owners_.at(static_cast<std::size_t>(array)) = buffer.owner();
-    list_.arrays.at(static_cast<std::size_t>(array)) = {buffer.data(), rows, 1};
+    list_.arrays.at(static_cast<std::size_t>(array)) = {buffer.data(), rows, columns};
   }
 
   void release(ListArray array) override {
@@ -33,21 +38,17 @@ class BufferList final : public ListMemory {
 
   void clear() override {
     owners_ = {};
-    list_ = {};
+    list_ = {{}, {}, list_.is_column_major};
   }
 
   /// Memory of the caller's, which stands in for an array of as many rows while this object lives.
-  class Loan {
+  class Loan : detail::NoCopy {
    public:
     Loan(BufferList& list, ListArray array, void* memory, std::int64_t rows)
         : array_(list.list_.arrays.at(static_cast<std::size_t>(array))),
           lent_(rows == array_.rows ? memory : nullptr) {
       if (lent_ != nullptr) own_ = std::exchange(array_.data, lent_);
     }
-    Loan(Loan const&) = delete;
-    Loan& operator=(Loan const&) = delete;
-    Loan(Loan&&) = delete;
-    Loan& operator=(Loan&&) = delete;
     ~Loan() {
       if (is_in_use()) array_.data = own_;
     }
@@ -67,13 +68,13 @@ class BufferList final : public ListMemory {
   static std::int64_t element_bytes(ListArray array) {
     if (array == ListArray::outcome) return sizeof(Outcome);
     if (array == ListArray::anchors) return sizeof(Vector);
-    if (array == ListArray::shifts) return sizeof(Shift);
+    if (array == ListArray::shifts || array == ListArray::shift_table) return sizeof(Shift);
     return array == ListArray::offsets || array == ListArray::kth_distances ? 8 : 4;
   }
 
-  Allocator const& allocator_;
+  Allocator const* allocator_;
   Owners owners_;
-  ListSnapshot list_{};
+  ListSnapshot list_;
 };
 
 }  // namespace plesio::detail::engine

@@ -11,7 +11,7 @@
 #include <plesio/schedule.hpp>
 
 #include "base/context.hpp"
-#include "search/rows.hpp"
+#include "search/steps.hpp"
 
 namespace plesio::detail::engine {
 
@@ -55,6 +55,10 @@ struct ListSnapshot {
   }
   [[nodiscard]] bool has_fixed_capacity() const { return state.options.capacity > 0; }
 
+  [[nodiscard]] search::Forgetting forgetting() const {
+    return {outcome(), ints(ListArray::overflow)};
+  }
+
   [[nodiscard]] Rows rows() const;
   /// Those that a loop over a `part` of them visits.
   [[nodiscard]] RowWalk walk(Part part = Part::all) const;
@@ -62,22 +66,14 @@ struct ListSnapshot {
   [[nodiscard]] ListedRows listed(EdgeSources const& sources) const;
 };
 
-/// A list that a call reads.
-class ListSource {
+class ListMemory : NoCopy {
  public:
-  ListSource() = default;
-  ListSource(ListSource const&) = delete;
-  ListSource& operator=(ListSource const&) = delete;
-  virtual ~ListSource() = default;
+  virtual ~ListMemory() = default;
 
   [[nodiscard]] virtual ListSnapshot snapshot() const = 0;
   /// Keeps the present arrays alive.
   [[nodiscard]] virtual Owner share() const = 0;
-};
 
-/// A list that a call writes.
-class ListMemory : public ListSource {
- public:
   [[nodiscard]] virtual ListState& state() = 0;
 
   /// Replaces an array by an uninitialized one, or throws `OutOfMemory`.
@@ -95,5 +91,21 @@ bool provide_side_arrays(ListMemory& list);
 /// Grows `list`, in the layout of its options, to hold `totals`. Counts and offsets survive if the
 /// rows are as many as before.
 Rows provide_entries(Allocator const& allocator, ListMemory& list, ListTotals const& totals);
+
+// The host's totals of a list with a fixed capacity are never current for certain, because a CUDA
+// graph may rebuild it behind the host's back.
+
+/// The totals of `list` as they are now. With a fixed capacity this waits for `stream`, and throws
+/// `InvalidInput` if the list's overflow flag is set, since its empty rows would pass for a result.
+Totals current_totals(Stream const& stream, ListSnapshot const& list);
+
+/// The same, but it also throws for a list that is empty after a failure that `finish` reported.
+Totals totals_of_whole_list(Stream const& stream, ListSnapshot const& list);
+
+/// `recorded` without the lengths of those lists of rows that a list in `state` does not have.
+Totals applicable_totals(ListState const& state, Totals recorded);
+
+/// What stands for the totals of a list that the host has not waited for.
+Totals upper_bounds(ListSnapshot const& list);
 
 }  // namespace plesio::detail::engine

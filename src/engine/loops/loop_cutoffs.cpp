@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/build/input_error.hpp"
+#include "engine/build/pipeline.hpp"
 #include "rules/check_input.hpp"
 #include "rules/listed_rules.hpp"
 
@@ -50,7 +50,7 @@ PairCutoffs LoopCutoffs::describe(Call const& call, search::Input const& input, 
   });
   search::Sizing sizing{input.particles, false, checks_positions, tables_.classifier(input.rules),
                         kinds,           radii, call.report,      guard};
-  call.common.copy_sizes(call.queue, sizing);
+  call.run(sizing);
   cutoffs.kind_of[1] = kinds;
   cutoffs.radii[1] = radii;
   if (input.queries != nullptr) {
@@ -58,15 +58,14 @@ PairCutoffs LoopCutoffs::describe(Call const& call, search::Input const& input, 
     sizing.is_query = true;
     sizing.kinds += kinds != nullptr ? particles : 0;
     sizing.radii += radii != nullptr ? particles : 0;
-    call.common.copy_sizes(call.queue, sizing);
+    call.run(sizing);
   }
   cutoffs.kind_of[0] = sizing.kinds;
   cutoffs.radii[0] = sizing.radii;
   return cutoffs;
 }
 
-Rules rules_for_list(Stream const& stream, search::CommonKernels const& common,
-                     ListState const& list, search::Input const& input) {
+Rules rules_for_list(Stream const& stream, ListState const& list, search::Input const& input) {
   rules::check_sources(list.shape, input.sources());
   geometry::check_plane(input.particles.positions, input.box);
   bool has_types = true;
@@ -85,7 +84,7 @@ Rules rules_for_list(Stream const& stream, search::CommonKernels const& common,
     if (stream.is_capturing()) return found;
     std::map<int, rules::TypeSizes> sizes;
     if (!by_type) {
-      search::RadiusRange const range = measure_radii(stream, common, input);
+      search::RadiusRange const range = measure_radii(stream, input);
       sizes[0] = {0, min(range.smallest, range.largest), range.largest};
     }
     for (std::size_t n = 0; by_type && n < sets.size(); ++n) add_sizes(stream, *sets[n], sizes);
@@ -101,12 +100,10 @@ Rules rules_for_list(Stream const& stream, search::CommonKernels const& common,
 }
 
 search::Report read_checked_report(Call const& call, search::Input const& input) {
-  search::Report const report = call.stream().read(call.report);
+  search::Report const report = call.stream.read(call.report);
   rules::FirstError const found = report.errors.first();
   if (found.error == rules::InputError::position) {
-    throw_position_error(
-        call.common.read_position(call.stream(), input.particles.positions, found.index), found,
-        "");
+    throw_position_error(call.stream, input.particles.positions, found, "");
   }
   if (found.any()) rules::throw_input_error(found);
   return report;

@@ -19,8 +19,7 @@ class LoopCutoffs {
 
 /// Those of `input.rules` that a loop or a prune must apply to `list`. Throws `InvalidInput` unless
 /// `input` suits the list. It may wait to look at types and radii.
-Rules rules_for_list(Stream const& stream, search::CommonKernels const& common,
-                     ListState const& list, search::Input const& input);
+Rules rules_for_list(Stream const& stream, ListState const& list, search::Input const& input);
 
 /// Waits for the report of `call`, and throws if it has a bad value of `input`.
 search::Report read_checked_report(Call const& call, search::Input const& input);

@@ -1,9 +1,9 @@
 #include "engine/loops/loop_source.hpp"
 
-#include <plesio/detail/loops/portable/row_plan.hpp>
+#include <plesio/detail/loops/portable/row_walk.hpp>
 
 #include "base/message.hpp"
-#include "engine/list/totals.hpp"
+#include "engine/list/list_memory.hpp"
 
 namespace plesio::detail::engine {
 namespace {
@@ -13,18 +13,24 @@ namespace {
       message(loop, " needs each pair in both of its rows, but ", cause, ": use sum_per_particle"));
 }
 
+Options kernels_of(Options const& list) {
+  Options options;
+  if (list.kernels == Kernels::portable) options.kernels = Kernels::portable;
+  return options;
+}
+
 class ListedSource final : public LoopSource {
  public:
-  ListedSource(Context const& context, bool mixed, KernelSet kernels, ListSnapshot list,
-               search::Input const& input, std::vector<Owner> memory)
+  ListedSource(Context const& context, bool mixed, ListSnapshot list, search::Input const& input,
+               std::vector<Owner> memory)
       : LoopSource(context, mixed),
-        engine_(std::move(kernels), {}),
+        engine_(*context.stream, kernels_of(list.state.options)),
         list_(std::move(list)),
         memory_(std::move(memory)),
         particles_(input.particles),
         queries_(input.queries != nullptr ? *input.queries : Columns{}),
         box_(input.box),
-        rules_(rules_for_list(*context.stream, *engine_.kernels().common, list_.state, input)),
+        rules_(rules_for_list(*context.stream, list_.state, input)),
         input_{input.queries != nullptr ? &queries_ : nullptr, particles_, box_, input.systems,
                rules_} {
     rows().listed.cutoffs = {rules_.cutoff, list_.state.options.strict, {}, 0, nullptr, {}, {}};
@@ -32,22 +38,21 @@ class ListedSource final : public LoopSource {
       copy_sizes(true);
       read_checked_report(engine_.begin_call(context, false), input_);
     }
-    take_list(*engine_.kernels().backend, list_, input_);
+    take_list(engine_.backend(), list_, input_);
   }
 
   LoopRows const& start(char const* loop, Needs needs) override {
     if (list_.state.record().is_replaced)
       throw InvalidInput("the list has been rebuilt since this ListPairs was made: make a new one");
-    search::CommonKernels const& common = *engine_.kernels().common;
     Stream const& stream = *context().stream;
     if (cutoffs_vary()) copy_sizes(false);
-    if (rows().listed.uses_shifts) common.look_for_wraps({stream, nullptr}, rows().listed);
-    if (!engine_.kernels().backend->traits().is_gpu) verify();
+    if (rows().listed.uses_shifts) look_for_wraps();
+    if (!engine_.backend().traits().is_gpu) verify();
     LoopSource::start(loop, needs);
     bool const is_known =
         is_symmetric_ || !list_.state.record().is_filtered || list_.state.shape.has_queries;
     if (needs != Needs::both_rows || is_known || stream.is_capturing()) return rows();
-    if (!common.is_symmetric(stream, list_.rows(), list_.state.shape.has_active))
+    if (!search::is_symmetric(stream, list_.rows(), list_.state.shape.has_active))
       refuse_one_sided(loop, "this list has some in only one");
     is_symmetric_ = !list_.has_fixed_capacity();
     return rows();
@@ -69,7 +74,7 @@ class ListedSource final : public LoopSource {
 
   void copy_sizes(bool is_first) {
     Call const call = engine_.begin_call(context(), false);
-    if (is_first || has_error_) clear_report(call);
+    if (is_first || has_error_) call.run(clearing(call));
     rows().listed.cutoffs =
         engine_.loop_cutoffs().describe(call, input_, list_.state.options.strict);
   }
@@ -119,11 +124,9 @@ void LoopSource::take_list(search::Backend& backend, ListSnapshot const& list,
 }
 
 std::shared_ptr<PairSource> make_listed_source(Context const& context, bool mixed,
-                                               KernelSet kernels, ListSnapshot const& list,
-                                               search::Input const& input,
+                                               ListSnapshot const& list, search::Input const& input,
                                                std::vector<Owner> memory) {
-  return std::make_shared<ListedSource>(context, mixed, std::move(kernels), list, input,
-                                        std::move(memory));
+  return std::make_shared<ListedSource>(context, mixed, list, input, std::move(memory));
 }
 
 }  // namespace plesio::detail::engine

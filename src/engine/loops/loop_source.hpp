@@ -24,6 +24,11 @@ class LoopSource : public PairSource {
   /// Makes the loops go over `list`, which is of `input`. It leaves their cutoffs as they are.
   void take_list(search::Backend& backend, ListSnapshot const& list, search::Input const& input);
 
+  void look_for_wraps() const {
+    search::run({*context_.stream, nullptr},
+                search::Anchoring{search::Anchoring::look, rows_.listed});
+  }
+
   [[nodiscard]] Context const& context() const { return context_; }
   [[nodiscard]] bool is_mixed() const { return mixed_; }
 
@@ -36,8 +41,7 @@ class LoopSource : public PairSource {
 
 /// The source of a `ListPairs`. `memory` keeps the list and what `input` points to alive.
 std::shared_ptr<PairSource> make_listed_source(Context const& context, bool mixed,
-                                               KernelSet kernels, ListSnapshot const& list,
-                                               search::Input const& input,
+                                               ListSnapshot const& list, search::Input const& input,
                                                std::vector<Owner> memory);
 
 }  // namespace plesio::detail::engine

@@ -1,5 +1,5 @@
 #include <plesio/detail/arithmetic.hpp>
-#include <plesio/detail/loops/portable/row_plan.hpp>
+#include <plesio/detail/loops/portable/row_walk.hpp>
 #include <plesio/error.hpp>
 
 #include "base/message.hpp"
@@ -35,7 +35,7 @@ RowPlan plan_rows(ListState const& list, Schedule const& wanted, int device_thre
     lanes *= 2;
   }
   // The rest of the device would wait for the lanes of a much longer row.
-  std::int64_t const longest = max(2 * lanes * entries_per_lane, 4 * mean);
+  std::int64_t const longest = max(2 * entries_per_lane * lanes, 4 * mean);
   bool const has_long_rows = is_automatic && list.totals.max_count > 2 * longest;
   return {lanes, has_long_rows ? static_cast<int>(longest) : INT_MAX};
 }

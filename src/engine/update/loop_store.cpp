@@ -30,9 +30,7 @@ LoopStore::LoopStore(Context const& plain, TrackedContext const& tracked, Engine
       tracked_(tracked),
       engine_(engine),
       check_(check),
-      headroom_(engine.kernels().backend->traits().family == search::Family::cuda
-                    ? settings.headroom
-                    : 0) {
+      headroom_(engine.is_cuda() ? settings.headroom : 0) {
   constexpr double most = 1000;
   if (settings.headroom >= 0 && settings.headroom <= most) return;
   throw InvalidInput(
@@ -53,25 +51,22 @@ Found LoopStore::search(ListMemory& list, Input const& input, Rules& listed, Opt
   if (listed.combine != Combine::sum && !input.systems.given()) {
     // Cells know only the sum of two radii. If those are alike, they list all within the longest
     // cutoff.
-    auto const [smallest, largest] =
-        measure_radii(*tracked_.stream, *engine_.kernels().common, input);
+    auto const [smallest, largest] = measure_radii(*tracked_.stream, input);
     if (largest + listed.cutoff > 0 && rules::octaves_of(listed, smallest, largest).size() == 1) {
       listed.cutoff += largest;
       listed.add_radii = false;
       listed.combine = Combine::sum;
     }
   }
-  Found const found = engine_.search(tracked_, list, input.with(listed), asked, headroom_);
-  bool const serves_graphs = engine_.kernels().backend->traits().family == search::Family::cuda;
+  Found found = engine_.search(tracked_, list, input.with(listed), asked, headroom_);
   if (found.has_masks) list.clear();
-  if (found.has_masks || !serves_graphs) return found;
+  if (found.has_masks || !engine_.is_cuda()) return found;
 
   // The rebuilds in a graph are of fixed capacity, and cannot allocate.
   if (list.snapshot().outcome() == nullptr) {
     list.allocate(ListArray::outcome, 1, 0);
     list.allocate(ListArray::overflow, 1, 0);
-    engine_.kernels().common->clear_outcome({*tracked_.stream, nullptr}, list.snapshot().outcome(),
-                                            list.snapshot().ints(ListArray::overflow));
+    search::run({*tracked_.stream, nullptr}, list.snapshot().forgetting());
   }
   auto const room = max<std::int64_t>(
       list.state().shape.rows,
@@ -92,8 +87,7 @@ void LoopStore::provide_copies(Found const& found, int size, double reach) {
   std::int64_t const point_bytes =
       is_mixed() ? sizeof(compact::Point<float>) : sizeof(compact::Point<double>);
   std::int64_t const padded = std::int64_t{size} + compact::block_size;
-  bool const is_cuda = engine_.kernels().backend->traits().family == search::Family::cuda;
-  std::int64_t const planar = !is_mixed() && is_cuda ? padded : 0;
+  std::int64_t const planar = !is_mixed() && engine_.is_cuda() ? padded : 0;
   copies_ = memory_.reserve_arrays(*tracked_.allocator, [&](ArrayLayout& layout) {
     return search::Copies{layout.take<int>(padded),
                           layout.take<char>((padded - planar) * point_bytes),
@@ -123,9 +117,10 @@ void LoopStore::rebuild(ListMemory& list, Input const& input, Rules& listed, Opt
                  found.division.largest_cutoff + (input.rules.add_radii ? now.skin : 0));
   // The search may not have seen the radii.
   bool const checks_radii = input.rules.add_radii && !listed.add_radii;
-  if (checks_radii) clear_report(engine_.begin_call(tracked_, false));
+  Call const call = engine_.begin_call(tracked_, false);
+  if (checks_radii) call.run(clearing(call));
   copy_sizes(input);
-  if (checks_radii) read_checked_report(engine_.begin_call(tracked_, false), input);
+  if (checks_radii) read_checked_report(call, input);
   usual_cutoff_ =
       found.division.usual_cutoff > 0 ? found.division.usual_cutoff : found.division.largest_cutoff;
   entries_ = found.pairs;
@@ -138,7 +133,10 @@ void LoopStore::rebuild(ListMemory& list, Input const& input, Rules& listed, Opt
   args.compact.args = found.args;
   args.compact.output = found.output;
   check_.remember(args);
-  if (!found.has_masks) return tracked_.stream->wait();
+  if (!found.has_masks) {
+    tracked_.stream->wait();
+    return;
+  }
 
   compact::Arrays& arrays = rows().compact;
   int const exponent =
@@ -175,8 +173,8 @@ void LoopStore::copy_sizes(Input const& input) {
       engine_.begin_call(tracked_, false), input, engine_.options().strict, false, check_.guard());
 }
 
-void LoopStore::offer(ListSource const& list, Input const& input) {
-  search::Backend& backend = *engine_.kernels().backend;
+void LoopStore::offer(ListMemory const& list, Input const& input) {
+  search::Backend& backend = engine_.backend();
   LoopRows& own = rows();
   if (copies_.order == nullptr) {
     Columns copied = input.particles;
@@ -184,7 +182,7 @@ void LoopStore::offer(ListSource const& list, Input const& input) {
     take_list(backend, list.snapshot(), {nullptr, copied, input.box, input.systems, input.rules});
     // A graph may change how many rows are active, and pads their list.
     own.walk.count = own.rows;
-    engine_.kernels().common->look_for_wraps({*tracked_.stream, nullptr}, own.listed);
+    look_for_wraps();
   } else {
     geometry::Wrapping const wrapping(input.box);
     own.store = LoopRows::Store::compact;

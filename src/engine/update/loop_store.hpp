@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/list/buffer_list.hpp"
 #include "engine/loops/loop_source.hpp"
 #include "engine/update/compact_store.hpp"
 #include "engine/update/skin_check.hpp"
@@ -38,7 +37,7 @@ class LoopStore final : public LoopSource {
 
   /// Between these two, loops throw.
   void withdraw() { is_offered_ = false; }
-  void offer(ListSource const& list, search::Input const& input);
+  void offer(ListMemory const& list, search::Input const& input);
 
   [[nodiscard]] bool is_offered() const { return is_offered_; }
 

@@ -14,13 +14,13 @@ UpdatingList::UpdatingList(Context const& context, std::shared_ptr<Engine> engin
     : context_(context),
       engine_(std::move(engine)),
       result_(result),
-      news_(result == Result::loops ? engine_->kernels().common->make_news() : nullptr),
-      check_(context_, *engine_->kernels().common,
-             {result == Result::entries && engine_->options().shifts &&
-                  engine_->options().nearest == 0,
-              false, news_.get(), nullptr}),
+      news_(result == Result::loops ? search::make_news(*context.stream) : nullptr),
+      check_(context_, {result == Result::entries && engine_->options().shifts &&
+                            engine_->options().nearest == 0,
+                        false, news_.get(), nullptr}),
       longer_(*context_.allocator) {
-  if (result == Result::loops) loops_.emplace(context, context_, *engine_, check_, loops);
+  if (result == Result::loops)
+    loops_ = std::make_unique<LoopStore>(context, context_, *engine_, check_, loops);
 }
 
 void UpdatingList::use(Context const& context) {
@@ -115,9 +115,10 @@ void UpdatingList::rebuild(ListMemory& list, Input const& input, double skin) {
     asked.nearest = 0;
     asked.layout = Layout::csr;
   }
-  if (loops_)
-    return loops_->rebuild(searched, input.with(cutoffs_), listed_rules_, asked,
-                           describe(input, skin));
+  if (loops_) {
+    loops_->rebuild(searched, input.with(cutoffs_), listed_rules_, asked, describe(input, skin));
+    return;
+  }
   if (result_ == Result::candidates) {
     engine_->search(context_, searched, input.with(listed_rules_), asked, std::nullopt);
   } else {
@@ -135,7 +136,7 @@ void UpdatingList::record(ListMemory& list, Input const& input, search::Followin
   }
   if (!rules_)
     throw InvalidInput("a VerletList needs a successful update before a graph can update it");
-  if (engine_->kernels().backend->traits().family != search::Family::cuda) {
+  if (!engine_->is_cuda()) {
     throw InvalidInput("a graph can update a VerletList only with native kernels");
   }
   if (!is_alike) {

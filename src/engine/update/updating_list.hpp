@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "engine/list/buffer_list.hpp"
 #include "engine/update/loop_store.hpp"
 
 namespace plesio::detail::engine {
@@ -56,7 +57,7 @@ class UpdatingList {
   Result result_;
   std::shared_ptr<search::UpdateNews> news_;
   SkinCheck check_;
-  std::optional<LoopStore> loops_;
+  std::unique_ptr<LoopStore> loops_;
   BufferList longer_;
 
   /// Of the last call, if that has succeeded.

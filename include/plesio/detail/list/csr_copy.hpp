@@ -23,8 +23,12 @@ ListedRows measured_rows(ExecutionSpace const& exec, ListOf<ExecutionSpace> cons
 /// A CSR copy of `list` in the same memory space, without spare room and with exact totals.
 /// Waits for `exec`.
 template <class ExecutionSpace>
-ListStorage<typename ExecutionSpace::memory_space> csr_copy(
-    ExecutionSpace const& exec, NeighborList<typename ExecutionSpace::memory_space> const& list,
-    Entries entries);
+ListStorage<typename ExecutionSpace::memory_space> csr_copy(ExecutionSpace const& exec,
+                                                            ListOf<ExecutionSpace> const& list,
+                                                            Entries entries);
+
+/// Gives `list` the shape, the counts and the totals of its offsets, or throws `InvalidInput` with
+/// their `name`.
+void count_rows(ListStorage<Kokkos::HostSpace>& list, char const* name);
 
 }  // namespace plesio::detail

@@ -32,6 +32,9 @@ struct ImageFinder {
 
   /// The coordinates of `x` along the periods.
   [[nodiscard]] PLESIO_FUNCTION Vector fractions(Vector const& x) const {
+    return fractions(x, duals);
+  }
+  PLESIO_FUNCTION static Vector fractions(Vector const& x, Basis const& duals) {
     return {plesio::dot(x, duals[0]), plesio::dot(x, duals[1]), plesio::dot(x, duals[2])};
   }
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 
 namespace plesio::detail {
 
@@ -32,6 +32,23 @@ struct KeepMask {
       kept += count_bits(word(i, first) = bits(first, rest < word_size ? rest : +word_size));
     }
     counts[i] = kept;
+  }
+};
+
+/// A predicate is the caller's code, so its kernel cannot be compiled into the library.
+template <class List, class Predicate>
+struct MarkByPredicate {
+  KeepMask marks;
+  List list;
+  Predicate keep;
+
+  PLESIO_FUNCTION void operator()(std::int64_t n) const {
+    int const i = static_cast<int>(n);
+    marks.mark(i, list.count(i), [&](int first, int size) {
+      std::uint32_t bits = 0;
+      for (int k = 0; k < size; ++k) bits |= keep(i, list(i, first + k)) ? 1U << k : 0;
+      return bits;
+    });
   }
 };
 

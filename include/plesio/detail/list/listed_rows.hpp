@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <plesio/detail/input/edge_sources.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/detail/list/image_finder.hpp>
 #include <plesio/detail/list/pair_cutoffs.hpp>
 #include <plesio/detail/list/rows.hpp>
@@ -121,9 +121,9 @@ class ListedRow {
     Shift const stored = uses_shifts() ? shift(place, j) : Shift{};
     if (uses_shifts() ? stored != Shift{} : squared >= unique_below_) {
       // Few pairs need the box, so it takes no registers from the others.
-      image = uses_shifts() ? triple_cast<double>(stored)
-              : is_plain    ? all_.box.whole_periods(-d)
-                            : all_.box_of(i_).nearest_shift(d);
+      if constexpr (is_plain) image = all_.box.whole_periods(-d);
+      if constexpr (!is_plain)
+        image = uses_shifts() ? triple_cast<double>(stored) : all_.box_of(i_).nearest_shift(d);
       d = displacement(!is_plain && system_ != nullptr
                            ? Basis{system_->vector(0), system_->vector(1), system_->vector(2)}
                            : all_.box.periods,

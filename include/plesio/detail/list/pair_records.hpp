@@ -9,9 +9,8 @@
 #include <cstdint>
 
 #include <plesio/detail/dispatch.hpp>
-#include <plesio/detail/input/columns.hpp>
+#include <plesio/detail/input/erased.hpp>
 #include <plesio/detail/list/listed_rows.hpp>
-#include <plesio/neighbor_list.hpp>
 
 namespace plesio::detail {
 
@@ -161,30 +160,17 @@ struct PairRecords {
   }
 };
 
-/// The kernels, each with a thread for each particle.
+/// The kernels, each with a thread for each particle: the one that checks, and the one that writes.
 template <class Records, bool saves>
-struct SummarizeRecords : spaces::SumOf<RecordSummary> {
+struct VisitRecords : spaces::SumOf<RecordSummary> {
   Records records;
+  double squared_limit;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i, RecordSummary& summary) const {
     summary += saves ? records.survey(static_cast<int>(i)) : records.check(static_cast<int>(i));
   }
-};
-
-template <class Records>
-struct SaveRecords {
-  Records records;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const { records.save(static_cast<int>(i)); }
-};
-
-template <class Records>
-struct RestoreValues {
-  Records records;
-  double squared_limit;
-
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    records.restore(static_cast<int>(i), squared_limit);
+    saves ? records.save(static_cast<int>(i)) : records.restore(static_cast<int>(i), squared_limit);
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <plesio/detail/bits.hpp>
+#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/cell_order.hpp>
 #include <plesio/detail/loops/portable/row_walk.hpp>
 

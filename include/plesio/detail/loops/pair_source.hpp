@@ -10,6 +10,7 @@
 #include <plesio/detail/loops/cell_rows.hpp>
 #include <plesio/detail/loops/compact_list.hpp>
 #include <plesio/detail/loops/cuda/staged_launch.hpp>
+#include <plesio/detail/no_copy.hpp>
 
 namespace plesio::detail {
 
@@ -48,11 +49,8 @@ enum class Needs : std::uint8_t { nothing, full_rows, both_rows };
 /// The calls of a list that keeps itself valid.
 enum class Step : std::uint8_t { update, rebuild, move, ask };
 
-class PairSource {
+class PairSource : NoCopy {
  public:
-  PairSource() = default;
-  PairSource(PairSource const&) = delete;
-  PairSource& operator=(PairSource const&) = delete;
   virtual ~PairSource() = default;
 
   /// Throws unless the `loop` of that name can run.

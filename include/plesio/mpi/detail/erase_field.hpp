@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include <plesio/detail/kokkos_bridge.hpp>
-#include <plesio/mpi/detail/field_rows.hpp>
+#include <plesio/mpi/detail/erased.hpp>
 
 namespace plesio::detail {
 

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include <plesio/detail/no_copy.hpp>
+
 namespace plesio::detail::compact {
 
 /// How one loop runs over the bricks of a list.
@@ -16,11 +18,8 @@ struct StagedLaunch {
 };
 
 /// Sizes the kernels of staged_sums.hpp by their occupancy, and launches them.
-class StagedLauncher {
+class StagedLauncher : NoCopy {
  public:
-  StagedLauncher() = default;
-  StagedLauncher(StagedLauncher const&) = delete;
-  StagedLauncher& operator=(StagedLauncher const&) = delete;
   virtual ~StagedLauncher() = default;
 
   [[nodiscard]] virtual StagedLaunch plan(void const* kernel, int slot_bytes, bool may_split) = 0;

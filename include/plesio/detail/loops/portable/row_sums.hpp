@@ -12,7 +12,6 @@
 #include <utility>
 
 #include <plesio/detail/dispatch.hpp>
-#include <plesio/detail/loops/portable/row_plan.hpp>
 #include <plesio/detail/loops/portable/row_walk.hpp>
 #include <plesio/detail/loops/side_effects.hpp>
 
@@ -236,8 +235,8 @@ struct RowSums {
       if (plan.longest == INT_MAX || rows == 0) return;
       ByTeams const kernel{*this};
       int const most = Teams(exec, 1, 1).team_size_max(kernel, Kokkos::ParallelForTag());
-      int size = runs_on_host<ExecutionSpace> ? 1 : plan.longest < 0 ? 128 : 512;
-      while (size > most && size > 1) size /= 2;
+      int size = plan.longest < 0 ? 128 : 512;
+      while (size > 1 && (size > most || runs_on_host<ExecutionSpace>)) size /= 2;
       spaces::for_teams("plesio::pairs::by_team",
                         Teams(exec, plan.longest < 0 ? rows : divide_up(rows, size), size), kernel);
     }

@@ -48,8 +48,8 @@ class LaneSums {
     return std::all_of(std::begin(words_), std::end(words_), [&](Word const* word) {
       Word const a = word[lane];
       Word const b = word[other];
-      if (std::memcmp(&a, &b, sizeof a) == 0) return true;
-      if (std::is_same_v<Word, char> || !std::isnormal(a)) return a == b;
+      if (std::is_same_v<Word, char> || !std::isnormal(a))
+        return a == b || (std::isnan(a) && std::isnan(b));
       return std::fabs(a - b) <= (sizeof a == 8 ? 1e-9 : 1e-4) * std::fabs(a);
     });
   }
@@ -121,9 +121,10 @@ struct SimdSums {
       Sum sums[tile_size]{};
       scratch.selected.cursor = {tile, third_law, 0, 0};
       while (source.kernels.select(source, &scratch.selected)) {
+        // The pairs of a small system are tried more densely.
+        ++selections;
         if constexpr (third_law) {
-          // The pairs of a small system are tried more densely.
-          bool const tries = ++selections <= 256 || selections % 16 == 0;
+          bool const tries = selections <= 256 || selections % 16 == 0;
           if (tries && !is_two_sided(scratch.selected, selections)) return false;
         }
         add_selected(scratch, sums);

@@ -1,12 +1,16 @@
 #pragma once
 
-// What `search::build_tree` asks of a kernel family.
+// The portable kernels that make a tree, and that search it.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include <plesio/detail/dispatch.hpp>
+
 #include "portable/radix_sort.hpp"
 #include "search/build_tree.hpp"
+#include "search/tree_nearest.hpp"
+#include "search/tree_pairs.hpp"
 
 namespace plesio::detail::portable {
 
@@ -66,6 +70,24 @@ struct TreeSteps {
 
   void sort(SortedKeys& sorted, SortedKeys& spare, int size, int bits) const {
     radix_sort<ExecutionSpace>(queue, sorted, spare, digit_counts, size, bits);
+  }
+};
+
+/// A thread for each worker.
+template <bool finds_nearest>
+struct SearchTree {
+  search::TreeSearch args;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    auto const worker = static_cast<int>(n);
+    if (!args.is_due()) return;
+    if (worker == 0) args.announce(Filter::scalar);
+    if constexpr (finds_nearest) {
+      using Found = search::Candidates<search::ScalarLanes>;
+      search::NearestSeeker<Found, spaces::Atomics>(args, worker, {args.work, worker}).run();
+    } else {
+      search::PairSeeker<search::ScalarLanes, spaces::Atomics>(args, worker).run();
+    }
   }
 };
 

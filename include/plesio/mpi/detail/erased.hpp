@@ -1,11 +1,17 @@
 #pragma once
 
-// The caller's fields with their view types erased, so that the library holds all packing kernels.
+// A domain and the caller's fields with their types erased, so that the library holds all packing
+// kernels.
 
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <type_traits>
+#include <vector>
+
+#include <plesio/detail/input/erased.hpp>
+#include <plesio/detail/no_copy.hpp>
+#include <plesio/mpi/options.hpp>
 
 namespace plesio::detail {
 
@@ -42,6 +48,28 @@ struct FieldRef {
   std::shared_ptr<void const> owner;
   /// Replaces the caller's view by an uninitialized one of so many rows. Only for calls that grow.
   std::function<FieldRef(std::int64_t)> replace;
+};
+
+/// What a `Domain` is to the library. The calls are the domain's.
+class DomainState : NoCopy {
+ public:
+  using Fields = std::vector<FieldRef>;
+  enum class Direction : std::uint8_t { forward, reverse };
+
+  DomainState(Box const& whole, plesio::mpi::DomainOptions const& wanted)
+      : box(whole), options(wanted) {}
+  virtual ~DomainState() = default;
+
+  virtual void migrate(int count, Fields fields) = 0;
+  virtual void balance(int count, FieldRef const& positions, Reals const& weights) = 0;
+  virtual void find_ghosts(Reals const& radii, double reach, Fields fields) = 0;
+  virtual void begin(Direction direction, bool has_positions, Fields fields) = 0;
+  virtual void end(Direction direction) = 0;
+
+  Box box;
+  plesio::mpi::DomainOptions options;
+  int owned = 0;
+  int ghosts = 0;
 };
 
 }  // namespace plesio::detail
