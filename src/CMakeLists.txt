@@ -7,18 +7,11 @@ add_library(plesio
 plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
 plesio_host_sources(plesio
-  SOURCES base/memory.cpp
-          geometry/box.cpp geometry/geometry.cpp
-          rules/check_input.cpp rules/cutoffs.cpp
-          rules/division.cpp rules/listed_rules.cpp search/choose_kernels.cpp search/plan.cpp
-          engine/engine.cpp
-          engine/build/find_pairs.cpp
-          engine/build/input_error.cpp engine/build/pipeline.cpp engine/build/rule_tables.cpp
-          engine/build/workspace.cpp
-          engine/list/list_memory.cpp
-          engine/loops/loop_cutoffs.cpp engine/loops/loop_source.cpp engine/loops/row_plan.cpp
-          engine/update/loop_store.cpp
-          engine/update/updating_list.cpp)
+  SOURCES base/memory.cpp geometry/box.cpp geometry/geometry.cpp search/plan.cpp
+          rules/check_input.cpp rules/cutoffs.cpp rules/division.cpp rules/listed_rules.cpp
+          engine/engine.cpp engine/list/list_memory.cpp engine/update/updating_list.cpp
+          engine/build/find_pairs.cpp engine/build/pipeline.cpp engine/build/workspace.cpp
+          engine/loops/loop_cutoffs.cpp engine/loops/loop_source.cpp engine/loops/row_plan.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos)
 
 # For CMAKE_UNITY_BUILD. Highway includes its files several times, and two readers share type names.
@@ -60,11 +53,10 @@ if(PLESIO_ENABLE_IO)
   add_library(plesio_io io/list_file.cpp)
   plesio_publish(plesio_io io Plesio_io_Targets)
   plesio_host_sources(plesio_io
-    SOURCES io/atom_styles.cpp io/atoms_section.cpp io/files.cpp
-            io/h5md_reader.cpp io/h5md_writer.cpp
-            io/hdf5.cpp io/hdf5_file.cpp
-            io/lammps_data.cpp io/lammps_dump.cpp io/snapshot.cpp io/species.cpp
-            io/temporary_file.cpp io/text.cpp io/text_frames.cpp io/xyz_keys.cpp io/xyz_reader.cpp
+    SOURCES io/atom_styles.cpp io/atoms_section.cpp io/files.cpp io/h5md_reader.cpp
+            io/h5md_writer.cpp io/hdf5.cpp io/hdf5_file.cpp io/lammps_data.cpp io/lammps_dump.cpp
+            io/snapshot.cpp io/temporary_file.cpp io/text.cpp io/text_frames.cpp io/xyz_keys.cpp
+            io/xyz_reader.cpp
     LIBRARIES HDF5::HDF5 ZLIB::ZLIB)
   target_link_libraries(plesio_io PUBLIC plesio)
 endif()

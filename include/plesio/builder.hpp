@@ -11,6 +11,7 @@
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
 #include <plesio/particles.hpp>
+#include <plesio/phase.hpp>
 #include <plesio/rules.hpp>
 #include <plesio/statistics.hpp>
 

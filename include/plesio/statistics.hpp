@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include <plesio/options.hpp>
 
@@ -35,12 +34,6 @@ struct Statistics {
   std::int64_t mask_bytes = 0;
   /// All the bytes that the builder holds, which includes those for the masks.
   std::int64_t workspace_bytes = 0;
-};
-
-/// The time that one step of a build took.
-struct Phase {
-  std::string name;
-  double seconds = 0;
 };
 
 }  // namespace plesio

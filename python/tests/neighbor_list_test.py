@@ -171,6 +171,34 @@ def test_a_skin_follows_particles_that_are_wrapped(library, rng, sizes):
     assert neighbors.searches == 1
 
 
+@pytest.mark.parametrize("half", [False, True])
+@pytest.mark.parametrize("sizes", [[900], [300, 0, 2, 400]], ids=str)
+@pytest.mark.parametrize("cutoffs", ["same", "by type", "by radius"])
+def test_a_skin_gives_each_quantity_as_edges_come_and_go(library, rng, cutoffs, sizes, half):
+    batch = random_batch(rng, sizes)
+    types = rng.integers(0, 2, sum(sizes))
+    radii = rng.uniform(0, 2.5, sum(sizes))
+    by_type = np.array([[4.0, 3.0], [3.0, 0.0]])
+    cutoff, named, limits = {
+        "same": (4.0, {}, 4.0),
+        "by type": ({(0, 0): 4.0, (0, 1): 3.0}, {"types": types}, by_type[types][:, types]),
+        "by radius": (None, {"radii": radii}, radii[:, None] + radii),
+    }[cutoffs]
+    neighbors = NeighborList(cutoff, half=half, skin=2.0)
+    # Outputs are sized by the call before, so the number of edges both rises and falls.
+    for scale in [1, 0.95, 1.18]:
+        batch = batch._replace(positions=scale * batch.positions, cell=scale * batch.cell)
+        *found, vectors, distances = library.compute(neighbors, "ijSDd", *batch, **named)
+        expected = edges_of(batch, limits)
+        if half:
+            rows = expected.tolist()
+            expected = expected[[(i, 0, 0, 0) < (j, *shift) for i, j, *shift in rows]]
+        assert_edges(found, expected)
+        np.testing.assert_allclose(vectors, vectors_of(batch, as_rows(*found)), atol=1e-10)
+        np.testing.assert_allclose(distances, np.linalg.norm(vectors, axis=1), atol=1e-10)
+    assert neighbors.searches < 3
+
+
 def test_a_skin_saves_searches_while_particles_move_and_cells_change(library, rng):
     batch = random_batch(rng, [20, 3, 45])
     neighbors = NeighborList(4.0, skin=1.0)

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <vector>
 
-#include <plesio/statistics.hpp>
+#include <plesio/phase.hpp>
 
 #include "base/context.hpp"
 #include "search/backend.hpp"

@@ -53,8 +53,14 @@ struct CommonSteps {
   void operator()(search::NearChoice const* step) const {
     step->listed.dispatch([&](auto* plain) {
       using Plain = std::remove_pointer_t<decltype(plain)>;
-      constexpr int batch = runs_on_host<ExecutionSpace> || std::is_void_v<Plain> ? 1 : 8;
-      launch("plesio::mark_near", step->listed.rows.size, MarkNear<Plain, batch>{*step});
+      constexpr bool is_batched = !runs_on_host<ExecutionSpace> && !std::is_void_v<Plain>;
+      int const rows = step->listed.rows.size;
+      if constexpr (is_batched) {
+        if (!step->listed.rows.padded())
+          return spaces::for_rows("plesio::mark_near", exec, rows, 2, MarkNear<Plain, 2, 2>{*step});
+      }
+      spaces::for_rows("plesio::mark_near", exec, rows, 1, MarkNear < Plain, is_batched ? 4 : 1,
+                       1 > {*step});
     });
   }
 
@@ -86,31 +92,22 @@ struct CommonSteps {
   void operator()(search::Forgetting const* step) const { launch("plesio::forget", 1, *step); }
 
   void operator()(search::Following const* step) const {
-    place_frames(*step);
     int const size = step->saved.frames != nullptr ? step->particles.positions.size : 0;
-    Follower<> const shared{*step};
     if (step->places_frames) {
-      launch<spaces::FewRegisters>("plesio::skin::follow", size, FollowParticles<false>{shared});
+      launch("plesio::skin::frames", max(step->systems.count, step->copies.table.size()),
+             PlaceFrames{{*step}});
+      launch<spaces::FewRegisters>("plesio::skin::follow", size, FollowParticles<false>{{*step}});
     } else {
-      launch<spaces::FewRegisters>(
-          "plesio::skin::follow", size,
-          FollowParticles<true>{shared, shared.frame_between(step->box, step->box)});
+      launch<spaces::FewRegisters>("plesio::skin::follow", size, FollowParticles<true>{{*step}});
     }
     if (!step->checks || step->saved.fingerprints == nullptr) return;
     launch("plesio::skin::members", size, CompareMembers{{*step}});
   }
 
   void operator()(search::Remembering const* step) const {
-    place_frames(*step);
-    int const padding = step->copies.order != nullptr ? search::block_size : 0;
-    launch("plesio::skin::remember", step->particles.positions.size + padding,
+    int const size = step->particles.positions.size + search::block_size;
+    launch("plesio::skin::remember", max(size, max(step->systems.count, step->copies.table.size())),
            RememberParticles{{*step}});
-  }
-
-  void place_frames(search::Following const& step) const {
-    if (!step.places_frames) return;
-    launch("plesio::skin::frames", max(step.systems.count, step.copies.table.size()),
-           PlaceFrames{{step}});
   }
 };
 

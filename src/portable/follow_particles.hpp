@@ -18,31 +18,12 @@ struct Follower : Arguments {
   [[nodiscard]] KOKKOS_FUNCTION int particle_of(std::int64_t p) const {
     return this->copies.order != nullptr ? this->copies.order[p] : static_cast<int>(p);
   }
-  [[nodiscard]] KOKKOS_FUNCTION search::Frame& frame_of(int i) const {
-    return this->saved.frames[this->systems.given() ? this->systems.system_of[i] : 0];
-  }
-  /// Without its drift.
-  [[nodiscard]] KOKKOS_FUNCTION search::Frame frame_between(Box const& built,
-                                                            Box const& now) const {
-    bool const is_alike = geometry::have_same_axes(built, now);
-    auto strain = is_alike ? geometry::Strain::between(built, now) : geometry::Strain{};
-    // Mixed precision cannot hold the vector of a listed pair that is stretched further.
-    if (!is_alike || strain.most > 2) strain.least = 0;
-    double const allowed = strain.allowed_displacement(this->cutoff, this->skin);
-    return {built,  geometry::Wrapping(now),
-            strain, strain.any(),
-            {},     allowed - 0x1p-45 * (this->cutoff + this->skin)};
+  [[nodiscard]] KOKKOS_FUNCTION Box box_of(std::int64_t system) const {
+    return this->systems.given() ? this->systems.boxes[system] : this->box;
   }
 
   [[nodiscard]] KOKKOS_FUNCTION Shift flags_of(std::int64_t p) const {
     return this->saved.image_flags != nullptr ? this->saved.image_flags[p] : Shift{};
-  }
-
-  /// How far `wrapped` is from where the strain would have taken point `p`.
-  [[nodiscard]] KOKKOS_FUNCTION Vector moved(search::Frame const& frame, std::int64_t p,
-                                             Vector const& wrapped) const {
-    Vector const then = this->saved.positions[p];
-    return wrapped - (frame.is_strained ? frame.strain(then) + frame.drift : then);
   }
 
   KOKKOS_FUNCTION void put_point(void* points, std::int64_t p, Vector const& x, int index) const {
@@ -52,6 +33,13 @@ struct Follower : Arguments {
       static_cast<compact::Point<float>*>(points)[p] = {{units(x[0]), units(x[1]), units(x[2])},
                                                         index};
     }
+  }
+
+  KOKKOS_FUNCTION void place_image(std::int64_t n) const {
+    search::Copies const& to = this->copies;
+    if (to.images == nullptr || n >= to.table.size()) return;
+    to.image_shifts[n] = to.table.shift_of(static_cast<int>(n));
+    put_point(to.images, n, combine(to.image_shifts[n], periodic_vectors(this->box)), 0);
   }
 
   KOKKOS_FUNCTION void place(std::int64_t p, int i, Vector const& x, Vector const& wrapped,
@@ -119,21 +107,23 @@ struct Follower : Arguments {
 /// Comes before the others. Thread n serves system n, and periodic image n.
 struct PlaceFrames : Follower<> {
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    bool const serves = remembers || guard.admits(false);
-    if (n == 0 && answer != nullptr && !remembers) *answer = static_cast<int>(forces || !serves);
+    bool const serves = guard.admits(false);
+    if (n == 0 && answer != nullptr) *answer = static_cast<int>(forces || !serves);
     if (!serves || saved.frames == nullptr) return;
     if (n == 0) state->due = 0;
-    if (n == 0 && remembers) state->epoch = guard.epoch;
     if (n < (systems.given() ? systems.count : 1)) place_frame(static_cast<int>(n));
-    if (!moves || copies.images == nullptr || n >= copies.table.size()) return;
-    copies.image_shifts[n] = copies.table.shift_of(static_cast<int>(n));
-    put_point(copies.images, n, combine(copies.image_shifts[n], periodic_vectors(box)), 0);
+    if (moves) place_image(n);
   }
 
   KOKKOS_FUNCTION void place_frame(int system) const {
-    Box const now = systems.given() ? systems.boxes[system] : box;
-    search::Frame frame = frame_between(remembers ? now : saved.frames[system].built, now);
-    if (frame.is_strained && !ignores_drift) frame.drift = drift_of(frame, system);
+    Box const built = saved.frames[system].built;
+    Box const now = box_of(system);
+    bool const is_alike = geometry::have_same_axes(built, now);
+    auto strain = is_alike ? geometry::Strain::between(built, now) : geometry::Strain{};
+    // Mixed precision cannot hold the vector of a listed pair that is stretched further.
+    if (!is_alike || strain.most > 2) strain.least = 0;
+    search::Frame frame{{geometry::Wrapping(now), allowed(strain)}, built, strain, {}};
+    if (strain.any() && !ignores_drift) frame.drift = drift_of(frame, system);
     saved.frames[system] = frame;
   }
 
@@ -147,8 +137,8 @@ struct PlaceFrames : Follower<> {
     Vector mean{};
     for (int n = 0; n < samples; ++n) {
       std::int64_t const p = start + n * size / samples;
-      Vector own =
-          moved(frame, p, frame.wrapping.wrap(particles.positions(particle_of(p)), flags_of(p)));
+      Vector own = frame.wrapping.wrap(particles.positions(particle_of(p)), flags_of(p)) -
+                   frame.carried(saved.positions[p]);
       if (n == 0) first = own;
       if (saved.image_flags != nullptr)
         own += frame.wrapping.translation(frame.wrapping.nearest_shift(own - first));
@@ -159,37 +149,34 @@ struct PlaceFrames : Follower<> {
 };
 
 /// Moves each point to its particle. A rebuild is due if one has moved and grown too much.
-template <bool has_built_box>
+template <bool is_plain>
 struct FollowParticles : Follower<> {
-  /// With `has_built_box`. As an argument, it spares each thread a round of loads.
-  std::conditional_t<has_built_box, search::Frame, char> built{};
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto const& frame_of([[maybe_unused]] int i) const {
+    if constexpr (is_plain) {
+      return plain;
+    } else {
+      return saved.frames[systems.given() ? systems.system_of[i] : 0];
+    }
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t p) const {
     if (guard.admits(p == 0) && (!follow(p, flags_of(p)) || forces)) look_again(p);
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION search::Frame const& frame_for(int i) const {
-    if constexpr (has_built_box) {
-      return built;
-    } else {
-      return frame_of(i);
-    }
-  }
-
   /// Returns whether the list serves the particle.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool follow(std::int64_t p, Shift const& flags) const {
     int const i = particle_of(p);
-    search::Frame const& frame = frame_for(i);
+    auto const& frame = frame_of(i);
     Vector const x = particles.positions(i);
     Vector const wrapped = frame.wrapping.wrap(x, flags);
-    Vector const away = moved(frame, p, wrapped);
+    Vector const away = wrapped - frame.carried(saved.positions[p]);
     double const extent = frame.wrapping.extent(x, flags);
     double limit = frame.allowed - 0x1p-45 * extent;
     if (saved.radii != nullptr) {
       double const radius = particles.radii(i);
       double const growth = radius >= 0 ? max(radius - saved.radii[i], 0.0) : HUGE_VAL;
       double const reach = 2 * saved.radii[i];
-      limit += frame.strain.allowed_displacement(reach, 0) - 0x1p-45 * reach - growth;
+      limit -= frame.lost(reach) + 0x1p-45 * reach + growth;
       if (growth > skin / 2) limit = -HUGE_VAL;
       // A rebuild in a graph keeps the radii of the last one outside it, so it would not help.
       if (growth > skin / 2 && is_in_graph && checks) give_up({});
@@ -205,9 +192,10 @@ struct FollowParticles : Follower<> {
     Shift flags = flags_of(p);
     if (saved.image_flags != nullptr) {
       int const i = particle_of(p);
-      search::Frame const& frame = frame_of(i);
-      Vector const away = moved(frame, p, frame.wrapping.wrap(particles.positions(i), flags));
-      Vector const wider = triple_cast<double>(flags) - frame.wrapping.nearest_shift(away);
+      auto const& frame = frame_of(i);
+      Vector const away =
+          frame.wrapping.wrap(particles.positions(i), flags) - frame.carried(saved.positions[p]);
+      Vector const wider = triple_cast<double>(flags) - frame.shift_for(away);
       if (dot(wider, wider) < 0x1p58) flags = triple_cast<int>(wider);
       if (moves) saved.image_flags[p] = flags;
     }
@@ -225,8 +213,14 @@ struct CompareMembers : Follower<> {
 /// Ends a rebuild. It pads the points of a compact list with a block.
 struct RememberParticles : Follower<search::Remembering> {
   KOKKOS_FUNCTION void operator()(std::int64_t p) const {
-    if (is_in_graph) restart(p);
-    double const extent = is_in_graph ? 0 : remember(p);
+    if (is_in_graph) {
+      restart(p);
+      return;
+    }
+    if (p == 0) *state = {0, guard.epoch};
+    if (p < max(systems.count, 1)) saved.frames[p].built = box_of(p);
+    place_image(p);
+    double const extent = remember(p);
     if (copies.order == nullptr || !(extent > usual_extent)) return;
     constexpr double most = 1 << 12;
     spaces::raise(&compact.totals().extent_exponent,
@@ -250,15 +244,15 @@ struct RememberParticles : Follower<search::Remembering> {
   /// Returns the point's extent.
   [[nodiscard]] KOKKOS_FUNCTION double remember(std::int64_t p) const {
     if (p >= particles.positions.size) {
+      if (copies.order == nullptr || p >= particles.positions.size + search::block_size) return 0;
       copies.order[p] = 0;
       place(p, 0, {}, {}, {});
       return 0;
     }
     auto const [flags, i] = copies.order != nullptr ? compact.args.i_grid.image_flags[p]
                                                     : search::ImageFlags{{}, static_cast<int>(p)};
-    geometry::Wrapping const& wrapping = frame_of(i).wrapping;
     Vector const x = particles.positions(i);
-    Vector const wrapped = wrapping.wrap(x, flags);
+    Vector const wrapped = plain.wrapping.wrap(x, flags);
     if (copies.order != nullptr) copies.order[p] = i;
     if (saved.image_flags != nullptr) saved.image_flags[p] = flags;
     saved.positions[p] = wrapped;
@@ -266,7 +260,7 @@ struct RememberParticles : Follower<search::Remembering> {
     // These go by particle, and so take this thread's number for one.
     if (saved.radii != nullptr && !is_in_graph) saved.radii[p] = particles.radii(p);
     if (saved.fingerprints != nullptr) saved.fingerprints[p] = fingerprint(static_cast<int>(p));
-    return wrapping.extent(x, flags);
+    return plain.wrapping.extent(x, flags);
   }
 };
 

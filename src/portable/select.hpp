@@ -12,32 +12,43 @@
 
 namespace plesio::detail::portable {
 
-/// A thread has the loads of a `batch` of entries in flight together.
-template <class Plain, int batch>
+/// So many `lanes` share a row, and each has the loads of a `batch` of entries in flight together.
+template <class Plain, int batch, int lanes>
 struct MarkNear : search::NearChoice {
-  PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    auto const i = static_cast<int>(n);
-    Rows const& rows = listed.rows;
+  template <class Team>
+  PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
     ListedRow<Plain> const row(listed, i);
-    std::int64_t const start = rows.at(i, 0);
-    kept.mark(i, rows.counts[i], [&](int first, int size) {
-      std::uint32_t bits = 0;
-      for (int base = 0; base < size; base += batch) {
-        auto const place = [&](int k) {
-          return start + (first + min(base + k, size - 1)) * rows.column_stride;
-        };
-        int entries[batch];
-        Vector others[batch];
-        for (int k = 0; k < batch; ++k) entries[k] = rows.indices[place(k)];
-        for (int k = 0; k < batch; ++k) others[k] = row.position(entries[k]);
-        for (int k = 0; k < batch; ++k) {
-          Vector image{};
-          bool const holds = row.holds(row.pair(place(k), entries[k], others[k], image));
-          bits |= static_cast<std::uint32_t>(holds && base + k < size) << (base + k);
-        }
-      }
-      return bits;
+    kept.mark(i, listed.rows.counts[i], [&](int first, int size) {
+      std::uint32_t word = 0;
+      Kokkos::parallel_reduce(
+          Kokkos::ThreadVectorRange(team, +lanes),
+          [&](int lane, std::uint32_t& own) {
+            own += bits(row, listed.rows.at(i, first), lane, size);
+          },
+          word);
+      return word;
     });
+  }
+
+  /// One lane's marks for so many entries from the place `start` on.
+  [[nodiscard]] KOKKOS_FUNCTION std::uint32_t bits(ListedRow<Plain> const& row, std::int64_t start,
+                                                   int lane, int size) const {
+    std::uint32_t word = 0;
+    for (int base = lane; base < size; base += batch * lanes) {
+      auto const place = [&](int k) {
+        return start + min(base + k * lanes, size - 1) * listed.rows.column_stride;
+      };
+      int entries[batch];
+      Vector others[batch];
+      for (int k = 0; k < batch; ++k) entries[k] = listed.rows.indices[place(k)];
+      for (int k = 0; k < batch; ++k) others[k] = row.position(entries[k]);
+      for (int k = 0, column = base; k < batch; ++k, column += lanes) {
+        Vector image{};
+        bool const holds = row.holds(row.pair(place(k), entries[k], others[k], image));
+        word |= static_cast<std::uint32_t>(holds && column < size) << column;
+      }
+    }
+    return word;
   }
 };
 

@@ -29,16 +29,36 @@ struct UpdateNews {
   rules::FirstError error;
 };
 
-/// One system's box at the last rebuild, and what has become of it.
-struct Frame {
-  Box built;
+/// The box of the last rebuild, while it has not changed.
+struct PlainFrame {
   geometry::Wrapping wrapping;
+  /// How far a particle without a radius may move.
+  double allowed;
+
+  /// Where the box has taken a position of the last rebuild.
+  PLESIO_FUNCTION static Vector carried(Vector const& x) { return x; }
+  /// What the box has taken off `allowed` for pairs that reach so much further.
+  PLESIO_FUNCTION static double lost(double /*reach*/) { return 0; }
+  /// The shift that undoes a wrap, if the box is not very skewed.
+  [[nodiscard]] PLESIO_FUNCTION Vector shift_for(Vector const& d) const {
+    return wrapping.whole_periods(-d);
+  }
+};
+
+/// One system's box at the last rebuild, and what has become of it.
+struct Frame : PlainFrame {
+  Box built;
   geometry::Strain strain;
-  bool is_strained;
   /// What all its particles have moved together, apart from the strain.
   Vector drift;
-  /// How far a particle without a radius may move, apart from both.
-  double allowed;
+
+  [[nodiscard]] PLESIO_FUNCTION Vector carried(Vector const& x) const { return strain(x) + drift; }
+  [[nodiscard]] PLESIO_FUNCTION double lost(double reach) const {
+    return -strain.allowed_displacement(reach, 0);
+  }
+  [[nodiscard]] PLESIO_FUNCTION Vector shift_for(Vector const& d) const {
+    return wrapping.nearest_shift(d);
+  }
 };
 
 /// The particles of the last rebuild. Each array but the first two is optional.
@@ -81,22 +101,25 @@ struct Following {
   double largest_extent;
   bool ignores_drift;
 
-  /// Whether these are the particles of a rebuild, and otherwise what is to be done with them.
-  bool remembers;
+  /// What is to be done with the particles.
   bool moves;
   bool checks;
   bool forces;
   bool is_in_graph;
-  /// Whether the frames and the periodic images are to be worked out first. If not, there is one
-  /// box,
-  /// which is that of the last rebuild.
+  /// Whether the frames and the periodic images are to be worked out first. If not, `plain` serves.
+  /// As an argument, it spares each thread a round of loads.
   bool places_frames;
+  PlainFrame plain;
 
   GraphGuard guard;
   UpdateState* state;
   /// Either may be null. The answer becomes 1 or 0.
   UpdateNews* news;
   int* answer;
+
+  [[nodiscard]] PLESIO_FUNCTION double allowed(geometry::Strain const& strain) const {
+    return strain.allowed_displacement(cutoff, skin) - 0x1p-45 * (cutoff + skin);
+  }
 };
 
 struct Remembering : Following {

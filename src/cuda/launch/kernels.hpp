@@ -16,10 +16,12 @@ namespace toolkit = plesio::cuda;
 
 /// A kernel's name, and the members of its `Tuning` row that it was compiled with.
 struct KernelInfo {
+  using Member = int toolkit::Tuning::*;
+
   char const* name;
-  int toolkit::Tuning::*block_size;
+  Member block_size;
   /// If set, only so many blocks get shared memory, and the rest of that memory serves as cache.
-  int toolkit::Tuning::*blocks = nullptr;
+  Member blocks = nullptr;
 };
 
 template <class Parameters>

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+
+#include "base/message.hpp"
 #include "engine/loops/loop_source.hpp"
 #include "engine/update/compact_store.hpp"
 #include "engine/update/skin_check.hpp"
@@ -18,26 +21,126 @@ class LoopStore final : public LoopSource {
 
   /// Its loops have the `plain` context, and all else the `tracked` one.
   LoopStore(Context const& plain, TrackedContext const& tracked, Engine& engine, SkinCheck& check,
-            Settings const& settings);
+            Settings const& settings)
+      : LoopSource(plain, settings.mixed),
+        tracked_(tracked),
+        engine_(engine),
+        check_(check),
+        headroom_(engine.is_cuda() ? settings.headroom : 0) {
+    constexpr double most = 1000;
+    if (settings.headroom >= 0 && settings.headroom <= most) return;
+    throw InvalidInput(
+        message("the headroom must be from 0 to ", most, ", but is ", settings.headroom));
+  }
 
-  LoopRows const& start(char const* loop, Needs needs) override;
+  LoopRows const& start(char const* loop, Needs needs) override {
+    if (!is_offered_)
+      throw InvalidInput("a loop over a VerletList needs a successful update first");
+    check_.verify();
+    tracked_.lifetime->serve_graphs(*tracked_.stream);
+    rows().walk.guard = rows().compact.guard = check_.guard();
+    return LoopSource::start(loop, needs);
+  }
+
   void verify() override { check_.verify(); }
 
   /// Searches with the `listed` rules, which it may change, and has the particles remembered. Rows
   /// go to `list`. Waits.
   void rebuild(ListMemory& list, search::Input const& input, Rules& listed, Options const& asked,
-               search::Following now);
+               search::Following now) {
+    Found const found = search(list, input, listed, asked);
+    // Until the next rebuild, radii may grow by half of the skin.
+    double const largest = input.rules.add_radii ? found.division.largest_cutoff : now.cutoff;
+    provide_copies(found, input.particles.positions.size,
+                   found.division.largest_cutoff + (input.rules.add_radii ? now.skin : 0));
+    // The search may not have seen the radii.
+    bool const checks_radii = input.rules.add_radii && !listed.add_radii;
+    Call const call = engine_.begin_call(tracked_, false);
+    if (checks_radii) call.run(clearing(call));
+    copy_sizes(input);
+    if (checks_radii) read_checked_report(call, input);
+    usual_cutoff_ = found.division.usual_cutoff > 0 ? found.division.usual_cutoff
+                                                    : found.division.largest_cutoff;
+    entries_ = found.pairs;
+    bytes_ = found.pairs * search::entry_bytes(list.state().options.shifts);
+    largest_extent_ = HUGE_VAL;
+
+    add_copies(now);
+    Vector const lengths = geometry::Wrapping(input.box).lengths;
+    search::Remembering args{
+        now, {}, 2 * (lengths[0] + lengths[1] + lengths[2] + now.skin), nullptr};
+    args.compact.args = found.args;
+    args.compact.output = found.output;
+    check_.remember(args);
+    if (!found.has_masks) {
+      tracked_.stream->wait();
+      return;
+    }
+
+    compact::Arrays& arrays = rows().compact;
+    int const exponent =
+        compact_.write(engine_.begin_call(tracked_, true), found, headroom_, arrays)
+            .extent_exponent;
+    // This leaves room for any motion and strain that the list can stand, and for wrapping.
+    largest_extent_ = 2 * std::ldexp(args.usual_extent, exponent) + 4 * args.usual_extent;
+    arrays.largest_cutoff = largest;
+    arrays.image_flags = check_.saved().image_flags;
+    bytes_ = compact_.bytes();
+  }
+
   void rebuild_in_graph(ListMemory& list, search::Input const& listed,
-                        search::Following const& now);
+                        search::Following const& now) {
+    Columns particles = listed.particles;
+    int const size = particles.positions.size;
+    if (size == 0) return;
+    if (listed.rules.add_radii) particles.radii = {check_.saved().radii, 1, 0, size, 0, true};
+    Found const found = engine_.search_again(
+        tracked_, list, {nullptr, particles, listed.box, listed.systems, listed.rules},
+        check_.gate());
+    search::Remembering args{now, {}, 0, found.has_masks ? nullptr : list.snapshot().outcome()};
+    if (found.has_masks)
+      args.compact = compact_.write_again(engine_.begin_call(tracked_, true), found);
+    check_.remember(args);
+  }
 
   /// Makes the kernels of `now` keep the copies of the positions.
-  void add_copies(search::Following& now) const;
+  void add_copies(search::Following& now) const {
+    now.copies = copies_;
+    now.largest_extent = largest_extent_;
+  }
+
   /// Queues the copying of the kinds and radii.
-  void copy_sizes(search::Input const& input);
+  void copy_sizes(search::Input const& input) {
+    rows().listed.cutoffs = rows().compact.cutoffs =
+        engine_.loop_cutoffs().describe(engine_.begin_call(tracked_, false), input,
+                                        engine_.options().strict, false, check_.guard());
+  }
 
   /// Between these two, loops throw.
   void withdraw() { is_offered_ = false; }
-  void offer(ListMemory const& list, search::Input const& input);
+  void offer(ListMemory const& list, search::Input const& input) {
+    search::Backend& backend = engine_.backend();
+    LoopRows& own = rows();
+    if (copies_.order == nullptr) {
+      Columns copied = input.particles;
+      copied.positions = {copies_.given, 3, 1, copied.positions.size};
+      take_list(backend, list.snapshot(), {nullptr, copied, input.box, input.systems, input.rules});
+      // A graph may change how many rows are active, and pads their list.
+      own.walk.count = own.rows;
+      look_for_wraps();
+    } else {
+      geometry::Wrapping const wrapping(input.box);
+      own.store = LoopRows::Store::compact;
+      own.compact.periods = wrapping.periods;
+      own.compact.borderline_width = borderline_width(
+          own.compact.largest_cutoff, 2 * largest_extent_ + copies_.table.extent(wrapping.lengths));
+      own.rows = input.particles.owned;
+      own.particles = input.particles.positions.size;
+      own.has_leaders = own.compact.leaders != nullptr;
+      own.kernels = backend.loop_kernels(own, is_mixed());
+    }
+    is_offered_ = true;
+  }
 
   [[nodiscard]] bool is_offered() const { return is_offered_; }
 
@@ -48,8 +151,81 @@ class LoopStore final : public LoopSource {
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
 
  private:
-  Found search(ListMemory& list, search::Input const& input, Rules& listed, Options const& asked);
-  void provide_copies(Found const& found, int size, double reach);
+  /// The `compact::Arrays::unit` for a list whose longest cutoff, with the skin, is `reach`.
+  static double unit_for(double reach) {
+    if (reach == 0 || reach == no_cutoff) return 1;
+    // Squared distances must be normal floats.
+    constexpr double widest = 1e15;
+    if (reach > widest || reach < 1 / widest) {
+      throw InvalidInput(message("mixed precision takes cutoffs from ", 1 / widest, " to ", widest,
+                                 ", but the longest is ", reach, " with the skin"));
+    }
+    // An int then holds more than four times the reach, which no listed pair can be apart.
+    return std::ldexp(1.0, std::ilogb(reach) + 3 - 31);
+  }
+
+  Found search(ListMemory& list, search::Input const& input, Rules& listed, Options const& asked) {
+    if (engine_.options().nearest > 0)
+      return engine_.search(tracked_, list, input.with(listed), asked, std::nullopt);
+    if (listed.combine != Combine::sum && !input.systems.given()) {
+      // Cells know only the sum of two radii. If those are alike, they list all within the longest
+      // cutoff.
+      auto const [smallest, largest] = measure_radii(*tracked_.stream, input);
+      if (largest + listed.cutoff > 0 && rules::octaves_of(listed, smallest, largest).size() == 1) {
+        listed.cutoff += largest;
+        listed.add_radii = false;
+        listed.combine = Combine::sum;
+      }
+    }
+    Found found = engine_.search(tracked_, list, input.with(listed), asked, headroom_);
+    if (found.has_masks) list.clear();
+    if (found.has_masks || !engine_.is_cuda()) return found;
+
+    // The rebuilds in a graph are of fixed capacity, and cannot allocate.
+    if (list.snapshot().outcome() == nullptr) {
+      list.allocate(ListArray::outcome, 1, 0);
+      list.allocate(ListArray::overflow, 1, 0);
+      search::run({*tracked_.stream, nullptr}, list.snapshot().forgetting());
+    }
+    auto const room = max<std::int64_t>(
+        list.state().shape.rows,
+        found.pairs + static_cast<std::int64_t>(headroom_ * static_cast<double>(found.pairs)));
+    if (list.snapshot().rows().capacity >= room) return found;
+    provide_entries(*tracked_.allocator, list, {room, 0});
+    return engine_.search(tracked_, list, input.with(listed), asked, headroom_);
+  }
+
+  void provide_copies(Found const& found, int size, double reach) {
+    double const unit = is_mixed() ? unit_for(reach) : 1;
+    copies_ = {};
+    if (!found.has_masks) {
+      copies_.given = memory_.reserve<Vector>(*tracked_.allocator, size);
+      return;
+    }
+    geometry::ImageTable const table(found.grid);
+    std::int64_t const point_bytes =
+        is_mixed() ? sizeof(compact::Point<float>) : sizeof(compact::Point<double>);
+    std::int64_t const padded = std::int64_t{size} + compact::block_size;
+    std::int64_t const planar = !is_mixed() && engine_.is_cuda() ? padded : 0;
+    copies_ = memory_.reserve_arrays(*tracked_.allocator, [&](ArrayLayout& layout) {
+      return search::Copies{layout.take<int>(padded),
+                            layout.take<char>((padded - planar) * point_bytes),
+                            {layout.take<compact::Planes::Xy>(planar), layout.take<double>(planar)},
+                            layout.take<Vector>(is_mixed() ? 0 : size),
+                            table,
+                            layout.take<char>(table.size() * point_bytes),
+                            layout.take<Shift>(table.size()),
+                            is_mixed() ? 1 / unit : 0};
+    });
+    compact::Arrays& list = rows().compact;
+    list.order = copies_.order;
+    list.points = copies_.points;
+    list.planes = copies_.planes;
+    list.images = copies_.images;
+    list.unit = static_cast<float>(unit);
+    list.image_shifts = copies_.image_shifts;
+    list.unwrapped = copies_.given;
+  }
 
   TrackedContext const& tracked_;
   Engine& engine_;

@@ -78,9 +78,8 @@ class SkinCheck {
       });
       extents_ = extents_of(args);
     }
-    args.remembers = args.moves = true;
+    plain_ = {geometry::Wrapping(args.box), args.allowed({})};
     complete(args);
-    args.places_frames = !args.is_in_graph;
     search::run({*context_.stream, nullptr}, args);
     built_box_ = args.box;
     is_clean_ = is_clean_ || !args.is_in_graph;
@@ -92,7 +91,8 @@ class SkinCheck {
     args.forces = args.forces || !is_alike;
     if (!is_alike) args.saved = {};
     bool const is_unchanged = !args.systems.given() && are_same(args.box, built_box_);
-    args.places_frames = !is_clean_ || !is_unchanged || args.answer != nullptr;
+    bool const is_skewed = plain_.allowed * plain_.allowed >= plain_.wrapping.rounded_below;
+    args.places_frames = !is_clean_ || !is_unchanged || is_skewed || args.answer != nullptr;
     // What is captured has not run, and what only checks leaves the periodic images as they are.
     is_clean_ = is_unchanged && (is_clean_ || (!args.is_in_graph && args.moves));
     if (args.news != nullptr && args.checks && !args.is_in_graph) args.news->due = false;
@@ -146,6 +146,7 @@ class SkinCheck {
     args.is_in_graph =
         context_.lifetime->serve_graphs(*context_.stream) && settings_.news != nullptr;
     args.saved = saved_;
+    args.plain = plain_;
     args.guard = guard();
     args.state = state_;
     args.news = settings_.news;
@@ -161,7 +162,8 @@ class SkinCheck {
   Buffer memory_{"plesio::skin::particles"};
   search::Remembered saved_{};
   Box built_box_;
-  /// Whether the frames are those of the built box, and no rebuild is on record as due.
+  search::PlainFrame plain_{};
+  /// Whether the periodic images are those of the built box, and no rebuild is on record as due.
   bool is_clean_ = false;
 };
 

@@ -83,6 +83,8 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
   if (!is_due) {
     check_.follow(now);
     if (loops_) loops_->copy_sizes(input.with(cutoffs_));
+    // This hides behind the kernels.
+    if (loops_ && !selects(input)) loops_->offer(list, input);
     is_due = now.checks && check_.is_due();
     check_.verify();
   }
@@ -92,7 +94,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
     asked.capacity = 0;
     engine_->select(context_, list, longer_, input.with(cutoffs_), asked);
   }
-  if (loops_) loops_->offer(list, input);
+  if (loops_ && !loops_->is_offered()) loops_->offer(list, input);
   rules_ = is_alike ? std::move(rules) : input.rules;
   skin_ = skin;
   box_ = input.box;
@@ -102,6 +104,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
 }
 
 void UpdatingList::rebuild(ListMemory& list, Input const& input, double skin) {
+  if (loops_) loops_->withdraw();
   Options asked = engine_->options();
   listed_rules_ = rules::with_skin(input.rules, skin, asked.nearest > 0);
   search::check_input(input, asked);

@@ -23,8 +23,7 @@ struct KeepMask {
     return words[offsets != nullptr ? offsets[i] / word_size + i + n : n * rows + i];
   }
 
-  /// Marks row `i` of so many entries. `bits(first, size)` gives the marks of so many from a column
-  /// on. Even in CSR a thread per row beats lanes that merge their bits.
+  /// Marks row `i` of so many entries. `bits(first, size)` gives so many marks from `first` on.
   template <class Bits>
   PLESIO_FUNCTION void mark(int i, int count, Bits const& bits) const {
     int kept = 0;

@@ -9,7 +9,6 @@
 #include <plesio/detail/list/list_state.hpp>
 #include <plesio/detail/loops/cell_rows.hpp>
 #include <plesio/detail/loops/compact_list.hpp>
-#include <plesio/detail/loops/cuda/staged_launch.hpp>
 #include <plesio/detail/no_copy.hpp>
 
 namespace plesio::detail {

@@ -11,7 +11,6 @@
 #include <type_traits>
 
 #include <plesio/detail/loops/compact_list.hpp>
-#include <plesio/detail/loops/cuda/staged_launch.hpp>
 
 #if defined(__NVCC__) && CUDART_VERSION >= 12040
 #define PLESIO_REGISTER_LIMIT(registers) __maxnreg__(registers)

@@ -7,7 +7,6 @@
 
 #include <plesio/detail/list/list_state.hpp>
 #include <plesio/detail/list/listed_rows.hpp>
-#include <plesio/detail/loops/graph_guard.hpp>
 #include <plesio/schedule.hpp>
 
 namespace plesio::detail {
