@@ -1,5 +1,6 @@
-# Compiles the manual's C++ blocks. One with a `main` is a program. Each of the others becomes the
-# body of a function that sees the names in context.hpp, apart from its includes and its kernels.
+# Compiles the manual's C++ blocks. Those of the README, and those of the tutorial, are a program.
+# Each of the others becomes the body of a function that sees the names in context.hpp, apart from
+# its includes, kernels and structs.
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
@@ -14,12 +15,13 @@ endfunction()
 set(count 0)
 foreach(page IN LISTS pages)
   file(READ ${page} rest)
+  cmake_path(GET page STEM name)
   while(rest MATCHES "```cpp\n([^`]*)```(.*)")
     set(code "${CMAKE_MATCH_1}")
     set(rest "${CMAKE_MATCH_2}")
     math(EXPR count "${count} + 1")
-    if(code MATCHES "int main")
-      plesio_write_source(program.cpp "${code}")
+    if(name MATCHES "README|tutorial")
+      string(APPEND ${name}_program "${code}")
       continue()
     elseif((code MATCHES "mpi::|domain\\.|ranks\\." AND NOT PLESIO_ENABLE_MPI) OR
            (code MATCHES "crs_" AND NOT PLESIO_ENABLE_KOKKOS_KERNELS) OR
@@ -34,7 +36,7 @@ foreach(page IN LISTS pages)
     string(JOIN "" ${language}_head "${${language}_head}" ${includes})
     string(REGEX REPLACE "#include [^\n]*\n" "" code "${code}")
     set(kernels "")
-    if(code MATCHES "^(.*__global__.*\n}\n)(.*)$")
+    if(code MATCHES "^(.*__global__.*\n}\n|struct .*\n};\n)(.*)$")
       set(kernels "${CMAKE_MATCH_1}")
       set(code "${CMAKE_MATCH_2}")
     endif()
@@ -67,9 +69,20 @@ if(PLESIO_ENABLE_CUDA)
   target_compile_features(plesio_cuda_snippets PRIVATE cuda_std_17)
 endif()
 
-add_executable(plesio_readme ${CMAKE_CURRENT_BINARY_DIR}/program.cpp)
-target_link_libraries(plesio_readme PRIVATE Plesio::plesio)
-add_test(NAME Manual.HasAProgramThatRuns COMMAND plesio_readme)
-set_tests_properties(Manual.HasAProgramThatRuns PROPERTIES LABELS unit
-                     PASS_REGULAR_EXPRESSION "(^|\n)2000 pairs"
-                     SKIP_REGULAR_EXPRESSION "cudaError(NoDevice|InsufficientDriver|Stub)")
+# Runs the program of a page, which must print `output`.
+function(plesio_test_program page test output)
+  string(TOLOWER ${page} name)
+  plesio_write_source(${name}.cpp "${${page}_program}")
+  add_executable(plesio_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(plesio_${name} PRIVATE Plesio::plesio)
+  add_test(NAME Manual.${test} COMMAND plesio_${name})
+  set_tests_properties(Manual.${test} PROPERTIES LABELS unit PASS_REGULAR_EXPRESSION "(^|\n)${output}"
+                       SKIP_REGULAR_EXPRESSION "cudaError(NoDevice|InsufficientDriver|Stub)")
+endfunction()
+
+plesio_test_program(README HasAProgramThatRuns "2000 pairs")
+file(READ ${PROJECT_SOURCE_DIR}/docs/tutorial.md tutorial)
+if(NOT tutorial MATCHES "```text\n([^`]+)```")
+  message(FATAL_ERROR "docs/tutorial.md does not show what its program prints")
+endif()
+plesio_test_program(tutorial HasATutorialThatPrintsWhatItShows "${CMAKE_MATCH_1}")
