@@ -175,7 +175,7 @@ def test_a_skin_follows_particles_that_are_wrapped(library, rng, sizes):
 @pytest.mark.parametrize("sizes", [[900], [300, 0, 2, 400]], ids=str)
 @pytest.mark.parametrize("cutoffs", ["same", "by type", "by radius"])
 def test_a_skin_gives_each_quantity_as_edges_come_and_go(library, rng, cutoffs, sizes, half):
-    batch = random_batch(rng, sizes)
+    batch = random_batch(rng, sizes, periodic=True)
     types = rng.integers(0, 2, sum(sizes))
     radii = rng.uniform(0, 2.5, sum(sizes))
     by_type = np.array([[4.0, 3.0], [3.0, 0.0]])
@@ -196,7 +196,7 @@ def test_a_skin_gives_each_quantity_as_edges_come_and_go(library, rng, cutoffs, 
         assert_edges(found, expected)
         np.testing.assert_allclose(vectors, vectors_of(batch, as_rows(*found)), atol=1e-10)
         np.testing.assert_allclose(distances, np.linalg.norm(vectors, axis=1), atol=1e-10)
-    assert neighbors.searches < 3
+    assert neighbors.searches == 1
 
 
 def test_a_skin_saves_searches_while_particles_move_and_cells_change(library, rng):
