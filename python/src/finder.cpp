@@ -51,8 +51,11 @@ Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShif
       {},
       {given.systems, particles.positions.size, batch.starts, batch.boxes, batch.system_of}};
   if (waits) {
-    find_and_wait(given, batch, sources);
-    if (select_) return {select(given, sources, make_outputs), 0};
+    std::optional<Outputs> early;
+    find_and_wait(given, batch, sources, [&] {
+      if (select_) early = make_outputs(room_, false);
+    });
+    if (select_) return {select(given, sources, early, make_outputs), 0};
   } else {
     is_unfinished_ = true;
     Rules const rules = settings_.rules(particles.radii.given());
@@ -88,8 +91,8 @@ BatchArrays Finder::make_batch(Structures const& given, bool needs_index) {
 }
 
 /// Fills `list_`. One system alone is searched in its box, which replaces the batch in `sources`.
-void Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
-                           EdgeSources& sources) try {
+void Finder::find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources,
+                           std::function<void()> const& meanwhile) try {
   Columns const& particles = given.particles;
   Findings const findings = context_.stream->read(batch.findings);
   if (findings.any_bad()) throw_findings(*context_.stream, given, findings);
@@ -103,7 +106,8 @@ void Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
                             settings_->compares_roots,
                             updating_ && !select_};
   if (updating_) {
-    searches_ += static_cast<int>(updating_->run(list_, input, settings_->skin, Step::update));
+    searches_ +=
+        static_cast<int>(updating_->run(list_, input, settings_->skin, Step::update, meanwhile));
     return;
   }
   try {
@@ -120,9 +124,10 @@ void Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
   throw_in_system(*context_.stream, given, batch, error);
 }
 
-/// The number of edges hardly changes from call to call, so this makes the outputs before it knows.
+/// The number of edges hardly changes from call to call, so the outputs are made before it is
+/// known, and `early` if there was a check to wait for.
 std::int64_t Finder::select(Structures const& given, EdgeSources const& sources,
-                            MakeOutputs const& make_outputs) {
+                            std::optional<Outputs> early, MakeOutputs const& make_outputs) {
   engine::Call const call = engine_->begin_call(context_, false);
   EdgeSelection args{
       list_.snapshot().listed(sources), list_.state().totals.pairs, {}, 0, nullptr, nullptr};
@@ -138,7 +143,9 @@ std::int64_t Finder::select(Structures const& given, EdgeSources const& sources,
                          layout.take<int>(std::int64_t{8} * blocks)};
       });
   for (std::int64_t count = 0;; room_ = count + count / 64) {
-    args.edges = make_outputs(args.room = room_, false).edges;
+    args.room = room_;
+    args.edges = (early ? *early : make_outputs(room_, false)).edges;
+    early.reset();
     if (blocks > 0) {
       select_(call.stream, args);
       count = static_cast<std::int64_t>(call.stream.read(args.sums + blocks - 1) / 4);

@@ -44,9 +44,10 @@ class Finder {
 
  private:
   BatchArrays make_batch(Structures const& given, bool needs_index);
-  void find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources);
+  void find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources,
+                     std::function<void()> const& meanwhile);
   std::int64_t select(Structures const& given, EdgeSources const& sources,
-                      MakeOutputs const& make_outputs);
+                      std::optional<Outputs> early, MakeOutputs const& make_outputs);
   void write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
              Outputs const& outputs);
 

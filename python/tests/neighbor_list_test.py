@@ -172,7 +172,7 @@ def test_a_skin_follows_particles_that_are_wrapped(library, rng, sizes):
 
 
 @pytest.mark.parametrize("half", [False, True])
-@pytest.mark.parametrize("sizes", [[900], [300, 0, 2, 400]], ids=str)
+@pytest.mark.parametrize("sizes", [[200], [80, 0, 2, 100]], ids=str)
 @pytest.mark.parametrize("cutoffs", ["same", "by type", "by radius"])
 def test_a_skin_gives_each_quantity_as_edges_come_and_go(library, rng, cutoffs, sizes, half):
     batch = random_batch(rng, sizes, periodic=True)

@@ -52,7 +52,8 @@ bool UpdatingList::selects(Input const& input) const {
          input.rules.cutoff != no_cutoff;
 }
 
-bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step step) {
+bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step step,
+                       std::function<void()> const& meanwhile) {
   check_.verify();
   if (input.systems.given()) rules::check_batch_size(input.systems, input.particles.positions.size);
   search::Following now = describe(input, skin);
@@ -83,7 +84,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
   if (!is_due) {
     check_.follow(now);
     if (loops_) loops_->copy_sizes(input.with(cutoffs_));
-    // This hides behind the kernels.
+    meanwhile();
     if (loops_ && !selects(input)) loops_->offer(list, input);
     is_due = now.checks && check_.is_due();
     check_.verify();

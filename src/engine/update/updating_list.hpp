@@ -29,8 +29,11 @@ class UpdatingList {
                LoopStore::Settings const& loops = {});
 
   /// The rules of `input` are without the skin, and `list` is that of the last call. Returns
-  /// whether it has rebuilt, or if it is only asked, whether it would.
-  bool run(ListMemory& list, search::Input const& input, double skin, Step step);
+  /// whether it has rebuilt, or if it is only asked, whether it would. It calls `meanwhile` if it
+  /// has to wait for a check.
+  bool run(
+      ListMemory& list, search::Input const& input, double skin, Step step,
+      std::function<void()> const& meanwhile = [] {});
 
   /// See `VerletList::finish`.
   [[nodiscard]] bool finish(ListMemory& list);
