@@ -14,7 +14,6 @@ from tables import (
     LAYOUTS,
     PEERS,
     build_table,
-    cell,
     grain_step_table,
     loop_table,
     md_table,
@@ -92,15 +91,6 @@ def sections_and_charts(results: Results) -> tuple[dict[str, str], dict[str, str
         tables = [uneven_table(results), grain_step_table(results)]
         parts = [f"{hardware(results, results.on_gpu)}.", *tables]
         sections[kind] = "\n\n".join(filter(None, parts))
-    if "lj-1m/threads/8" in results.benchmarks:
-        one = cell(results.value("lj-1m/threads/8", "one_thread_ms"))
-        eight = cell(results.value("lj-1m/threads/8"))
-        machine = hardware(results, on_gpu=False)
-        efficiency = cell(results.value("lj-1m/threads/8", "parallel_efficiency"), 100)
-        sections["threads"] = (
-            f"{machine}: `lj-1m` takes {one} ms on one thread and {eight} ms on eight,"
-            f" an efficiency of {efficiency}%."
-        )
     if rank_table(results):
         kind = "gpu ranks" if results.on_gpu else "ranks"
         sections[kind] = f"{hardware(results, results.on_gpu)}.\n\n{rank_table(results)}"
@@ -116,9 +106,7 @@ def write_whole(path: Path, contents: str) -> None:
 def report(paths: list[Path], docs: Path) -> None:
     sections, files = sections_and_charts(read_results(paths))
     if not sections:
-        raise ValueError(
-            "the files have no figures for ranks, or for lj-1m on a GPU or 1 or 8 cores"
-        )
+        raise ValueError("the files have no figures for ranks, or for lj-1m on a GPU or one core")
     page = (docs / "performance.md").read_text(encoding="utf-8")
     for name, contents in sections.items():
         before, opening, rest = page.partition(f"<!-- report: {name} -->\n")
