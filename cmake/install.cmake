@@ -11,7 +11,8 @@ foreach(component io mpi)
   endif()
 endforeach()
 install(DIRECTORY include/plesio TYPE INCLUDE ${left_out})
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/plesio)
 # The manual links to these.
 install(DIRECTORY examples/c examples/data examples/dem examples/md examples/sparse examples/sph

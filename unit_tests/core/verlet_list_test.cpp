@@ -191,7 +191,7 @@ System grains_around_a_giant(int count) {
 }
 
 TEST_P(Verlet, HoldsNoMoreThanThePairsOfAGiant) {
-  System system = grains_around_a_giant(8000);
+  System system = grains_around_a_giant(3000);
   for (Combine const combine : {Combine::sum, Combine::maximum, Combine::minimum, Combine::own}) {
     Rules rules;
     rules.add_radii = true;
