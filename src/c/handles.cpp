@@ -41,8 +41,8 @@ Context default_context(bool on_device) {
   if (!has_started) start_kokkos();
   has_started = true;
   if (!c::is_kokkos_running()) throw Error("Kokkos has been finalized");
-  return on_device ? spaces::context_of(Device())
-                   : spaces::context_of(Kokkos::DefaultHostExecutionSpace());
+  if (on_device) return spaces::context_of(Device());
+  return spaces::context_of(Kokkos::DefaultHostExecutionSpace());
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ engine::BufferList& memory_of(plesio_builder& builder, plesio_list* list, void* 
 }
 
 template <class Handle, class Make>
-plesio_status create(Handle** handle, Make const& make) noexcept {
+plesio_status create(Handle** handle, Make const& make) {
   return guarded([&] {
     check_not_null("the place for the handle", static_cast<void*>(handle));
     *handle = nullptr;

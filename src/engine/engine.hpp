@@ -11,7 +11,7 @@
 
 #include "engine/build/selector.hpp"
 #include "engine/graph_lifetime.hpp"
-#include "engine/list/capacity.hpp"
+#include "engine/list/list_memory.hpp"
 #include "engine/loops/loop_cutoffs.hpp"
 
 namespace plesio::detail::engine {

@@ -180,6 +180,7 @@ void Ranks::post_check(CallStatus const& status, int level, bool flag) {
   for (int peer = 0; failed && sends_alarms_ && peer < size_; ++peer) {
     if (peer != rank_) post_send({peer, nullptr, 0}, alarm_tag);
   }
+  // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): `settle` has waited for the last one.
   MPI_Iallreduce(MPI_IN_PLACE, merged_.data(), fields, MPI_INT64_T, MPI_MAX, comm_, &check_);
   ++checks_;
 }

@@ -122,7 +122,7 @@ struct PlaceFrames : Follower<> {
     auto strain = is_alike ? geometry::Strain::between(built, now) : geometry::Strain{};
     // Mixed precision cannot hold the vector of a listed pair that is stretched further.
     if (!is_alike || strain.most > 2) strain.least = 0;
-    search::Frame frame{{geometry::Wrapping(now), allowed(strain)}, built, strain, {}};
+    search::Frame frame{geometry::Wrapping(now), allowed(strain), built, strain, {}};
     if (strain.any() && !ignores_drift) frame.drift = drift_of(frame, system);
     saved.frames[system] = frame;
   }

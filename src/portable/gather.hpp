@@ -14,14 +14,18 @@
 
 namespace plesio::detail::portable {
 
-struct PlanSystem : search::Preparation {
+struct PlanSystem {
+  search::Preparation step;
+
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     auto const n = static_cast<int>(thread);
-    geometry::Geometry planned = plan_geometry(systems.boxes[n], systems.size_of(n), search);
+    Systems const& systems = step.systems;
+    auto planned = plan_geometry(systems.boxes[n], systems.size_of(n), step.search);
     planned.origin =
-        origin_for(planned.grid, origin_samples, systems.starts[n], systems.size_of(n));
-    geometries[n] = planned;
-    if (!planned.usable) errors->errors.record<spaces::Atomics>({rules::InputError::box, false, n});
+        origin_for(planned.grid, step.origin_samples, systems.starts[n], systems.size_of(n));
+    step.geometries[n] = planned;
+    if (!planned.usable)
+      step.errors->errors.record<spaces::Atomics>({rules::InputError::box, false, n});
   }
 };
 

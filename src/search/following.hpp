@@ -46,7 +46,9 @@ struct PlainFrame {
 };
 
 /// One system's box at the last rebuild, and what has become of it.
-struct Frame : PlainFrame {
+struct Frame {
+  geometry::Wrapping wrapping;
+  double allowed;
   Box built;
   geometry::Strain strain;
   /// What all its particles have moved together, apart from the strain.

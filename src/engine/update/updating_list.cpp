@@ -81,14 +81,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
 
   std::optional<Rules> rules = std::exchange(rules_, std::nullopt);
   if (loops_) loops_->withdraw();
-  if (!is_due) {
-    check_.follow(now);
-    if (loops_) loops_->copy_sizes(input.with(cutoffs_));
-    meanwhile();
-    if (loops_ && !selects(input)) loops_->offer(list, input);
-    is_due = now.checks && check_.is_due();
-    check_.verify();
-  }
+  is_due = is_due || follow(list, input, now, meanwhile);
   if (is_due) rebuild(list, input, skin);
   if (selects(input)) {
     Options asked = engine_->options();
@@ -101,6 +94,18 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
   box_ = input.box;
   boxes_ = input.systems.boxes;
   has_built_box_ = is_due || (has_built_box_ && has_last_box);
+  return is_due;
+}
+
+/// Returns whether a rebuild is due.
+bool UpdatingList::follow(ListMemory& list, Input const& input, search::Following const& now,
+                          std::function<void()> const& meanwhile) {
+  check_.follow(now);
+  if (loops_) loops_->copy_sizes(input.with(cutoffs_));
+  meanwhile();
+  if (loops_ && !selects(input)) loops_->offer(list, input);
+  bool const is_due = now.checks && check_.is_due();
+  check_.verify();
   return is_due;
 }
 

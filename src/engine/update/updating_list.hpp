@@ -51,6 +51,8 @@ class UpdatingList {
  private:
   [[nodiscard]] search::Following describe(search::Input const& input, double skin) const;
   [[nodiscard]] bool selects(search::Input const& input) const;
+  bool follow(ListMemory& list, search::Input const& input, search::Following const& now,
+              std::function<void()> const& meanwhile);
   void rebuild(ListMemory& list, search::Input const& input, double skin);
   void record(ListMemory& list, search::Input const& input, search::Following now, bool is_alike);
   void end_epoch(ListMemory& list);
