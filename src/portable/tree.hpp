@@ -17,6 +17,9 @@ namespace plesio::detail::portable {
 
 using search::SortedKeys;
 
+// A stable sort of keys with their indices, from the lowest digit up. Each thread takes a share of
+// consecutive keys and has counters of its own, so the order needs no atomics.
+
 /// One digit. As a series it has the counters, digit by digit.
 struct RadixPass {
   SortedKeys source;
