@@ -32,16 +32,17 @@ struct CountOutside {
   KOKKOS_FUNCTION void operator()(int /*i*/, int /*sum*/) const {}
 };
 
-/// It gives the other particle so much.
+/// It gives the other particle so much, and counts its own in steps of 1 or -1.
 struct CountInside {
   Counts counts;
   int for_j;
+  int step = 1;
 
   KOKKOS_FUNCTION void operator()(Pair<> const& /*pair*/, int& on_i, int& on_j) const {
-    ++on_i;
+    on_i += step;
     on_j += for_j;
   }
-  KOKKOS_FUNCTION void operator()(int i, int sum) const { counts(i) = sum; }
+  KOKKOS_FUNCTION void operator()(int i, int sum) const { counts(i) = step * sum; }
 };
 
 /// It reads a view and calls the math library, and rounds otherwise from either side.
@@ -109,6 +110,18 @@ TEST_P(SideEffects, OfAOneSidedFunctionAreThoseOfEachRow) {
     for (int const for_j : {0, 1, 2}) {
       expect_counts(3, [&](Counts const& counts) {
         sum_interactions<int>(pairs, CountInside{counts, for_j}, CountInside{counts, 0});
+      });
+    }
+  });
+}
+
+// Read as floats, small negative integers are all NaN.
+TEST_P(SideEffects, OfAOneSidedFunctionWithNegativeSumsAreThoseOfEachRow) {
+  for_sources(3, [&](auto const& pairs) {
+    for (int const for_j : {-1, -2}) {
+      expect_counts(3, [&](Counts const& counts) {
+        CountInside const count{counts, for_j, -1};
+        sum_interactions<int>(pairs, count, count);
       });
     }
   });

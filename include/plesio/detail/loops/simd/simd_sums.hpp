@@ -43,13 +43,14 @@ class LaneSums {
     for (int n = 0; n < size; ++n) words_[n][lane] = own[n];
   }
 
-  /// Whether two lanes differ by no more than rounding. The words of integers look subnormal.
+  /// Whether two lanes differ by no more than rounding. Integers look subnormal, or like NaN.
   [[nodiscard]] bool are_alike(std::ptrdiff_t lane, std::ptrdiff_t other) const {
     return std::all_of(std::begin(words_), std::end(words_), [&](Word const* word) {
       Word const a = word[lane];
       Word const b = word[other];
-      if (std::is_same_v<Word, char> || !std::isnormal(a))
-        return a == b || (std::isnan(a) && std::isnan(b));
+      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits may be an integer's.
+      if (std::memcmp(&a, &b, sizeof a) == 0) return true;
+      if (std::is_same_v<Word, char> || !std::isnormal(a)) return a == b;
       return std::fabs(a - b) <= (sizeof a == 8 ? 1e-9 : 1e-4) * std::fabs(a);
     });
   }
