@@ -1,6 +1,6 @@
 #pragma once
 
-// The views behind a `NeighborList`, as the engine's  `ListMemory`.
+// The views behind a `NeighborList`, as the engine's `ListMemory`.
 
 #include <Kokkos_Core.hpp>
 #include <memory>

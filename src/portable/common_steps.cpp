@@ -59,8 +59,8 @@ struct CommonSteps {
         if (!step->listed.rows.padded())
           return spaces::for_rows("plesio::mark_near", exec, rows, 2, MarkNear<Plain, 2, 2>{*step});
       }
-      spaces::for_rows("plesio::mark_near", exec, rows, 1, MarkNear < Plain, is_batched ? 4 : 1,
-                       1 > {*step});
+      constexpr int batch = is_batched ? 4 : 1;
+      spaces::for_rows("plesio::mark_near", exec, rows, 1, MarkNear<Plain, batch, 1>{*step});
     });
   }
 

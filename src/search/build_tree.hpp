@@ -176,7 +176,7 @@ inline int bits_for(std::int64_t largest) {
   return bits;
 }
 
-///  A kernel family's `steps` have `for_each(label, count, step)`,
+/// A kernel family's `steps` have `for_each(label, count, step)`,
 /// `measure(ties)`, a stable `sort(sorted, spare, size, bits)` that may swap its two sides, and a
 /// static `raise_bound(place, value)`, which makes that place at least as large.
 template <class Steps>

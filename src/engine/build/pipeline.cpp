@@ -97,9 +97,11 @@ void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
   if (!needs_one_step) prepare(rows);
   for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
     search::BinStep step{binning(n, work_limit), {}};
-    if (needs_one_step) step.preparation = preparation(n, rows);
-    step.preparation.anchors = anchored_.anchors;
-    step.preparation.duals = anchored_.box.duals;
+    if (needs_one_step) {
+      step.preparation = preparation(n, rows);
+      step.preparation.anchors = anchored_.anchors;
+      step.preparation.duals = anchored_.box.duals;
+    }
     if (needs_one_step || step.args.input.limits.particles > 0) call_.run(step);
   }
   call_.clock.lap("bin");
