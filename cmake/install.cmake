@@ -23,5 +23,5 @@ configure_package_config_file(cmake/PlesioConfig.cmake.in PlesioConfig.cmake
 write_basic_package_version_file(PlesioConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/PlesioConfig.cmake
               ${PROJECT_BINARY_DIR}/PlesioConfigVersion.cmake
-              cmake/hdf5.cmake cmake/kokkos.cmake
+              cmake/hdf5.cmake cmake/kokkos.cmake cmake/zstd.cmake
         DESTINATION ${package_dir})

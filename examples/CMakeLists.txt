@@ -29,6 +29,11 @@ if(PLESIO_INSTALL)
   file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   plesio_find_libraries_in(plesio_runner ${libraries})
   install(TARGETS plesio_runner)
+  # Whoever has built the runner alone, as scripts/run does, can then install.
+  add_dependencies(plesio_runner plesio_c)
+  if(PLESIO_ENABLE_CUDA)
+    add_dependencies(plesio_runner plesio_cuda)
+  endif()
 endif()
 
 add_subdirectory(minimal)

@@ -13,7 +13,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
 set(sources geometry/box.cpp geometry/geometry.cpp io/atom_styles.cpp io/atoms_section.cpp
             io/lammps_data.cpp io/lammps_dump.cpp io/text.cpp
-            io/text_frames.cpp io/xyz_keys.cpp io/xyz_reader.cpp)
+            io/text_frames.cpp io/xyz_cell.cpp io/xyz_keys.cpp io/xyz_reader.cpp)
 list(TRANSFORM sources PREPEND ${root}/src/)
 add_library(readers STATIC ${sources})
 target_include_directories(readers PUBLIC ${root}/include ${root}/src)

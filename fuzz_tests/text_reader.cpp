@@ -33,7 +33,8 @@ int count_frames(decltype(&open_text) open, std::string const& text, bool read) 
   try {
     int count = 0;
     for (auto const frames = open(in, {}); frames->has_frame(); ++count) {
-      read ? check(frames->read()) : frames->skip();
+      auto const frame = frames->next(read);
+      if (read) check(frame);
     }
     return count;
   } catch (InvalidInput const& error) {

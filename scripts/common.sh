@@ -54,8 +54,8 @@ prepare_build_folder() {
 build_plesio() {
   local kokkos flags build=$root/build
   kokkos=$(find_own_kokkos)
-  install_packages g++ cmake ninja-build libhwy-dev libhdf5-dev zlib1g-dev libcli11-dev \
-    nlohmann-json3-dev libgtest-dev libbenchmark-dev
+  install_packages g++ cmake ninja-build libhwy-dev libhdf5-dev zlib1g-dev libzstd-dev \
+    libcli11-dev nlohmann-json3-dev libgtest-dev libbenchmark-dev
   [[ -n $kokkos ]] || install_packages libtrilinos-kokkos-dev
   prepare_build_folder "$build" "$kokkos"
 

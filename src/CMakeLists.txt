@@ -12,7 +12,7 @@ plesio_host_sources(plesio
           engine/engine.cpp engine/list/list_memory.cpp engine/update/updating_list.cpp
           engine/build/find_pairs.cpp engine/build/pipeline.cpp engine/build/workspace.cpp
           engine/loops/loop_cutoffs.cpp engine/loops/loop_source.cpp engine/loops/row_plan.cpp)
-target_link_libraries(plesio PUBLIC Kokkos::kokkos)
+target_link_libraries(plesio PUBLIC Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS})
 
 # For CMAKE_UNITY_BUILD. Highway includes its files several times, and two readers share type names.
 set_source_files_properties(simd/compact_kernels.cpp simd/kernels.cpp simd/tree_kernels.cpp
@@ -43,7 +43,7 @@ if(PLESIO_ENABLE_CUDA)
     cuda/tree/build_tree.cu cuda/tree/tree_nearest.cu cuda/tree/tree_pairs.cu)
   set_target_properties(plesio_cuda PROPERTIES UNITY_BUILD OFF)
   plesio_publish(plesio_cuda cuda PlesioTargets)
-  target_link_libraries(plesio_cuda PUBLIC CUDA::cudart)
+  target_link_libraries(plesio_cuda PUBLIC CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})
   if(Kokkos_ENABLE_CUDA)
     target_link_libraries(plesio PUBLIC plesio_cuda)
   endif()
@@ -53,11 +53,16 @@ if(PLESIO_ENABLE_IO)
   add_library(plesio_io io/list_file.cpp)
   plesio_publish(plesio_io io Plesio_io_Targets)
   plesio_host_sources(plesio_io
-    SOURCES io/atom_styles.cpp io/atoms_section.cpp io/files.cpp io/h5md_reader.cpp
+    SOURCES io/atom_styles.cpp io/atoms_section.cpp io/file_buffer.cpp io/files.cpp io/h5md_reader.cpp
             io/h5md_writer.cpp io/hdf5.cpp io/hdf5_file.cpp io/lammps_data.cpp io/lammps_dump.cpp
             io/snapshot.cpp io/temporary_file.cpp io/text.cpp io/text_frames.cpp io/xyz_keys.cpp
-            io/xyz_reader.cpp
+            io/xyz_cell.cpp io/xyz_reader.cpp
     LIBRARIES HDF5::HDF5 ZLIB::ZLIB)
+  if(PLESIO_ENABLE_ZSTD)
+    target_compile_definitions(plesio_io_host PRIVATE PLESIO_WITH_ZSTD)
+    target_link_libraries(plesio_io_host PRIVATE Plesio::zstd)
+    target_link_libraries(plesio_io PRIVATE $<LINK_ONLY:Plesio::zstd>)
+  endif()
   target_link_libraries(plesio_io PUBLIC plesio)
 endif()
 

@@ -9,6 +9,7 @@
 #include <plesio/error.hpp>
 #include <plesio/version.hpp>
 
+#include "frame_rules.hpp"
 #include "support/names.hpp"
 
 namespace plesio::runner {
@@ -171,6 +172,10 @@ Request parse_arguments(std::vector<std::string> const& arguments) {
     return TextRequest{text.str()};
   } catch (CLI::ParseError const& error) {
     throw InvalidInput(std::string(error.what()) + " (see plesio --help)");
+  }
+  for (PairRequest* const request : std::initializer_list<PairRequest*>{&build, &rdf}) {
+    // Radii come with the file.
+    if (!request->rules.add_radii) request->selection.cutoff = longest_cutoff(*request, {});
   }
   if (build_command->parsed()) return build;
   if (rdf_command->parsed()) return rdf;

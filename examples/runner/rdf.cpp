@@ -28,7 +28,9 @@ int dimension_of(io::Snapshot const& snapshot) {
   Box const& box = snapshot.box;
   if (box.is_periodic(0) && box.is_periodic(1)) {
     if (box.is_periodic(2)) return 3;
-    bool const is_flat = snapshot.positions.empty() || Heights(snapshot).are_equal();
+    auto const& x = snapshot.positions;
+    bool const is_flat =
+        std::all_of(x.begin(), x.end(), [&](Vector const& own) { return own[2] == x[0][2]; });
     if (is_flat && box.vector(0)[2] == 0 && box.vector(1)[2] == 0) return 2;
   }
   throw InvalidInput(

@@ -9,6 +9,7 @@
 namespace plesio::detail::io {
 namespace {
 
+/// These are what LAMMPS reads and writes, where its manual differs.
 /// A hybrid style has each quantity once, so columns that LAMMPS stores alike have one name here.
 /// Dots stand for any number of further columns.
 std::map<std::string, std::string_view> const& columns_by_style() {
@@ -21,7 +22,7 @@ std::map<std::string, std::string_view> const& columns_by_style() {
       {"bond", "id molecule type x y z"},
       {"bpm/sphere", "id molecule type diameter mass x y z"},
       {"charge", "id type q x y z"},
-      {"dielectric", "id type q x y z mux muy muz area ed em epsilon curvature"},
+      {"dielectric", "id molecule type q x y z mux muy muz area ed em epsilon curvature"},
       {"dipole", "id type q x y z mux muy muz"},
       {"dpd", "id type theta x y z"},
       {"edpd", "id type temperature edpd_cv x y z"},
@@ -42,7 +43,7 @@ std::map<std::string, std::string_view> const& columns_by_style() {
       {"sphere", "id type diameter mass x y z"},
       {"spin", "id type x y z spx spy spz sp"},
       {"tdpd", "id type x y z ..."},
-      {"template", "id type molecule template_index template_atom x y z"},
+      {"template", "id molecule template_index template_atom type x y z"},
       {"tri", "id molecule type triangleflag mass x y z"},
       {"wavepacket", "id type q espin eradius etag cs_re cs_im x y z"}};
   return columns;

@@ -24,7 +24,7 @@ void keep_common(Snapshot& atoms, std::string const& other_style, bool same_type
 
 int DataHeader::type_of(Line const& line, std::string_view word) const {
   if (auto const label = labels.find(word); label != labels.end()) return label->second;
-  auto const type = parse_integer(word).value_or(0);
+  auto const type = parse_whole(word).value_or(0);
   if (type >= 1 && type <= std::min<std::int64_t>(types, INT_MAX)) return static_cast<int>(type);
   line.refuse(excerpt(word), " is none of the header's ", types, " atom types");
 }
@@ -76,6 +76,11 @@ Snapshot AtomsSection::parse(AtomStyle const& style, bool is_guess) const {
       atoms.molecules.push_back(line.integer(row[*style.molecule], "a molecule's id"));
     }
     atoms.types.push_back(header_.type_of(line, row[style.type]));
+    // A charge or a diameter may be a whole number too, but is not written like one.
+    for (std::size_t const n : {style.molecule.value_or(0), style.type}) {
+      if (is_guess && !parse_integer(row[n]) && parse_real(row[n]))
+        line.refuse(excerpt(row[n]), " is not written as a whole number");
+    }
     atoms.positions.push_back(line.vector(row, style.position));
     if (style.size) atoms.radii.push_back(style.radius_per_size * line.finite(row[*style.size]));
   }

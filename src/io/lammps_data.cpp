@@ -26,9 +26,10 @@ class DataReader final : public TextFrames {
                                atom_style_names()));
   }
 
-  bool has_frame() override { return !done_; }
+ private:
+  [[nodiscard]] bool has_more() const override { return !done_; }
 
-  Snapshot read() override {
+  Snapshot read(bool /*wanted*/) override {
     lines_.advance();  // The title.
     next_line();
     for (; is_entry(); next_line()) parse_header_line();
@@ -41,11 +42,11 @@ class DataReader final : public TextFrames {
     check_count("atoms", snapshot_.positions.size());
     check_count("bonds", snapshot_.bonds.size());
     set_masses();
+    check_dimension(snapshot_, header_.origin, selection_);
     done_ = true;
     return std::move(snapshot_);
   }
 
- private:
   /// Moves to the next line that has more than a comment. At the end there are no words.
   void next_line() {
     words_.clear();
@@ -176,7 +177,8 @@ class DataReader final : public TextFrames {
 
   void parse_velocity() {
     expect_columns(4);
-    auto const i = find_atom(words_[0]);
+    bool const is_in_order = snapshot_.ids.empty() && velocities_ < snapshot_.positions.size();
+    auto const i = is_in_order ? velocities_++ : find_atom(words_[0]);
     snapshot_.velocities.resize(snapshot_.positions.size());
     snapshot_.velocities[i] = lines_.vector(words_, 1);
   }
@@ -201,6 +203,8 @@ class DataReader final : public TextFrames {
   DataHeader header_;
   std::map<int, double> masses_;
   Snapshot snapshot_;
+  /// How many have been read, if the atoms have no ids.
+  std::size_t velocities_ = 0;
   bool done_ = false;
 };
 

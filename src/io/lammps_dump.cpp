@@ -51,9 +51,16 @@ class DumpReader final : public TextFrames {
     next_item();
   }
 
-  bool has_frame() override { return !item_.empty(); }
+ private:
+  [[nodiscard]] bool has_more() const override { return !item_.empty(); }
 
-  Snapshot read() override {
+  Snapshot read(bool wanted) override {
+    if (wanted) return read_frame();
+    skip_frame();
+    return {};
+  }
+
+  Snapshot read_frame() {
     std::int64_t const count = read_header();
     Columns columns = find_columns();
     columns.position = find_position();
@@ -67,13 +74,14 @@ class DumpReader final : public TextFrames {
       parse_atom(columns, snapshot);
       line_numbers.push_back(lines_.number());
     }
-    next_item();
+    end_atoms();
     species_.end_frame(snapshot);
     sort_by_id(snapshot, line_numbers);
+    check_dimension(snapshot, cell_.origin, selection_);
     return snapshot;
   }
 
-  void skip() override {
+  void skip_frame() {
     std::int64_t const count = read_header();
     Columns const columns = find_columns();
     bool has_names = columns.name.has_value();
@@ -82,15 +90,28 @@ class DumpReader final : public TextFrames {
       if (i > 0 && !has_names) continue;
       auto const words = words_before_comment(lines_.line());
       if (words.size() != columns.count) continue;
-      has_names = has_names || (columns.type && !parse_integer(words[*columns.type]));
+      has_names = has_names || (columns.type && !parse_whole(words[*columns.type]));
       add_species(columns, words);
     }
-    next_item();
+    end_atoms();
     Snapshot unused;
     species_.end_frame(unused);
   }
 
- private:
+  /// Only a further atom tells against the frame itself, whose count is then too small.
+  void end_atoms() {
+    try {
+      next_item();
+    } catch (CutOff const& fault) {
+      put_off(fault);
+    } catch (InvalidInput const& fault) {
+      // A restarted run appends its first item to the one that was cut off.
+      std::string_view const start = lines_.line().substr(0, 3);
+      if (start.empty() || std::string_view("ITE").rfind(start, 0) != 0) throw;
+      put_off(fault);
+    }
+  }
+
   /// Moves to the next line that is not blank, which must start an item.
   void next_item() {
     item_.clear();

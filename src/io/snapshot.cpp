@@ -56,10 +56,10 @@ void read_text(std::string const& path, Selection const& selection, Slice const&
   std::istream in(&buffer);
   auto const frames = detail::io::open_text(in, selection);
   std::int64_t n = 0;
-  for (; n < selection.frame && frames->has_frame(); ++n) frames->skip();
+  for (; n < selection.frame && frames->has_frame(); ++n) frames->next(false);
   if (!frames->has_frame()) detail::io::refuse_frame(selection.frame, n);
   do {
-    Snapshot snapshot = slice_of(frames->read(), slice);
+    Snapshot snapshot = slice_of(frames->next(true), slice);
     visit(std::move(snapshot), frames->has_frame() ? buffer.fraction_read() : 1);
   } while (to_the_end && frames->has_frame());
 }

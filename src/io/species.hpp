@@ -66,7 +66,7 @@ class Species {
   };
 
   static int number_in(std::string_view word) {
-    auto const number = parse_integer(word).value_or(-1);
+    auto const number = parse_whole(word).value_or(-1);
     return number >= 0 && number <= INT_MAX ? static_cast<int>(number) : -1;
   }
 

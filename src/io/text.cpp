@@ -28,6 +28,9 @@ bool LineReader::advance() {
   if (c == '\r' && buffer.sgetc() == '\n') buffer.sbumpc();
   has_newline_ = c != end;
   count_line();
+  // After a crash, a file may have its full length but not its last blocks.
+  if (number() > 1 && !has_newline_ && line_.back() == '\0')
+    throw CutOff(message("line ", number(), ": the file is cut off, and ends in zero bytes"));
   if (number() > 1) return true;
   if (line_.rfind("\xEF\xBB\xBF", 0) == 0) line_.erase(0, 3);
   if (line_.rfind("\xFF\xFE", 0) == 0 || line_.rfind("\xFE\xFF", 0) == 0) {
@@ -57,7 +60,7 @@ double Line::finite(std::string_view word) const {
 }
 
 std::int64_t Line::integer(std::string_view word, char const* name, std::int64_t least) const {
-  auto const value = parse_integer(word);
+  auto const value = parse_whole(word);
   if (!value || *value < least) {
     refuse(name, " must be a whole number from ", least, " up, but is ", excerpt(word));
   }
@@ -104,8 +107,11 @@ std::string lower_case(std::string_view text) {
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 40;
   std::string shown(text.substr(0, longest));
+  auto const is_control = [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; };
+  bool const is_binary = std::any_of(text.begin(), text.end(), is_control);
   std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+      shown.begin(), shown.end(),
+      [&](unsigned char c) { return c < ' ' || (is_binary && c >= 0x7F); }, '?');
   return "'" + shown + (text.size() > longest ? "...'" : "'");
 }
 
@@ -119,6 +125,13 @@ std::optional<double> parse_real(std::string_view word) {
 
 std::optional<std::int64_t> parse_integer(std::string_view word) {
   return parse<std::int64_t>(word);
+}
+
+std::optional<std::int64_t> parse_whole(std::string_view word) {
+  if (auto const integer = parse_integer(word)) return integer;
+  double const value = parse_real(word).value_or(NAN);
+  if (value != std::floor(value) || std::fabs(value) > 0x1p53) return std::nullopt;
+  return static_cast<std::int64_t>(value);
 }
 
 }  // namespace plesio::detail::io

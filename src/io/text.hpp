@@ -17,6 +17,12 @@
 
 namespace plesio::detail::io {
 
+/// The file ends too soon, as that of a stopped run does. What came before is sound.
+class CutOff : public InvalidInput {
+ public:
+  using InvalidInput::InvalidInput;
+};
+
 /// A line of a file by its number, which every refusal names.
 class Line {
  public:
@@ -53,7 +59,8 @@ class LineReader : public Line {
  public:
   explicit LineReader(std::istream& in) : Line(0), in_(in) {}
 
-  /// Moves to the next line; false at the end of the file.
+  /// Moves to the next line; false at the end of the file. After a `CutOff`, the line is as far as
+  /// it came.
   bool advance();
 
   /// Like `advance`, but passes over lines that are blank or start with `#`.
@@ -86,5 +93,7 @@ std::string excerpt(std::string_view text);
 /// Mathematica's `*^`, in any locale.
 std::optional<double> parse_real(std::string_view word);
 std::optional<std::int64_t> parse_integer(std::string_view word);
+/// Also takes a whole number that is written like a real one, as 8.0 or 1e+06.
+std::optional<std::int64_t> parse_whole(std::string_view word);
 
 }  // namespace plesio::detail::io

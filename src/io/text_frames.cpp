@@ -1,6 +1,7 @@
 #include "io/text_frames.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -13,7 +14,7 @@ using Opener = std::unique_ptr<TextFrames> (*)(std::istream&, Selection const&);
 
 /// A data file's first line is free text, so its header has to give it away: an XYZ file may say
 /// "3 atoms" in a comment, but then no line of it names a count of types or the box's bounds.
-Opener recognize(std::istream& in) {
+Opener recognize(std::istream& in) try {
   constexpr int longest_header = 1000;
   LineReader lines(in);
   bool first = true;
@@ -29,6 +30,8 @@ Opener recognize(std::istream& in) {
     }
   }
   return open_xyz;
+} catch (CutOff const&) {
+  return open_xyz;
 }
 
 }  // namespace
@@ -41,7 +44,8 @@ std::unique_ptr<TextFrames> open_text(std::istream& in, Selection const& selecti
 }
 
 void sort_by_id(Snapshot& snapshot, std::vector<std::int64_t> const& line_numbers) {
-  auto const& ids = snapshot.ids;
+  auto& ids = snapshot.ids;
+  if (std::all_of(ids.begin(), ids.end(), [](auto id) { return id == 0; })) ids.clear();
   std::vector<std::size_t> order(ids.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return ids[a] < ids[b]; });
@@ -59,6 +63,27 @@ void sort_by_id(Snapshot& snapshot, std::vector<std::int64_t> const& line_number
   auto const first = twice - ids.begin();
   Line(line_numbers[order[first + 1]])
       .refuse("two atoms have the id ", *twice, ", here and on line ", line_numbers[order[first]]);
+}
+
+void check_dimension(Snapshot const& frame, Vector const& origin, Selection const& selection) {
+  auto const& x = frame.positions;
+  Box const& box = frame.box;
+  auto const is_level = [&](Vector const& other) { return other[2] == x[0][2]; };
+  if (selection.periodic || !box.is_periodic(2) || x.size() < 2 ||
+      !std::all_of(x.begin(), x.end(), is_level))
+    return;
+  double const height = std::abs(box.vector(2)[2]);
+  double const side = std::sqrt(norm(cross(box.vector(0), box.vector(1))));
+  // LAMMPS keeps two dimensions at z = 0, and people give them a thin box.
+  bool const looks_planar = x[0][2] == 0 && origin[2] < 0 && 2 * height < side &&
+                            height < 3 * side / std::sqrt(static_cast<double>(x.size()));
+  bool const spans_height = std::any_of(frame.radii.begin(), frame.radii.end(),
+                                        [&](double radius) { return 2 * radius >= height; });
+  if (selection.cutoff ? *selection.cutoff < height : !looks_planar && !spans_height) return;
+  throw InvalidInput(
+      "all atoms have the same z, and would meet their own images along z: give --periodic xy "
+      "(Selection::periodic in a program) for a system in two dimensions, or --periodic xyz for "
+      "one in three");
 }
 
 }  // namespace plesio::detail::io

@@ -80,4 +80,17 @@ std::optional<std::string_view> XyzKeys::find(std::string_view key, std::string_
   return exact ? exact : similar;
 }
 
+std::vector<std::string_view> split_quoted(std::string_view line) {
+  std::vector<std::string_view> words;
+  for (skip_blanks(line); !line.empty(); skip_blanks(line)) {
+    auto const end = line[0] == '"' || line[0] == '\'' ? closing(line, true) : npos;
+    // Callers look at a word's first character, so an empty text keeps its quotes.
+    bool const is_quoted = end != npos && end > 1;
+    words.push_back(is_quoted ? line.substr(1, end - 1)
+                              : line.substr(0, line.find_first_of(blanks)));
+    line.remove_prefix(is_quoted ? end + 1 : words.back().size());
+  }
+  return words;
+}
+
 }  // namespace plesio::detail::io

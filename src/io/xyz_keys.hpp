@@ -26,4 +26,7 @@ class XyzKeys {
   std::vector<std::pair<std::string_view, std::string_view>> pairs_;
 };
 
+/// The words of `line`, where a text in quotes is one word, without them.
+std::vector<std::string_view> split_quoted(std::string_view line);
+
 }  // namespace plesio::detail::io

@@ -4,6 +4,7 @@
 #include "io/species.hpp"
 #include "io/text.hpp"
 #include "io/text_frames.hpp"
+#include "io/xyz_cell.hpp"
 #include "io/xyz_keys.hpp"
 
 namespace plesio::detail::io {
@@ -28,6 +29,8 @@ struct Columns {
 struct Cell {
   Triple<Vector> vectors{};
   Triple<bool> periodic{};
+  /// How many of its vectors have had a line of their own.
+  int lines = 0;
 };
 
 /// Notes what the next property of `columns` holds, if that is of use.
@@ -65,16 +68,13 @@ class XyzReader final : public TextFrames {
     }
   }
 
-  bool has_frame() override { return !words_.empty(); }
-  Snapshot read() override { return read_frame(true); }
-  void skip() override { read_frame(false); }
-
  private:
+  [[nodiscard]] bool has_more() const override { return !words_.empty(); }
+
   /// Moves to the next line with content. At the end there are no words.
   void next_line() { words_ = lines_.advance_to_content() ? split(lines_.line()) : Words(); }
 
-  /// A frame that is not `wanted` only has its species numbered.
-  Snapshot read_frame(bool wanted) {
+  Snapshot read(bool wanted) override {
     std::int64_t const count = lines_.integer(words_[0], "the particle count");
     if (!lines_.advance()) lines_.refuse("the file is cut off before the comment line");
     Line const comment(lines_.number());
@@ -82,6 +82,9 @@ class XyzReader final : public TextFrames {
     XyzKeys const keys(lines_.line());
     Columns columns = parse_columns(keys);
     Cell cell = wanted ? parse_cell(keys) : Cell{};
+    bool const says_no_cell =
+        wanted && !keys.find("Lattice", array_separators) && !keys.find("pbc");
+    std::string const remark(says_no_cell ? lines_.line() : "");
     Snapshot snapshot;
     // The vectors grow with the lines that are really there, whatever the count claims.
     for (std::int64_t i = 0; i < count; ++i) {
@@ -90,21 +93,41 @@ class XyzReader final : public TextFrames {
         lines_.refuse("the file is cut off after ", i, " of the frame's ", count, " particles");
       }
       if (take_vector(cell)) continue;
+      if (columns.exact) join_quoted(columns.count);
       if (i == 0 && count > 1) notice_plane(columns);
       if (wanted) add_particle(columns, i, snapshot);
       if (words_.size() >= columns.count) add_species(columns);
     }
-    read_trailer(cell, is_qm9);
+    end_particles(cell, is_qm9);
+    if (cell.lines == 0) {
+      if (auto const vectors = cell_in_comment(remark, comment, selection_))
+        cell = {*vectors, {true, true, true}};
+    }
     species_.end_frame(snapshot);
     if (columns.dimension == 2) cell.periodic[2] = false;
     if (wanted) snapshot.box = comment.box(cell.vectors, cell.periodic, selection_);
     return snapshot;
   }
 
+  /// A file that is cut off after a frame spoils it only if a vector may be lost.
+  void end_particles(Cell& cell, bool is_qm9) {
+    try {
+      read_trailer(cell, is_qm9);
+    } catch (CutOff const& fault) {
+      if (cell.lines != last_vector_lines_.value_or(cell.lines > 0 ? 3 : 0) ||
+          lines_.line().rfind('V', 0) == 0)
+        throw;
+      put_off(fault);
+    }
+    last_vector_lines_ = cell.lines;
+  }
+
   /// Reads up to the next frame. A count that is too small shows here, and so loses no particle.
   void read_trailer(Cell& cell, bool is_qm9) {
     do next_line();
     while (!words_.empty() && take_vector(cell));
+    // ORCA puts this between frames.
+    if (words_ == Words{">"}) next_line();
     if (words_.empty() || is_count(words_)) return;
     Line const first(lines_.number());
     std::string const found = excerpt(lines_.line());
@@ -126,7 +149,17 @@ class XyzReader final : public TextFrames {
     if (words_.size() < 4) lines_.refuse(words_[0], " needs 3 numbers");
     cell.vectors[*axis] = lines_.vector(words_, 1);
     cell.periodic[*axis] = true;
+    ++cell.lines;
     return true;
+  }
+
+  /// Makes one word of each text in quotes, and takes the quotes off. A lone quote, as in the atom
+  /// name O5', is part of its word.
+  void join_quoted(std::size_t columns) {
+    std::string_view const line = lines_.line();
+    if (line.find_first_of("\"'") == std::string_view::npos) return;
+    Words joined = split_quoted(line);
+    if (joined.size() == columns || words_.size() != columns) words_ = std::move(joined);
   }
 
   /// Three numbers could be a position too, so a plain line in two dimensions starts with a name.
@@ -165,10 +198,9 @@ class XyzReader final : public TextFrames {
   void add_species(Columns const& columns) {
     std::string_view name;
     if (columns.atomic_number) {
-      name = element_symbol(parse_integer(words_[*columns.atomic_number]).value_or(0));
+      name = element_symbol(parse_whole(words_[*columns.atomic_number]).value_or(0));
     }
-    if (columns.species && !parse_integer(words_[*columns.species]))
-      name = words_[*columns.species];
+    if (columns.species && !parse_whole(words_[*columns.species])) name = words_[*columns.species];
     for (auto const& column : {columns.type, columns.species, columns.atomic_number}) {
       if (!column) continue;
       species_.add(words_[*column], name);
@@ -234,6 +266,8 @@ class XyzReader final : public TextFrames {
   /// Of the present line. Between frames, that is the count of the next one.
   Words words_;
   Species species_;
+  /// Of the frame before.
+  std::optional<int> last_vector_lines_;
 };
 
 }  // namespace

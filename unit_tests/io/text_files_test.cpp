@@ -1,22 +1,17 @@
 // What the readers of text have in common: species, periodicity and gzip.
 
 #include <gtest/gtest.h>
-#include <zlib.h>
 
 #include <plesio/io/snapshot.hpp>
 
 #include "harness/errors.hpp"
 #include "harness/files.hpp"
+#include "harness/texts.hpp"
 
 namespace plesio::test {
 namespace {
 
 using Names = std::map<int, std::string>;
-
-io::Snapshot read_text(std::string const& text, io::Selection const& selection = {}) {
-  Folder const folder;
-  return io::read_snapshot(folder.file("input", text), selection);
-}
 
 std::string dump(std::string const& columns, char const* first, char const* second) {
   return "ITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp ff pp\n0 5\n0 6\n0 7\nITEM: ATOMS " +
@@ -64,6 +59,24 @@ TEST(Species, NameTypesThatAreNumbers) {
             (Names{{1, "OW"}, {2, "HW"}}));
 }
 
+TEST(Species, StandAsTheyAreIfWrittenLikeRealNumbers) {
+  std::string const data =
+      "t\n\n2 atoms\n8 atom types\n0 5 xlo xhi\n0 5 ylo yhi\n0 5 zlo zhi\n\nAtoms # atomic\n\n1.0 "
+      "8.0 0 0 0\n2.0 1.0 1 1 1\n";
+  for (auto const& text : {xyz("species:S:1", "8.0", "1"), xyz("type:R:1", "8.000e+00", "1."),
+                           dump("id type", "1.0 8.0", "1e+06 1.0"), data}) {
+    EXPECT_EQ(read_text(text).types, (std::vector{8, 1})) << text;
+    EXPECT_EQ(read_text(text).species, Names()) << text;
+  }
+  EXPECT_EQ(read_text(dump("type", "8.5", "1.0")).species, (Names{{1, "1.0"}, {2, "8.5"}}));
+}
+
+TEST(Compression, IsNamedIfItCannotBeRead) {
+  EXPECT_TRUE(refuses([] { return read_text("\3757zXZ\1\2"); }, "compressed by xz"));
+  EXPECT_TRUE(refuses([] { return read_text("BZh91AY&SY\xF3"); }, "compressed by bzip2"));
+  EXPECT_TRUE(refuses([] { return read_text("\xF3\1\xA0z"); }, "'?\?\?z'"));
+}
+
 TEST(Periodicity, MayBeSelected) {
   io::Selection selection;
   selection.periodic = {false, true, false};
@@ -75,14 +88,6 @@ TEST(Periodicity, MayBeSelected) {
     EXPECT_EQ(box.vector(1), (Vector{0, 6, 0}));
   }
   EXPECT_TRUE(refuses([&] { return read_text("1\n\nH 0 0 0\n", selection); }, "no box along y"));
-}
-
-std::string gzipped(std::string const& text) {
-  Folder const folder;
-  gzFile file = gzopen(folder.path("packed").c_str(), "wb");
-  gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
-  gzclose(file);
-  return contents_of(folder.path("packed"));
 }
 
 TEST(Gzip, GivesWhatThePlainFileDoes) {
@@ -98,10 +103,10 @@ TEST(Gzip, IsRefusedIfCutOffOrDamaged) {
   auto packed = gzipped("1\n\nH 0 0 1.23456789");
   for (std::size_t const missing : {1, 9, 12}) {
     EXPECT_TRUE(refuses([&] { return read_text(packed.substr(0, packed.size() - missing)); },
-                        "the gzipped file is cut off or damaged"));
+                        "the compressed file is cut off"));
   }
   ++packed[packed.size() - 6];
-  EXPECT_TRUE(refuses([&] { return read_text(packed); }, "cut off or damaged"));
+  EXPECT_TRUE(refuses([&] { return read_text(packed); }, "is damaged"));
 }
 
 }  // namespace

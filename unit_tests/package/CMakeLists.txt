@@ -15,6 +15,7 @@ endfunction()
 plesio_package_test(ServesAnApplicationAfterBeingMoved installed)
 plesio_package_test(ServesAnApplicationFromItsArchive archive)
 plesio_package_test(ServesAnApplicationThatFetchesIt fetched)
+plesio_package_test(LeavesOutNativeKernelsForOldGpus architectures)
 # Both write the build's install manifest.
 set_tests_properties(Package.ServesAnApplicationAfterBeingMoved
                      Package.ServesAnApplicationFromItsArchive PROPERTIES RESOURCE_LOCK install)

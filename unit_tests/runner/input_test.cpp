@@ -31,9 +31,11 @@ TEST(Runner, TakesAndShowsThePeriodicAxes) {
   EXPECT_EQ(report(file, "--cutoff 1.1 --periodic xyz")["pairs"], 6 * 36);
   EXPECT_EQ(report(file, "--cutoff 0.9")["pairs"], 0);
 
-  auto const outcome = run("build --cutoff 1.1 " + shell_word(file));
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_TRUE(contains(outcome.err, "warning: all particles have the same z"));
+  for (std::string const flags :
+       {"--cutoff 1.1 ", "--nearest 4 ", "--cutoff 0.5 --type-cutoffs 1-1:1 "})
+    EXPECT_TRUE(fails_with(run("build " + flags + shell_word(file)), "give --periodic xy"));
+  EXPECT_TRUE(refuses([&] { return io::read_snapshot(file); }, "Selection::periodic"));
+  auto const outcome = run("build --cutoff 0.9 " + shell_word(file));
   EXPECT_TRUE(contains(
       outcome.out, "box        (6, 0, 0) (0, 6, 0) (0, 0, 1)\nperiodic   xyz\natom style atomic"));
   EXPECT_TRUE(fails_with(run("build --cutoff 1 --periodic ab " + shell_word(file)), "--periodic"));

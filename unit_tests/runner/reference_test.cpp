@@ -50,7 +50,7 @@ TEST_P(Reference, RowsGiveTheirCounts) {
   EXPECT_GT(checked, 0) << "no rows under " << root;
 }
 
-INSTANTIATE_TEST_SUITE_P(, Reference, testing::Values("real", "edge", "files"),
+INSTANTIATE_TEST_SUITE_P(, Reference, testing::Values("real", "edge", "files", "files2"),
                          [](auto const& test) { return test.param; });
 
 }  // namespace

@@ -115,10 +115,6 @@ Report build_frame(mpi::Communicator const& ranks, TimedBuilder& builder,
   report.frame = frame;
   SubDomain const part = distribute(ranks, slice, reach_for(request),
                                     options.half || options.sorted || options.nearest > 0, report);
-  Heights heights(slice);
-  reduce(heights.lowest, MPI_DOUBLE, MPI_MIN);
-  reduce(heights.highest, MPI_DOUBLE, MPI_MAX);
-  if (ranks.rank() == 0) warn_if_flat(request, slice.box, longest, report.particles, heights);
   auto const& list = builder.build(part.system, rules_for(request, part.system), longest, report);
   add_up(ranks, list, part, report);
   take_slowest(ranks, report);

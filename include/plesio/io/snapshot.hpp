@@ -50,6 +50,9 @@ struct Selection {
   std::string atom_style{};
   /// The periodic axes, in place of those that the file has.
   std::optional<Triple<bool>> periodic{};
+  /// The longest cutoff that the frames are for. A LAMMPS file that may be in two dimensions needs
+  /// `periodic` only if this reaches its images along z. By default it does if its box is thin.
+  std::optional<double> cutoff{};
   // NOLINTEND(readability-redundant-member-init)
 };
 
@@ -60,8 +63,8 @@ struct Slice {
 };
 
 /// Reads H5MD, extended XYZ, or a LAMMPS data file or text dump, told apart by their contents. Text
-/// may be gzipped. Throws `InvalidInput`, naming the file, the place in it and the cause, if it is
-/// missing, malformed or lacks the selection.
+/// may be compressed by gzip or zstd. Throws `InvalidInput`, naming the file, the place in it and
+/// the cause, if it is missing, malformed or lacks the selection.
 [[nodiscard]] Snapshot read_snapshot(std::string const& path, Selection const& selection = {});
 
 /// Calls `visit(snapshot, done)` for each frame in turn, where `done` is the fraction of the file

@@ -1,0 +1,20 @@
+# The native kernels target the GPU that Kokkos was built for, unless the user names others.
+# plesio_has_new_gpus tells whether all of those can run them.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  if(Kokkos_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES ${Kokkos_CUDA_ARCHITECTURES})
+  elseif(Kokkos_ARCH MATCHES "(KEPLER|MAXWELL|PASCAL|VOLTA|TURING|AMPERE|ADA|HOPPER|BLACKWELL)([0-9]+)")
+    set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_2})
+  endif()
+endif()
+
+set(plesio_architectures "$ENV{CUDAARCHS}")
+if(DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(plesio_architectures "${CMAKE_CUDA_ARCHITECTURES}")
+endif()
+set(plesio_has_new_gpus ON)
+foreach(plesio_architecture IN LISTS plesio_architectures)
+  if(plesio_architecture MATCHES "^[0-9]+" AND CMAKE_MATCH_0 LESS 70)
+    set(plesio_has_new_gpus OFF)
+  endif()
+endforeach()
