@@ -54,7 +54,10 @@ TEST_F(OnOneRank, BadArgumentsAreNamed) {
       refuses([&] { domain.migrate(domain.owned(), x, few); }, blamed("field 1 has 1 rows")));
   EXPECT_TRUE(refuses([&] { domain.migrate(is_last() ? -1 : 0, x); }, blamed("-1 particles")));
   EXPECT_TRUE(refuses([&] { domain.find_ghosts(is_last() ? -1 : 2, x); }, blamed("the reach")));
-  EXPECT_TRUE(refuses([&] { domain.find_ghosts(1e4, x); }, "a million images"));
+  mpi::Domain<> of_images(Space(), ranks, triclinic(), with_images());
+  Vectors few_x("few", 1);
+  of_images.migrate(1, few_x);
+  EXPECT_TRUE(refuses([&] { of_images.find_ghosts(1e4, few_x); }, "a million images"));
   EXPECT_TRUE(
       refuses([&] { domain.find_ghosts(2, x, index, index); }, "1 and 2 are the same view"));
   EXPECT_TRUE(refuses([&] { domain.begin_forward(x); }, "needs a find_ghosts"));

@@ -62,7 +62,7 @@ INSTANTIATE_TEST_SUITE_P(, Exchange, testing::Values(Transport::automatic, Trans
 
 TEST_F(OnRanks, AnExchangeWithoutChecksHasTheSameResultAndNoReduction) {
   std::vector<std::vector<double>> results;
-  for (auto const& options : {mpi::DomainOptions(), without_checks()}) {
+  for (auto const& options : {with_images(), without_checks()}) {
     auto domain = spread(gas(triclinic(), 300), 2, options);
     Kokkos::View<double*> const values("values", x.extent(0));
     Kokkos::deep_copy(domain.owned_rows(values), 1 + ranks.rank());

@@ -12,7 +12,7 @@ TEST_F(OnRanks, PairValuesEqualAMapThroughMigrationsInsertionsAndDeletions) {
   options.half = options.newton = true;
   Builder builder(Space(), options);
   NeighborList<> list;
-  mpi::Domain<> domain(Space(), ranks, WanderingGas::box());
+  mpi::Domain<> domain(Space(), ranks, WanderingGas::box(), with_images());
   WanderingGas gas;
   GasArrays arrays;
   auto const build_and_restore = [&] {

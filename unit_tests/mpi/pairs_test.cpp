@@ -255,12 +255,10 @@ TEST_F(Union, IsTheListOfPositionsInAPlane) {
   EXPECT_TRUE(refuses([&] { domain.find_ghosts(1.5, planar, index); }, "have no z"));
 }
 
-TEST_F(Union, OfCopiesIsExactAtTheCutoff) {
+TEST_F(Union, IsExactAtTheCutoffByDefault) {
   // Rounding decides which of the nearest neighbors are in.
   System const whole = crystal(7, 0.7);
-  mpi::DomainOptions options;
-  options.ghosts = Ghosts::copies;
-  auto const pairs = expect_union(spread(whole, 0.7, options), whole, 0.7);
+  auto const pairs = expect_union(spread(whole, 0.7), whole, 0.7);
   EXPECT_GT(pairs, 100U);
   EXPECT_LT(pairs, 3U * 343);
 }

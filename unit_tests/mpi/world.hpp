@@ -18,8 +18,14 @@ namespace plesio::test {
 using Vectors = Kokkos::View<double* [3]>;
 using Indices = Kokkos::View<int*>;
 
-inline mpi::DomainOptions without_checks() {
+inline mpi::DomainOptions with_images() {
   mpi::DomainOptions options;
+  options.ghosts = mpi::Ghosts::images;
+  return options;
+}
+
+inline mpi::DomainOptions without_checks() {
+  mpi::DomainOptions options = with_images();
   options.checks_exchanges = false;
   return options;
 }

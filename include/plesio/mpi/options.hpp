@@ -32,7 +32,7 @@ struct DomainOptions {
   /// The corner of the box. Along an open axis, each `migrate` cuts the particles' range evenly.
   Vector origin{};
 
-  Ghosts ghosts = Ghosts::images;
+  Ghosts ghosts = Ghosts::copies;
   Transport transport = Transport::automatic;
 
   /// Without checks, a forward or reverse exchange is nothing but its messages between neighbors.
