@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 #include <plesio/batch.hpp>
 
@@ -49,6 +50,33 @@ Context default_context(bool on_device) {
 
 bool c::is_kokkos_running() { return Kokkos::is_initialized(); }
 
+void c::keeping_current_gpu(std::function<void()> const& work) {
+#ifdef KOKKOS_ENABLE_CUDA
+  KeptContext const kept;
+#endif
+  work();
+}
+
+void c::check_memory([[maybe_unused]] bool on_device, [[maybe_unused]] char const* name,
+                     [[maybe_unused]] void const* array) {
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaPointerAttributes found{};
+  if (array == nullptr) return;
+  if (cudaPointerGetAttributes(&found, array) != cudaSuccess) {
+    cudaGetLastError();
+    return;
+  }
+  if (!on_device && found.type == cudaMemoryTypeDevice)
+    throw InvalidInput(message(name, " is on a GPU, but the builder is on the host"));
+  if (!on_device || found.type != cudaMemoryTypeUnregistered) return;
+  int reads_host = 0;
+  cudaDeviceGetAttribute(&reads_host, cudaDevAttrPageableMemoryAccess,
+                         Kokkos::Cuda().cuda_device());
+  if (reads_host == 0)
+    throw InvalidInput(message(name, " is on the host, but the builder is on a GPU"));
+#endif
+}
+
 plesio_builder::plesio_builder(bool wants_device, Options const& options)
     : on_device(wants_device),
       home(default_context(on_device)),
@@ -57,6 +85,13 @@ plesio_builder::plesio_builder(bool wants_device, Options const& options)
 
 Context const& plesio_builder::context_on(void* stream) {
 #ifdef KOKKOS_ENABLE_CUDA
+  // Kokkos makes its GPU the current one only when it launches a kernel.
+  if (on_device) cudaSetDevice(Kokkos::Cuda().cuda_device());
+  // This one handle stands for another stream in each thread.
+  if (on_device && stream == cudaStreamPerThread &&
+      std::exchange(stream_owner, std::this_thread::get_id()) != std::this_thread::get_id() &&
+      contexts.count(stream) > 0)
+    cudaDeviceSynchronize();
   if (on_device && contexts.count(stream) == 0)
     contexts[stream] = spaces::context_of(Kokkos::Cuda(static_cast<cudaStream_t>(stream)));
   if (on_device) return contexts[stream];

@@ -2,9 +2,11 @@
 
 // What the handles of the C interface stand for.
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include <plesio/plesio.h>
@@ -38,6 +40,8 @@ struct plesio_builder {
   /// That of Kokkos's default instance. Another takes long to make, so each stream keeps its own.
   plesio::detail::Context home;
   std::map<void*, plesio::detail::Context> contexts;
+  /// The last to name `cudaStreamPerThread`.
+  std::thread::id stream_owner;
   std::shared_ptr<plesio::detail::engine::Engine> engine;
   plesio::detail::engine::BufferList unfiltered;
 };
@@ -48,5 +52,11 @@ namespace plesio::detail::c {
 
 /// Once it has ended, no handle can be used or freed.
 bool is_kokkos_running();
+
+/// Calls `work`, and leaves the thread with the current GPU that it had. Kokkos chooses its own.
+void keeping_current_gpu(std::function<void()> const& work);
+
+/// Throws `InvalidInput` if `array` is known to lie where a builder of this kind cannot read it.
+void check_memory(bool on_device, char const* name, void const* array);
 
 }  // namespace plesio::detail::c

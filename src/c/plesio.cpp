@@ -28,7 +28,7 @@ template <class Call>
 plesio_status guarded(Call const& call) noexcept {
   last_message[0] = '\0';
   try {
-    call();
+    keeping_current_gpu(call);
     return PLESIO_OK;
   } catch (InvalidInput const& error) {
     return fail(PLESIO_INVALID_INPUT, error.what());
@@ -68,7 +68,7 @@ plesio_status create(Handle** handle, Make const& make) {
 
 template <class Handle>
 void destroy(Handle const* handle) noexcept {
-  if (is_kokkos_running()) delete handle;
+  if (is_kokkos_running()) keeping_current_gpu([=] { delete handle; });
 }
 
 /// A `plesio_input` but for its rules.
@@ -79,9 +79,32 @@ struct Sources {
   Systems systems;
 };
 
+void check_memories(plesio_builder const& builder, Columns const& own) {
+  using Named = std::pair<char const*, void const*>;
+  if (own.positions.size == 0) return;
+  for (auto const& [name, data] : {Named{"positions", own.positions.data},
+                                   {"active", own.active.data},
+                                   {"types", own.types.data},
+                                   {"groups", own.groups.data},
+                                   {"ids", own.ids.data},
+                                   {"molecules", own.molecules.data},
+                                   {"radii", own.radii.data},
+                                   {"special_counts", own.special_counts.data},
+                                   {"special_partners", own.special_partners.data}})
+    check_memory(builder.on_device, name, data);
+}
+
+void check_memories(plesio_builder const& builder, features::EdgeColumns const& own) {
+  for (void const* const data :
+       {own.i.data, own.j.data, own.shifts.data, own.vectors.data, own.distances.data})
+    check_memory(builder.on_device, "an array of the edges", data);
+}
+
 Sources sources_of(plesio_builder const& builder, plesio_input const& input) {
   Sources sources{columns_of("the particles", input.particles), {}, {}, {}};
   if (input.queries != nullptr) sources.queries = columns_of("the queries", input.queries);
+  check_memories(builder, sources.particles);
+  if (sources.queries) check_memories(builder, *sources.queries);
   if (input.box != nullptr) sources.box = box_of(*input.box);
   if (input.batch == nullptr) return sources;
   if (input.box != nullptr || input.queries != nullptr)
@@ -160,9 +183,9 @@ plesio_status plesio_build(plesio_builder* builder, plesio_list* list, plesio_in
   return guarded([&] {
     plesio_builder& own = usable("the builder", builder);
     auto const given = read_struct("the input", input);
+    engine::BufferList& memory = memory_of(own, list, stream);
     auto const [particles, queries, box, systems] = sources_of(own, given);
     Rules const rules = rules_of(given.rules);
-    engine::BufferList& memory = memory_of(own, list, stream);
     list->updating.reset();
     own.unfiltered.draw_on(*own.context_on(stream).allocator);
     own.engine->build(own.context_on(stream), memory, own.unfiltered,
@@ -210,7 +233,9 @@ plesio_status plesio_write_edges(plesio_builder* builder, plesio_list const* lis
     EdgeSources sources{particles.positions, {}, box, systems};
     if (queries) sources.queries = queries->positions;
     engine::ListSnapshot const listed = own_handle(own, "the list", list).list.snapshot();
-    features::write_edges(own.context_on(stream), listed, sources, edge_columns_of(edges),
+    features::EdgeColumns const columns = edge_columns_of(edges);
+    check_memories(own, columns);
+    features::write_edges(own.context_on(stream), listed, sources, columns,
                           listed.state.totals.pairs);
     if (!own.on_device) own.context_on(stream).stream->wait();
   });

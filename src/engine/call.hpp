@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 #include <vector>
 
 #include <plesio/phase.hpp>
@@ -48,6 +49,8 @@ struct Call : search::Queue {
   /// In the memory of the kernels.
   search::Report* report;
   mutable PhaseClock clock;
+  /// See `Engine::claim`.
+  std::unique_lock<std::recursive_mutex> turn;
 
   template <class Step>
   void run(Step const& step) const {

@@ -19,6 +19,20 @@ Algorithm algorithm_for(search::KernelChoice const& choice, rules::Division cons
   return division.classes.bulk > 0 ? choice.algorithm : Algorithm::tree;
 }
 
+/// Throws `LongCutoff` where the host can tell that, as from a cutoff that spans many periods.
+void check_choice(Input const& input, rules::Division const& division) {
+  if (input.chooses <= 0 || division.largest_cutoff == 0) return;
+  double const entries = 4 * LongCutoff::fullest_cell(input.chooses);
+  if (division.tree_share > 0 || geometry::mean_images(input.box, division.largest_cutoff) >
+                                     max(1.0, entries / input.particles.positions.size))
+    throw LongCutoff();
+}
+
+void note_longest(ListMemory& list, search::Report const& report) {
+  if (report.longest_exponent != 0)
+    list.state().shared.pointer->longest = report.longest_distance();
+}
+
 Found masks_of(Pipeline const& pipeline, Rows const& rows, std::int64_t pairs) {
   Request const& request = pipeline.request();
   return {request.division,
@@ -49,7 +63,15 @@ Engine::Engine(Stream const& stream, Options const& options)
   options_.kernels = portable ? Kernels::portable : Kernels::native;
 }
 
+std::unique_lock<std::recursive_mutex> Engine::claim() {
+  std::unique_lock turn(user_, std::try_to_lock);
+  if (!turn)
+    throw InvalidInput("another thread is using this builder or list: give each thread its own");
+  return turn;
+}
+
 Call Engine::begin_call(Context const& context, bool searches, std::vector<Phase>* phases) {
+  auto turn = claim();
   // Two streams must not work in one workspace at once.
   if (stream_ && stream_->native() != context.stream->native()) stream_->wait();
   stream_ = context.stream;
@@ -59,7 +81,8 @@ Call Engine::begin_call(Context const& context, bool searches, std::vector<Phase
           lifetime_,
           *backend_,
           searches ? &control->build : &control->prune,
-          {*stream_, phases}};
+          {*stream_, phases},
+          std::move(turn)};
 }
 
 void Engine::end_call(Call const& call, ListMemory const& list, ListMemory const& other) {
@@ -103,7 +126,10 @@ Request Engine::plan(Call const& call, Input const& input, Options const& asked,
       rules::Demands const demands{choice.algorithm == Algorithm::binned, asked.capacity > 0};
       auto const division =
           divides ? tables_.divide(input.rules, demands) : tables_.undivided(input.rules);
+      check_choice(input, division);
       options.algorithm = algorithm_for(choice, division);
+      if (search::seeks_nearest(input, options))
+        options.capacity = min(options.capacity, options.nearest);
       return {input,
               options,
               rules,
@@ -120,16 +146,20 @@ Request Engine::plan(Call const& call, Input const& input, Options const& asked,
 }
 
 void Engine::distrust_mixing(Request& request) {
+  if (!request.division.relies_on_mixing) throw LongCutoff();
   tables_.trust_mixing(false);
   request.division = tables_.divide(request.input.rules, {true, request.options.capacity > 0});
+  check_choice(request.input, request.division);
   request.options.algorithm = algorithm_for(request.choice, request.division);
   request.plan = search::plan_searches(request.input, request.division, request.options);
 }
 
 ListRecord Engine::record_of(Request const& request) const {
   Input const& input = request.input;
-  return {input.rules, tables_.smallest_radius(),         request.division.largest_cutoff,
-          false,       !request.plan.needs_shifts(input), false};
+  double const cutoff = request.division.largest_cutoff;
+  return {
+      input.rules, tables_.smallest_radius(),         cutoff, request.seeks_nearest() ? 0 : cutoff,
+      false,       !request.plan.needs_shifts(input), false};
 }
 
 bool Engine::should_measure(Call const& call, Request const& request) {
@@ -176,6 +206,7 @@ bool Engine::try_to_find(Call const& call, Request const& request, ListMemory& l
     report_ = find_and_wait(call, pipeline, list);
     if (report_->deferred) return false;
     list.state().totals = {report_->found.pairs, report_->found.max_count, 0, 0};
+    note_longest(list, *report_);
   }
   ListSnapshot const now = list.snapshot();
   if (now.state.shape.has_active) {
@@ -193,8 +224,9 @@ void Engine::find_unfiltered(Call const& call, Input const& input, Options const
                              bool has_predicate, ListMemory& list, ListMemory& unfiltered) {
   Input fresh = input;
   fresh.needs_anchors = false;
+  fresh.chooses = has_predicate ? Input::by_predicate : asked.nearest;
   Request request = plan(call, fresh, asked, has_predicate);
-  if (request.lacks_cutoff()) {
+  if (input.rules.cutoff == no_cutoff) {
     throw InvalidInput("a predicate chooses among the pairs within a cutoff, so it needs one");
   }
   Options options = request.options;
@@ -243,11 +275,21 @@ void Engine::keep_marked(Call const& call, ListMemory& list, ListSnapshot const&
 void Engine::build(Context const& context, ListMemory& list, ListMemory& unfiltered,
                    Input const& input, Options const& asked, std::vector<Phase>* phases) {
   Call const call = begin_call(context, true, phases);
-  if (asked.nearest > 0 && input.rules.cutoff != no_cutoff) {
-    find_unfiltered(call, input, asked, false, list, unfiltered);
-    keep_marked(call, list, unfiltered.snapshot());
-  } else {
-    Request request = plan(call, input, asked, false);
+  Options options = asked;
+  // A build that does not wait goes by what an earlier one has seen.
+  has_long_cutoff_ = has_long_cutoff_ && asked.capacity > 0;
+  if (asked.nearest > 0 && has_long_cutoff_) options.algorithm = Algorithm::tree;
+  if (asked.nearest > 0 && !search::seeks_nearest(input, options)) {
+    try {
+      find_unfiltered(call, input, asked, false, list, unfiltered);
+      keep_marked(call, list, unfiltered.snapshot());
+    } catch (LongCutoff const&) {
+      has_long_cutoff_ = true;
+      options.algorithm = Algorithm::tree;
+    }
+  }
+  if (asked.nearest == 0 || search::seeks_nearest(input, options)) {
+    Request request = plan(call, input, options, false);
     overwrite(list, [&] { find(call, request, list); });
   }
   end_call(call, list, unfiltered);
@@ -381,9 +423,10 @@ rules::Division Engine::divide(Context const& context, Input const& input) {
 }
 
 /// Mends what has made the last build of fixed capacity slower than it need be.
-void Engine::learn_from_report(Call const& call) {
+void Engine::learn_from_report(Call const& call, ListMemory& list) {
   if (report_) return;
   search::Report const report = call.stream.read(call.report);
+  if (list.state().options.nearest > 0) note_longest(list, report);
   if (!report.errors.first().any()) capacity_.relax(report.found.max_count);
   if (!report.radii.has_large || report.radii.has_smaller) tables_.forget_radii();
   if (!call.backend.mask_store(nullptr, false).holds_all(report)) {
@@ -401,7 +444,7 @@ bool Engine::finish(Context const& context, ListMemory& list) {
   Outcome const outcome = call.stream.read(now.outcome());
   list.state().totals = applicable_totals(now.state, outcome.totals);
   list.state().pending = false;
-  learn_from_report(call);
+  learn_from_report(call, list);
   if (outcome.needed == 0 && outcome.error_code == 0) return true;
 
   call.run(now.forgetting());
@@ -411,6 +454,10 @@ bool Engine::finish(Context const& context, ListMemory& list) {
     tables_.forget_radii();
     if (found.error != rules::InputError::outgrown) rules::throw_input_error(found);
   }
+  int const nearest = now.state.options.nearest;
+  if (nearest > 0 && !now.state.record().is_filtered &&
+      outcome.needed > 4 * LongCutoff::fullest_cell(nearest))
+    has_long_cutoff_ = true;
   if (outcome.needed > now.state.options.capacity)
     capacity_.raise(now.state.shape.rows, outcome.needed);
   return false;

@@ -4,6 +4,7 @@
 // that `Builder` and interfaces to other languages can share it.
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -41,10 +42,15 @@ class Engine {
   [[nodiscard]] bool is_cuda() const { return backend_->traits().family == search::Family::cuda; }
   [[nodiscard]] LoopCutoffs& loop_cutoffs() { return loop_cutoffs_; }
 
+  /// Keeps other threads out for as long as the result lives. Throws `InvalidInput` if one is
+  /// inside.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> claim();
+
   /// The other calls start with this. One that does not `search` has its own report.
   Call begin_call(Context const& context, bool searches, std::vector<Phase>* phases = nullptr);
 
-  /// With `Options::nearest` and a cutoff, the entries to choose from go to `unfiltered` first.
+  /// With `Options::nearest` and a short cutoff, the entries to choose from go to `unfiltered`
+  /// first.
   void build(Context const& context, ListMemory& list, ListMemory& unfiltered,
              search::Input const& input, Options const& asked,
              std::vector<Phase>* phases = nullptr);
@@ -114,8 +120,9 @@ class Engine {
   void keep_marked(Call const& call, ListMemory& list, ListSnapshot const& source);
   void keep_near(Call const& call, ListMemory& list, ListSnapshot const& source,
                  search::Input const& input, Options const& asked, bool is_checked);
-  void learn_from_report(Call const& call);
+  void learn_from_report(Call const& call, ListMemory& list);
 
+  std::recursive_mutex user_;
   std::unique_ptr<search::Backend> backend_;
   Options options_;
   Capacity capacity_;
@@ -142,6 +149,8 @@ class Engine {
 
   /// Between the two halves of a build that selects.
   search::NearestChoice nearest_{};
+  /// Whether a build of the nearest has met a `LongCutoff`.
+  bool has_long_cutoff_ = false;
 
   Statistics statistics_;
   /// The last build's report, unless it is still on the device.

@@ -1,24 +1,40 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <list>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "base/context.hpp"
 
 namespace plesio::detail::engine {
 
-/// The one rule for CUDA graphs: an object keeps the memory that a graph was captured with for as
-/// long as both live, and ends an epoch before it changes what a graph relies on. See `GraphGuard`.
+/// The one rule for CUDA graphs: the memory that a graph was captured with lasts as long as that
+/// graph, and an object ends an epoch before it changes what a graph relies on. See `GraphGuard`.
 ///
 /// It passes the object's allocations on to another allocator, and so knows all its memory.
 class GraphLifetime final : public Allocator {
  public:
+  /// Hands the graphs that still exist over to the process, which lets go of the destroyed ones
+  /// whenever another object ends that has been captured.
+  ~GraphLifetime() override {
+    if (!was_ever_captured()) return;
+    // They are never destroyed, since Kokkos may have ended by then.
+    static auto& orphans = *new std::list<Graph>;  // NOLINT(bugprone-unhandled-exception-at-new)
+    static std::mutex mutex;
+    std::scoped_lock const lock(mutex);
+    graphs_.splice(graphs_.end(), orphans);
+    for (auto graph = graphs_.begin(); graph != graphs_.end();) {
+      auto const own = graph++;
+      if (!own->token.expired()) orphans.splice(orphans.end(), graphs_, own);
+    }
+  }
+
   void draw_on(std::shared_ptr<Allocator const> source) { source_ = std::move(source); }
 
   [[nodiscard]] Owner allocate(char const* label, std::size_t bytes) const override {
-    erase_where(allocations_, [](Allocation const& known) { return known.memory.expired(); });
+    allocations_.remove_if([](Allocation const& known) { return known.memory.expired(); });
     Owner memory = source_->allocate(label, bytes);
     allocations_.push_back({memory, bytes});
     return memory;
@@ -37,7 +53,7 @@ class GraphLifetime final : public Allocator {
   /// that. Otherwise it lets go of what only destroyed graphs have used.
   bool serve_graphs(Stream const& stream) {
     if (!stream.is_capturing()) {
-      erase_where(graphs_, [](Graph const& graph) { return graph.token.expired(); });
+      graphs_.remove_if([](Graph const& graph) { return graph.token.expired(); });
       return false;
     }
     captured_epoch_ = epoch_;
@@ -47,6 +63,9 @@ class GraphLifetime final : public Allocator {
     stream.attach_to_graph(token);
     return true;
   }
+
+  /// Graphs need this memory too, which is not from the allocator.
+  void adopt(Owner const& memory) { allocations_.push_back({memory, 0}); }
 
   /// The graph that is being captured needs this too.
   void add_to_graph(Owner memory) { graphs_.back().memory.push_back(std::move(memory)); }
@@ -58,11 +77,6 @@ class GraphLifetime final : public Allocator {
   void end_epoch() { epoch_ = epoch_ % INT32_MAX + 1; }
 
  private:
-  template <class T, class Predicate>
-  static void erase_where(std::vector<T>& values, Predicate const& predicate) {
-    values.erase(std::remove_if(values.begin(), values.end(), predicate), values.end());
-  }
-
   struct Allocation {
     std::weak_ptr<void> memory;
     std::size_t bytes;
@@ -75,8 +89,8 @@ class GraphLifetime final : public Allocator {
   };
 
   std::shared_ptr<Allocator const> source_;
-  mutable std::vector<Allocation> allocations_;
-  std::vector<Graph> graphs_;
+  mutable std::list<Allocation> allocations_;
+  std::list<Graph> graphs_;
   int epoch_ = 1;
   int captured_epoch_ = 0;
 };

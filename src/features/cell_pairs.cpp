@@ -3,6 +3,7 @@
 #include <plesio/cell_pairs.hpp>
 
 #include "engine/list/buffer_list.hpp"
+#include "engine/loops/float_lengths.hpp"
 #include "engine/loops/loop_source.hpp"
 #include "features/cell_sorter.hpp"
 #include "geometry/image_table.hpp"
@@ -64,6 +65,7 @@ class CellSource final : public engine::LoopSource {
     rows().listed.cutoffs = engine_.loop_cutoffs().describe(call, input, options.strict, true);
     read_checked_report(call, input);
     rules::Division const division = engine_.divide(context(), input);
+    if (mixed) engine::check_floats_hold(division.largest_cutoff);
     if (division.is_even || !try_to_list(exec, input, options))
       sort(exec, input, division.largest_cutoff, options.kernels);
     wait_for(exec);

@@ -5,6 +5,7 @@
 #include <plesio/edges.hpp>
 
 #include "engine/list/buffer_list.hpp"
+#include "engine/loops/float_lengths.hpp"
 #include "features/edge_columns.hpp"
 #include "features/list_views.hpp"
 #include "portable/rows.hpp"
@@ -222,6 +223,10 @@ void features::write_edges(Context const& context, engine::ListSnapshot list,
                            std::int64_t pairs) {
   spaces::Region const region("plesio::edges");
   check_edges(columns, sources, list.state.shape, list.state.options.shifts, pairs);
+  auto const is_float = [](Reals const& column) { return column.given() && !column.is_wide; };
+  // The vectors between floats are on the scale of floats.
+  if (sources.particles.is_double && (is_float(columns.vectors) || is_float(columns.distances)))
+    engine::check_floats_hold(list.state.record().longest, false);
   engine::BufferList copy(*context.allocator);
   bool const copies = list.state.options.layout != Layout::csr;
   if (copies) {
@@ -261,21 +266,23 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
   Edges<Scalar, typename ExecutionSpace::memory_space> arrays;
   EdgeViews<typename ExecutionSpace::memory_space> views;
   std::int64_t const pairs = current_pairs(exec, list);
+  auto const wants = [&](char letter) { return quantities.find(letter) != std::string_view::npos; };
+  auto const each_array = [&](auto const& visit) {
+    if (wants('i')) visit(arrays.i, views.i, "plesio::edges::i", 1);
+    if (wants('j')) visit(arrays.j, views.j, "plesio::edges::j", 1);
+    if (wants('S')) visit(arrays.shifts, views.shifts, "plesio::edges::shifts", 3);
+    if (wants('D')) visit(arrays.vectors, views.vectors, "plesio::edges::vectors", 3);
+    if (wants('d')) visit(arrays.distances, views.distances, "plesio::edges::distances", 1);
+  };
   double bytes = 0;
-  auto const provide = [&](char letter, auto& array, auto& view, char const* label) {
-    if (quantities.find(letter) == std::string_view::npos) return;
+  each_array([&](auto& array, auto& /*view*/, char const* /*label*/, int width) {
+    bytes += static_cast<double>(pairs * width * sizeof *array.data());
+  });
+  check_bytes(spaces::SpaceAllocator(exec), "this set of edge arrays", bytes);
+  each_array([&](auto& array, auto& view, char const* label, int /*width*/) {
     spaces::reallocate(exec, array, label, pairs);
     view = array;
-    bytes += static_cast<double>(array.size() * sizeof *array.data());
-  };
-  provide('i', arrays.i, views.i, "plesio::edges::i");
-  provide('j', arrays.j, views.j, "plesio::edges::j");
-  provide('S', arrays.shifts, views.shifts, "plesio::edges::shifts");
-  provide('D', arrays.vectors, views.vectors, "plesio::edges::vectors");
-  provide('d', arrays.distances, views.distances, "plesio::edges::distances");
-  // A device has already taken them from its free memory. The host will once they are filled.
-  if (runs_on_host<ExecutionSpace>)
-    check_bytes(spaces::SpaceAllocator(exec), "this set of edge arrays", bytes);
+  });
   run_edges(exec, list, sources, views, pairs);
   wait_for(exec);
   return arrays;

@@ -10,10 +10,9 @@
 #include "geometry/reduction.hpp"
 
 namespace plesio::detail::geometry {
-namespace {
 
-/// How many images of a particle lie within `cutoff` of a point in their own space, on average.
-double mean_images(Lattice const& lattice, double cutoff) {
+double mean_images(Box const& box, double cutoff) {
+  Lattice const lattice = reduced_lattice(box);
   constexpr double pi = 3.141592653589793;
   constexpr double unit_balls[] = {1, 2, pi, 4 * pi / 3};
   int dimension = 0;
@@ -26,8 +25,6 @@ double mean_images(Lattice const& lattice, double cutoff) {
   return unit_balls[dimension] * images;
 }
 
-}  // namespace
-
 Geometry checked_geometry(Box const& box, int particles, Search const& search) {
   if (search.cutoff != HUGE_VAL) check_length("cutoff", search.cutoff);
   Geometry const geometry = plan_geometry(box, particles, search);
@@ -39,7 +36,7 @@ Geometry checked_geometry(Box const& box, int particles, Search const& search) {
         message("cutoff ", search.largest_cutoff, " is at least half the box's shortest period (",
                 shortest_period(lattice), "), so a pair can have two images: ask for shifts"));
   }
-  double const images = mean_images(lattice, search.cutoff);
+  double const images = mean_images(box, search.cutoff);
   throw InvalidInput(message(
       "cutoff ", search.cutoff, " reaches about ", Rough{images}, " periodic images of each of ",
       particles, " particles, more than a row can hold, and a full list would need up to ",

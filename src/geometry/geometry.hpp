@@ -80,6 +80,9 @@ struct Search {
   bool special;
 };
 
+/// How many images of a particle lie within `cutoff` of a point in their own space, on average.
+double mean_images(Box const& box, double cutoff);
+
 /// The geometry of `box` with so many `particles`. Throws `InvalidInput` if it is not usable.
 Geometry checked_geometry(Box const& box, int particles, Search const& search);
 

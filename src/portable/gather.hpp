@@ -24,8 +24,22 @@ struct PlanSystem {
     planned.origin =
         origin_for(planned.grid, step.origin_samples, systems.starts[n], systems.size_of(n));
     step.geometries[n] = planned;
-    if (!planned.usable)
-      step.errors->errors.record<spaces::Atomics>({rules::InputError::box, false, n});
+    search::Report& report = *step.errors;
+    if (!planned.usable) {
+      report.errors.record<spaces::Atomics>({rules::InputError::box, false, n});
+      return;
+    }
+    // The host cannot see that a cutoff spans many periods of a system.
+    constexpr double wide_stencil = 2000;
+    constexpr double enough = 0x1p36;
+    double const cells = geometry::stencil_size(planned.grid);
+    if (cells < wide_stencil) return;
+    double const size = systems.size_of(n);
+    auto const work = static_cast<std::uint64_t>(
+        min(size * max(cells, size * geometry::most_images(planned.grid)), enough));
+    if (static_cast<double>(spaces::Atomics::add(&report.image_work, work) + work) >
+        step.work_limit)
+      report.deferred = true;
   }
 };
 

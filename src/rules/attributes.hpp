@@ -89,6 +89,11 @@ struct PairRules {
     return excludes_groups || (intra | inter) != 0 || (radii && kinds > 0) || (half && has_active);
   }
 
+  /// Whether a row may take only one of two particles that lie at the same place.
+  [[nodiscard]] PLESIO_FUNCTION bool tells_apart() const {
+    return has_exclusions() || radii || kinds > 0 || dropped_levels != 0;
+  }
+
   [[nodiscard]] PLESIO_FUNCTION bool needs_attributes() const {
     return has_active || radii || kinds > 0 || has_exclusions();
   }

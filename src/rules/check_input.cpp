@@ -79,7 +79,10 @@ std::string describe(FirstError const& found) {
     case InputError::remote:
       return message(
           "the nearest of ", noun, i,
-          " are so far away that millions of periodic images are as near: give a cutoff");
+          " are so far away that millions of periodic images are as near: give a shorter cutoff");
+    case InputError::scale:
+      return message("the distances to the nearest of ", noun, i, " are outside ",
+                     1 / widest_distance, " to ", widest_distance, ": use another unit");
     case InputError::outgrown:
       return message("the size of ", noun, i, " changed during the build");
     default:

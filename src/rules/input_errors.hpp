@@ -25,8 +25,13 @@ enum class InputError : std::uint8_t {
   /// Without a cutoff: a row's nearest need shifts, or are too far away to be searched for.
   images,
   remote,
+  /// Their distances are beyond `widest_distance`, or below its inverse.
+  scale,
 };
-inline constexpr int input_error_count = 11;
+inline constexpr int input_error_count = 12;
+
+/// Its square, and that of its inverse, are normal doubles.
+inline constexpr double widest_distance = 1e150;
 
 /// One error, and the particle, query or system that has it.
 struct FirstError {

@@ -204,7 +204,7 @@ struct Binning : BinArgs {
 
   /// Once every particle is scattered.
   [[nodiscard]] PLESIO_FUNCTION bool is_deferred() const {
-    return static_cast<double>(grid.stats->crowding) > input.work_limit;
+    return static_cast<double>(grid.stats->crowding) > input.work_limit || report->deferred;
   }
 
   /// Finds each particle's point, by counting the lower members of its bin:

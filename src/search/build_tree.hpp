@@ -120,7 +120,15 @@ struct RefineKey {
   }
 };
 
-/// Writes one point of a leaf. Those beyond the last repeat it.
+struct CopyOrder {
+  int const* sorted;
+  int* indices;
+
+  PLESIO_FUNCTION void operator()(std::int64_t point) const { indices[point] = sorted[point]; }
+};
+
+/// Writes one point of a leaf. Those beyond the last repeat it, and a surplus one is infinitely
+/// far.
 struct FillLeaf {
   Tree tree;
   Vector const* coordinates;
@@ -128,12 +136,31 @@ struct FillLeaf {
   Reals radii;
   int const* indices;
   int size;
+  Positions positions;
+  geometry::Geometries geometries;
+  /// See `TreeBuild`.
+  int most_alike;
+
+  /// Points at one place follow each other in the order of their indices.
+  [[nodiscard]] PLESIO_FUNCTION bool is_surplus(int point) const {
+    if (most_alike == 0 || point < most_alike) return false;
+    int const j = indices[point];
+    for (int before = point - most_alike; before < point; ++before) {
+      int const other = indices[before];
+      if (other > j || positions(other) != positions(j) ||
+          geometries.system_of(other) != geometries.system_of(j))
+        return false;
+    }
+    return true;
+  }
 
   PLESIO_FUNCTION void operator()(std::int64_t point) const {
-    int const j = indices[min<std::int64_t>(point, size - 1)];
+    int const own = min(static_cast<int>(point), size - 1);
+    int const j = indices[own];
+    Vector const x = is_surplus(own) ? Vector{HUGE_VAL, HUGE_VAL, HUGE_VAL} : coordinates[j];
     if (point < size) tree.indices[point] = j;
     Leaf& leaf = tree.leaves[point / tree_width];
-    for (int k = 0; k < 3; ++k) leaf.coordinates[k][point % tree_width] = coordinates[j][k];
+    for (int k = 0; k < 3; ++k) leaf.coordinates[k][point % tree_width] = x[k];
     leaf.radii[point % tree_width] = radii.given() ? radii(j) : 0;
   }
 };
@@ -150,12 +177,12 @@ struct FillNode {
     auto const& low = level > 1 ? tree.node(level - 1, child).low : tree.leaves[child].coordinates;
     auto const& high = level > 1 ? tree.node(level - 1, child).high : low;
     Vector least{low[0][0], low[1][0], low[2][0]};
-    Vector most{high[0][0], high[1][0], high[2][0]};
+    Vector most{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
     int lowest_index = INT_MAX;
     for (int m = 0; m < tree_width; ++m) {
       for (int k = 0; k < 3; ++k) {
         least[k] = min(least[k], low[k][m]);
-        most[k] = max(most[k], high[k][m]);
+        if (high[k][m] < HUGE_VAL) most[k] = max(most[k], high[k][m]);
       }
       lowest_index =
           min(lowest_index, level > 1 ? tree.node(level - 1, child).lowest_indices[m]
@@ -208,9 +235,14 @@ void build_tree(Steps const& steps, Stream const& stream, TreeBuild const& args)
                HilbertCurve::key_bits + bits_for(round == 1 ? last_section : size));
   }
 
+  if (tree.leaves == nullptr) {
+    steps.for_each("plesio::tree::order", size, CopyOrder{sorted.indices, tree.indices});
+    return;
+  }
   Reals const radii = args.test.rules.radii ? args.test.j_set.radii : Reals{};
   steps.for_each("plesio::tree::leaves", round_up(size, tree_width),
-                 FillLeaf{tree, scratch.coordinates, radii, sorted.indices, size});
+                 FillLeaf{tree, scratch.coordinates, radii, sorted.indices, size,
+                          args.test.j_set.positions, args.geometries, args.most_alike});
   for (int level = 1; level == 1 || nodes_at(level - 1, size) > 1; ++level) {
     steps.for_each("plesio::tree::nodes", std::int64_t{tree_width} * nodes_at(level, size),
                    FillNode{tree, level, size});

@@ -127,7 +127,8 @@ Plan plan_searches(Input const& input, rules::Division const& division, Options 
                         false,
                         0,
                         division.classes.count - 1,
-                        {largest, largest, options.shifts, input.rules.special != Rules().special},
+                        {seeks_nearest(input, options) ? no_cutoff : largest, largest,
+                         options.shifts, input.rules.special != Rules().special},
                         {}};
   if (options.algorithm == Algorithm::all_pairs) {
     plan.all_pairs = add_grids(plan, input, all);

@@ -30,9 +30,13 @@ struct Input {
   bool compares_roots = false;
   /// Whether a list with shifts must serve after its particles have been wrapped.
   bool needs_anchors = true;
+  /// Unless it is 0, the list only serves to choose from: so many of the nearest, or
+  /// `by_predicate`.
+  int chooses = 0;
+  static constexpr int by_predicate = -1;
 
   [[nodiscard]] Input with(Rules const& others) const {
-    return {queries, particles, box, systems, others, compares_roots, needs_anchors};
+    return {queries, particles, box, systems, others, compares_roots, needs_anchors, chooses};
   }
   [[nodiscard]] EdgeSources sources() const {
     return {particles.positions,
@@ -48,6 +52,12 @@ struct Input {
     return options.ghost_rows ? i_columns().positions.size : i_columns().owned;
   }
 };
+
+/// Whether a tree finds each row's nearest, without a list to choose from.
+inline bool seeks_nearest(Input const& input, Options const& options) {
+  return options.nearest > 0 && input.chooses == 0 &&
+         (input.rules.cutoff == no_cutoff || options.algorithm == Algorithm::tree);
+}
 
 /// The particles or the queries of some size classes. Unless they are binned, their positions are
 /// only checked.

@@ -34,6 +34,8 @@ struct Preparation {
   Positions origin_samples;
   /// Learns of the first system whose geometry is not usable.
   Report* errors;
+  /// With more `Report::image_work` than this, the build is deferred.
+  double work_limit;
   /// Those of the particles are dropped, in a box with these duals.
   Anchors anchors;
   Basis duals;

@@ -2,6 +2,7 @@
 
 // What the kernels of one build tell each other and the host.
 
+#include <cmath>
 #include <cstdint>
 
 #include <plesio/detail/list/rows.hpp>
@@ -53,6 +54,12 @@ struct Report {
   ListTotals selected;
   /// The size of all hit masks, in quads of 16 bytes, whether or not they were saved.
   std::uint64_t mask_quads;
+  /// What the many images in a batch add to a search, counted like `GridStats::crowding`.
+  std::uint64_t image_work;
+  /// After a search of a tree for the nearest: the exponent of the longest distance plus the bias,
+  /// or 0.
+  int longest_exponent;
+  static constexpr int exponent_bias = 2048;
   /// The next tile to hand out. Each search leaves it at zero.
   unsigned next_tile;
   /// Set if binning stopped, because it would take long and the list may not fit anyway, or because
@@ -64,6 +71,11 @@ struct Report {
   Filter filter;
   Fill fill;
   CompactTotals compact;
+
+  /// Between that distance and twice as much.
+  [[nodiscard]] double longest_distance() const {
+    return std::ldexp(2.0, longest_exponent - exponent_bias);
+  }
 };
 
 }  // namespace plesio::detail::search

@@ -1,9 +1,9 @@
 #pragma once
 
 // A tree of boxes, for what cells cannot do in linear time: sizes that differ widely, and the
-// nearest without a cutoff. Its *members* are sorted by system, by size class and then along a
-// Hilbert curve. Each eight of them make a leaf, and each eight leaves or nodes a node, so the tree
-// needs no pointers. The members of one system and class are a *section*.
+// nearest without a short cutoff. Its *members* are sorted by system, by size class and then along
+// a Hilbert curve. Each eight of them make a leaf, and each eight leaves or nodes a node, so the
+// tree needs no pointers. The members of one system and class are a *section*.
 
 #include <cstdint>
 
@@ -52,6 +52,7 @@ struct TreeStats {
 };
 
 struct Tree {
+  /// Without them, it only puts its members in order.
   Leaf* leaves;
   Node* nodes;
   /// Per level but the first: its first node.
@@ -170,6 +171,9 @@ struct TreeBuild : TreeInput {
   TreeScratch scratch;
   /// It then runs no more kernels than these particles need.
   bool may_wait;
+  /// Unless it is 0, no search needs more than so many of the particles at one place. The others
+  /// are *surplus*.
+  int most_alike;
 };
 
 /// An entry that may be among the nearest.
@@ -209,12 +213,12 @@ struct TreeWork {
   int share;
   int workers;
 
-  /// With a cutoff: each worker's room, and per row the entries that are filled so far.
+  /// For all pairs: each worker's room, and per row the entries that are filled so far.
   int* words;
   Saved* saved;
   int* cursors;
 
-  /// Without one: how many a row is to hold, and each worker's room.
+  /// For the nearest: how many a row is to hold, and each worker's room.
   int nearest;
   Candidate* candidates;
   int* buckets;
@@ -231,6 +235,9 @@ struct TreeSearch : TreeInput {
   Rows rows;
   double* kth_distances;
   Report* report;
+  /// Unless it is null, the order in which so many queries seek their nearest.
+  int const* query_order;
+  int const* ordered_queries;
 
   [[nodiscard]] PLESIO_FUNCTION bool is_due() const {
     return !report->deferred && (!fills || rows.holds(report->found));

@@ -1,8 +1,9 @@
 #pragma once
 
-// Finds the nearest of each row in a tree, without a cutoff. It collects all that lie within a
-// trial distance, which comes from the row before, and tries a longer one if they are too few. If
-// they are too many, it drops the farthest and shortens the distance.
+// Finds the nearest of each row in a tree. It collects all that lie within a trial distance, which
+// comes from the row before, and tries a longer one if they are too few. If they are too many, it
+// drops the farthest and shortens the distance. If that happens often, it starts again and takes
+// the nearest leaves first, which is slower for each leaf but needs no good trial.
 
 #include "geometry/lattice.hpp"
 #include "search/candidates.hpp"
@@ -16,21 +17,21 @@ template <class Found, class Atomics>
 class NearestSeeker {
  public:
   PLESIO_FUNCTION NearestSeeker(TreeSearch const& args, int worker, Found const& found)
-      : args_(args), worker_(worker), found_(found) {
-    rules::PairRules const& rules = args.test.rules;
-    leaves_out_ = rules.has_exclusions() || rules.kinds > 0 || rules.dropped_levels != 0;
-  }
+      : args_(args), worker_(worker), found_(found) {}
 
   PLESIO_FUNCTION void run() {
     rules::PairTest const& test = args_.test;
-    bool const searches = args_.fills || leaves_out_;
+    bool const searches = args_.fills || test.rules.tells_apart() || has_cutoff();
     int const end = args_.first_task(worker_ + 1);
     for (int task = args_.first_task(worker_) + (searches ? 0 : Found::thread()); task < end;
          task += searches ? 1 : Found::threads) {
       // The rows of particles that are no members stay empty.
-      if (!args_.fills && task < test.rows) args_.kth_distances[task] = HUGE_VAL;
-      if (!test.rules.queries && task >= args_.members()) continue;
-      i_ = test.rules.queries ? task : args_.tree.indices[task];
+      if (!args_.fills && !has_cutoff() && task < test.rows) args_.kth_distances[task] = HUGE_VAL;
+      int const* const order = test.rules.queries ? args_.query_order : args_.tree.indices;
+      if (order != nullptr &&
+          task >= (test.rules.queries ? *args_.ordered_queries : args_.members()))
+        continue;
+      i_ = order != nullptr ? order[task] : task;
       if (!test.has_row(i_) || args_.i_checks[i_] < 0) continue;
       system_ = args_.geometries.system_of(i_);
       images_.serve(args_.geometries.all[system_]);
@@ -41,16 +42,30 @@ class NearestSeeker {
         args_.rows.counts[i_] = searches ? found_.size() : full_length();
       }
     }
+    if (longest_ > 0)
+      Atomics::max(&args_.report->longest_exponent, std::ilogb(longest_) + Report::exponent_bias);
   }
 
  private:
+  [[nodiscard]] PLESIO_FUNCTION bool has_cutoff() const {
+    return args_.test.rules.cutoff < HUGE_VAL;
+  }
+
   [[nodiscard]] PLESIO_FUNCTION bool is_periodic() const {
     return images_.shortest_period() < HUGE_VAL;
   }
 
+  /// No cutoff of the row at hand with a member of this class is longer.
+  [[nodiscard]] PLESIO_FUNCTION double cutoff_with(int size_class) const {
+    rules::SizeClasses const& classes = args_.classes;
+    double const by_type = classes.by_type(TreeInput::class_in(args_.test.i_set, i_), size_class);
+    if (classes.octaves == 0 || by_type == 0) return by_type;
+    return cutoff_of_radii(classes.combine, args_.test.i_set.radii(i_),
+                           classes.largest_radius(size_class), classes.cutoff);
+  }
+
   [[nodiscard]] PLESIO_FUNCTION PointRange points_of(int size_class) const {
-    if (args_.classes.by_type(TreeInput::class_in(args_.test.i_set, i_), size_class) == 0)
-      return {};
+    if (cutoff_with(size_class) == 0) return {};
     int const* const start = args_.tree.starts + args_.section(system_, size_class);
     return {start[0], start[1]};
   }
@@ -70,10 +85,23 @@ class NearestSeeker {
       rows.store(start + k * rows.column_stride, found_[k].entry, found_[k].shift);
     if (found_.size() == 0) return;
     double const distance = std::sqrt(found_[found_.size() - 1].squared_distance);
-    if (found_.has_enough()) args_.kth_distances[i_] = distance;
+    longest_ = max(longest_, distance);
+    if (!has_cutoff() && found_.has_enough()) args_.kth_distances[i_] = distance;
+    if (!has_cutoff() && !has_true_order(distance)) refuse(rules::InputError::scale);
     if (!args_.has_shifts && geometry::needs_shifts(images_.shortest_period(), distance)) {
       refuse(rules::InputError::images);
     }
+  }
+
+  /// Squares that overflow or underflow are equal, though their distances are not.
+  [[nodiscard]] PLESIO_FUNCTION bool has_true_order(double farthest) const {
+    if (farthest >= 1 / rules::widest_distance) return farthest <= rules::widest_distance;
+    for (int k = 0; k < found_.size(); ++k) {
+      if (args_.test.displacement(images_.geometry(), i_, index_of(found_[k].entry),
+                                  found_[k].shift) != Vector{})
+        return false;
+    }
+    return true;
   }
 
   PLESIO_FUNCTION void refuse(rules::InputError error) const {
@@ -81,10 +109,12 @@ class NearestSeeker {
   }
 
   PLESIO_FUNCTION void find() {
+    rules::PairRules const& rules = args_.test.rules;
     Vector const position = args_.test.i_set.positions(i_);
     Vector const step = position - last_position_;
     own_ = Wrapped::of(images_.geometry(), position);
-    is_plain_ = !leaves_out_ && args_.test.rules.special_levels() == 0 &&
+    is_plain_ = !rules.tells_apart() && rules.special_levels() == 0 &&
+                !(has_cutoff() && (rules.strict || rules.compares_roots)) &&
                 !args_.tree.stats->any_moved && own_.x == position && own_.image_flags == Shift{};
     bool const follows_last = system_ == last_system_ && dot(step, step) <= 4 * last_bound_;
     // That holds enough nearly always, if the density is the same.
@@ -92,9 +122,10 @@ class NearestSeeker {
                                 : first_guess();
     double const usual = images_.shortest_period() * images_.shortest_period() / 4;
     if (!follows_last) trial = min(trial, usual);
-    for (double growth = 1.5; collect(trial); growth *= growth) {
-      if (found_.has_enough() || trial == HUGE_VAL) break;
-      if (trial >= usual && found_.size() == 0 && !has_any_partner()) break;
+    double const limit = longest_trial();
+    for (double growth = 1.5; collect(min(trial, limit)); growth *= growth) {
+      if (found_.has_enough() || trial >= limit) break;
+      if (!has_cutoff() && trial >= usual && found_.size() == 0 && !has_any_partner()) break;
       // Beyond the box, each step takes more images.
       trial = min(trial > 0 ? growth * trial : usual, max(usual, 2 * trial));
     }
@@ -102,6 +133,18 @@ class NearestSeeker {
     last_position_ = position;
     last_system_ = system_;
     last_bound_ = found_.has_enough() ? found_[found_.size() - 1].squared_distance : -1;
+    // Far from all members, no trial is good, and the next row is likely to be as far.
+    takes_nearest_first_ =
+        takes_nearest_first_ && last_bound_ > 0 && found_[0].squared_distance > 0.8 * last_bound_;
+  }
+
+  /// No entry of the row at hand has a greater squared distance.
+  [[nodiscard]] PLESIO_FUNCTION double longest_trial() const {
+    if (!has_cutoff()) return HUGE_VAL;
+    double cutoff = 0;
+    for (int size_class = 0; size_class < args_.classes.paired; ++size_class)
+      cutoff = max(cutoff, cutoff_with(size_class));
+    return cutoff * cutoff * (is_plain_ ? 1 : 1 + tree_roundoff);
   }
 
   /// The squared distance to a point that is some way along the curve.
@@ -139,26 +182,41 @@ class NearestSeeker {
   /// Returns false if that would take too many images.
   PLESIO_FUNCTION bool collect(double trial) {
     constexpr double most_images = 1 << 22;
-    found_.clear();
     bound_ = trial;
     highest_index_ = INT_MAX;
     double const extent = own_.extent + args_.tree.stats->extent;
-    collect_from(ImageRange::home(extent));
-    if (!is_periodic()) return true;
-    auto periods = images_.near(own_.x, own_.x, std::sqrt(bound_));
-    if (periods.count() > 1 && found_.has_enough()) {
-      shorten();
-      periods = images_.near(own_.x, own_.x, std::sqrt(bound_));
-    }
-    if (!(periods.count() <= most_images)) {
-      refuse(rules::InputError::remote);
+    do {
+      takes_nearest_first_ = takes_nearest_first_ || has_given_up();
+      overflows_ = 0;
       found_.clear();
-      return false;
-    }
-    images_.for_each(periods, extent, [&](Image const& image) {
-      if (image.shift != Shift{}) collect_from(image);
-    });
+      collect_from(ImageRange::home(extent));
+      if (!is_periodic() || has_given_up()) continue;
+      if (found_.has_enough() && near_periods().count() > 1) shorten();
+      ImageRange::Periods const periods = near_periods();
+      if (!(periods.count() <= most_images)) {
+        refuse(rules::InputError::remote);
+        found_.clear();
+        return false;
+      }
+      images_.for_each(periods, extent, [&](Image const& image) {
+        if (image.shift != Shift{}) collect_from(image);
+      });
+    } while (has_given_up());
     return true;
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION bool has_given_up() const { return overflows_ > 3; }
+
+  [[nodiscard]] PLESIO_FUNCTION ImageRange::Periods near_periods() const {
+    double squared_reach = bound_;
+    if (takes_nearest_first_) {
+      // What lies across the periods, as the height above a slab does, brings no image nearer.
+      int const* const starts = args_.tree.starts + args_.section(system_, 0);
+      squared_reach += tree_roundoff * bound_ -
+                       squared_gap_along(images_.geometry().grid.clampable, args_.tree,
+                                         {starts[0], starts[args_.classes.count]}, own_.x);
+    }
+    return images_.near(own_.x, own_.x, std::sqrt(max(squared_reach, 0.0)));
   }
 
   PLESIO_FUNCTION void shorten() {
@@ -171,26 +229,39 @@ class NearestSeeker {
 
   PLESIO_FUNCTION void collect_from(Image const& image) {
     Probe probe{own_.x - image.translation, own_.x - image.translation, 0, 0};
-    auto const aim = [&] {
-      double const reach = image.with_slack(std::sqrt(bound_));
-      probe.squared_reach = reach * reach;
-      probe.highest_index = highest_index_;
-    };
-    aim();
     bool const is_plain = is_plain_ && image.shift == Shift{};
     for (int size_class = 0; size_class < args_.classes.paired; ++size_class) {
       PointRange const points = points_of(size_class);
       if (points.begin == points.end) continue;
-      found_.collect(
-          args_.tree, points, probe,
-          [&](int j, double squared_distance, Candidate& candidate) {
-            return is_plain ? consider_plain(j, squared_distance, candidate)
-                            : consider(j, image.shift, candidate);
-          },
-          [&] {
-            shorten();
-            aim();
-          });
+      auto const aim = [&, cutoff = cutoff_with(size_class)] {
+        double const reach = image.with_slack(min(std::sqrt(bound_), cutoff));
+        probe.squared_reach = has_given_up() ? -1 : reach * reach;
+        probe.highest_index = highest_index_;
+      };
+      aim();
+      NearestLeaves leaves(args_.tree, points);
+      for (PointRange part = takes_nearest_first_ ? leaves.next(probe) : points;
+           part.begin < part.end;) {
+        int const before = found_.size();
+        found_.collect(
+            args_.tree, part, probe,
+            [&](int j, double squared_distance, Candidate& candidate) {
+              return is_plain ? consider_plain(j, squared_distance, candidate)
+                              : consider(j, image.shift, candidate);
+            },
+            [&] {
+              overflows_ += static_cast<int>(!takes_nearest_first_);
+              shorten();
+              aim();
+            });
+        if (!takes_nearest_first_) break;
+        int const wanted = args_.work.nearest;
+        if (found_.size() >= (before < wanted ? wanted : wanted + wanted / 4 + 1)) {
+          shorten();
+          aim();
+        }
+        part = leaves.next(probe);
+      }
     }
   }
 
@@ -212,8 +283,6 @@ class NearestSeeker {
 
   TreeSearch const& args_;
   int worker_;
-  /// Whether the rules may leave a row shorter than the particles would.
-  bool leaves_out_;
   ImageRange images_;
   Found found_;
 
@@ -226,11 +295,16 @@ class NearestSeeker {
   /// No entry has a greater squared distance, or a greater index.
   double bound_ = 0;
   int highest_index_ = INT_MAX;
+  /// How often the candidates of this trial have filled their room.
+  int overflows_ = 0;
+  bool takes_nearest_first_ = false;
 
   // Of the row before.
   Vector last_position_{};
   int last_system_ = 0;
   double last_bound_ = -1;
+  /// The longest distance in all rows so far.
+  double longest_ = 0;
 };
 
 }  // namespace plesio::detail::search

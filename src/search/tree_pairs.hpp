@@ -96,7 +96,7 @@ struct Sought {
     if (classes.octaves > 0) rest = classes.cutoff;
     double const radii = combined(either_row(args.test.rules), seekers.largest_radius,
                                   classes.largest_radius(size_class));
-    return {points, radii + rest, rest};
+    return radii + rest > 0 ? Sought{points, radii + rest, rest} : Sought{};
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool is_empty() const { return points.begin == points.end; }

@@ -3,6 +3,7 @@
 // Finds the leaves of a tree that lie near a box. Its tests are in double, with enough slack that
 // they lose nothing that `rules::PairTest` accepts.
 
+#include <cfloat>
 #include <climits>
 #include <cmath>
 #include <cstdint>
@@ -164,6 +165,86 @@ PLESIO_FUNCTION int point_near(Tree const& tree, PointRange const& points, Vecto
   }
   return max(n * tree_width, points.begin);
 }
+
+/// A bound on the squared distance from `x` to any of `points`, counting only some `axes`.
+PLESIO_FUNCTION double squared_gap_along(Triple<bool> const& axes, Tree const& tree,
+                                         PointRange const& points, Vector const& x) {
+  if (points.begin == points.end) return 0;
+  Probe probe{x, x, 0, 0};
+  for (int k = 0; k < 3; ++k) {
+    if (axes[k]) continue;
+    probe.low[k] = -DBL_MAX;
+    probe.high[k] = DBL_MAX;
+  }
+  int const level = top_level(points);
+  Node const& node = tree.node(level, node_of(level, points.begin));
+  double least = HUGE_VAL;
+  for (int n = 0; n < tree_width; ++n)
+    least = min(least, ScalarLanes::squared_gap(probe, node.low, node.high, n));
+  return least;
+}
+
+/// Goes through the leaves that have any of some points, into the nearest child of each node first.
+class NearestLeaves {
+ public:
+  PLESIO_FUNCTION NearestLeaves(Tree const& tree, PointRange const& points)
+      : tree_(tree), points_(points) {}
+
+  /// The points of the next leaf within reach, or none at the end. The reach may shrink meanwhile.
+  PLESIO_FUNCTION PointRange next(Probe const& probe) {
+    if (top_ == 0) {
+      top_ = top_level(points_);
+      enter(top_, node_of(top_, points_.begin));
+    }
+    while (level_ <= top_) {
+      int const child = take_nearest(probe);
+      if (child < 0) {
+        ++level_;
+        node_ /= tree_width;
+      } else if (level_ > 1) {
+        enter(level_ - 1, child);
+      } else {
+        return {max(child * tree_width, points_.begin), min((child + 1) * tree_width, points_.end)};
+      }
+    }
+    return {};
+  }
+
+ private:
+  PLESIO_FUNCTION void enter(int level, int node) {
+    level_ = level;
+    node_ = node;
+    left_[level] = children_with(points_, level, node);
+  }
+
+  /// Returns -1 if no child of the present node is left.
+  PLESIO_FUNCTION int take_nearest(Probe const& probe) {
+    Node const& node = tree_.node(level_, node_);
+    int nearest = -1;
+    double least = 0;
+    for (Children left = left_[level_]; left != 0; left &= left - 1) {
+      int const n = lowest_bit(left);
+      double const gap = ScalarLanes::squared_gap(probe, node.low, node.high, n);
+      if (gap > probe.squared_reach || node.lowest_indices[n] > probe.highest_index) {
+        left_[level_] &= ~(1U << n);
+      } else if (nearest < 0 || gap < least) {
+        nearest = n;
+        least = gap;
+      }
+    }
+    if (nearest < 0) return -1;
+    left_[level_] &= ~(1U << nearest);
+    return node_ * tree_width + nearest;
+  }
+
+  Tree const& tree_;
+  PointRange points_;
+  int top_ = 0;
+  int level_ = 0;
+  int node_ = 0;
+  /// Per level: the children that have not been visited.
+  Children left_[tree_levels];
+};
 
 /// One periodic image of the members.
 struct Image {

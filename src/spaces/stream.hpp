@@ -18,6 +18,10 @@
 #include "base/message.hpp"
 #include "spaces/spaces.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "base/cuda_driver.hpp"
+#endif
+
 namespace plesio::detail::spaces {
 
 /// Shows a scope to Kokkos's profiling tools.
@@ -168,17 +172,15 @@ class SpaceStream<Kokkos::Cuda> final : public Stream {
 };
 
 inline double free_bytes(Kokkos::Cuda const& exec) {
-  int current = 0;
   int integrated = 0;
   std::size_t bytes = 0;
   std::size_t total = 0;
-  if (cudaGetDevice(&current) != cudaSuccess) return HUGE_VAL;
   // A GPU that shares the host's memory counts cached files as used, though they give way.
   cudaDeviceGetAttribute(&integrated, cudaDevAttrIntegrated, exec.cuda_device());
   if (integrated != 0) return free_host_bytes();
+  KeptContext const kept;
   bool const known = cudaSetDevice(exec.cuda_device()) == cudaSuccess &&
                      cudaMemGetInfo(&bytes, &total) == cudaSuccess;
-  cudaSetDevice(current);
   return known ? static_cast<double>(bytes) : HUGE_VAL;
 }
 

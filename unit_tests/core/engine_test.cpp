@@ -5,6 +5,7 @@
 #include <memory>
 #include <new>
 #include <string>
+#include <thread>
 
 #include <plesio/io/positions_view.hpp>
 #include <plesio/plesio.hpp>
@@ -12,6 +13,7 @@
 #include "engine/engine.hpp"
 #include "features/list_views.hpp"
 #include "harness/each_kernels.hpp"
+#include "harness/errors.hpp"
 #include "harness/systems.hpp"
 #include "spaces/stream.hpp"
 #include "support/brute_force.hpp"
@@ -78,6 +80,17 @@ TEST_P(Engine, BuildsAListWhoseMasksHaveNoMemory) {
 }
 
 TEST_P(Engine, GivesUpItsMasksForTheList) { expect_whole_list(options(), Shortage::list_or_masks); }
+
+TEST(EngineInUse, RefusesASecondThread) {
+  auto const context = detail::spaces::context_of(Space());
+  detail::engine::Engine engine(*context.stream, {});
+  auto const use = [&] { return engine.statistics(context); };
+  {
+    auto const call = engine.begin_call(context, true);
+    std::thread([&] { EXPECT_TRUE(refuses(use, "another thread is using")); }).join();
+  }
+  std::thread([&] { EXPECT_NO_THROW(use()); }).join();
+}
 
 }  // namespace
 }  // namespace plesio::test

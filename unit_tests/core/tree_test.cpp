@@ -92,7 +92,7 @@ TEST_P(EveryTree, LeavesARowEmptyIfNothingCanBeItsNeighbor) {
 }
 
 TEST_P(EveryTree, FindsTheNearestAtAllScalesAndAmongParticlesAtOnePlace) {
-  System system(io::Snapshot{{{1e200, 0, 0}, {0, -1e30, 0}}, Box::open(), {}});
+  System system(io::Snapshot{{{1e140, 0, 0}, {0, -1e30, 0}}, Box::open(), {}});
   for (double const scale : {1e-12, 1e-5, 1e6}) add_clump(system, {scale, 0, 0}, scale, 100);
   EXPECT_EQ(expect_exact({system, no_cutoff}, nearest(5)), 5 * 302);
 

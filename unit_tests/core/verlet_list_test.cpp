@@ -382,7 +382,7 @@ TEST_P(Verlet, RefusesBadInputAndRecovers) {
   EXPECT_TRUE(pairs.finish());
 
   auto tiny = make<float>(1e-20, 0);
-  EXPECT_TRUE(refuses([&] { update(tiny, crystal(2, 1e-20)); }, "mixed precision takes cutoffs"));
+  EXPECT_TRUE(refuses([&] { update(tiny, crystal(2, 1e-20)); }, "in float, lengths must be"));
 }
 
 }  // namespace

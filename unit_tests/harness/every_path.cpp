@@ -114,7 +114,7 @@ void expect_fast_path(Path const& path, Request const& request, Options const& o
   }
 }
 
-/// Sizes that differ may go to a tree, and the tests about that say when they must.
+/// Sizes that differ and the nearest may go to a tree, and the tests about that say when they must.
 void expect_algorithm(Path const& path, Request const& request, Built const& built) {
   Rules const& rules = request.rules;
   Algorithm expected = path.algorithm;
@@ -123,8 +123,8 @@ void expect_algorithm(Path const& path, Request const& request, Built const& bui
       rules.cutoff == no_cutoff || (expected == Algorithm::binned && rules.combine != Combine::sum);
   bool const may_differ =
       rules.add_radii || !rules.type_cutoffs.empty() || !rules.excluded_types.empty();
-  if (needs_tree ||
-      (expected == Algorithm::binned && may_differ && built.options.algorithm == Algorithm::tree)) {
+  if (needs_tree || (((expected == Algorithm::binned && may_differ) || built.options.nearest > 0) &&
+                     built.options.algorithm == Algorithm::tree)) {
     expected = Algorithm::tree;
   }
   EXPECT_EQ(built.options.algorithm, expected);

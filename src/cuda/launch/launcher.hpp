@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 #include <memory>
+#include <optional>
 
 #include <atomic>
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include <plesio/cuda/launch_shape.hpp>
 #include <plesio/detail/no_copy.hpp>
 
+#include "base/cuda_driver.hpp"
 #include "cuda/launch/kernels.hpp"
 #include "search/backend.hpp"
 
@@ -20,17 +22,16 @@ namespace plesio::detail::cuda {
 /// Makes a device the calling thread's current one for a while.
 class DeviceGuard : NoCopy {
  public:
-  explicit DeviceGuard(int device) : device_(device) {
-    plesio::cuda::check(cudaGetDevice(&previous_), "asking for the current GPU");
-    if (previous_ != device) plesio::cuda::check(cudaSetDevice(device), "choosing the GPU");
-  }
-  ~DeviceGuard() {
-    if (previous_ != device_) cudaSetDevice(previous_);
+  explicit DeviceGuard(int device) {
+    int current = 0;
+    plesio::cuda::check(cudaGetDevice(&current), "asking for the current GPU");
+    if (current == device) return;
+    kept_.emplace();
+    plesio::cuda::check(cudaSetDevice(device), "choosing the GPU");
   }
 
  private:
-  int device_;
-  int previous_ = 0;
+  std::optional<KeptContext> kept_;
 };
 
 /// How many blocks a kernel gets.

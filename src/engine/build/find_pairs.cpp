@@ -75,7 +75,7 @@ bool holds_masks(Call const& call, Report const& report) {
 /// A bound on the work of a search that the host can tell from the cutoff alone.
 double foreseen_work(Request const& request, int rows) {
   search::Plan const& plan = request.plan;
-  if (plan.grids.empty() || request.lacks_cutoff()) return 0;
+  if (plan.grids.empty() || request.seeks_nearest()) return 0;
   double const pairs = static_cast<double>(rows) * request.input.particles.positions.size;
   double const tree_share = request.is_familiar ? 0 : request.division.tree_share;
   double const tested = plan.all_pairs ? pairs : tree_share * pairs;
@@ -86,11 +86,14 @@ double foreseen_work(Request const& request, int rows) {
          rows * geometry::stencil_size(plan.tree ? plan.grids.front().geometry.grid : widest);
 }
 
-/// With more `GridStats::crowding`, the size classes may not be mixed well enough to share cells.
+/// With more `GridStats::crowding`, the size classes may not be mixed well enough to share cells,
+/// or a tree finds the nearest sooner.
 double crowding_limit(Request const& request) {
   constexpr double per_particle = 64;
-  return request.division.relies_on_mixing ? per_particle * request.input.particles.positions.size
-                                           : HUGE_VAL;
+  double const particles = request.input.particles.positions.size;
+  if (request.division.relies_on_mixing) return per_particle * particles;
+  int const nearest = request.input.chooses;
+  return nearest > 0 ? LongCutoff::fullest_cell(nearest) * particles : HUGE_VAL;
 }
 
 /// Takes a build as far as its row lengths. A search that would take long starts only once an
@@ -102,13 +105,13 @@ class Counter {
       : call_(call), pipeline_(pipeline), rows_(rows), is_compact_(is_compact) {}
 
   /// Bins, and saves and counts the masks that fit. With `fills` it goes on to the fill,
-  /// which is all that a rebuild needs. `read` waits for the report. That is deferred only if the
-  /// division relies on mixing, and the cells are crowded.
+  /// which is all that a rebuild needs. `read` waits for the report. That is deferred only beyond
+  /// the `crowding_limit`.
   template <class Read>
   Report try_with_present_memory(bool fills, Read const& read) {
     double const limit = quick_work(call_.on_gpu());
     if (foreseen_work(pipeline_.request(), rows_.size) > limit) {
-      pipeline_.prepare(rows_);
+      pipeline_.prepare(rows_, HUGE_VAL);
       estimate();
     }
     for (;;) {

@@ -59,11 +59,15 @@ search::Preparation Pipeline::preparation(std::size_t grid, Rows const& rows) co
   return preparation;
 }
 
-void Pipeline::prepare(Rows const& rows) const {
+void Pipeline::prepare(Rows const& rows, double work_limit) const {
   search::Input const& input = request_.input;
   call_.run(search::Anchoring{search::Anchoring::drop, anchored_});
   if (workspace_.grids.empty()) forget_counts(rows);
-  for (std::size_t n = 0; n < workspace_.grids.size(); ++n) call_.run(preparation(n, rows));
+  for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
+    search::Preparation step = preparation(n, rows);
+    step.work_limit = work_limit;
+    call_.run(step);
+  }
   if (!request_.rules.gathers()) return;
   gather(input.particles, false);
   if (input.queries != nullptr) gather(*input.queries, true);
@@ -94,7 +98,7 @@ search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
 void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
   bool const needs_one_step = workspace_.grids.size() == 1 && !request_.input.systems.given() &&
                               !request_.rules.gathers() && !request_.rules.queries;
-  if (!needs_one_step) prepare(rows);
+  if (!needs_one_step) prepare(rows, work_limit);
   for (std::size_t n = 0; n < workspace_.grids.size(); ++n) {
     search::BinStep step{binning(n, work_limit), {}};
     if (needs_one_step) {
@@ -105,11 +109,24 @@ void Pipeline::prepare_and_bin(Rows const& rows, double work_limit) const {
     if (needs_one_step || step.args.input.limits.particles > 0) call_.run(step);
   }
   call_.clock.lap("bin");
-  if (auto const& grids = request_.plan.tree) {
-    bool const may_wait = !call_.on_gpu() || request_.options.capacity == 0;
-    call_.run(search::TreeBuild{tree_input(*grids), workspace_.tree.scratch, may_wait});
-    call_.clock.lap("tree");
+  if (auto const& grids = request_.plan.tree; grids && request_.has_members()) build_tree(*grids);
+}
+
+void Pipeline::build_tree(search::PlannedSearch const& grids) const {
+  bool const may_wait = !call_.on_gpu() || request_.options.capacity == 0;
+  int const nearest = request_.rules.tells_apart() ? 0 : workspace_.tree.work.nearest;
+  // A particle is not among its own nearest.
+  search::TreeBuild step{tree_input(grids), workspace_.tree.scratch, may_wait,
+                         nearest > 0 ? nearest + 1 : 0};
+  call_.run(step);
+  if (workspace_.tree.query_order.indices != nullptr) {
+    step.tree = workspace_.tree.query_order;
+    step.j_checks = step.i_checks;
+    step.test.j_set = test_.i_set;
+    step.test.j_set.positions.size = test_.rows;
+    call_.run(step);
   }
+  call_.clock.lap("tree");
 }
 
 bool Pipeline::run_searches(Rows const& rows, search::Pass pass) const {
@@ -155,7 +172,9 @@ void Pipeline::fill(Rows const& rows, bool may_search) const {
 }
 
 bool Pipeline::order_rows(Rows const& rows, Totals const& totals) const {
-  if (!request_.plan.tree || request_.rules.queries || request_.lacks_cutoff()) return false;
+  if (!request_.plan.tree || !request_.has_members() || request_.rules.queries ||
+      request_.seeks_nearest())
+    return false;
   Rows unsorted = rows;
   Totals lengths = totals;
   if (!request_.plan.cells.empty()) {
@@ -219,6 +238,8 @@ search::TreeInput Pipeline::tree_input(search::PlannedSearch const& grids) const
 }
 
 void Pipeline::search_tree(search::PlannedSearch const& grids, Rows const& rows, bool fills) const {
+  if (!request_.has_members()) return;
+  search::Tree const& order = workspace_.tree.query_order;
   search::TreeSearch const args{tree_input(grids),
                                 workspace_.tree.work,
                                 workspace_.grids.front().binning.grid.read_only(),
@@ -226,7 +247,9 @@ void Pipeline::search_tree(search::PlannedSearch const& grids, Rows const& rows,
                                 request_.options.shifts,
                                 rows,
                                 kth_distances_,
-                                call_.report};
+                                call_.report,
+                                order.indices,
+                                order.indices != nullptr ? order.starts + order.sections : nullptr};
   if (fills && args.work.cursors != nullptr)
     call_.run(search::IntCopy{nullptr, args.work.cursors, rows.size});
   call_.run(args);

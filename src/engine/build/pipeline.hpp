@@ -18,7 +18,7 @@ class Pipeline {
   [[nodiscard]] Request const& request() const { return request_; }
 
   /// Clears the report and the counts, and works out the geometries and the attributes.
-  void prepare(Rows const& rows) const;
+  void prepare(Rows const& rows, double work_limit) const;
 
   /// Prepares, checks the positions, and sorts them into cells and the tree. See
   /// `BinInput::work_limit`.
@@ -64,6 +64,7 @@ class Pipeline {
   void gather(Columns const& columns, bool is_query) const;
   void search_all_pairs(search::PlannedSearch const& grids, Rows const& rows, bool fills) const;
   [[nodiscard]] search::TreeInput tree_input(search::PlannedSearch const& grids) const;
+  void build_tree(search::PlannedSearch const& grids) const;
   void search_tree(search::PlannedSearch const& grids, Rows const& rows, bool fills) const;
 
   Call const& call_;

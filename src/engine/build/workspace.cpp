@@ -49,22 +49,28 @@ GridArrays lay_out_planned_grid(ArrayLayout& layout, Request const& request,
   return arrays;
 }
 
-search::Tree lay_out_nodes(ArrayLayout& layout, Request const& request) {
-  int const size = request.input.particles.positions.size;
+/// A tree without leaves.
+search::Tree lay_out_order(ArrayLayout& layout, Request const& request, int size) {
   search::Tree tree{};
   tree.sections =
       std::int64_t{max(request.input.systems.count, 1)} * request.division.classes.count;
+  tree.indices = layout.take<int>(size);
+  tree.image_flags = layout.take<Shift>(size);
+  tree.starts = layout.take<int>(tree.sections + 1);
+  tree.stats = layout.take<search::TreeStats>(1);
+  return tree;
+}
+
+search::Tree lay_out_nodes(ArrayLayout& layout, Request const& request) {
+  int const size = request.input.particles.positions.size;
+  search::Tree tree = lay_out_order(layout, request, size);
   int nodes = 0;
   for (int level = 1; level < search::tree_levels; ++level) {
     tree.level_starts[level] = nodes;
     nodes += search::nodes_at(level, size);
   }
   tree.nodes = layout.take<search::Node>(nodes);
-  tree.leaves = layout.take<search::Leaf>(search::nodes_at(0, size));
-  tree.indices = layout.take<int>(size);
-  tree.image_flags = layout.take<Shift>(size);
-  tree.starts = layout.take<int>(tree.sections + 1);
-  tree.stats = layout.take<search::TreeStats>(1);
+  tree.leaves = layout.take<search::Leaf>(max(search::nodes_at(0, size), 1));
   return tree;
 }
 
@@ -77,16 +83,17 @@ search::TreeScratch lay_out_tree_scratch(ArrayLayout& layout, int size) {
           layout.take<search::TieBounds>(size / search::longest_tie + 1)};
 }
 
-/// How many of the nearest a row can have, or 0 if the build has a cutoff.
+/// How many of the nearest a row can have, or 0 if the tree finds all pairs.
 int most_nearest(Request const& request) {
-  if (!request.lacks_cutoff()) return 0;
+  if (!request.seeks_nearest()) return 0;
   search::Input const& input = request.input;
   bool const is_open = !input.systems.given() && periodic_vectors(input.box) == Triple<Vector>{};
   int const wanted = request.options.nearest;
   // More than there are leaves each row short, as the number that was asked for does.
   int const most = is_open ? min(wanted, input.particles.positions.size + 1) : wanted;
   if (most <= search::max_nearest) return most;
-  throw InvalidInput(message("nearest is ", wanted, ", but without a cutoff it can be at most ",
+  throw InvalidInput(message("nearest is ", wanted,
+                             ", but without a short cutoff it can be at most ",
                              search::max_nearest));
 }
 
@@ -133,10 +140,17 @@ search::TreeWork lay_out_work(ArrayLayout& layout, Request const& request) {
 
 TreeArrays lay_out_tree(ArrayLayout& layout, Request const& request) {
   int const rows = request.plan.cells.empty() ? 0 : request.input.rows(request.options);
-  TreeArrays arrays{
-      lay_out_nodes(layout, request), {}, {}, layout.take<int>(rows), layout.take<int>(rows)};
+  TreeArrays arrays{lay_out_nodes(layout, request), {}, {}, layout.take<int>(rows),
+                    layout.take<int>(rows),         {}};
+  // A query learns from the one before, so those should be near each other. A few are not worth the
+  // kernels.
+  int const queries = request.input.rows(request.options);
+  bool const orders = request.rules.queries && request.seeks_nearest() &&
+                      queries > (request.device.is_gpu ? 4096 : 64);
+  if (orders) arrays.query_order = lay_out_order(layout, request, queries);
   ArrayLayout later = layout;
-  arrays.scratch = lay_out_tree_scratch(layout, request.input.particles.positions.size);
+  arrays.scratch = lay_out_tree_scratch(
+      layout, max(request.input.particles.positions.size, orders ? queries : 0));
   arrays.work = lay_out_work(later, request);
   if (later.bytes() > layout.bytes()) layout = later;
   return arrays;

@@ -30,7 +30,13 @@ struct Request {
   /// For a search of one grid on CUDA.
   search::Gate gate{};
 
-  [[nodiscard]] bool lacks_cutoff() const { return input.rules.cutoff == no_cutoff; }
+  /// Whether the plan's tree, if any, has work. Otherwise the particles outside the cells make no
+  /// pairs, and are only checked.
+  [[nodiscard]] bool has_members() const {
+    return plan.cells.empty() || division.classes.bulk < division.classes.paired;
+  }
+
+  [[nodiscard]] bool seeks_nearest() const { return search::seeks_nearest(input, options); }
 };
 
 struct GridArrays {
@@ -55,6 +61,8 @@ struct TreeArrays {
   /// If cells are searched too. Per row: its entries from the tree, and how many must be sorted.
   int* counts;
   int* unsorted_counts;
+  /// Empty unless many queries seek their nearest.
+  search::Tree query_order;
 };
 
 struct Workspace {

@@ -4,6 +4,8 @@
 
 #include "base/message.hpp"
 #include "engine/list/list_memory.hpp"
+#include "engine/loops/float_lengths.hpp"
+#include "rules/cutoffs.hpp"
 
 namespace plesio::detail::engine {
 namespace {
@@ -33,6 +35,13 @@ class ListedSource final : public LoopSource {
         rules_(rules_for_list(*context.stream, list_.state, input)),
         input_{input.queries != nullptr ? &queries_ : nullptr, particles_, box_, input.systems,
                rules_} {
+    if (mixed) {
+      double const listed = list_.state.record().longest;
+      double const named = rules::named_cutoff(rules_);
+      // The list's length stands in for radii, and for a cutoff that is longer than its entries.
+      if (listed > 0 || named < no_cutoff)
+        check_floats_hold(listed > 0 && (rules_.add_radii || listed < named) ? listed : named);
+    }
     rows().listed.cutoffs = {rules_.cutoff, list_.state.options.strict, {}, 0, nullptr, {}, {}};
     if (cutoffs_vary()) {
       copy_sizes(true);

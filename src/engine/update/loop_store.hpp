@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/message.hpp"
+#include "engine/loops/float_lengths.hpp"
 #include "engine/loops/loop_source.hpp"
 #include "engine/update/compact_store.hpp"
 #include "engine/update/skin_check.hpp"
@@ -52,7 +53,9 @@ class LoopStore final : public LoopSource {
     // Until the next rebuild, radii may grow by half of the skin.
     double const largest = input.rules.add_radii ? found.division.largest_cutoff : now.cutoff;
     provide_copies(found, input.particles.positions.size,
-                   found.division.largest_cutoff + (input.rules.add_radii ? now.skin : 0));
+                   asked.nearest > 0
+                       ? list.state().record().longest
+                       : found.division.largest_cutoff + (input.rules.add_radii ? now.skin : 0));
     // The search may not have seen the radii.
     bool const checks_radii = input.rules.add_radii && !listed.add_radii;
     Call const call = engine_.begin_call(tracked_, false);
@@ -153,13 +156,8 @@ class LoopStore final : public LoopSource {
  private:
   /// The `compact::Arrays::unit` for a list whose longest cutoff, with the skin, is `reach`.
   static double unit_for(double reach) {
-    if (reach == 0 || reach == no_cutoff) return 1;
-    // Squared distances must be normal floats.
-    constexpr double widest = 1e15;
-    if (reach > widest || reach < 1 / widest) {
-      throw InvalidInput(message("mixed precision takes cutoffs from ", 1 / widest, " to ", widest,
-                                 ", but the longest is ", reach, " with the skin"));
-    }
+    check_floats_hold(reach);
+    if (reach == 0) return 1;
     // An int then holds more than four times the reach, which no listed pair can be apart.
     return std::ldexp(1.0, std::ilogb(reach) + 3 - 31);
   }

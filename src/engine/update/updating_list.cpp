@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/build/find_pairs.hpp"
 #include "rules/check_input.hpp"
 #include "rules/cutoffs.hpp"
 
@@ -19,6 +20,7 @@ UpdatingList::UpdatingList(Context const& context, std::shared_ptr<Engine> engin
                             engine_->options().nearest == 0,
                         false, news_.get(), nullptr}),
       longer_(*context_.allocator) {
+  context_.lifetime->adopt(news_);
   if (result == Result::loops)
     loops_ = std::make_unique<LoopStore>(context, context_, *engine_, check_, loops);
 }
@@ -46,14 +48,14 @@ search::Following UpdatingList::describe(Input const& input, double skin) const 
   return now;
 }
 
-/// Whether each call selects from a longer list. No skin can bound the nearest without a cutoff.
-bool UpdatingList::selects(Input const& input) const {
-  return (result_ == Result::pairs || engine_->options().nearest > 0) &&
-         input.rules.cutoff != no_cutoff;
+/// Whether each call selects from a longer list.
+bool UpdatingList::selects() const {
+  return (result_ == Result::pairs || engine_->options().nearest > 0) && !seeks_nearest_;
 }
 
 bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step step,
                        std::function<void()> const& meanwhile) {
+  auto const turn = engine_->claim();
   check_.verify();
   if (input.systems.given()) rules::check_batch_size(input.systems, input.particles.positions.size);
   search::Following now = describe(input, skin);
@@ -72,7 +74,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
         "a list can only move the particles of its last rebuild, with the same members and "
         "periodic axes: update it instead");
   }
-  bool is_due = now.forces || !is_alike || input.rules.cutoff == no_cutoff ||
+  bool is_due = now.forces || !is_alike || seeks_nearest_ ||
                 (context_.lifetime->is_captured() && !has_last_box);
   if (step == Step::ask) {
     if (!is_due) check_.follow(now);
@@ -83,7 +85,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
   if (loops_) loops_->withdraw();
   is_due = is_due || follow(list, input, now, meanwhile);
   if (is_due) rebuild(list, input, skin);
-  if (selects(input)) {
+  if (selects()) {
     Options asked = engine_->options();
     asked.capacity = 0;
     engine_->select(context_, list, longer_, input.with(cutoffs_), asked);
@@ -103,13 +105,23 @@ bool UpdatingList::follow(ListMemory& list, Input const& input, search::Followin
   check_.follow(now);
   if (loops_) loops_->copy_sizes(input.with(cutoffs_));
   meanwhile();
-  if (loops_ && !selects(input)) loops_->offer(list, input);
+  if (loops_ && !selects()) loops_->offer(list, input);
   bool const is_due = now.checks && check_.is_due();
   check_.verify();
   return is_due;
 }
 
 void UpdatingList::rebuild(ListMemory& list, Input const& input, double skin) {
+  seeks_nearest_ = search::seeks_nearest(input, engine_->options());
+  try {
+    search_into(list, input, skin);
+  } catch (LongCutoff const&) {
+    seeks_nearest_ = true;
+    search_into(list, input, skin);
+  }
+}
+
+void UpdatingList::search_into(ListMemory& list, Input input, double skin) {
   if (loops_) loops_->withdraw();
   Options asked = engine_->options();
   listed_rules_ = rules::with_skin(input.rules, skin, asked.nearest > 0);
@@ -118,11 +130,14 @@ void UpdatingList::rebuild(ListMemory& list, Input const& input, double skin) {
   // The search applies these.
   if (cutoffs_.type_cutoffs.empty()) cutoffs_.excluded_types.clear();
   if (context_.lifetime->is_captured()) end_epoch(list);
-  ListMemory& searched = selects(input) ? longer_ : list;
+  ListMemory& searched = selects() ? longer_ : list;
   asked.capacity = 0;
-  if (selects(input)) {
-    asked.nearest = 0;
+  if (selects()) {
+    input.chooses = std::exchange(asked.nearest, 0);
     asked.layout = Layout::csr;
+  } else if (seeks_nearest_) {
+    listed_rules_ = input.rules;
+    asked.algorithm = Algorithm::tree;
   }
   if (loops_) {
     loops_->rebuild(searched, input.with(cutoffs_), listed_rules_, asked, describe(input, skin));

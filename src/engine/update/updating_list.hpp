@@ -50,10 +50,11 @@ class UpdatingList {
 
  private:
   [[nodiscard]] search::Following describe(search::Input const& input, double skin) const;
-  [[nodiscard]] bool selects(search::Input const& input) const;
+  [[nodiscard]] bool selects() const;
   bool follow(ListMemory& list, search::Input const& input, search::Following const& now,
               std::function<void()> const& meanwhile);
   void rebuild(ListMemory& list, search::Input const& input, double skin);
+  void search_into(ListMemory& list, search::Input input, double skin);
   void record(ListMemory& list, search::Input const& input, search::Following now, bool is_alike);
   void end_epoch(ListMemory& list);
 
@@ -72,6 +73,8 @@ class UpdatingList {
   Box const* boxes_ = nullptr;
   /// Whether all calls since the last rebuild have had its box.
   bool has_built_box_ = false;
+  /// Whether that has sought the nearest in a tree. No skin can bound those.
+  bool seeks_nearest_ = false;
   /// Those that the last rebuild has searched with, and those that loops and selections apply.
   Rules listed_rules_;
   Rules cutoffs_;

@@ -19,6 +19,8 @@ struct ListRecord {
   std::optional<Rules> rules;
   double smallest_radius = 0;
   double largest_cutoff = HUGE_VAL;
+  /// About the longest that an entry was or could be at the build, or 0 if that is not known.
+  double longest = 0;
   /// Whether it may lack pairs for reasons that the rules do not tell, as after a predicate.
   bool is_filtered = true;
   /// Whether its box is so large that no row holds two images of a particle.

@@ -30,10 +30,16 @@ template <class T>
 struct PairRecord {
   std::int64_t id;
   std::int64_t partner;
-  /// It tells the partner's images apart, however the two are wrapped later.
-  Triple<float> vector;
+  /// The vector to the partner, which tells its images apart however the two are wrapped later.
+  /// With an exponent of its own, it suits any unit.
+  Triple<float> direction;
+  std::int16_t exponent;
   RecordState state;
   T value;
+
+  [[nodiscard]] KOKKOS_FUNCTION Vector vector() const {
+    return std::ldexp(1.0, exponent) * triple_cast<double>(direction);
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION bool has_value() const {
     return state == RecordState::own || state == RecordState::shared;
@@ -81,12 +87,19 @@ struct PairRecords {
     ListedRow<> const measured(listed, i);
     for (int k = 0; k < count(i); ++k) {
       if (!is_kept(i, k)) continue;
-      *next++ = {ids(i), ids(list.neighbor(i, k)), triple_cast<float>(vector_of(measured, i, k)),
+      Vector const d = vector_of(measured, i, k);
+      int exponent = 0;
+      std::frexp(plesio::dot(d, d), &exponent);
+      exponent /= 2;
+      *next++ = {ids(i),
+                 ids(list.neighbor(i, k)),
+                 triple_cast<float>(std::ldexp(1.0, -exponent) * d),
+                 static_cast<std::int16_t>(exponent),
                  list.options().half ? RecordState::shared : RecordState::own,
                  values[list.slot(i, k)]};
     }
     for (; next < row(i) + capacity; ++next) {
-      *next = {ids(i), 0, {}, i < owned ? RecordState::end : RecordState::ghost, initial};
+      *next = {ids(i), 0, {}, 0, i < owned ? RecordState::end : RecordState::ghost, initial};
     }
   }
 
@@ -142,8 +155,9 @@ struct PairRecords {
                                                    double squared_limit) const {
     Record const* nearest = nullptr;
     for (int n = 0; i < rows && n < capacity && row(i)[n].has_value(); ++n) {
-      Vector const away = triple_cast<double>(row(i)[n].vector) - d;
-      if (row(i)[n].partner != partner || plesio::dot(away, away) > squared_limit) continue;
+      if (row(i)[n].partner != partner) continue;
+      Vector const away = row(i)[n].vector() - d;
+      if (plesio::dot(away, away) > squared_limit) continue;
       nearest = row(i) + n;
       squared_limit = plesio::dot(away, away);
     }
