@@ -1,7 +1,7 @@
 include(GoogleTest)
 
 set(PLESIO_REFERENCE_DATA "" CACHE PATH
-    "A folder with an expected.tsv in each of real, edge and files, whose rows the tests then check")
+    "A folder with an expected.tsv in each of real, edge, files and files2, whose rows the tests then check")
 
 find_path(PLESIO_LAMMPS_INCLUDE_DIR lammps/library.h)
 find_library(PLESIO_LAMMPS_LIBRARY lammps)
@@ -81,18 +81,21 @@ plesio_test_part(plesio_kokkos_tests KOKKOS FLAGS -O0 -fno-sanitize=all
   SOURCES core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/c_interface_test.cpp
           core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp
           core/list_misuse_test.cpp core/pair_loops_test.cpp core/replay_test.cpp core/shapes_test.cpp
-          core/verlet_list_test.cpp io/list_file_test.cpp)
+          core/contexts_test.cpp core/sequences_test.cpp core/units_test.cpp core/verlet_list_test.cpp
+          io/list_file_test.cpp)
 plesio_test_part(plesio_optimized_tests KOKKOS FLAGS -O2 -fno-sanitize=all SOURCES core/side_effects_test.cpp)
 plesio_test_part(plesio_host_tests FLAGS -O0 -fno-sanitize=all
   SOURCES core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/choose_kernels_test.cpp
           core/ghosts_test.cpp core/history_test.cpp
-          core/memory_test.cpp core/masks_test.cpp core/nearest_test.cpp core/pairs_test.cpp
+          core/memory_test.cpp core/masks_test.cpp core/nearest_test.cpp core/nearest_cost_test.cpp
+          core/pairs_test.cpp
           core/property_test.cpp core/rebuild_test.cpp core/reuse_test.cpp core/rules_test.cpp
           core/division_test.cpp core/sizes_test.cpp core/sparse_cells_test.cpp core/tree_test.cpp
           io/atom_styles_test.cpp io/h5md_test.cpp io/h5md_trajectory_test.cpp
           io/lammps_files_test.cpp io/output_test.cpp io/slice_test.cpp io/text_files_test.cpp
-          io/xyz_test.cpp
-          lammps/lammps_test.cpp runner/examples_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
+          io/stopped_runs_test.cpp io/xyz_comments_test.cpp io/xyz_test.cpp
+          lammps/lammps_test.cpp lammps/written_files_test.cpp
+          runner/examples_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
           runner/input_test.cpp runner/runner_test.cpp runner/workloads_test.cpp)
 
 if(PLESIO_ENABLE_SIMD)
@@ -110,6 +113,10 @@ if(PLESIO_ENABLE_MPI)
   target_sources(plesio_host_tests PRIVATE runner/ranks_test.cpp)
   add_dependencies(plesio_tests plesio_md_mpi)
   add_subdirectory(mpi)
+endif()
+
+if(PLESIO_ENABLE_ZSTD)
+  target_compile_definitions(plesio_host_tests PRIVATE PLESIO_WITH_ZSTD)
 endif()
 
 add_test(NAME Example.StartsKokkosAndListsEdgesFromC COMMAND plesio_crystal)

@@ -279,13 +279,16 @@ void add_queries(Case& drawn, support::Random& random) {
 }
 
 void for_random_cases(std::function<void(Case const&, support::Random&)> const& check) {
-  auto const first = setting("PLESIO_SEED", 0);
-  auto const end = first + setting("PLESIO_CASES", 300);
-  for (auto seed = first; seed < end && !testing::Test::HasFailure(); ++seed) {
+  auto const [first, cases] = random_seeds();
+  for (auto seed = first; seed < first + cases && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "PLESIO_SEED=" << seed << " PLESIO_CASES=1");
     support::Random random(~seed);
     EXPECT_NO_THROW(check(random_case(seed), random));
   }
+}
+
+std::pair<std::uint64_t, std::uint64_t> random_seeds() {
+  return {setting("PLESIO_SEED", 0), setting("PLESIO_CASES", 300)};
 }
 
 }  // namespace plesio::test

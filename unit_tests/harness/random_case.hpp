@@ -33,4 +33,7 @@ void add_queries(Case& drawn, support::Random& random);
 /// numbers of the case's own.
 void for_random_cases(std::function<void(Case const&, support::Random&)> const& check);
 
+/// PLESIO_SEED and PLESIO_CASES, or their defaults.
+std::pair<std::uint64_t, std::uint64_t> random_seeds();
+
 }  // namespace plesio::test
