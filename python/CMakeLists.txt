@@ -34,5 +34,7 @@ set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/libraries)
 
 # A shared Kokkos or Highway goes into the wheel.
 install(TARGETS _native LIBRARY DESTINATION plesio)
-install(CODE "set(module $<TARGET_FILE:_native>)")
+install(CODE "set(module $<TARGET_FILE:_native>)
+              set(module_name $<TARGET_FILE_NAME:_native>)
+              set(python \"${Python_EXECUTABLE}\")")
 install(SCRIPT bundle_libraries.cmake)

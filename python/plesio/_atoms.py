@@ -1,6 +1,6 @@
 """What the stand-ins for ASE and matscipy share: their three forms of a cutoff."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,9 @@ from ._search import Settings, Structures, check_quantities, convert, shared_sea
 
 # One number, a radius for each atom, or a dictionary for pairs of atomic numbers or symbols.
 Cutoff = float | ArrayLike | Mapping[tuple[Any, Any], float]
+
+# The library takes no longer cutoff. In an open box it is as good as an infinite one.
+_LONGEST = 1e74
 
 Found = dict[str, NDArray[Any]]
 
@@ -32,25 +35,35 @@ def apply_cutoff(
     if isinstance(cutoff, Mapping):
         if given.types is None:
             raise ValueError("the cutoffs go by element, so the call needs the atomic numbers")
-        # Every element has a place in the table, and those that are not named have no neighbors.
-        highest = max(int(np.max(given.types, initial=0)), 118)
-        table = [(_atomic_number(a), _atomic_number(b), float(c)) for (a, b), c in cutoff.items()]
-        return settings._replace(by_type=((highest, highest, 0.0), *table)), given
+        table = [
+            (_atomic_number(a), _atomic_number(b), min(max(float(length), 0), _LONGEST))
+            for (a, b), length in cutoff.items()
+        ]
+        numbers = np.asarray(given.types)
+        if numbers.dtype.kind == "f" and np.all(numbers % 1 == 0):
+            numbers = numbers.astype(int)
+        return settings._replace(by_type=((0, 0, 0.0), *table)), given._replace(types=numbers)
     positions, cell, pbc, system, _, _ = given
     lengths = NUMPY.convert("the cutoff", "real numbers", cutoff)
-    if lengths.ndim > 0 or lengths == 0:
-        radii = lengths if lengths.ndim > 0 else np.zeros(len(positions))
+    if lengths.ndim > 0 or lengths <= 0:
+        radii = (
+            np.minimum(lengths, _LONGEST, dtype=float)
+            if lengths.ndim > 0
+            else np.zeros(len(positions))
+        )
         return settings, Structures(positions, cell, pbc, system, None, radii)
-    return Settings(float(lengths), *settings[1:]), Structures(positions, cell, pbc, system)
+    length = min(float(lengths), _LONGEST)
+    return Settings(length, *settings[1:]), Structures(positions, cell, pbc, system)
 
 
-def find(settings: Settings, quantities: str, given: Structures) -> Found:
+def find(settings: Settings, letters: Sequence[str], given: Structures) -> Found:
+    quantities = "".join(letters)
     check_quantities(quantities, "ijSDd")
     return shared_search(settings).run(NUMPY, quantities, convert(NUMPY, given))
 
 
-def in_order(found: Found, quantities: str) -> Any:
+def in_order(found: Found, quantities: Sequence[str]) -> Any:
     """A tuple, or for one letter its array alone."""
     if len(quantities) == 1:
-        return found[quantities]
+        return found[quantities[0]]
     return tuple([found[letter] for letter in quantities])

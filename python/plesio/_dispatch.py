@@ -19,9 +19,9 @@ def framework_of(positions: Array) -> Framework:
     if isinstance(positions, np.ndarray):
         return NUMPY
     if is_tensor(positions):
-        from ._torch import torch_on
+        from ._torch import framework_on
 
-        return torch_on(positions.device)
+        return framework_on(positions.device)
     cupy = sys.modules.get("cupy")
     if cupy is not None and isinstance(positions, cupy.ndarray):
         return _cupy_on(positions.device.id)

@@ -52,6 +52,13 @@ class Framework:
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
         return np.empty(shape, dtype)
 
+    def like(self, found: Array, positions: Array) -> Array:
+        """A vector or a length in the type of `positions`, if those are floats of any size."""
+        dtype = getattr(positions, "dtype", None)
+        if not isinstance(dtype, np.dtype) or dtype.kind != "f":
+            return found
+        return found.astype(dtype.newbyteorder("="), copy=False)
+
     def export(self, array: Array) -> object:
         """What the native module reads through DLPack. No stream waits for another."""
         return array

@@ -3,7 +3,8 @@ from collections.abc import Mapping
 
 from ._dispatch import framework_of, is_tensor
 from ._frameworks import Array
-from ._search import QUANTITIES, Search, Settings, Structures, check_quantities, convert
+from ._plane import in_plane, in_space
+from ._search import QUANTITIES, Search, Settings, Structures, check_quantities, convert, in_type_of
 
 _LARGEST = 2**31 - 1
 
@@ -81,7 +82,7 @@ class NeighborList:
             quantities: Any of ``i`` and ``j`` for the two particles, ``S`` for the shift, ``D`` for
                 the vector ``positions[j] - positions[i] + S @ cell``, ``d`` for its length, and
                 ``n`` for the number of edges.
-            positions: Of shape (N, 3).
+            positions: Of shape (N, 3). If it is (N, 2), all other arrays have two axes too.
             cell: A vector in each row: of shape (3, 3), or (B, 3, 3) for B systems.
             pbc: Which axes are periodic: one boolean, three, or three for each system. By default
                 all are if there is a cell, and otherwise none.
@@ -93,16 +94,25 @@ class NeighborList:
             ValueError: A shape or a value is wrong.
             TypeError: An array has the wrong kind of numbers.
             RuntimeError: There are more edges than `max_edges`. If ``n`` is asked for, it is
-                larger than `max_edges` instead, and all vectors and distances are NaN.
+                larger than `max_edges` instead, all vectors and distances are NaN, and no
+                edge looks like padding.
             MemoryError: The edges do not fit in memory.
         """
         check_quantities(quantities, QUANTITIES)
-        given = Structures(positions, cell, pbc, system, types, radii)
+        framework = framework_of(positions)
+        points = framework.convert("positions", "real numbers", positions)
+        given = Structures(points, cell, pbc, system, types, radii)
+        is_planar = points.ndim == 2 and points.shape[1] == 2
+        if is_planar:
+            given = in_space(framework, given)
         if is_tensor(positions):
             from ._torch import compute
 
             found = compute(self._search, quantities, given)
         else:
-            framework = framework_of(positions)
             found = self._search.run(framework, quantities, convert(framework, given))
+        if is_planar:
+            found = in_plane(found)
+        if points is not positions:
+            found = in_type_of(framework, found, positions)
         return tuple([found[letter] for letter in quantities])

@@ -1,22 +1,15 @@
 """Runs the native search on the arrays of a framework. Every public call ends here."""
 
-import atexit
 import functools
 import itertools
-import os
+import json
+import math
+import threading
 import weakref
 from typing import NamedTuple
 
 from . import _native
 from ._frameworks import HOST, NUMPY, Array, Framework
-
-# No call may be under way in another thread when the process forks or ends.
-os.register_at_fork(
-    before=_native.take_turn,
-    after_in_parent=_native.give_turn_back,
-    after_in_child=_native.start_turns_anew,
-)
-atexit.register(_native.take_turn)
 
 QUANTITIES = "ijSDdn"
 
@@ -37,6 +30,13 @@ class Settings(NamedTuple):
     max_edges: int = 0
     index_type: str = "int64"
     shift_type: str = "int32"
+
+    @staticmethod
+    @functools.lru_cache
+    def from_text(text: str) -> "Settings":
+        """The inverse of `json.dumps`."""
+        cutoff, by_type, *others = json.loads(text)
+        return Settings(cutoff, tuple(map(tuple, by_type)), *others)
 
 
 class Structures(NamedTuple):
@@ -81,6 +81,14 @@ def convert(framework: Framework, given: Structures) -> Structures:
     )
 
 
+def in_type_of(framework: Framework, found: dict[str, Array], positions: Array) -> dict[str, Array]:
+    """For positions that had to be converted, such as floats of 16 bits."""
+    return {
+        letter: framework.like(array, positions) if letter in "Dd" else array
+        for letter, array in found.items()
+    }
+
+
 def count_systems(given: Structures) -> int:
     if given.cell is not None and given.cell.ndim == 3:
         return len(given.cell)
@@ -98,21 +106,38 @@ def _keep_heap(edges: int) -> None:
     that size, which counts up to 32 MiB. This block is never touched.
     """
     bytes_per_edge = 32
-    NUMPY.empty((min(bytes_per_edge * edges, 31 << 20),), "uint8")
+    try:  # noqa: SIM105 (`suppress` is slow)
+        NUMPY.empty((min(bytes_per_edge * edges, 31 << 20),), "uint8")
+    except MemoryError:
+        pass
+
+
+# CUDA's one handle for the default stream of each thread.
+_PER_THREAD_STREAM = 2
+_thread = threading.local()
+
+
+class _Lifetime:
+    """Stands for a thread, and ends with it."""
+
+
+# A framework, a stream, and a number for the thread if the stream is its own.
+Place = tuple[Framework, int, int]
 
 
 class Search:
     """Settings, and for each stream that has used them, a finder with its memory."""
 
-    # PyTorch's operator finds a search by its number.
+    # PyTorch's operator finds a search's memory by its number.
     by_number: "weakref.WeakValueDictionary[int, Search]" = weakref.WeakValueDictionary()
     _numbers = itertools.count()
 
     def __init__(self, settings: Settings, keeps_large: bool = True) -> None:
         self.settings = settings
         self.keeps_large = keeps_large
-        self.finders: dict[tuple[Framework, int], _native.Finder] = {}
-        self._spare_rows: dict[tuple[Framework, int], int] = {}
+        self.finders: dict[Place, _native.Finder] = {}
+        self._spare_rows: dict[Place, int] = {}
+        self.text = json.dumps(settings)
         self._native_settings = _native.Settings(*settings[:-2])
         self.number = next(Search._numbers)
         Search.by_number[self.number] = self
@@ -122,12 +147,7 @@ class Search:
 
     def run(self, framework: Framework, quantities: str, given: Structures) -> dict[str, Array]:
         """`given` has been through `convert`."""
-        place = (framework, framework.stream())
-        finder = self.finders.get(place)
-        if finder is None:
-            finder = self.finders[place] = _native.Finder(
-                self._native_settings, framework.device, place[1], framework.make_bytes
-            )
+        place, finder = self._finder(framework)
         export = framework.export
         found: dict[str, Array] = {}
         # The finder writes its shifts straight into this array, if it has about as many as before.
@@ -139,7 +159,9 @@ class Search:
             if edges > 2**22 and not self.keeps_large:
                 self.finders.pop(place, None)
             if framework.device == HOST:
-                _keep_heap(edges)
+                self._make_room(
+                    quantities.replace("S", "" if has_spare_shifts else "S"), edges, given
+                )
             outputs: list[object] = [None] * len(QUANTITIES)
             for letter in quantities:
                 if letter == "S" and has_spare_shifts and spare is not None:
@@ -160,6 +182,34 @@ class Search:
                 array[...] = edges
         self._spare_rows[place] = rows if place in self.finders else 0
         return found
+
+    def _finder(self, framework: Framework) -> tuple[Place, _native.Finder]:
+        stream = framework.stream()
+        lifetime = None
+        if stream == _PER_THREAD_STREAM:
+            lifetime = vars(_thread).setdefault("lifetime", _Lifetime())
+        place = (framework, stream, id(lifetime))
+        finder = self.finders.get(place)
+        if finder is None:
+            finder = self.finders[place] = _native.Finder(
+                self._native_settings, framework.device, stream, framework.make_bytes
+            )
+            if lifetime is not None:
+                weakref.finalize(lifetime, Search._forget, self.number, place)
+        return place, finder
+
+    @staticmethod
+    def _forget(number: int, place: Place) -> None:
+        if (search := Search.by_number.get(number)) is not None:
+            search.finders.pop(place, None)
+            search._spare_rows.pop(place, None)
+
+    def _make_room(self, quantities: str, edges: int, given: Structures) -> None:
+        """Linux would grant arrays that do not fit, and end the process when they are filled."""
+        if edges > 2**18:
+            forms = [self.form(letter, edges, given.positions) for letter in quantities]
+            _native.check_host_bytes(sum(math.prod(s) * int(t[-2:]) / 8 for s, t in forms))
+        _keep_heap(edges)
 
     def form(self, letter: str, edges: int, positions: Array) -> tuple[tuple[int, ...], str]:
         """The shape and the type of a result."""

@@ -44,11 +44,13 @@ def _with_self_pairs(found: Found, atoms: NDArray[np.intp]) -> Found:
     }
 
 
-def _neighbors(quantities: str, given: Structures, cutoff: Cutoff, self_interaction: bool) -> Any:
+def _neighbors(
+    quantities: Sequence[str], given: Structures, cutoff: Cutoff, self_interaction: bool
+) -> Any:
     settings, given = apply_cutoff(_SETTINGS, given, cutoff)
     if not self_interaction:
         return in_order(find(settings, quantities, given), quantities)
-    found = find(settings, quantities + "i", given)
+    found = find(settings, [*quantities, "i"], given)
     return in_order(
         _with_self_pairs(found, _atoms_that_reach_themselves(settings, given)), quantities
     )
@@ -76,7 +78,7 @@ def _join_radii(batch: Sequence[Atoms], radii: Sequence[Any]) -> NDArray[Any]:
 
 
 def neighbor_list(
-    quantities: str,
+    quantities: Sequence[str],
     a: Atoms | Sequence[Atoms],
     cutoff: Cutoff,
     self_interaction: bool = False,
@@ -98,7 +100,11 @@ def neighbor_list(
         A tuple with an array for each letter, or for one letter its array alone.
     """
     if not isinstance(a, Sequence):
-        given = Structures(a.positions, a.cell.array, a.pbc, None, a.numbers)
+        cell = a.cell.array
+        # ASE gives a periodic axis without a vector one of length 1.
+        if any(p and not any(v) for p, v in zip(a.pbc.tolist(), cell.tolist(), strict=True)):
+            cell = a.cell.complete().array
+        given = Structures(a.positions, cell, a.pbc, None, a.numbers)
     else:
         given = _join(a)
         if isinstance(cutoff, list | tuple) and cutoff and np.ndim(cutoff[0]) > 0:
@@ -107,7 +113,7 @@ def neighbor_list(
 
 
 def primitive_neighbor_list(
-    quantities: str,
+    quantities: Sequence[str],
     pbc: ArrayLike,
     cell: ArrayLike,
     positions: ArrayLike,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._atoms import Cutoff, apply_cutoff, find, in_order
 from ._search import Settings, Structures
@@ -16,20 +16,21 @@ __all__ = ["neighbour_list"]
 _SETTINGS = Settings(None, strict=True, index_type="int32")
 
 
-def _usual_form(cutoff: Cutoff, atoms: int) -> Cutoff:
-    """matscipy also takes a table by atomic numbers, and only the default of a `defaultdict`."""
-    if isinstance(cutoff, defaultdict) and cutoff.default_factory is not None:
-        cutoff = cutoff.default_factory()
-    if isinstance(cutoff, float | Mapping):
-        return cutoff
-    lengths = np.asarray(cutoff)
-    if lengths.ndim == 1 and len(lengths) != atoms:
-        raise TypeError(f"there are {atoms} atoms, but {len(lengths)} radii")
-    if lengths.ndim != 2:
-        return lengths
-    if not np.array_equal(lengths, lengths.T):
-        raise ValueError("a table of cutoffs must be square and symmetric")
-    return {(a, b): lengths[a, b] for a, b in zip(*np.triu(lengths).nonzero(), strict=True)}
+def _by_elements(quantities: str, given: Structures, table: NDArray[Any]) -> Any:
+    """A row of the table is for the first atom. Elements beyond it have its longest cutoff."""
+    if table.shape[0] != table.shape[1]:
+        raise TypeError(f"a table of cutoffs must be square, but has the shape {table.shape}")
+    elements, kinds = np.unique(np.asarray(given.types).astype(int), return_inverse=True)
+    places = np.minimum(elements, len(table))
+    cutoffs = np.pad(table, (0, 1), constant_values=table.max(initial=0))[np.ix_(places, places)]
+    longer = np.maximum(cutoffs, cutoffs.T)
+    pairs = {pair: longer[pair] for pair in zip(*np.triu_indices(len(longer)), strict=True)}
+    settings, given = apply_cutoff(_SETTINGS, given._replace(types=kinds), pairs)
+    if np.array_equal(cutoffs, longer):
+        return in_order(find(settings, quantities, given), quantities)
+    found = find(settings, quantities + "ijD", given)
+    is_kept = np.square(found["D"]).sum(1) < cutoffs[kinds[found["i"]], kinds[found["j"]]] ** 2
+    return in_order({letter: array[is_kept] for letter, array in found.items()}, quantities)
 
 
 def neighbour_list(
@@ -61,5 +62,14 @@ def neighbour_list(
             cell = np.diag(np.ptp(points, axis=0))
         types = np.ones(len(points), int) if numbers is None else numbers
         given = Structures(points, cell, False if pbc is None else pbc, None, types)
-    settings, given = apply_cutoff(_SETTINGS, given, _usual_form(cutoff, len(given.positions)))
+    # matscipy takes only the default of a `defaultdict`.
+    if isinstance(cutoff, defaultdict) and cutoff.default_factory is not None:
+        cutoff = cutoff.default_factory()
+    if not isinstance(cutoff, float | Mapping):
+        cutoff = np.asarray(cutoff)
+        if cutoff.ndim == 2:
+            return _by_elements(quantities, given, cutoff)
+        if cutoff.ndim == 1 and len(cutoff) != len(given.positions):
+            raise TypeError(f"there are {len(given.positions)} atoms, but {len(cutoff)} radii")
+    settings, given = apply_cutoff(_SETTINGS, given, cutoff)
     return in_order(find(settings, quantities, given), quantities)

@@ -1,12 +1,13 @@
 """Stands in for the package `vesin`. Its exceptions have vesin's types."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from ._atoms import Found
-from ._dispatch import framework_of
+from ._dispatch import framework_of, is_tensor
 from ._frameworks import Array, Framework
-from ._search import Search, Settings, Structures, convert
+from ._search import Search, Settings, Structures, convert, in_type_of
 from .ase import Atoms
 
 __all__ = ["NeighborList", "ase_neighbor_list"]
@@ -16,6 +17,17 @@ def _positive(name: str, value: int | None) -> int | None:
     if value is not None and value <= 0:
         raise ValueError(f"`{name}` must be positive or None, got {value}")
     return None if value is None else int(value)
+
+
+def _refuse_tracking(*arrays: Array) -> None:
+    """vesin's own list has no derivatives either."""
+    tensors = list(filter(is_tensor, arrays))
+    if not tensors:
+        return
+    from ._torch import is_dual, is_transformed
+
+    if is_transformed() or any(tensor.requires_grad or is_dual(tensor) for tensor in tensors):
+        raise RuntimeError("for derivatives, traces and torch.func, use plesio.NeighborList")
 
 
 def _spread(framework: Framework, found: Found, size: int, places: Array | None) -> Found:
@@ -70,24 +82,29 @@ class NeighborList:
             raise ValueError("n_threads must be zero or a positive integer")
 
     def compute(
-        self, points: Array, box: Array, periodic: Array, quantities: str = "ij", copy: bool = True
+        self,
+        points: Array,
+        box: Array,
+        periodic: Array,
+        quantities: Sequence[str] = "ij",
+        copy: bool = True,
     ) -> tuple[Array, ...]:
         """As `plesio.NeighborList.compute`, and ``P`` is i and j as two columns.
 
         The results are always the caller's own, whatever `copy` says.
         """
+        quantities = "".join(quantities)
         for letter in quantities:
             if letter not in "ijPSDdn":
                 raise ValueError(f"unexpected character in `quantities`: {letter}")
-        if getattr(points, "requires_grad", False) or getattr(box, "requires_grad", False):
-            raise RuntimeError("for derivatives, use plesio.NeighborList")
+        _refuse_tracking(points, box)
         framework = framework_of(points)
         given = convert(framework, Structures(points, box, periodic))
         shapes = (given.positions.shape[1:], getattr(given.cell, "shape", ()), given.pbc.shape)
         if shapes != ((3,), (3, 3), (3,)):
             raise ValueError("points, box and periodic must have the shapes (N, 3), (3, 3), (3,)")
         letters = quantities.replace("P", "ij").replace("n", "i") + ("i" if self.padded_to else "")
-        found = self._find(framework, letters or "i", given)
+        found = in_type_of(framework, self._find(framework, letters or "i", given), points)
         needed = len(next(iter(found.values())))
         if self.padded_to:
             found, needed = self._pad_rows(framework, found, len(points), "n" in quantities)
@@ -142,7 +159,11 @@ class NeighborList:
 
 
 def ase_neighbor_list(
-    quantities: str, a: Atoms, cutoff: float, self_interaction: bool = False, max_nbins: int = 0
+    quantities: Sequence[str],
+    a: Atoms,
+    cutoff: float,
+    self_interaction: bool = False,
+    max_nbins: int = 0,
 ) -> tuple[Any, ...]:
     """A full list of `a`, always as a tuple. `plesio.neighbor_list` takes more of ASE's forms."""
     if self_interaction or not isinstance(cutoff, float | int):

@@ -1,19 +1,14 @@
-// The functions of CUDA's driver that Kokkos calls. Here they are looked up through the runtime, so
-// that the module loads on a machine that has no driver.
+// The functions of CUDA's driver that Kokkos calls. Here they are looked up when they are needed,
+// so that the module loads on a machine that has no driver.
 
-#include <cuda.h>
-#include <cuda_runtime_api.h>
+#include "base/cuda_driver.hpp"
 
 namespace {
 
 template <class... Arguments>
-CUresult call_driver(char const* name, Arguments... arguments) {
-  // The version of CUDA whose forms of the functions these are.
-  constexpr unsigned version = 12000;
-  void* function = nullptr;
-  cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableLegacyStream);
-  if (function == nullptr) return CUDA_ERROR_NOT_FOUND;
-  return reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...);
+CUresult call_driver(char const* symbol, Arguments... arguments) {
+  auto* const function = plesio::detail::driver_function<CUresult(Arguments...)>(symbol);
+  return function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
 }
 
 }  // namespace
@@ -22,6 +17,6 @@ CUresult call_driver(char const* name, Arguments... arguments) {
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
   return call_driver("cuStreamGetCtx", stream, context);
 }
-CUresult cuCtxPushCurrent(CUcontext context) { return call_driver("cuCtxPushCurrent", context); }
+CUresult cuCtxPushCurrent(CUcontext context) { return call_driver("cuCtxPushCurrent_v2", context); }
 CUresult cuCtxGetDevice(CUdevice* device) { return call_driver("cuCtxGetDevice", device); }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -35,8 +35,7 @@ inline std::string fault_of_cell(Stream const& stream, Cells const& cells, int s
 
 inline std::string cause_of(rules::FoundError const& error) {
   if (error.found.error != rules::InputError::type) return error.what();
-  return message("the type of particle ", error.found.index,
-                 " is negative, or higher than all that the cutoffs name");
+  return message("the type of particle ", error.found.index, " is outside 0 to ", max_types - 1);
 }
 
 [[noreturn]] inline void throw_findings(Stream const& stream, Structures const& given,

@@ -7,16 +7,6 @@
 #include "errors.hpp"
 
 namespace plesio::detail::python {
-namespace {
-
-template <class Column>
-double bytes_of(Column const& column) {
-  return static_cast<double>(max<std::int64_t>(column.rows, 0)) * max(column.columns, 1) *
-         (column.is_wide ? 8 : 4);
-}
-
-}  // namespace
-
 Finder::Finder(Settings settings, Context const& context, Select select)
     : settings_(std::move(settings)),
       context_(context),
@@ -34,10 +24,18 @@ Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShif
                             MakeOutputs const& make_outputs) {
   Columns const& particles = given.particles;
   settings_.check(particles);
-  Options const options = settings_.options(particles.positions.size);
+  Options options = settings_.options(particles.positions.size);
   bool const is_warm = warm_capacity_ && options.capacity <= *warm_capacity_ &&
                        options.capacity >= *warm_capacity_ / 4;
-  bool const waits = settings_->max_edges == 0 || !reads_count || !is_warm;
+  // Radii may outgrow the plan of an earlier call, and the list to choose the nearest from its
+  // capacity, though the edges fit. Only waiting mends that.
+  bool const chooses =
+      options.nearest > 0 && settings_.rules(particles.radii.given()).cutoff != no_cutoff;
+  bool const waits = settings_->max_edges == 0 || !reads_count || !is_warm ||
+                     ((chooses || particles.radii.given()) && !context_.stream->is_capturing());
+  // A graph cannot wait, and takes a tree. The first call allocates that.
+  if (chooses && settings_->max_edges > 0 && !(waits && is_warm))
+    options.algorithm = Algorithm::tree;
   if (waits && context_.stream->is_capturing()) {
     throw InvalidInput(
         "a call in a CUDA graph needs max_edges, the quantity 'n', and a call like it before the "
@@ -52,7 +50,7 @@ Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShif
       {given.systems, particles.positions.size, batch.starts, batch.boxes, batch.system_of}};
   if (waits) {
     std::optional<Outputs> early;
-    find_and_wait(given, batch, sources, [&] {
+    find_and_wait(given, batch, options, sources, [&] {
       if (select_) early = make_outputs(room_, false);
     });
     if (select_) return {select(given, sources, early, make_outputs), 0};
@@ -91,7 +89,8 @@ BatchArrays Finder::make_batch(Structures const& given, bool needs_index) {
 }
 
 /// Fills `list_`. One system alone is searched in its box, which replaces the batch in `sources`.
-void Finder::find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources,
+void Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
+                           Options const& options, EdgeSources& sources,
                            std::function<void()> const& meanwhile) try {
   Columns const& particles = given.particles;
   Findings const findings = context_.stream->read(batch.findings);
@@ -114,7 +113,6 @@ void Finder::find_and_wait(Structures const& given, BatchArrays const& batch, Ed
     if (std::exchange(is_unfinished_, false)) std::ignore = engine_->finish(context_, list_);
   } catch (InvalidInput const&) {  // NOLINT(bugprone-empty-catch): its call's count has told of it.
   }
-  Options const options = settings_.options(particles.positions.size);
   do {
     engine_->build(context_, list_, unfiltered_, input, options);
   } while (!engine_->finish(context_, list_));
@@ -158,10 +156,6 @@ void Finder::write(Structures const& given, BatchArrays const& batch, EdgeSource
                    Outputs const& outputs) {
   engine::ListSnapshot const list = list_.snapshot();
   std::int64_t const max_edges = settings_->max_edges;
-  auto const& [i, j, shifts, vectors, distances] = outputs.edges;
-  check_bytes(
-      *context_.allocator, "this set of edge arrays",
-      bytes_of(i) + bytes_of(j) + bytes_of(shifts) + bytes_of(vectors) + bytes_of(distances));
   features::write_edges(context_, list, sources, outputs.edges, 0);
   if (max_edges == 0) return;
   // Edges that do not fit go on the list's record.

@@ -34,8 +34,8 @@ class Finder {
   /// Only a GPU can `select`.
   Finder(Settings settings, Context const& context, Select select);
 
-  /// With `max_edges`, a caller that `reads_count` learns of a failure from `Outputs::count`. Only
-  /// the first such call waits for the stream, and only that one throws for a bad value.
+  /// With `max_edges`, a caller that `reads_count` learns of a failure from `Outputs::count`. Most
+  /// such calls do not wait for the stream, and only those that do throw for a bad value.
   Result find(Structures const& given, bool reads_count, SpareShifts const& spare,
               MakeOutputs const& make_outputs);
 
@@ -44,8 +44,8 @@ class Finder {
 
  private:
   BatchArrays make_batch(Structures const& given, bool needs_index);
-  void find_and_wait(Structures const& given, BatchArrays const& batch, EdgeSources& sources,
-                     std::function<void()> const& meanwhile);
+  void find_and_wait(Structures const& given, BatchArrays const& batch, Options const& options,
+                     EdgeSources& sources, std::function<void()> const& meanwhile);
   std::int64_t select(Structures const& given, EdgeSources const& sources,
                       std::optional<Outputs> early, MakeOutputs const& make_outputs);
   void write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,

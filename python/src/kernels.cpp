@@ -66,8 +66,10 @@ struct PadEdge : Padding {
     auto const& [i, j, shifts, vectors, distances] = outputs.edges;
     // Whatever is worked out from the vectors of a failed call shows it.
     double const length = failed ? NAN : 0;
-    if (i.given()) i.store(n, 0, -1);
-    if (j.given()) j.store(n, 0, -1);
+    // So they must not look like padding, which callers mask.
+    int const index = failed && rows > 0 ? 0 : -1;
+    if (i.given()) i.store(n, 0, index);
+    if (j.given()) j.store(n, 0, index);
     for (int k = 0; k < 3 && shifts.given(); ++k) shifts.store(n, k, 0);
     for (int k = 0; k < 3 && vectors.given(); ++k) vectors.store(n, k, length);
     if (distances.given()) distances.store(n, 0, length);

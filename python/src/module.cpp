@@ -31,6 +31,12 @@ Array array_of(nb::handle object) {
   return object.is_none() ? Array() : nb::cast<Array>(object, false);
 }
 
+/// An exception from Python, such as Ctrl-C's, on its way through the engine. That takes any
+/// `std::exception` from an allocator for a lack of memory.
+struct Raised {
+  std::exception_ptr error;
+};
+
 /// Takes arrays of bytes from NumPy, PyTorch or CuPy.
 class FrameworkAllocator final : public Allocator {
  public:
@@ -41,9 +47,14 @@ class FrameworkAllocator final : public Allocator {
     constexpr std::size_t alignment = 128;
     nb::gil_scoped_acquire const lock;
     std::size_t room = bytes + alignment;
-    auto const array = std::make_shared<Array>(array_of(make_bytes_(room)));
-    void* start = const_cast<void*>(array->data());
-    return {array, std::align(alignment, bytes, start, room)};
+    try {
+      auto const array = std::make_shared<Array>(array_of(make_bytes_(room)));
+      void* start = const_cast<void*>(array->data());
+      return {array, std::align(alignment, bytes, start, room)};
+    } catch (nb::python_error const& error) {
+      if (error.matches(PyExc_MemoryError)) throw;
+      throw Raised{std::current_exception()};  // NOLINT(bugprone-std-exception-baseclass)
+    }
   }
 
   /// On a GPU, only the framework knows what its cache could give back, and it throws by itself.
@@ -117,13 +128,15 @@ class PlacedFinder {
 
  private:
   template <class Work>
-  void in_turn(Work const& work) const {
+  void in_turn(Work const& work) const try {
     Turn const turn;
 #ifdef PLESIO_NATIVE_CUDA
     std::optional<cuda::DeviceGuard> guard;
     if (device_ != host) guard.emplace(device_);
 #endif
     work();
+  } catch (Raised const& raised) {
+    std::rethrow_exception(raised.error);
   }
 
   [[maybe_unused]] int device_;
@@ -159,6 +172,9 @@ void define(nb::module_& module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   module.attr("version") = PLESIO_VERSION_STRING;
+  module.def("check_host_bytes", [](double bytes) {
+    check_bytes(FrameworkAllocator({}, true), "this set of edge arrays", bytes);
+  });
   module.def("take_turn", Turn::take);
   module.def("give_turn_back", Turn::give_back);
   module.def("start_turns_anew", Turn::start_anew);

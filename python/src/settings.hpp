@@ -86,8 +86,8 @@ class Settings {
     }
     Rules rules;
     rules.type_cutoffs = given_.type_cutoffs;
-    for (auto const& [a, b, cutoff] : rules.type_cutoffs)
-      rules.types = std::max({rules.types, a + 1, b + 1});
+    // Any type that the cutoffs leave out has no edges.
+    rules.types = max_types;
     return rules;
   }
 

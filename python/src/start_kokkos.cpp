@@ -4,6 +4,8 @@
 #include "kernels.hpp"
 
 #include <unistd.h>
+#include <thread>
+#include <tuple>
 
 #include <cstdlib>
 #include <map>
@@ -66,8 +68,13 @@ Kokkos::Cuda start_cuda(int device, cudaStream_t stream) {
 
 std::shared_ptr<Stream const> stream_on(int device, void* stream) {
   // None is ever destroyed: at exit, a stream or a thread may be gone that it would wait for.
-  static auto& known = *new std::map<std::pair<int, void*>, std::shared_ptr<Stream const>>;
-  auto& own = known[{device, stream}];
+  static auto& known =
+      *new std::map<std::tuple<int, void*, std::thread::id>, std::shared_ptr<Stream const>>;
+  std::thread::id thread;  // NOLINT(misc-const-correctness): it is set only with CUDA.
+#ifdef KOKKOS_ENABLE_CUDA
+  if (stream == cudaStreamPerThread) thread = std::this_thread::get_id();
+#endif
+  auto& own = known[{device, stream, thread}];
   if (own) return own;
   start_host();
   if (device == host) return own = spaces::context_of(Kokkos::Serial()).stream;

@@ -74,7 +74,7 @@ def test_names_the_system_and_the_cause(library, rng, name, change, cause, skin)
         (None, {"radii": [1, -1, 1.0]}, "radius of particle 1"),
         (None, {"radii": [1.0]}, "radii must have the shape"),
         ({(0, 1): 1}, {}, "needs types"),
-        ({(0, 1): 1}, {"types": [0, 1, 2]}, "type of particle 2"),
+        ({(0, 1): 1}, {"types": [0, 1, -1]}, "type of particle 2 is outside 0 to 32767"),
         ({(0, 1): 1}, {"types": [0, 2**32, 1]}, "type of particle 1"),
         (1, {"types": [0, 0, 0]}, "not a dictionary"),
         (1, {"pbc": [True, False, False]}, "cell|singular"),

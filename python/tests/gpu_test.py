@@ -1,5 +1,11 @@
 """The kernels for small systems, streams, CUDA graphs and the frameworks' allocators."""
 
+import gc
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -97,6 +103,13 @@ def test_a_cuda_graph_follows_positions_and_cells_and_shows_an_overflow(cuda_ten
     with torch.cuda.graph(graph, stream=stream):
         results = neighbors.compute("ijSdn", *given)
 
+    # The graph keeps what it needs of the list, whose memory these would take.
+    del neighbors
+    gc.collect()
+    with torch.cuda.stream(stream):
+        others = [torch.full((2**n,), -1, device="cuda") for n in range(4, 18) for _ in range(20)]
+    torch.cuda.synchronize()
+
     def replay(batch):
         for tensor, array in zip(given, batch, strict=True):
             tensor.copy_(torch.as_tensor(array))
@@ -110,6 +123,7 @@ def test_a_cuda_graph_follows_positions_and_cells_and_shows_an_overflow(cuda_ten
         assert np.all(np.isnan(lengths))
         *found, _, count = replay(batch)
         assert_edges([array[:count] for array in found], edges_of(batch, 4.0))
+    assert all((other == -1).all() for other in others)
 
 
 def test_refuses_to_wait_in_a_cuda_graph(cuda_tensors):
@@ -145,3 +159,56 @@ def test_working_memory_is_pytorchs(cuda_tensors, rng):
 
 def test_working_memory_is_cupys(cupy_arrays, rng):
     assert_borrows_memory(cupy_arrays, rng, cupy_arrays.module.get_default_memory_pool().used_bytes)
+
+
+def test_each_threads_default_stream_has_memory_of_its_own(cupy_arrays, rng):
+    cupy = cupy_arrays.module
+    neighbors = NeighborList(4.0, max_edges=3_000_000)
+    structures = [crystal(rng, 100_000, outside=0) for _ in range(4)]
+    barrier = threading.Barrier(4, timeout=120)
+
+    def work(structure):
+        (expected,) = NeighborList(4.0).compute("d", *structure)
+        with cupy.cuda.Stream.ptds:
+            given = [cupy.asarray(array) for array in structure]
+            barrier.wait()
+            sums = [neighbors.compute("dn", *given)[0].sum() for _ in range(30)]
+            np.testing.assert_allclose([float(own) for own in sums], expected.sum(), rtol=1e-12)
+        barrier.wait()
+        finders = len(neighbors._search.finders)
+        barrier.wait()
+        return finders
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, structures)) == [4] * 4
+    assert not neighbors._search.finders
+
+
+def test_a_call_on_the_second_gpu_leaves_the_first_alone(cuda_tensors):
+    if cuda_tensors.module.cuda.device_count() < 2:
+        pytest.skip("this needs two GPUs")
+    program = (
+        "import torch, plesio\n"
+        "plesio.NeighborList(2.0).compute('i', torch.eye(3, device='cuda:1'))\n"
+        "assert not torch._C._cuda_hasPrimaryContext(0)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_nearest_always_fit_in_a_cuda_graph(cuda_tensors, rng):
+    torch = cuda_tensors.module
+    positions, cell = map(cuda_tensors.put, crystal(rng, 3000))
+    neighbors = NeighborList(4.0, nearest=6, sorted=True, max_edges=6 * 3000)
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream):
+        for _ in range(2):
+            neighbors.compute("dn", positions, cell)
+    with torch.cuda.graph(graph, stream=stream):
+        lengths, count = neighbors.compute("dn", positions, cell)
+    for _ in range(3):
+        positions /= 2
+        cell /= 2
+        graph.replay()
+        (expected,) = NeighborList(4.0, nearest=6, sorted=True).compute("d", positions, cell)
+        assert torch.equal(lengths[:count], expected)

@@ -335,3 +335,96 @@ def test_shifts_that_are_written_in_place_outlive_later_calls(library, rng, skin
         # On a GPU, all arrays of a call with a skin are made before their length is known.
         expected = [True] * 7
     assert [base is not None for base in bases] == expected
+
+
+@pytest.mark.parametrize("settings", [{}, {"skin": 0.5}, {"max_edges": 2000}], ids=str)
+def test_a_type_that_the_cutoffs_leave_out_has_no_edges(library, rng, settings):
+    batch = random_batch(rng, [40])
+    neighbors = NeighborList({(6, 6): 4.0}, **settings)
+    for other in (6, 1, 8, 32767):
+        types = rng.choice([6, other], 40)
+        *found, count = library.compute(neighbors, "ijSn", *batch, types=types)
+        expected = edges_of(batch, 4.0 * np.outer(types == 6, types == 6))
+        assert_edges([array[:count] for array in found], expected)
+
+
+@pytest.mark.parametrize("cutoff", [4.0, {(0, 0): 4.0, (0, 1): 3.0}, None], ids=str)
+def test_the_nearest_of_all_particles_always_fit(library, rng, cutoff):
+    positions, cell = crystal(rng, 300)
+    named = {"types": np.arange(300) % 2} if isinstance(cutoff, dict) else {}
+    plain = NeighborList(cutoff, nearest=6, sorted=True)
+    padded = NeighborList(cutoff, nearest=6, sorted=True, max_edges=6 * 300)
+    for scale in (3, 1, 0.3, 0.01):
+        given = (scale * positions, scale * cell)
+        lengths, count = library.compute(padded, "dn", *given, **named)
+        np.testing.assert_array_equal(lengths[:count], plain.compute("d", *given, **named)[0])
+
+
+def test_radii_may_grow_as_long_as_the_edges_fit(library, rng):
+    batch = random_batch(rng, [40])
+    neighbors = NeighborList(max_edges=5000)
+    for largest in (0.1, 1, 3):
+        radii = rng.uniform(0, largest, 40)
+        *found, count = library.compute(neighbors, "ijSn", *batch, radii=radii)
+        assert_edges([array[:count] for array in found], edges_of(batch, radii[:, None] + radii))
+
+
+@pytest.mark.parametrize("skin", [0.0, 0.5])
+def test_the_nearest_within_a_long_cutoff_are_those_without_one(library, rng, skin):
+    neighbors = NeighborList(1e3, nearest=4, sorted=True, skin=skin)
+    positions = rng.random((200_000, 3))
+    for _ in range(2):
+        positions += rng.normal(0, 0.01, positions.shape)
+        (expected,) = NeighborList(nearest=4, sorted=True).compute("j", positions)
+        np.testing.assert_array_equal(library.compute(neighbors, "j", positions)[0], expected)
+
+
+@pytest.mark.parametrize("pbc", [None, True, (False, True), np.array([[True, False]] * 2)], ids=str)
+def test_takes_positions_in_a_plane(library, rng, pbc):
+    batch = random_batch(rng, [20, 30], periodic=True)
+    batch.positions[:, 2] = batch.cell[:, :2, 2] = batch.pbc[:, 2] = 0
+    batch.pbc[:, :2] = True if pbc is None else pbc
+    positions, cell = map(library.put, (batch.positions[:, :2], batch.cell[:, :2, :2]))
+    found = NeighborList(2.0).compute("ijSD", positions, cell, pbc, library.put(batch.system))
+    i, j, shifts, vectors = map(library.get, found)
+    edges = as_rows(i, j, np.pad(shifts, [(0, 0), (0, 1)]))
+    assert_edges((i, j, edges[:, 2:]), edges_of(batch, 2.0))
+    np.testing.assert_allclose(vectors, vectors_of(batch, edges)[:, :2], atol=1e-12)
+
+
+def test_positions_of_16_bits_give_their_own_type(library):
+    positions = np.eye(3, dtype=np.float16)
+    vectors, lengths = library.compute(NeighborList(2.0), "Dd", positions)
+    assert vectors.dtype == lengths.dtype == np.float16
+    np.testing.assert_array_equal(lengths, np.full(6, np.sqrt(2), np.float16))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_follows_a_random_sequence_of_changes(library, seed):
+    rng = np.random.default_rng(seed)
+    cutoffs = {(0, 0): 4.0, (0, 1): 3.0, (1, 2): 2.0}
+    table = np.array([[4, 3, 0, 0], [3, 0, 2, 0], [0, 2, 0, 0], [0] * 4])
+    lists = [NeighborList(cutoffs, skin=0.5), NeighborList(cutoffs, max_edges=3000)]
+    batch, types = random_batch(rng, [10, 20]), rng.integers(0, 3, 30)
+    for change in rng.choice(["move", "move", "wrap", "strain", "type", "new", "spoil"], 25):
+        positions, cell, pbc, system = batch
+        if change == "move":
+            positions += rng.normal(0, 0.05, positions.shape)
+        elif change == "wrap":
+            periods = rng.integers(-1, 2, positions.shape) * pbc[system]
+            positions += np.einsum("na,nak->nk", periods, cell[system])
+        elif change == "strain":
+            strain = np.eye(3) + rng.normal(0, 0.02, (3, 3))
+            batch = batch._replace(positions=positions @ strain, cell=cell @ strain)
+        elif change == "type":
+            types[rng.integers(len(types))] = rng.integers(4)
+        elif change == "new":
+            batch = random_batch(rng, rng.integers(1, 20, rng.integers(1, 4)))
+            types = rng.integers(0, 3, len(batch.system))
+        for neighbors in lists:
+            if change == "spoil":
+                with pytest.raises(ValueError, match="NaN"):
+                    library.compute(neighbors, "i", positions * np.nan, *batch[1:], types=types)
+            *found, count = library.compute(neighbors, "ijSn", *batch, types=types)
+            expected = edges_of(batch, table[np.ix_(types, types)])
+            assert_edges([array[:count] for array in found], expected)

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from plesio import NeighborList
+from plesio._frameworks import Framework
 from reference import assert_edges, crystal, edges_of, random_batch
 
 
@@ -71,6 +72,32 @@ PROGRAMS = {
         count()
         """,
     "a call at exit": "import atexit; atexit.register(count)",
+    "calls in a thread after the handlers of exit were cleared": """
+        import atexit
+        atexit._clear()
+        thread = threading.Thread(target=count)
+        thread.start()
+        thread.join()
+        """,
+    "a limit on the address space": """
+        import resource
+        def status(key):
+            lines = open("/proc/self/status").read().splitlines()
+            return next(1024 * int(line.split()[1]) for line in lines if line.startswith(key))
+        find = lambda: len(plesio.NeighborList(14.0).compute("ijSDd", positions)[0])
+        count()
+        before, edges = status("VmSize"), find()
+        room = (status("VmPeak") - before) * 13 // 10
+        resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") + room, -1))
+        assert find() == edges > 2e6
+        """,
+    "another module's Kokkos": """
+        import ctypes, ctypes.util
+        count()
+        names = map(ctypes.util.find_library, ["kokkoscore", "trilinos_kokkoscore"])
+        for name in filter(None, names):
+            assert ctypes.CDLL(name)._ZN6Kokkos14is_initializedEv() & 1 == 0
+        """,
     "forks during calls": """
         edges = keep_busy()
         for _ in range(10):
@@ -108,3 +135,33 @@ def test_starts_and_binds_no_thread():
     )
     environment = {**os.environ, "OMP_NUM_THREADS": "4"}
     assert subprocess.run([sys.executable, "-c", program], env=environment).returncode == 0
+
+
+def test_an_earlier_exit_handler_may_wait_for_a_call_in_another_thread():
+    program = "import atexit\natexit.register(lambda: (go.set(), thread.join()))" + START
+    program += "go = threading.Event()\n"
+    program += (
+        "thread = threading.Thread(target=lambda: print(go.wait() and count() > 0), daemon=True)\n"
+    )
+    command = [sys.executable, "-c", program + "thread.start()"]
+    assert subprocess.check_output(command, text=True, timeout=60) == "True\n"
+
+
+@pytest.mark.parametrize("raised", [KeyboardInterrupt, TimeoutError])
+@pytest.mark.parametrize("settings", [{}, {"skin": 0.5}, {"nearest": 50}], ids=str)
+def test_an_interrupt_at_any_allocation_reaches_the_caller(monkeypatch, rng, raised, settings):
+    batch = random_batch(rng, [60])
+    empty, left = Framework.empty, 0
+
+    def interrupted(*arguments):
+        nonlocal left
+        if (left := left - 1) == 0:
+            raise raised
+        return empty(*arguments)
+
+    monkeypatch.setattr(Framework, "empty", interrupted)
+    for turn in range(1, 11):
+        neighbors, left = NeighborList(4.0, **settings), turn
+        with pytest.raises(raised):
+            neighbors.compute("ijSDd", *batch)
+        assert_edges(neighbors.compute("ijS", *batch), edges_of(batch, 4.0))

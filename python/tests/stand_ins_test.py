@@ -118,3 +118,47 @@ def test_has_torchsims_form(tensors, rng, self_interaction):
     np.testing.assert_array_equal(in_order(as_rows(i, j, shifts)), in_order(expected))
     np.testing.assert_array_equal(systems, batch.system[i])
     assert shifts.dtype == np.float64
+
+
+ETHANOL = ase.build.molecule("CH3CH2OH", vacuum=3)
+SHEET = ase.Atoms("C2", [[0, 0, 0], [1, 0, 0]], cell=[3, 3, 0], pbc=True)
+ARRAYS = (False * ETHANOL.pbc, ETHANOL.cell, ETHANOL.positions)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda m: m.neighbor_list("ijSDd", SHEET, 1.2),
+        lambda m: m.neighbor_list("ijSDd", ETHANOL, np.inf),
+        lambda m: m.neighbor_list("ijSDd", ETHANOL, -1.0),
+        lambda m: m.neighbor_list("ijSDd", ETHANOL, {("C", "H"): np.inf, ("C", "O"): -1}),
+        lambda m: m.neighbor_list(list("ijSDd"), ETHANOL, 1.5, True),
+        lambda m: m.primitive_neighbor_list("ijSDd", *ARRAYS, {(6, 1): 1.3}, 1.0 * ETHANOL.numbers),
+    ],
+    ids=["no vector", "infinite", "negative", "both by element", "list", "floats"],
+)
+def test_takes_what_ase_takes(call):
+    assert_same(call(ase.neighborlist), call(plesio.ase))
+
+
+@pytest.mark.parametrize("side", [2, 7, 9, 20])
+def test_takes_matscipys_tables_of_any_size_and_without_symmetry(rng, side):
+    table = rng.uniform(0, 2.5, (side, side))
+    for own in (table, np.maximum(table, table.T)):
+        assert_same(*[function("ijSDd", ETHANOL, own) for function in PEERS["matscipy"]])
+
+
+def test_takes_vesins_letters_in_a_list():
+    assert_same(*[function(list("ijSDd"), ETHANOL, 2.0) for function in PEERS["vesin"]])
+
+
+def test_takes_torchsims_arguments_in_each_form(tensors, rng):
+    from plesio.torchsim import neighbor_list_fn
+
+    batch = random_batch(rng, [12, 30], periodic=True)
+    batch.cell[1] = batch.cell[0]
+    positions, cell, pbc, system = map(tensors.put, batch)
+    for own in [(cell.reshape(6, 3), pbc.ravel()), (cell[0], pbc[0]), (cell[:1], True)]:
+        pairs, _, _ = neighbor_list_fn(positions, *own, 4.0, system, True, max_neighbors=1)
+        assert pairs.shape[1] == len(edges_of(batch, 4.0)) + 42

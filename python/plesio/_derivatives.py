@@ -1,0 +1,69 @@
+"""The edges' vectors and lengths in PyTorch's own operations, which it can differentiate."""
+
+import math
+
+import torch
+
+from ._frameworks import Array
+from ._search import Structures
+
+
+def _rows(array: torch.Tensor, rows: torch.Tensor, is_padded: bool) -> torch.Tensor:
+    if is_padded:
+        # The index of padding is -1, and the array may be empty.
+        array = torch.cat([array.new_zeros((1, *array.shape[1:])), array])
+        rows = rows + 1
+    return array.index_select(0, rows)
+
+
+def _vectors(given: Structures, found: dict[str, Array], is_padded: bool) -> torch.Tensor:
+    positions, i = given.positions, found["i"]
+    vectors = _rows(positions, found["j"], is_padded) - _rows(positions, i, is_padded)
+    if given.cell is not None:
+        cell = given.cell
+        if cell.ndim == 3 and given.system is not None:
+            systems = _rows(given.system, i, is_padded)
+            if is_padded:
+                # A call that has failed has no shifts, and may have any number as a system.
+                systems = torch.where(found["S"].any(dim=1), systems, -1)
+            cell = _rows(cell, systems, is_padded)
+        # A product of matrices may be rounded to half precision on a GPU.
+        a, b, c = (found["S"].unsqueeze(2) * cell).unbind(1)
+        vectors = vectors + (a + b + c).to(vectors.dtype)
+    # Padding is constant, whatever the caller works out from it.
+    return torch.where((i >= 0).unsqueeze(1), vectors, 0) if is_padded else vectors
+
+
+def _lengths(vectors: torch.Tensor) -> torch.Tensor:
+    x, y, z = vectors.square().unbind(1)
+    squares = x + y + z
+    # At length zero the root has no derivative.
+    is_zero = squares == 0
+    return torch.where(is_zero, 0, torch.where(is_zero, 1, squares).sqrt())
+
+
+def attach(given: Structures, found: dict[str, Array], max_edges: int) -> dict[str, Array]:
+    """Gives "D" and "d" their derivatives. Their values stay those of the search."""
+    tracked = _vectors(given, found, max_edges > 0)
+    found["D"] = found["D"] + (tracked - tracked.detach())
+    if "d" in found:
+        # In their own unit, no squares underflow.
+        unit = torch.where(found["d"] == 0, 1, found["d"])
+        roots = _lengths(found["D"] / unit.unsqueeze(1))
+        found["d"] = torch.addcmul(found["d"], unit, roots - roots.detach())
+    return found
+
+
+def measure(
+    quantities: str, given: Structures, found: dict[str, Array], max_edges: int
+) -> dict[str, Array]:
+    """Works "D" and "d" out from "ijS" alone, step by step as the definition does."""
+    cell = None if given.cell is None else given.cell.double()
+    exact = given._replace(positions=given.positions.double(), cell=cell)
+    vectors = _vectors(exact, found, max_edges > 0)
+    if max_edges > 0 and "n" in found:
+        vectors = vectors * torch.where(found["n"] > max_edges, math.nan, 1)
+    found["D"] = vectors.to(given.positions.dtype)
+    if "d" in quantities:
+        found["d"] = _lengths(vectors).to(given.positions.dtype)
+    return found
