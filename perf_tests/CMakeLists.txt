@@ -4,7 +4,7 @@ find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 message(STATUS "Plesio perf suite's peers: Cabana ${Cabana_FOUND}; ArborX ${ArborX_FOUND}; "
                "LAMMPS ${PLESIO_LAMMPS_PROGRAM}; those in Python ${Python3_FOUND}")
 
-add_executable(plesio_perf builds.cpp main.cpp md.cpp md_lists.cpp md_systems.cpp
+add_executable(plesio_perf builds.cpp growth.cpp growth_shapes.cpp main.cpp md.cpp md_lists.cpp md_systems.cpp
                            pair_loops.cpp rules.cpp threads.cpp traversal.cpp uneven.cpp
                            updates.cpp)
 plesio_host_sources(plesio_perf SOURCES program.cpp)
@@ -16,6 +16,8 @@ plesio_define_native(plesio_perf)
 target_link_libraries(plesio_perf PRIVATE plesio_support benchmark::benchmark)
 if(PLESIO_ENABLE_MPI)
   target_sources(plesio_perf PRIVATE ranks.cpp)
+  target_sources(plesio_perf PRIVATE growth_on_ranks.cpp)
+  target_link_libraries(plesio_perf PRIVATE plesio_mpi)
   add_dependencies(plesio_perf plesio_md_mpi)
   set_source_files_properties(main.cpp ranks.cpp PROPERTIES COMPILE_DEFINITIONS
                               "PLESIO_MD_MPI=\"$<TARGET_FILE:plesio_md_mpi>\";PLESIO_MPIEXEC=\"${plesio_mpiexec}\"")
@@ -46,7 +48,7 @@ endif()
 
 foreach(workload melt-32k melt-1m rhodo-32k rhodo-512k
                  lj-32k lj-1m lj-16m water-500k clumps-1m knot-1m gas-1m batch-4k
-                 grains-100k grains-1m plummer-100k plummer-1m)
+                 grains-100k grains-1m plummer-100k plummer-1m growth)
   add_test(NAME perf.${workload}
            COMMAND plesio_perf --benchmark_filter=^${workload}/
                    --benchmark_out=${CMAKE_CURRENT_BINARY_DIR}/${workload}.json)

@@ -4,6 +4,7 @@
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
+#include "growth.hpp"
 #include "md_systems.hpp"
 #include "suite.hpp"
 #include "uneven.hpp"
@@ -74,6 +75,10 @@ int main(int argc, char** argv) {
 #endif
   }
   perf::add_uneven_builds(suite);
+  perf::add_growth(suite);
+#ifdef PLESIO_MD_MPI
+  perf::add_growth_on_ranks(suite);
+#endif
   auto const count = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   for (auto const& [list, peers] : suite.peers()) {
