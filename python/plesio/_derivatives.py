@@ -34,12 +34,9 @@ def _vectors(given: Structures, found: dict[str, Array], is_padded: bool) -> tor
     return torch.where((i >= 0).unsqueeze(1), vectors, 0) if is_padded else vectors
 
 
-def _lengths(vectors: torch.Tensor) -> torch.Tensor:
-    x, y, z = vectors.square().unbind(1)
-    squares = x + y + z
-    # At length zero the root has no derivative.
-    is_zero = squares == 0
-    return torch.where(is_zero, 0, torch.where(is_zero, 1, squares).sqrt())
+def _roots(squares: torch.Tensor) -> torch.Tensor:
+    """At zero the root has no derivative. There, this gives 1 and a derivative of 0."""
+    return torch.where(squares == 0, 1, squares).sqrt()
 
 
 def attach(given: Structures, found: dict[str, Array], max_edges: int) -> dict[str, Array]:
@@ -47,10 +44,14 @@ def attach(given: Structures, found: dict[str, Array], max_edges: int) -> dict[s
     tracked = _vectors(given, found, max_edges > 0)
     found["D"] = found["D"] + (tracked - tracked.detach())
     if "d" in found:
-        # In their own unit, no squares underflow.
-        unit = torch.where(found["d"] == 0, 1, found["d"])
-        roots = _lengths(found["D"] / unit.unsqueeze(1))
-        found["d"] = torch.addcmul(found["d"], unit, roots - roots.detach())
+        lengths = found["d"]
+        if lengths.dtype == torch.float64:
+            roots = _roots(found["D"].square().sum(dim=1))
+        else:
+            # In their own unit, no squares of floats underflow.
+            unit = torch.where(lengths == 0, 1, lengths)
+            roots = unit * _roots((found["D"] / unit.unsqueeze(1)).square().sum(dim=1))
+        found["d"] = lengths + (roots - roots.detach())
     return found
 
 
@@ -65,5 +66,7 @@ def measure(
         vectors = vectors * torch.where(found["n"] > max_edges, math.nan, 1)
     found["D"] = vectors.to(given.positions.dtype)
     if "d" in quantities:
-        found["d"] = _lengths(vectors).to(given.positions.dtype)
+        x, y, z = vectors.square().unbind(1)
+        squares = x + y + z
+        found["d"] = torch.where(squares == 0, 0, _roots(squares)).to(given.positions.dtype)
     return found

@@ -33,7 +33,7 @@ def in_space(framework: Framework, given: Structures) -> Structures:
                 f"in two dimensions pbc has two axes, but its shape is {tuple(pbc.shape)}"
             )
         pbc = _with_zeros(framework, pbc, -1)
-    return given._replace(positions=_with_zeros(framework, given.positions, -1), cell=cell, pbc=pbc)
+    return Structures(_with_zeros(framework, given.positions, -1), cell, pbc, *given[3:])
 
 
 def in_plane(found: dict[str, Array]) -> dict[str, Array]:

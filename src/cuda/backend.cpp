@@ -101,8 +101,10 @@ class NativeBackend final : public search::Backend {
   }
 
   void launch(Queue const& queue, search::TreeSearch const& step) {
-    launcher_.launch(step.work.nearest > 0 ? kernels::tree_nearest : kernels::tree_pairs,
-                     Grid::covering, warp_size * step.work.workers, queue, step);
+    bool const is_general = step.test.rules.queries || step.test.rules.cutoff < HUGE_VAL;
+    auto const& nearest = is_general ? kernels::tree_nearest_general : kernels::tree_nearest;
+    launcher_.launch(step.work.nearest > 0 ? nearest : kernels::tree_pairs, Grid::covering,
+                     warp_size * step.work.workers, queue, step);
   }
 
   void launch(Queue const& queue, search::Scanning const& step) {

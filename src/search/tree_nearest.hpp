@@ -12,8 +12,10 @@
 namespace plesio::detail::search {
 
 /// `Found` is like `Candidates`. Where several threads share a row, all of them take every step of
-/// this class alike. `Atomics` has a static `max`.
-template <class Found, class Atomics>
+/// this class alike. `Atomics` has a static `max`. Unless it `is_general`, it serves no queries and
+/// no cutoff, and never takes the nearest leaves first, which leaves a GPU's registers to the usual
+/// path.
+template <class Found, class Atomics, bool is_general = true>
 class NearestSeeker {
  public:
   PLESIO_FUNCTION NearestSeeker(TreeSearch const& args, int worker, Found const& found)
@@ -48,7 +50,7 @@ class NearestSeeker {
 
  private:
   [[nodiscard]] PLESIO_FUNCTION bool has_cutoff() const {
-    return args_.test.rules.cutoff < HUGE_VAL;
+    return is_general && args_.test.rules.cutoff < HUGE_VAL;
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool is_periodic() const {
@@ -59,7 +61,7 @@ class NearestSeeker {
   [[nodiscard]] PLESIO_FUNCTION double cutoff_with(int size_class) const {
     rules::SizeClasses const& classes = args_.classes;
     double const by_type = classes.by_type(TreeInput::class_in(args_.test.i_set, i_), size_class);
-    if (classes.octaves == 0 || by_type == 0) return by_type;
+    if (!is_general || classes.octaves == 0 || by_type == 0) return by_type;
     return cutoff_of_radii(classes.combine, args_.test.i_set.radii(i_),
                            classes.largest_radius(size_class), classes.cutoff);
   }
@@ -135,7 +137,7 @@ class NearestSeeker {
     last_bound_ = found_.has_enough() ? found_[found_.size() - 1].squared_distance : -1;
     // Far from all members, no trial is good, and the next row is likely to be as far.
     takes_nearest_first_ =
-        takes_nearest_first_ && last_bound_ > 0 && found_[0].squared_distance > 0.8 * last_bound_;
+        takes_nearest_first() && last_bound_ > 0 && found_[0].squared_distance > 0.8 * last_bound_;
   }
 
   /// No entry of the row at hand has a greater squared distance.
@@ -157,7 +159,9 @@ class NearestSeeker {
       for (int way = -1; way <= 1; way += 2) {
         int const point = middle + way * (args_.work.nearest / 2 + tree_width);
         if (point < points.begin || point >= points.end) continue;
-        Vector const d = args_.tree.coordinates(point) - own_.x;
+        // A surplus point belongs to a pile, which is likely to be that in the middle.
+        bool const is_surplus = args_.tree.coordinates(point)[0] == HUGE_VAL;
+        Vector const d = args_.tree.coordinates(is_surplus ? middle : point) - own_.x;
         guess = min(guess, dot(d, d));
       }
     }
@@ -186,7 +190,7 @@ class NearestSeeker {
     highest_index_ = INT_MAX;
     double const extent = own_.extent + args_.tree.stats->extent;
     do {
-      takes_nearest_first_ = takes_nearest_first_ || has_given_up();
+      takes_nearest_first_ = takes_nearest_first() || has_given_up();
       overflows_ = 0;
       found_.clear();
       collect_from(ImageRange::home(extent));
@@ -205,11 +209,14 @@ class NearestSeeker {
     return true;
   }
 
-  [[nodiscard]] PLESIO_FUNCTION bool has_given_up() const { return overflows_ > 3; }
+  [[nodiscard]] PLESIO_FUNCTION bool has_given_up() const { return is_general && overflows_ > 3; }
+  [[nodiscard]] PLESIO_FUNCTION bool takes_nearest_first() const {
+    return is_general && takes_nearest_first_;
+  }
 
   [[nodiscard]] PLESIO_FUNCTION ImageRange::Periods near_periods() const {
     double squared_reach = bound_;
-    if (takes_nearest_first_) {
+    if (takes_nearest_first()) {
       // What lies across the periods, as the height above a slab does, brings no image nearer.
       int const* const starts = args_.tree.starts + args_.section(system_, 0);
       squared_reach += tree_roundoff * bound_ -
@@ -234,13 +241,14 @@ class NearestSeeker {
       PointRange const points = points_of(size_class);
       if (points.begin == points.end) continue;
       auto const aim = [&, cutoff = cutoff_with(size_class)] {
-        double const reach = image.with_slack(min(std::sqrt(bound_), cutoff));
+        double const reach =
+            image.with_slack(has_cutoff() ? min(std::sqrt(bound_), cutoff) : std::sqrt(bound_));
         probe.squared_reach = has_given_up() ? -1 : reach * reach;
         probe.highest_index = highest_index_;
       };
       aim();
       NearestLeaves leaves(args_.tree, points);
-      for (PointRange part = takes_nearest_first_ ? leaves.next(probe) : points;
+      for (PointRange part = takes_nearest_first() ? leaves.next(probe) : points;
            part.begin < part.end;) {
         int const before = found_.size();
         found_.collect(
@@ -250,11 +258,11 @@ class NearestSeeker {
                               : consider(j, image.shift, candidate);
             },
             [&] {
-              overflows_ += static_cast<int>(!takes_nearest_first_);
+              overflows_ += static_cast<int>(!takes_nearest_first());
               shorten();
               aim();
             });
-        if (!takes_nearest_first_) break;
+        if (!takes_nearest_first()) break;
         int const wanted = args_.work.nearest;
         if (found_.size() >= (before < wanted ? wanted : wanted + wanted / 4 + 1)) {
           shorten();

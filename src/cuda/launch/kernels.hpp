@@ -113,6 +113,8 @@ extern Kernel<search::Counting> const take_census;
 /// In both, a warp is a worker.
 extern Kernel<search::TreeSearch> const tree_pairs;
 extern Kernel<search::TreeSearch> const tree_nearest;
+/// For queries, and within a cutoff.
+extern Kernel<search::TreeSearch> const tree_nearest_general;
 
 inline constexpr int most_brick_tiles = 8;
 extern Kernel<search::CompactRows> const form_bricks;
@@ -131,7 +133,7 @@ void for_each(Visit const& visit) {
       expand_csr_shifts, expand_table_shifts, count_all_pairs, fill_all_pairs, scan_counts,
       sort_short_rows[0], sort_short_rows[1], sort_tiny_rows, sort_short_rows_shifts,
       sort_medium_rows[0], sort_medium_rows[1], sort_long_rows[0], sort_long_rows[1], take_census,
-      tree_pairs, tree_nearest, form_bricks, pack_bricks, flag_packs);
+      tree_pairs, tree_nearest, tree_nearest_general, form_bricks, pack_bricks, flag_packs);
 }
 
 }  // namespace kernels

@@ -138,6 +138,7 @@ class WarpCandidates {
   int size_ = 0;
 };
 
+template <bool is_general>
 __global__ void __launch_bounds__(pair_block_size, 768 / pair_block_size)
     tree_nearest(__grid_constant__ search::TreeSearch const args) {
   constexpr int warps = pair_block_size / warp_size;
@@ -147,13 +148,16 @@ __global__ void __launch_bounds__(pair_block_size, 768 / pair_block_size)
   int const worker = static_cast<int>(blockIdx.x) * warps + warp;
   if (worker >= args.work.workers || !args.is_due()) return;
   if (worker == 0) args.announce(Filter::scalar);
-  search::NearestSeeker<WarpCandidates, Atomics>(args, worker, {args.work, worker, memory[warp]})
+  search::NearestSeeker<WarpCandidates, Atomics, is_general>(args, worker,
+                                                             {args.work, worker, memory[warp]})
       .run();
 }
 
 }  // namespace
 
 Kernel<search::TreeSearch> const kernels::tree_nearest{
-    cuda::tree_nearest, {"plesio::tree_nearest", &toolkit::Tuning::pair_block_size}};
+    cuda::tree_nearest<false>, {"plesio::tree_nearest", &toolkit::Tuning::pair_block_size}};
+Kernel<search::TreeSearch> const kernels::tree_nearest_general{
+    cuda::tree_nearest<true>, {"plesio::tree_nearest_general", &toolkit::Tuning::pair_block_size}};
 
 }  // namespace plesio::detail::cuda
