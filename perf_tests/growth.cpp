@@ -11,6 +11,7 @@
 
 #include "support/random.hpp"
 #include "support/text.hpp"
+#include "support/upload.hpp"
 
 namespace plesio::perf {
 namespace {
@@ -140,7 +141,16 @@ void add_loop_growth(Suite& suite) {
     };
   });
   add_growth_of(suite, "triplets", [](Scene const& s) -> Work {
-    return [pairs = ListPairs(Space(), list_of(s), s.particles, s.system.box, s.rules)] {
+    // A giant's own row has triplets that grow with the square of its length, and one thread for
+    // them.
+    Particles<> particles = s.particles;
+    std::vector<int> ordinary;
+    for (int i = 0; i < s.system.size(); ++i) {
+      if (s.system.radii.empty() || s.system.radii[i] < 1) ordinary.push_back(i);
+    }
+    particles.active = support::copy_to(Space(), "ordinary", ordinary);
+    auto const list = build(Space(), particles, s.system.box, s.rules);
+    return [pairs = ListPairs(Space(), list, particles, s.system.box, s.rules)] {
       return sum_triplets<Count>(pairs, CountAll{});
     };
   });

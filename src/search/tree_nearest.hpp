@@ -5,6 +5,8 @@
 // drops the farthest and shortens the distance. If that happens often, it starts again and takes
 // the nearest leaves first, which is slower for each leaf but needs no good trial.
 
+#include <cfloat>
+
 #include "geometry/lattice.hpp"
 #include "search/candidates.hpp"
 #include "search/tree_walk.hpp"
@@ -29,12 +31,8 @@ class NearestSeeker {
          task += searches ? 1 : Found::threads) {
       // The rows of particles that are no members stay empty.
       if (!args_.fills && !has_cutoff() && task < test.rows) args_.kth_distances[task] = HUGE_VAL;
-      int const* const order = test.rules.queries ? args_.query_order : args_.tree.indices;
-      if (order != nullptr &&
-          task >= (test.rules.queries ? *args_.ordered_queries : args_.members()))
-        continue;
-      i_ = order != nullptr ? order[task] : task;
-      if (!test.has_row(i_) || args_.i_checks[i_] < 0) continue;
+      i_ = row_of(task);
+      if (i_ < 0 || !test.has_row(i_) || args_.i_checks[i_] < 0) continue;
       system_ = args_.geometries.system_of(i_);
       images_.serve(args_.geometries.all[system_]);
       if (searches) find();
@@ -49,6 +47,13 @@ class NearestSeeker {
   }
 
  private:
+  /// Returns -1 for the tasks that are left over.
+  [[nodiscard]] PLESIO_FUNCTION int row_of(int task) const {
+    if (!args_.test.rules.queries) return task < args_.members() ? args_.tree.indices[task] : -1;
+    if (args_.query_order == nullptr) return task;
+    return task < *args_.ordered_queries ? args_.query_order[task] : -1;
+  }
+
   [[nodiscard]] PLESIO_FUNCTION bool has_cutoff() const {
     return is_general && args_.test.rules.cutoff < HUGE_VAL;
   }
@@ -87,7 +92,7 @@ class NearestSeeker {
       rows.store(start + k * rows.column_stride, found_[k].entry, found_[k].shift);
     if (found_.size() == 0) return;
     double const distance = std::sqrt(found_[found_.size() - 1].squared_distance);
-    longest_ = max(longest_, distance);
+    longest_ = max(longest_, min(distance, DBL_MAX));
     if (!has_cutoff() && found_.has_enough()) args_.kth_distances[i_] = distance;
     if (!has_cutoff() && !has_true_order(distance)) refuse(rules::InputError::scale);
     if (!args_.has_shifts && geometry::needs_shifts(images_.shortest_period(), distance)) {

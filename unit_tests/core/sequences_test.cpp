@@ -54,16 +54,16 @@ User builder_user(Rules const& rules, Options const& options) {
 /// Rebuilds when a `Skin` says so, and loops and prunes in between.
 User skin_user(Rules const& rules, Options const& options) {
   auto const builder = std::make_shared<Builder<>>(Space(), options);
-  return [=, skin = Skin(Space(), rules.cutoff, sequence_skin), list = NeighborList<>(),
-          pruned = NeighborList<>()](System const& system, Particles<> const& particles) mutable {
-    if (skin.needs_rebuild(particles, system.box) || list.size() == 0) {
-      builder->build(list, particles, system.box, widened(rules, sequence_skin));
+  return [=, skin = Skin(Space(), rules.cutoff, sequence_skin), longer = NeighborList<>(),
+          shorter = NeighborList<>()](System const& system, Particles<> const& particles) mutable {
+    if (skin.needs_rebuild(particles, system.box) || longer.size() == 0) {
+      builder->build(longer, particles, system.box, widened(rules, sequence_skin));
       skin.remember(particles, system.box);
     }
-    expect_pairs<Space>(ListPairs(Space(), list, particles, system.box, rules),
+    expect_pairs<Space>(ListPairs(Space(), longer, particles, system.box, rules),
                         {system, rules, options});
-    builder->prune(pruned, list, particles, system.box, rules);
-    expect_rows(pruned, system, rules);
+    builder->prune(shorter, longer, particles, system.box, rules);
+    expect_rows(shorter, system, rules);
   };
 }
 

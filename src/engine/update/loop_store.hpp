@@ -52,18 +52,18 @@ class LoopStore final : public LoopSource {
     Found const found = search(list, input, listed, asked);
     // Until the next rebuild, radii may grow by half of the skin.
     double const largest = input.rules.add_radii ? found.division.largest_cutoff : now.cutoff;
+    double const longest =
+        asked.nearest > 0 ? list.state().record().longest : found.division.largest_cutoff;
     provide_copies(found, input.particles.positions.size,
-                   asked.nearest > 0
-                       ? list.state().record().longest
-                       : found.division.largest_cutoff + (input.rules.add_radii ? now.skin : 0));
+                   longest + (input.rules.add_radii ? now.skin : 0));
     // The search may not have seen the radii.
     bool const checks_radii = input.rules.add_radii && !listed.add_radii;
     Call const call = engine_.begin_call(tracked_, false);
     if (checks_radii) call.run(clearing(call));
     copy_sizes(input);
     if (checks_radii) read_checked_report(call, input);
-    usual_cutoff_ = found.division.usual_cutoff > 0 ? found.division.usual_cutoff
-                                                    : found.division.largest_cutoff;
+    usual_cutoff_ =
+        found.division.usual_cutoff > 0 ? min(found.division.usual_cutoff, longest) : longest;
     entries_ = found.pairs;
     bytes_ = found.pairs * search::entry_bytes(list.state().options.shifts);
     largest_extent_ = HUGE_VAL;
