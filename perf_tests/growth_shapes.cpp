@@ -82,7 +82,7 @@ struct Cost {
 
 void measure_growth(benchmark::State& state, std::string const& shape,
                     std::function<Work(Scene const&)> const& prepare) {
-  constexpr int count = on_gpu ? 200000 : 50000;
+  constexpr int count = on_gpu ? 200000 : 100000;
   Scene const scenes[2] = {make_scene(shape, count), make_scene(shape, 10 * count)};
   Work works[2];
   Cost costs[2];

@@ -15,7 +15,7 @@ import numpy as np
 import plesio
 import plesio.ase
 
-PARTICLES = 50_000
+PARTICLES = 100_000
 SHAPES = ["uniform", "clustered", "flat", "coincident", "giant"]
 
 
@@ -72,7 +72,7 @@ def main() -> None:
             time, memory, result = large / small
             failed = failed or max(time, memory) > 1.5 * max(result, 10)
             print(f"{shape}, {name}: time {time:.1f}, memory {memory:.1f}, result {result:.1f}")
-    sys.exit(failed)
+    sys.exit(int(failed))
 
 
 if __name__ == "__main__":
