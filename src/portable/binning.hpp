@@ -79,8 +79,10 @@ class Binner {
       } else if constexpr (step == Step::clear_slot) {
         if (table.hashed && n <= table.slots) steps.clear_slot(table, n);
       } else if constexpr (step == Step::claim) {
+        fetch_ahead(n);
         if (table.hashed) steps.scratch.slots[n] = steps.claim(table, steps.key_of(table, n), n, 1);
       } else if constexpr (step == Step::count) {
+        fetch_ahead(n);
         steps.scratch.ranks[n] = steps.count_in(steps.locate(table, n, grid.positions(n)));
       } else if constexpr (step == Step::scatter) {
         int const bin = steps.scratch.bins[n];
@@ -95,6 +97,29 @@ class Binner {
       } else {
         find_highest(n);
       }
+    }
+
+    /// A CPU would wait for each slot of a hash table that is larger than its cache. Pencils have
+    /// too few slots for that to pay.
+    KOKKOS_FUNCTION void fetch_ahead([[maybe_unused]] int n) const {
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+      constexpr int lead = 16;
+      constexpr int cached_slots = 1 << 18;
+      search::WritableGrid const& grid = steps.grid;
+      search::BinTable const& table = grid.stats->table;
+      if (!on_host || table.slots < cached_slots || !steps.input.limits.whole_cells ||
+          n + 2 * lead >= size)
+        return;
+      if constexpr (step == Step::claim) {
+        search::PencilKey const key = steps.key_of(table, n + lead);
+        int const slot = table.first_slot(key.pencil, key.system);
+        __builtin_prefetch(grid.key_particles + slot, 1);
+        __builtin_prefetch(grid.first_bins + slot, 1);
+      } else {
+        __builtin_prefetch(grid.first_bins + steps.scratch.slots[n + 2 * lead]);
+        __builtin_prefetch(grid.starts + grid.first_bins[steps.scratch.slots[n + lead]], 1);
+      }
+#endif
     }
 
     KOKKOS_FUNCTION void pack(int member) const {

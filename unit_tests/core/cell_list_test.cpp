@@ -92,6 +92,12 @@ TEST_P(CellLists, HoldOnlyOccupiedCellsOfASparseSystem) {
   EXPECT_EQ(read_cells(binned(snapshot, 1)), expected_cells(snapshot, 1));
 }
 
+TEST_P(CellLists, HoldASparseSystemThatIsLargerThanACache) {
+  io::Snapshot snapshot;
+  for (int n = 0; n < 10; ++n) add_clump(snapshot, {1e3 * n, -700.0 * n, 30.0 * n}, 20, 18000);
+  EXPECT_TRUE(read_cells(binned(snapshot, 2)) == expected_cells(snapshot, 2));
+}
+
 TEST_P(CellLists, OrderACrowdedCell) {
   auto const snapshot = gas(Box::periodic(5, 5, 5), 3000);
   auto const cells = binned(snapshot, 5);
