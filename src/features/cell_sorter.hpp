@@ -2,11 +2,11 @@
 
 // Sorts particles into the cells of a `CellList`, with the binning of a build.
 
-#include <vector>
-#include <utility>
-#include <algorithm>
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include <plesio/cell_list.hpp>
 
@@ -198,9 +198,13 @@ class CellSorter {
     if (table_.hashed && runs_on_host<ExecutionSpace>) {
       // Moving the cells with their bins spares a cache miss in each comparison.
       std::vector<std::pair<search::Cell, int>> cells(count);
-      std::transform(occupied.listed, occupied.listed + count, cells.begin(), [&](int bin) { return std::pair{occupied.cells[bin], bin}; });
-      std::sort(cells.begin(), cells.end(), [](auto const& a, auto const& b) { return cell_precedes(a.first, b.first); });
-      std::transform(cells.begin(), cells.end(), occupied.listed, [](auto const& own) { return own.second; });
+      std::transform(occupied.listed, occupied.listed + count, cells.begin(), [&](int bin) {
+        return std::pair{occupied.cells[bin], bin};
+      });
+      std::sort(cells.begin(), cells.end(),
+                [](auto const& a, auto const& b) { return cell_precedes(a.first, b.first); });
+      std::transform(cells.begin(), cells.end(), occupied.listed,
+                     [](auto const& own) { return own.second; });
     } else if (table_.hashed) {
       portable::sort_segments(
           "plesio::cell_list::order", exec_, 1, count,
