@@ -239,6 +239,13 @@ class NearestSeeker {
     if (bound_ == 0) highest_index_ = index_of(last.entry);
   }
 
+  /// It is once there are enough, and then whenever there are a quarter more. There were so many
+  /// `before`.
+  [[nodiscard]] PLESIO_FUNCTION bool is_worth_shortening(int before) const {
+    int const wanted = args_.work.nearest;
+    return found_.size() >= (before < wanted ? wanted : wanted + wanted / 4 + 1);
+  }
+
   PLESIO_FUNCTION void collect_from(Image const& image) {
     Probe probe{own_.x - image.translation, own_.x - image.translation, 0, 0};
     bool const is_plain = is_plain_ && image.shift == Shift{};
@@ -268,8 +275,7 @@ class NearestSeeker {
               aim();
             });
         if (!takes_nearest_first()) break;
-        int const wanted = args_.work.nearest;
-        if (found_.size() >= (before < wanted ? wanted : wanted + wanted / 4 + 1)) {
+        if (is_worth_shortening(before)) {
           shorten();
           aim();
         }
