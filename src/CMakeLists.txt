@@ -20,7 +20,7 @@ set_source_files_properties(simd/compact_kernels.cpp simd/kernels.cpp simd/tree_
 
 if(PLESIO_ENABLE_SIMD)
   target_sources(plesio_host PRIVATE simd/compact_kernels.cpp simd/kernels.cpp
-                                     simd/scalar_paths.cpp simd/tree_kernels.cpp)
+                                     simd/scalar_paths.cpp simd/select_pairs.cpp simd/tree_kernels.cpp)
   target_link_libraries(plesio_host PRIVATE hwy::hwy)
   target_link_libraries(plesio PRIVATE $<LINK_ONLY:hwy::hwy>)
 endif()

@@ -77,6 +77,7 @@ plesio_test_part(plesio_test_harness
 plesio_test_part(plesio_kernel_tests KOKKOS FLAGS -O0
   SOURCES core/cell_list_test.cpp core/md_loop_test.cpp core/pair_data_test.cpp
           core/pair_sources_test.cpp core/traversal_test.cpp)
+plesio_test_part(plesio_loop_tests KOKKOS FLAGS -O0 SOURCES core/central_force_test.cpp core/loop_data_test.cpp core/row_loops_test.cpp)
 plesio_test_part(plesio_kokkos_tests KOKKOS FLAGS -O0 -fno-sanitize=all
   SOURCES core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/c_interface_test.cpp
           core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp
@@ -101,6 +102,7 @@ plesio_test_part(plesio_host_tests FLAGS -O0 -fno-sanitize=all
 if(PLESIO_ENABLE_SIMD)
   target_sources(plesio_host_tests PRIVATE core/simd_test.cpp)
   target_link_libraries(plesio_host_tests PRIVATE hwy::hwy)
+  target_link_libraries(plesio_loop_tests PRIVATE hwy::hwy)
 endif()
 
 if(Cabana_FOUND)

@@ -48,6 +48,9 @@ class ListPairs {
              std::make_shared<std::tuple<Input, Queries>>(particles, queries));
   }
 
+  /// The number of rows.
+  [[nodiscard]] int size() const { return storage_.source->row_count(); }
+
  private:
   friend struct detail::Access;
 

@@ -13,6 +13,7 @@
 #include <plesio/host_copy.hpp>
 #include <plesio/limits.hpp>
 #include <plesio/list_pairs.hpp>
+#include <plesio/math.hpp>
 #include <plesio/neighbor.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/options.hpp>
@@ -21,6 +22,7 @@
 #include <plesio/pair_loops.hpp>
 #include <plesio/particles.hpp>
 #include <plesio/permute.hpp>
+#include <plesio/row.hpp>
 #include <plesio/rules.hpp>
 #include <plesio/skin.hpp>
 #include <plesio/spatial_sort.hpp>

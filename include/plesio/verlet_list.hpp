@@ -14,6 +14,11 @@
 
 namespace plesio {
 
+namespace mpi {
+template <class ExecutionSpace, class Scalar>
+class VerletList;
+}  // namespace mpi
+
 /// A neighbor list with a skin that keeps itself valid, for the loops of pair_loops.hpp. It takes
 /// all rules and any spread of sizes. It has its own copy of the positions, so yours may be in any
 /// order and may change during a loop. With float as the `Scalar`, pairs come in mixed precision.
@@ -87,6 +92,9 @@ class VerletList {
   /// now and then.
   [[nodiscard]] Kokkos::View<int const*, memory_space> order() const;
 
+  /// The number of rows, which is that of the owned particles.
+  [[nodiscard]] int size() const { return storage_.source->row_count(); }
+
   /// The entries of all rows, those within the skin included. Like the next two, they are of the
   /// last rebuild outside a graph.
   [[nodiscard]] std::int64_t entries() const;
@@ -98,6 +106,7 @@ class VerletList {
 
  private:
   friend struct detail::Access;
+  friend class mpi::VerletList<ExecutionSpace, Scalar>;
   class State;
 
   bool run(detail::Columns const& particles, Boxes const& boxes, detail::Step step);

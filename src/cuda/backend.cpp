@@ -25,7 +25,7 @@ class NativeBackend final : public search::Backend {
 
   [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool /*mixed*/) override {
     loops_.describe(rows.compact);
-    return {nullptr, false, &loops_};
+    return {nullptr, 0, &loops_};
   }
 
  private:

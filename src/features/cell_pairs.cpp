@@ -133,6 +133,7 @@ class CellSource final : public engine::LoopSource {
 
     rows().store = LoopRows::Store::cells;
     rows().rows = input.particles.owned;
+    rows().particles = positions.size;
     rows().cells = {
         positions.size,
         input.particles.owned,

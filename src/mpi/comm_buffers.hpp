@@ -90,7 +90,7 @@ class CommBuffers {
 
   struct Buffer {
     Words device;
-    spaces::Pinned<ExecutionSpace, std::uint64_t*> host;
+    Pinned<ExecutionSpace, std::uint64_t*> host;
   };
 
   std::vector<Message> provide(Buffer& buffer, RowCounts const& counts) const {

@@ -388,7 +388,9 @@ class State final : public DomainState {
 template <class ExecutionSpace>
 Domain<ExecutionSpace>::Domain(ExecutionSpace const& exec, Communicator const& ranks,
                                Box const& box, DomainOptions const& options)
-    : exec_(exec), state_(std::make_unique<State<ExecutionSpace>>(exec, ranks, box, options)) {}
+    : exec_(exec),
+      ranks_(ranks),
+      state_(std::make_unique<State<ExecutionSpace>>(exec, ranks, box, options)) {}
 
 template <class ExecutionSpace>
 void Domain<ExecutionSpace>::check_rows(std::size_t rows, int needed) {

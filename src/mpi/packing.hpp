@@ -34,6 +34,13 @@ struct BufferColumn {
 template <class T, class Visit>
 KOKKOS_FUNCTION void for_values(FieldRows const& field, std::int64_t i, Visit const& visit) {
   std::int64_t const parts = field.element_bytes / static_cast<int>(sizeof(T));
+  if (parts == 1 && field.extents[1] == 1) {
+    // NOLINTNEXTLINE(misc-const-correctness): some visitors write.
+    T* const row = static_cast<T*>(field.data) + i * field.strides[0];
+    for (std::int64_t j = 0, size = field.extents[0], step = field.strides[1]; j < size; ++j)
+      visit(j, row[j * step]);
+    return;
+  }
   std::int64_t n = 0;
   for (std::int64_t j = 0; j < field.extents[0]; ++j) {
     for (std::int64_t k = 0; k < field.extents[1]; ++k) {

@@ -38,13 +38,21 @@ class Binner {
     if (steps_.grid.key_particles != nullptr && (!on_host || table().hashed)) hash_pencils();
 
     int const bins = on_host ? table().bins : steps_.input.limits.bins();
+    // An atomic makes a CPU finish one particle before it starts to locate the next.
+    if constexpr (on_host && !serial) launch<Step::locate>("locate", size);
     launch<Step::count>("count", size);
     Scan<ExecutionSpace, BinCounts>(queue_, bins, {steps_.grid}).run("plesio::bin::scan", queue_);
     launch<Step::scatter>("scatter", size);
     if (on_host && !serial) launch<Step::order_bin>("order", bins);
     launch<Step::pack>("pack", size);
     if (steps_.input.depth != search::Depth::pack) return;
-    launch<Step::cut_tiles>("tiles", on_host ? Steps::pencils(table()) : min(size, 1 << 16));
+    if (must_repeat()) {
+      if constexpr (on_host && !serial)
+        Scan<ExecutionSpace, TileCounts>(queue_, Steps::pencils(table()), {steps_})
+            .run("plesio::bin::tiles", queue_);
+    } else {
+      launch<Step::cut_tiles>("tiles", on_host ? Steps::pencils(table()) : min(size, 1 << 16));
+    }
     if (steps_.grid.highest_indices == nullptr) return;
     launch<Step::find_highest>("highest", divide_up(size, +search::block_size));
   }
@@ -53,7 +61,10 @@ class Binner {
     check,
     choose_table,
     clear_slot,
+    mark_pencils,
+    claim_marked,
     claim,
+    locate,
     count,
     scatter,
     order_bin,
@@ -78,9 +89,19 @@ class Binner {
         grid.stats->table = search::BinTable::choose(grid.stats->range, steps.input.limits);
       } else if constexpr (step == Step::clear_slot) {
         if (table.hashed && n <= table.slots) steps.clear_slot(table, n);
+      } else if constexpr (step == Step::mark_pencils) {
+        steps.scratch.slots[n] = static_cast<int>(n == 0 || steps.key_of(table, n).pencil !=
+                                                                steps.key_of(table, n - 1).pencil);
+      } else if constexpr (step == Step::claim_marked) {
+        claim_marked();
       } else if constexpr (step == Step::claim) {
         fetch_ahead(n);
         if (table.hashed) steps.scratch.slots[n] = steps.claim(table, steps.key_of(table, n), n, 1);
+      } else if constexpr (step == Step::locate) {
+        fetch_ahead(n);
+        static_cast<void>(steps.locate(table, n, grid.positions(n)));
+      } else if constexpr (step == Step::count && on_host && !serial) {
+        steps.scratch.ranks[n] = steps.count_in(steps.scratch.bins[n]);
       } else if constexpr (step == Step::count) {
         fetch_ahead(n);
         steps.scratch.ranks[n] = steps.count_in(steps.locate(table, n, grid.positions(n)));
@@ -120,6 +141,15 @@ class Binner {
         __builtin_prefetch(grid.starts + grid.first_bins[steps.scratch.slots[n + lead]], 1);
       }
 #endif
+    }
+
+    /// One thread gives the pencils their slots, which would otherwise go to whichever came first.
+    KOKKOS_FUNCTION void claim_marked() const {
+      search::BinTable const& table = steps.grid.stats->table;
+      for (int i = 0; i < steps.size(); ++i) {
+        if (steps.scratch.slots[i] != 0)
+          static_cast<void>(steps.claim(table, steps.key_of(table, i), i, 0));
+      }
     }
 
     KOKKOS_FUNCTION void pack(int member) const {
@@ -202,7 +232,35 @@ class Binner {
     }
   };
 
+  /// Cuts the pencils into tiles in their own order.
+  struct TileCounts {
+    Steps steps;
+
+    [[nodiscard]] KOKKOS_FUNCTION search::PencilCut cut(std::int64_t n) const {
+      search::PointRange const points =
+          steps.pencil_points(steps.grid.stats->table, static_cast<int>(n));
+      return points.begin < points.end ? search::PencilCut(points, search::tile_size)
+                                       : search::PencilCut();
+    }
+    [[nodiscard]] KOKKOS_FUNCTION int size() const {
+      return steps.is_deferred() ? 0 : Steps::pencils(steps.grid.stats->table);
+    }
+    [[nodiscard]] KOKKOS_FUNCTION int value(std::int64_t n) const { return cut(n).tiles; }
+    KOKKOS_FUNCTION void store(std::int64_t n, std::int64_t first) const {
+      if (n == size()) {
+        steps.grid.stats->tiles = static_cast<int>(first);
+        return;
+      }
+      search::PencilCut const own = cut(n);
+      for (int k = 0; k < own.tiles; ++k) steps.grid.tiles[first + k] = own.tile(k);
+    }
+  };
+
  private:
+  [[nodiscard]] bool must_repeat() const {
+    return on_host && !serial && steps_.input.is_repeatable;
+  }
+
   /// Only the host may look.
   [[nodiscard]] search::BinTable const& table() const {
     wait_for(exec_);
@@ -218,6 +276,12 @@ class Binner {
   void hash_pencils() const {
     int const slots = steps_.input.limits.slots();
     launch<Step::clear_slot>("clear_slots", slots + 1);
+    if constexpr (on_host && !serial) {
+      if (must_repeat()) {
+        launch<Step::mark_pencils>("mark_pencils", steps_.size());
+        launch<Step::claim_marked>("claim_marked", 1);
+      }
+    }
     launch<Step::claim>("claim", steps_.size());
     Scan<ExecutionSpace, PencilCounts>(queue_, slots, {steps_.grid})
         .run("plesio::bin::scan_pencils", queue_);

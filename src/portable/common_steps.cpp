@@ -91,6 +91,10 @@ struct CommonSteps {
   void operator()(search::IntCopy const* step) const { launch("plesio::copy", step->count, *step); }
   void operator()(search::Forgetting const* step) const { launch("plesio::forget", 1, *step); }
 
+  void operator()(search::BorderFinding const* step) const {
+    launch("plesio::borders", step->list.tile_count / step->tiles(), *step);
+  }
+
   void operator()(search::Following const* step) const {
     int const size = step->saved.frames != nullptr ? step->particles.positions.size : 0;
     if (step->places_frames) {
@@ -145,8 +149,8 @@ bool is_symmetric(Stream const& stream, Rows const& rows, bool has_active) {
 
 std::shared_ptr<UpdateNews> make_news(Stream const& stream) {
   return spaces::with_space(stream, [](auto const& exec) {
-    using Pinned = spaces::Pinned<std::decay_t<decltype(exec)>, UpdateNews>;
-    auto const view = std::make_shared<Pinned>("plesio::skin::news");
+    using News = Pinned<std::decay_t<decltype(exec)>, UpdateNews>;
+    auto const view = std::make_shared<News>("plesio::skin::news");
     return std::shared_ptr<UpdateNews>(view, view->data());
   });
 }

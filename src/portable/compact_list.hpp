@@ -8,11 +8,25 @@
 
 #include <plesio/detail/dispatch.hpp>
 
+#include "base/plain_atomics.hpp"
 #include "search/compact_rows.hpp"
 
 namespace plesio::detail::portable {
 
-/// Gives each tile its places in the arrays, and adds up their sizes.
+/// Gives a tile its places in the arrays, after those that `sizes` count. Its `first_pack` is the
+/// number of its packs until then.
+template <class Atomics>
+KOKKOS_FUNCTION void take_places(compact::Tile& tile, search::CompactSizes* sizes,
+                                 int segment_blocks) {
+  if (tile.blocks == 0) return;
+  tile.first_pack = Atomics::add(&sizes->packs, tile.first_pack);
+  tile.first_block = Atomics::add(&sizes->blocks, std::int64_t{tile.blocks});
+  tile.first_segment =
+      Atomics::add(&sizes->segments, std::int64_t{divide_up(tile.blocks, segment_blocks)});
+}
+
+/// Describes each tile. If it `takes` its places too, it adds up their sizes.
+template <bool takes>
 struct LayOutTiles {
   search::CompactRows rows;
 
@@ -34,12 +48,23 @@ struct LayOutTiles {
     }
     if (has_pairs) {
       tile.blocks = rows.masks_of(tile.first + lowest_bit(tile.rows)).blocks;
-      std::int64_t const segments = divide_up(tile.blocks, rows.segment_blocks);
-      tile.first_pack = spaces::Atomics::add(&sizes->packs, rows.packs_of(tile));
-      tile.first_block = spaces::Atomics::add(&sizes->blocks, std::int64_t{tile.blocks});
-      tile.first_segment = spaces::Atomics::add(&sizes->segments, segments);
+      tile.first_pack = rows.packs_of(tile);
     }
+    if constexpr (takes) take_places<spaces::Atomics>(tile, sizes, rows.segment_blocks);
     rows.tiles[n] = tile;
+  }
+};
+
+/// The threads of a CPU would wait for each other's atomics, so one takes all the places in turn.
+struct TakePlaces {
+  search::CompactRows rows;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t /*only*/) const {
+    search::CompactSizes sizes = rows.totals().sizes;
+    if (sizes.tiles > rows.capacity.tiles) return;
+    for (std::int64_t n = 0; n < sizes.tiles; ++n)
+      take_places<PlainAtomics>(rows.tiles[n], &sizes, rows.segment_blocks);
+    rows.totals().sizes = sizes;
   }
 };
 

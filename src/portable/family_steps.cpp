@@ -82,7 +82,9 @@ struct FamilySteps {
 
   void operator()(search::CompactRows const* step) const {
     std::int64_t const tiles = step->capacity.tiles;
-    spaces::for_each("plesio::compact::tiles", exec, tiles + 1, LayOutTiles{*step});
+    constexpr bool on_host = runs_on_host<ExecutionSpace>;
+    spaces::for_each("plesio::compact::tiles", exec, tiles + 1, LayOutTiles<!on_host>{*step});
+    if constexpr (on_host) spaces::for_each("plesio::compact::places", exec, 1, TakePlaces{*step});
     spaces::for_each("plesio::compact::entries", exec, tiles * search::tile_size,
                      WriteTiles{*step});
   }

@@ -160,6 +160,7 @@ struct FollowParticles : Follower<> {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t p) const {
+    if (part != Part::all && (particle_of(p) >= particles.owned) != (part == Part::border)) return;
     if (guard.admits(p == 0) && (!follow(p, flags_of(p)) || forces)) look_again(p);
   }
 

@@ -70,6 +70,8 @@ struct BinInput {
   double work_limit;
   /// Only CUDA's native kernels heed it.
   Gate gate{};
+  /// Whether the threads of a CPU must put the points and the tiles in the same order in every run.
+  bool is_repeatable = false;
 };
 
 struct BinArgs {
@@ -175,7 +177,8 @@ struct Binning : BinArgs {
                                geometry.floats.edges);
       scratch.located[i] = {static_cast<float>(v[0]), static_cast<float>(v[1]),
                             static_cast<float>(v[2]), bin};
-      if (place.image_flags != Shift{}) grid.stats->any_outside = true;
+      // Each write would take the cache line from all other threads.
+      if (place.image_flags != Shift{} && !grid.stats->any_outside) grid.stats->any_outside = true;
     }
     return scratch.bins[i] = bin;
   }
@@ -274,7 +277,6 @@ struct Binning : BinArgs {
     if (far) Atomics::add(&grid.stats->scattered, 1);
   }
 
- private:
   [[nodiscard]] PLESIO_FUNCTION PointRange pencil_points(BinTable const& table, int n) const {
     if (table.hashed) return {grid.starts[grid.first_bins[n]], grid.starts[grid.first_bins[n + 1]]};
     int const line = n / table.line_pencils();

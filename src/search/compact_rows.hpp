@@ -150,4 +150,28 @@ struct CompactRows {
   }
 };
 
+/// Sets `compact::Arrays::borders`. A thread serves a brick, or a tile if there are none.
+struct BorderFinding {
+  compact::Arrays list;
+  int owned;
+  bool* borders;
+
+  [[nodiscard]] PLESIO_FUNCTION int tiles() const { return max(list.brick_tiles, 1); }
+
+  PLESIO_FUNCTION void operator()(std::int64_t n) const {
+    bool is_border = false;
+    for (int k = 0; k < tiles() && !is_border; ++k) {
+      compact::Tile const& tile = list.tiles[n * tiles() + k];
+      if (k > 0 && tile.is_shared) break;
+      for (int b = 0; b < tile.blocks && !is_border; ++b) {
+        int const* const particles = list.order + list.blocks[tile.first_block + b].first;
+        int highest = 0;
+        for (int p = 0; p < block_size; ++p) highest = max(highest, particles[p]);
+        is_border = highest >= owned;
+      }
+    }
+    for (int k = 0; k < tiles(); ++k) borders[n * tiles() + k] = is_border;
+  }
+};
+
 }  // namespace plesio::detail::search

@@ -103,7 +103,8 @@ struct Following {
   double largest_extent;
   bool ignores_drift;
 
-  /// What is to be done with the particles.
+  /// What is to be done with the particles: with all, the owned ones, or the ghosts.
+  Part part;
   bool moves;
   bool checks;
   bool forces;

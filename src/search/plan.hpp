@@ -34,9 +34,12 @@ struct Input {
   /// `by_predicate`.
   int chooses = 0;
   static constexpr int by_predicate = -1;
+  /// See `BinInput::is_repeatable`.
+  bool repeats_points = false;
 
   [[nodiscard]] Input with(Rules const& others) const {
-    return {queries, particles, box, systems, others, compares_roots, needs_anchors, chooses};
+    return {queries,        particles,     box,     systems,       others,
+            compares_roots, needs_anchors, chooses, repeats_points};
   }
   [[nodiscard]] EdgeSources sources() const {
     return {particles.positions,

@@ -251,9 +251,9 @@ using AnyOf = std::variant<Steps const*...>;
 /// The steps that a family may have kernels of its own for, and the others.
 using FamilyStep = AnyOf<BinStep, Searching, Expansion, AllPairs, Scanning, Sorting, Counting,
                          TreeBuild, TreeSearch, CompactRows>;
-using CommonStep =
-    AnyOf<Preparation, Gathering, Sizing, Recording, RowListing, NearChoice, NearestChoice, Copying,
-          Anchoring, Splitting, Padding, IntCopy, Forgetting, Following, Remembering>;
+using CommonStep = AnyOf<Preparation, Gathering, Sizing, Recording, RowListing, NearChoice,
+                         NearestChoice, Copying, Anchoring, Splitting, Padding, IntCopy, Forgetting,
+                         Following, Remembering, BorderFinding>;
 
 // The portable kernels define the rest, for the streams that `spaces::context_of` makes.
 

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <atomic>
 
 #include <plesio/detail/dispatch.hpp>
 
@@ -23,7 +24,14 @@ class SimdBackend final : public search::Backend {
 
   [[nodiscard]] search::CompactForm compact_form(Queue const& queue,
                                                  search::SearchArgs const& args) const override {
-    return {0, true, concurrency(exec(queue)) == 1 && partners_name_each_other(args)};
+    std::atomic<bool> is_symmetric{true};
+    if (args.test.rules.special_levels() != 0) {
+      spaces::in_shares("plesio::simd::partners", exec(queue), args.test.rows, rows_per_task,
+                        [&](int first, int last) {
+                          if (!partners_name_each_other(args, first, last)) is_symmetric = false;
+                        });
+    }
+    return {0, true, is_symmetric};
   }
 
   [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool mixed) override {
@@ -93,7 +101,7 @@ class SimdBackend final : public search::Backend {
     queue.stream.wait();
     if (!rows.is_complete()) return true;
     search::CompactSizes const& sizes = rows.totals().sizes;
-    rows.packs[sizes.packs] = 0;
+    std::fill_n(rows.packs + sizes.packs, compact::spare_packs, 0);
     spaces::in_shares("plesio::simd::packs", exec(queue), static_cast<int>(sizes.tiles),
                       tiles_per_task, [&](int first, int last) { write_packs(rows, first, last); });
     return true;

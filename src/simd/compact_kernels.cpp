@@ -1,6 +1,9 @@
 // Highway compiles this file once for each instruction set, and picks one at run time.
 
 #include "simd/kernels.hpp"
+#include "simd/whole_blocks.hpp"
+
+#include <plesio/detail/loops/simd/instructions.hpp>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/compact_kernels.cpp"
@@ -9,7 +12,6 @@
 #include "simd/vectors.hpp"
 
 #include "simd/select_listed.hpp"
-#include "simd/select_pairs.hpp"
 #include "simd/write_packs.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,19 +25,23 @@ PLESIO_FLATTEN void write_range(search::CompactRows const& rows, int first, int 
   }
 }
 
-template <class Scalar>
-LoopKernels kernels_in([[maybe_unused]] LoopRows const& rows) {
-#if HWY_TARGET == HWY_SCALAR
-  return {};
+/// See `LoopKernels`.
+#if !defined(PLESIO_HAS_LANES) || HWY_TARGET == HWY_SCALAR || \
+    (HWY_ARCH_X86 && HWY_TARGET > HWY_AVX2)
+constexpr int vector_bytes = 0;
 #else
+constexpr int vector_bytes = HWY_ARCH_X86 && HWY_TARGET < HWY_AVX2 ? 64 : 32;
+#endif
+
+template <class Scalar>
+LoopKernels kernels_in(LoopRows const& rows) {
   auto* select = select_pairs<Scalar>;
   if (rows.store == LoopRows::Store::listed) select = select_listed<Scalar, void>;
   if (rows.store == LoopRows::Store::listed && rows.listed.is_plain()) {
     select = rows.listed.positions[1].is_double ? select_listed<Scalar, double>
                                                 : select_listed<Scalar, float>;
   }
-  return {select, HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2, nullptr};
-#endif
+  return {select, vector_bytes, nullptr};
 }
 
 LoopKernels kernels_for(LoopRows const& rows, bool mixed) {
@@ -60,14 +66,14 @@ LoopKernels loop_kernels(LoopRows const& rows, bool mixed) {
   return HWY_DYNAMIC_DISPATCH(kernels_for)(rows, mixed);
 }
 
-bool partners_name_each_other(search::SearchArgs const& args) {
+bool partners_name_each_other(search::SearchArgs const& args, int first, int last) {
   rules::PairTest const& test = args.test;
   auto const level = [&](int i, int j) {
     rules::Partners const partners(test.i_set, i);
     int const place = partners.find(test.j_set.id(j), partners.size());
     return place < partners.size() ? test.rules.special_levels() & 1U << partners.level(place) : 0;
   };
-  for (int i = 0; i < test.rows && test.rules.special_levels() != 0; ++i) {
+  for (int i = first; i < last; ++i) {
     rules::Partners const partners(test.i_set, i);
     for (int n = 0; n < partners.size(); ++n) {
       for (int j = *args.ids.head(partners.id(n)); j != search::IdTable::end;

@@ -48,15 +48,16 @@ void search_tree(search::TreeSearch const& args, int worker);
 
 void sort_rows(Rows const& rows, int first, int last);
 
-// Those for loops and their compact lists take vectors of up to 256 bits.
-
-/// Whether the rules treat each special pair alike in both of its rows.
-bool partners_name_each_other(search::SearchArgs const& args);
+/// Whether the rules treat each special pair of some rows alike in its other row.
+bool partners_name_each_other(search::SearchArgs const& args, int first, int last);
 
 /// Writes the counts and packs of some tiles, and their leaders if `rows` has an array for them.
 void write_packs(search::CompactRows const& rows, int first, int last);
 
-/// They are null if this CPU has no vectors that Highway knows.
+/// See selection.hpp.
+template <class Scalar>
+bool select_pairs(LoopRows const& source, void* selection);
+
 LoopKernels loop_kernels(LoopRows const& rows, bool mixed);
 
 // The seldom taken paths of the search use no vectors. They are most of its code, so they are

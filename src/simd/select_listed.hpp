@@ -17,7 +17,7 @@ int select_entries(ListedRows const& listed, int i, std::int64_t start, int size
   int const* const entries = listed.rows.indices + start;
   auto const take = [&](int k) {
     Pair<> const pair = row.pair(start + k, entries[k]);
-    selected.put(taken, pair_cast<Scalar>(pair));
+    selected.put(taken, pair_cast<Scalar>(pair), pair.j);
     taken += static_cast<int>(row.holds(pair));
   };
   if (!selected.cursor.takes_leaders) {
@@ -41,7 +41,8 @@ int select_entries(ListedRows const& listed, int i, std::int64_t start, int size
 template <class Scalar, class Plain>
 PLESIO_FLATTEN bool select_listed(LoopRows const& source, void* selection) {
   auto& selected = *static_cast<Selection<Scalar>*>(selection);
-  auto& [tile, takes_leaders, lane, column] = selected.cursor;
+  auto& [tile, takes_leaders, needs_places, takes_entries, lane, column] = selected.cursor;
+  selected.is_described = true;
   std::int64_t const first = tile * compact::tile_size;
   auto const rows = min<std::int64_t>(source.walk.size() - first, compact::tile_size);
   selected.first = selected.end = lane;

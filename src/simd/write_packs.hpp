@@ -1,6 +1,7 @@
 // Turns the hit masks of a tile into the packs of a compact list, on a CPU.
 
 #include <algorithm>
+
 #include <cstring>
 
 #include <plesio/detail/loops/simd/selection.hpp>
@@ -18,6 +19,8 @@ class PackWriter {
 
   void run() {
     if (tile_.blocks == 0) return;
+    int rows = 0;
+    for (Mask rest = tile_.rows; rest != 0; rest &= rest - 1) lanes_[rows++] = lowest_bit(rest);
     for (int first = 0; first < tile_.blocks; first += staged_blocks) {
       sort_blocks(first);
       for (int lane = 0; lane < tile_.size; ++lane) write_row(first, lane);
@@ -29,40 +32,50 @@ class PackWriter {
  private:
   static constexpr int step = CompressTable::lanes;
 
-  /// A block in which some of the tile's pairs may lead, or may not.
-  struct Part {
-    int block;
-    /// What `leaders_in` needs.
-    int threshold;
-    Mask rowless;
+  /// The blocks in which some of the tile's pairs lead, or in which some do not.
+  struct Parts {
+    int size;
+    /// Per part: the entry of its first candidate, and those hits for each of the tile's rows.
+    std::uint16_t starts[staged_blocks];
+    alignas(64) Mask hits[staged_blocks][compact::tile_size];
   };
-
-  /// A pair leads in the row of its lower point. That of a point with its own image leads where the
-  /// image's number is the higher.
-  static HWY_INLINE Mask leaders_in(Part const& part, int point) {
-    auto const following =
-        static_cast<unsigned>(std::clamp(point - part.threshold, 0, +block_size));
-    return static_cast<Mask>(~std::uint64_t{0} << following) | part.rowless;
-  }
 
   void sort_blocks(int first) {
     bool const sorts = rows_.leaders != nullptr;
     std::uint64_t used = 0;
-    leading_ = following_ = 0;
+    leading_.size = following_.size = 0;
+    // This family's rows take turns with single masks.
+    search::RowMasks const record = rows_.masks_of(tile_.first + lowest_bit(tile_.rows));
     for (int n = 0; n < min(tile_.blocks - first, +staged_blocks); ++n) {
       compact::Block const block = rows_.blocks[tile_.first_block + first + n];
-      Part const part{n, block.first - static_cast<int>(block.image <= rows_.home_image),
-                      sorts ? points_without_rows(block.first) : ~Mask{0}};
-      if (leaders_in(part, tile_.first) != 0) {
-        leading_parts_[leading_++] = part;
-        used |= std::uint64_t{1} << n;
+      // A pair leads in the row in which its image has the higher number, so that the faces of the
+      // box make no row longer. Within one image it leads in the row of its lower point.
+      int threshold = block.first - 1 - tile_.first;
+      if (block.image != rows_.home_image)
+        threshold = block.image > rows_.home_image ? block_size : -block_size;
+      Mask const rowless = sorts ? points_without_rows(block.first) : ~Mask{0};
+      Mask const* __restrict const masks = &record.mask(first + n);
+      Mask* __restrict const leading = leading_.hits[leading_.size];
+      Mask* __restrict const following = following_.hits[following_.size];
+      Mask any_leading = 0;
+      Mask any_following = 0;
+      for (int row = 0, rows = record.rows; row < rows; ++row) {
+        int const passed = std::max(lanes_[row] - threshold, 0);
+        Mask const leads = (Mask{0} - static_cast<Mask>(passed < block_size))
+                               << (passed & (block_size - 1)) |
+                           rowless;
+        any_leading |= leading[row] = masks[row] & leads;
+        any_following |= following[row] = masks[row] & ~leads;
       }
-      if (~leaders_in(part, tile_.first + tile_.size - 1) != 0)
-        following_parts_[following_++] = part;
+      auto const start = static_cast<std::uint16_t>(n * block_size << compact::level_bits);
+      if (any_following != 0) following_.starts[following_.size++] = start;
+      if (any_leading == 0) continue;
+      leading_.starts[leading_.size++] = start;
+      used |= std::uint64_t{1} << n;
     }
     if (!sorts) return;
     leaders_ = rows_.leaders + tile_.first_segment + first / staged_blocks;
-    *leaders_ = {used, {}};
+    *leaders_ = {used, next_ - rows_.packs, {}, compact::Strips::unknown};
   }
 
   [[nodiscard]] Mask points_without_rows(int first) const {
@@ -74,23 +87,13 @@ class PackWriter {
   }
 
   void write_row(int first, int lane) {
-    std::uint16_t entries[staged_points + step];
+    std::uint16_t entries[staged_points + block_size];
     std::uint16_t* end = entries;
     if ((tile_.rows >> lane & 1U) != 0) {
-      int const point = tile_.first + lane;
-      // This family's rows take turns with single masks.
-      search::RowMasks const row = rows_.masks_of(point);
-      Mask const* const masks = &row.mask(first);
-      std::ptrdiff_t const stride = row.rows;
-      for (int n = 0, size = leading_; n < size; ++n) {
-        Part const part = leading_parts_[n];
-        end = append(end, part.block, masks[part.block * stride] & leaders_in(part, point));
-      }
+      int const row = count_bits(tile_.rows & search::first_bits(lane));
+      end = append(end, leading_, row);
       if (leaders_ != nullptr) leaders_->counts[lane] = static_cast<std::uint16_t>(end - entries);
-      for (int n = 0, size = following_; n < size; ++n) {
-        Part const part = following_parts_[n];
-        end = append(end, part.block, masks[part.block * stride] & ~leaders_in(part, point));
-      }
+      end = append(end, following_, row);
     }
     rows_.count(tile_, lane, first) = static_cast<std::uint16_t>(end - entries);
     std::fill_n(end, compact::pack_size, 0);
@@ -99,10 +102,19 @@ class PackWriter {
     next_ += packs;
   }
 
-  static HWY_INLINE std::uint16_t* append(std::uint16_t* end, int block, Mask hits) {
+  static HWY_INLINE std::uint16_t* append(std::uint16_t* end, Parts const& parts, int row) {
+#if HWY_ARCH_X86_64 && HWY_TARGET < HWY_AVX2
+    if (__builtin_cpu_supports("avx512vbmi2"))
+      return append_whole_blocks(end, parts.starts, &parts.hits[0][row], parts.size);
+#endif
+    for (int n = 0, size = parts.size; n < size; ++n)
+      end = append(end, parts.starts[n], parts.hits[n][row]);
+    return end;
+  }
+
+  static HWY_INLINE std::uint16_t* append(std::uint16_t* end, std::uint16_t first, Mask hits) {
     hn::CappedTag<std::uint16_t, step> const d;
-    auto const start =
-        hn::Set(d, static_cast<std::uint16_t>(block * block_size << compact::level_bits));
+    auto const start = hn::Set(d, first);
     for (int byte = 0; byte < block_size / 8; ++byte) {
       Mask const bits = hits >> (8 * byte) & 255U;
       auto const base =
@@ -121,12 +133,13 @@ class PackWriter {
   compact::Tile const tile_;
   compact::Pack* next_ = rows_.packs + tile_.first_pack;
 
+  /// Those of the tile that have rows.
+  int lanes_[compact::tile_size];
+
   // Of the present segment.
   compact::Leaders* leaders_ = nullptr;
-  int leading_ = 0;
-  int following_ = 0;
-  Part leading_parts_[staged_blocks];
-  Part following_parts_[staged_blocks];
+  Parts leading_;
+  Parts following_;
 };
 
 }  // namespace plesio::detail::simd::HWY_NAMESPACE

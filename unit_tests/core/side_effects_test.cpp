@@ -152,11 +152,11 @@ TEST_P(SideEffects, AreRuledOutForAFunctionThatOnlyReads) {
 #endif
   EXPECT_TRUE((detail::writes_only_sums<Space, Pair<>, Vector, Vector>(coulomb)));
   EXPECT_FALSE((detail::writes_only_sums<Space, Pair<>, int, int>(CountOutside{})));
-  bool const halves =
-      GetParam() == Kernels::native && !on_gpu() && detail::concurrency(Space()) == 1;
+  bool const halves = GetParam() == Kernels::native && !on_gpu();
   for_sources(3, [&](auto const& pairs) {
     auto const kernels = watch([&] { sum_interactions<Vector>(pairs, coulomb, coulomb); }).kernels;
-    EXPECT_EQ(kernels.back() == "plesio::pairs::third_law", halves);
+    EXPECT_EQ(std::count(kernels.begin(), kernels.end(), "plesio::pairs::third_law"),
+              halves ? 1 : 0);
     auto const forces = on_host(coulomb.forces);
     Vector net{};
     for (std::size_t i = 0; i < forces.size(); ++i) net += forces(i);

@@ -209,7 +209,7 @@ TEST_P(Verlet, HoldsNoMoreThanThePairsOfAGiant) {
                           {false, GetParam()});
     expect_pairs<Space>(cells, {system, rules});
     // With the lesser of two radii, a giant's own cutoff makes the sizes uneven too.
-    EXPECT_EQ(detail::Access::storage(cells).source->start("", {}).store,
+    EXPECT_EQ(detail::Access::storage(cells).source->start({}).store,
               detail::LoopRows::Store::listed);
   }
 }
@@ -334,7 +334,7 @@ TEST_P(Verlet, RunsItsOwnKernelsAndAllocatesNothingOnceWarm) {
   auto const ran = [&](char const* name) {
     return std::count(events.kernels.begin(), events.kernels.end(), name);
   };
-  int const halved = has_simd_loops() && detail::concurrency(Space()) == 1 ? 1 : 0;
+  int const halved = has_simd_loops() ? 1 : 0;
   EXPECT_EQ(ran("plesio::pairs::third_law"), halved);
   EXPECT_EQ(ran("plesio::pairs::simd"), has_simd_loops() ? 2 - halved : 0);
   EXPECT_EQ(ran("plesio::pairs::staged"), GetParam() == Kernels::native && on_gpu() ? 2 : 0);

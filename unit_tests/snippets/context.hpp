@@ -15,7 +15,7 @@ using Vectors = Kokkos::View<double* [3]>;
 extern Kokkos::DefaultExecutionSpace exec;
 extern Vectors x, v, vectors;
 extern Kokkos::View<int*> type, tag;
-extern Kokkos::View<double*> radius;
+extern Kokkos::View<double*> radius, charge;
 extern Kokkos::View<int**> nspecial, special, edge_index;
 extern int nlocal, ntypes;
 extern double cutoff, skin, width, cell_size;

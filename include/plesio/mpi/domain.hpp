@@ -13,6 +13,9 @@
 
 namespace plesio::mpi {
 
+template <class ExecutionSpace, class Scalar>
+class VerletList;
+
 /// One rank's part of a box that is cut into a Cartesian grid along its vectors.
 ///
 /// The caller keeps the particles, in *fields*: views of rank 1 to 3 with a row per particle, of
@@ -139,6 +142,9 @@ class Domain {
   }
 
  private:
+  template <class, class>
+  friend class VerletList;
+
   using Direction = detail::DomainState::Direction;
 
   template <class View>
@@ -168,6 +174,7 @@ class Domain {
   static void check_rows(std::size_t rows, int needed);
 
   ExecutionSpace exec_;
+  Communicator ranks_;
   std::unique_ptr<detail::DomainState> state_;
 };
 

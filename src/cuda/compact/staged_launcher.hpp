@@ -33,7 +33,7 @@ class BrickLauncher final : public compact::StagedLauncher {
     }
     cudaFuncAttributes const& attributes = kernels_[kernel];
     int const block_bytes = slot_bytes * compact::block_size;
-    int const most_blocks = attributes.maxDynamicSharedSizeBytes / block_bytes;
+    int const most_blocks = attributes.maxDynamicSharedSizeBytes / max(block_bytes, 1);
     auto const shape = [&](int blocks, int lane_bits) {
       blocks = min(blocks, most_blocks);
       return compact::StagedLaunch{blocks, lane_bits,

@@ -116,7 +116,7 @@ extern Kernel<search::TreeSearch> const tree_nearest;
 /// For queries, and within a cutoff.
 extern Kernel<search::TreeSearch> const tree_nearest_general;
 
-inline constexpr int most_brick_tiles = 8;
+inline constexpr int most_brick_tiles = compact::StagedLaunch::most_tiles;
 extern Kernel<search::CompactRows> const form_bricks;
 extern Kernel<search::CompactRows> const pack_bricks;
 /// A warp takes `special_rows` rows of a tile.

@@ -91,6 +91,7 @@ search::BinArgs Pipeline::binning(std::size_t grid, double work_limit) const {
   args.input.work_limit = work_limit;
   args.input.cutoffs = search::cutoffs_of(cell_rules_);
   args.input.gate = request_.gate;
+  args.input.is_repeatable = request_.input.repeats_points;
   args.report = call_.report;
   return args;
 }

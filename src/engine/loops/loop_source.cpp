@@ -1,5 +1,7 @@
 #include "engine/loops/loop_source.hpp"
 
+#include <algorithm>
+
 #include <plesio/detail/loops/portable/row_walk.hpp>
 
 #include "base/message.hpp"
@@ -50,19 +52,19 @@ class ListedSource final : public LoopSource {
     take_list(engine_.backend(), list_, input_);
   }
 
-  LoopRows const& start(char const* loop, Needs needs) override {
+  LoopRows const& start(LoopRequest const& loop) override {
     if (list_.state.record().is_replaced)
       throw InvalidInput("the list has been rebuilt since this ListPairs was made: make a new one");
     Stream const& stream = *context().stream;
     if (cutoffs_vary()) copy_sizes(false);
     if (rows().listed.uses_shifts) look_for_wraps();
     if (!engine_.backend().traits().is_gpu) verify();
-    LoopSource::start(loop, needs);
+    LoopSource::start(loop);
     bool const is_known =
         is_symmetric_ || !list_.state.record().is_filtered || list_.state.shape.has_queries;
-    if (needs != Needs::both_rows || is_known || stream.is_capturing()) return rows();
+    if (loop.needs != Needs::both_rows || is_known || stream.is_capturing()) return rows();
     if (!search::is_symmetric(stream, list_.rows(), list_.state.shape.has_active))
-      refuse_one_sided(loop, "this list has some in only one");
+      refuse_one_sided(loop.name, "this list has some in only one");
     is_symmetric_ = !list_.has_fixed_capacity();
     return rows();
   }
@@ -102,8 +104,13 @@ class ListedSource final : public LoopSource {
 
 }  // namespace
 
-LoopRows const& LoopSource::start(char const* loop, Needs needs) {
+LoopRows const& LoopSource::start(LoopRequest const& request) {
+  auto const [loop, needs, has_data] = request;
   Options const& options = rows_.list.options;
+  if (rows_.list.shape.has_queries && (has_data || needs == Needs::particle_rows)) {
+    throw InvalidInput(message(loop, has_data ? " with data" : "",
+                               " needs rows of particles, but those of this list are queries"));
+  }
   if (needs != Needs::nothing) check_is_full(options, loop);
   // Queries get nothing from their neighbors anyway.
   if (needs != Needs::both_rows || rows_.list.shape.has_queries) return rows_;
@@ -112,6 +119,27 @@ LoopRows const& LoopSource::start(char const* loop, Needs needs) {
   if (rows_.listed.cutoffs.combine == Combine::own)
     refuse_one_sided(loop, "Combine::own gives its rows different cutoffs");
   return rows_;
+}
+
+void* LoopSource::scratch(Scratch use, std::size_t bytes) {
+  Buffer& buffer = scratch_[static_cast<std::size_t>(use)];
+  auto const size = static_cast<std::int64_t>(bytes);
+  if (use == Scratch::sums) return buffer.reserve<char>(*context_.allocator, size);
+  if (!context_.stream->is_capturing()) return buffer.reserve<char>(lasting_allocator(), size);
+  if (buffer.bytes() < size) {
+    throw InvalidInput(
+        "a graph cannot allocate the memory of this loop: run it once before the capture");
+  }
+  if (std::find(captured_.begin(), captured_.end(), buffer.owner()) == captured_.end())
+    captured_.push_back(buffer.owner());
+  return buffer.data();
+}
+
+std::int64_t LoopSource::entry_numbers() const {
+  if (rows_.entries < UINT32_MAX) return rows_.entries;
+  throw InvalidInput(
+      message("sum_rows takes a list with room for fewer than 2^32 entries, but this one has ",
+              rows_.entries));
 }
 
 void LoopSource::take_list(search::Backend& backend, ListSnapshot const& list,
@@ -126,6 +154,9 @@ void LoopSource::take_list(search::Backend& backend, ListSnapshot const& list,
   rows_.list = list.state;
   rows_.rows = shape.rows;
   rows_.particles = max(shape.particles, shape.rows);
+  rows_.has_all_rows = shape.rows == rows_.particles && !shape.has_active;
+  Rows const& all = rows_.walk.rows;
+  rows_.entries = all.padded() && all.size > 0 ? all.at(all.size - 1, all.capacity) : all.capacity;
   // Special partners need not name each other.
   rows_.has_leaders = !shape.has_queries && !shape.has_active && !shape.has_flags && rules &&
                       rules->special == Rules().special;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <vector>
+
 #include <plesio/detail/loops/pair_source.hpp>
+#include <plesio/detail/loops/simd/worker.hpp>
 
 #include "engine/engine.hpp"
 
@@ -12,11 +15,15 @@ class LoopSource : public PairSource {
   /// Its loops are in double unless they are `mixed`.
   LoopSource(Context context, bool mixed) : context_(std::move(context)), mixed_(mixed) {}
 
-  LoopRows const& start(char const* loop, Needs needs) override;
+  LoopRows const& start(LoopRequest const& loop) override;
+  [[nodiscard]] int row_count() const override { return rows_.rows; }
   void verify() override {}
-  void* scratch(std::size_t bytes) override {
-    return sums_.reserve<char>(*context_.allocator, static_cast<std::int64_t>(bytes));
+  void* scratch(Scratch use, std::size_t bytes) override;
+  Worker* workers(int count) override {
+    if (static_cast<int>(workers_.size()) < count) workers_.resize(count);
+    return workers_.data();
   }
+  [[nodiscard]] std::int64_t entry_numbers() const override;
 
   [[nodiscard]] LoopRows& rows() { return rows_; }
 
@@ -31,12 +38,17 @@ class LoopSource : public PairSource {
 
   [[nodiscard]] Context const& context() const { return context_; }
   [[nodiscard]] bool is_mixed() const { return mixed_; }
+  /// For the scratch memory that a graph may use.
+  [[nodiscard]] virtual Allocator const& lasting_allocator() const { return *context_.allocator; }
 
  private:
   Context context_;
   bool mixed_;
   LoopRows rows_{};
-  Buffer sums_{"plesio::sums"};
+  std::vector<Buffer> scratch_{static_cast<std::size_t>(Scratch::count), Buffer("plesio::sums")};
+  /// What of that a graph has been captured with.
+  std::vector<Owner> captured_;
+  std::vector<Worker> workers_;
 };
 
 /// The source of a `ListPairs`. `memory` keeps the list and what `input` points to alive.

@@ -65,6 +65,9 @@ class CompactStore {
     return rows_;
   }
 
+  /// The entries that fit.
+  [[nodiscard]] std::int64_t room() const { return rows_.capacity.packs * compact::pack_size; }
+
   /// What the last list takes.
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
 
@@ -90,7 +93,7 @@ class CompactStore {
   void lay_out(ArrayLayout& layout, search::CompactSizes const& sizes,
                search::CompactRows& rows) const {
     rows.tiles = layout.take<compact::Tile>(sizes.tiles);
-    rows.packs = layout.take<compact::Pack>(sizes.packs + 1);
+    rows.packs = layout.take<compact::Pack>(sizes.packs + compact::spare_packs);
     rows.blocks = layout.take<compact::Block>(sizes.blocks);
     rows.counts = layout.take<std::uint16_t>(sizes.segments * search::tile_size);
     rows.leaders = layout.take<compact::Leaders>(has_leaders_ ? sizes.segments : 0);

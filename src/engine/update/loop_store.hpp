@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 
 #include "base/message.hpp"
 #include "engine/loops/float_lengths.hpp"
@@ -34,13 +35,28 @@ class LoopStore final : public LoopSource {
         message("the headroom must be from 0 to ", most, ", but is ", settings.headroom));
   }
 
-  LoopRows const& start(char const* loop, Needs needs) override {
+  LoopRows const& start(LoopRequest const& loop) override {
     if (!is_offered_)
       throw InvalidInput("a loop over a VerletList needs a successful update first");
     check_.verify();
     tracked_.lifetime->serve_graphs(*tracked_.stream);
     rows().walk.guard = rows().compact.guard = check_.guard();
-    return LoopSource::start(loop, needs);
+    LoopSource::start(loop);
+    choose_part();
+    return rows();
+  }
+
+  bool next_part() override {
+    Part& part = rows().compact.part;
+    if (std::exchange(part, Part::all) != Part::inner) return false;
+    halo->receive();
+    part = Part::border;
+    return true;
+  }
+
+  void send_to_ghosts(void* array, int bytes) override {
+    halo->send(array, bytes);
+    choose_part();
   }
 
   void verify() override { check_.verify(); }
@@ -54,8 +70,7 @@ class LoopStore final : public LoopSource {
     double const largest = input.rules.add_radii ? found.division.largest_cutoff : now.cutoff;
     double const longest =
         asked.nearest > 0 ? list.state().record().longest : found.division.largest_cutoff;
-    provide_copies(found, input.particles.positions.size,
-                   longest + (input.rules.add_radii ? now.skin : 0));
+    provide_copies(found, input, longest + (input.rules.add_radii ? now.skin : 0));
     // The search may not have seen the radii.
     bool const checks_radii = input.rules.add_radii && !listed.add_radii;
     Call const call = engine_.begin_call(tracked_, false);
@@ -135,11 +150,14 @@ class LoopStore final : public LoopSource {
       geometry::Wrapping const wrapping(input.box);
       own.store = LoopRows::Store::compact;
       own.compact.periods = wrapping.periods;
+      own.compact.point_kinds = own.compact.cutoffs.kinds > 0 ? kinds_ : nullptr;
       own.compact.borderline_width = borderline_width(
           own.compact.largest_cutoff, 2 * largest_extent_ + copies_.table.extent(wrapping.lengths));
       own.rows = input.particles.owned;
-      own.particles = input.particles.positions.size;
+      own.particles = own.compact.particles = input.particles.positions.size;
       own.has_leaders = own.compact.leaders != nullptr;
+      own.has_all_rows = own.rows == own.particles && !input.particles.active.given();
+      own.entries = compact_.room();
       own.kernels = backend.loop_kernels(own, is_mixed());
     }
     is_offered_ = true;
@@ -154,6 +172,22 @@ class LoopStore final : public LoopSource {
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
 
  private:
+  [[nodiscard]] Allocator const& lasting_allocator() const override { return *tracked_.allocator; }
+
+  /// While something is on its way to the ghosts, a loop starts with the tiles that have none.
+  void choose_part() {
+    compact::Arrays& list = rows().compact;
+    list.part = Part::all;
+    if (halo == nullptr || !halo->is_under_way()) return;
+    if (rows().store != LoopRows::Store::compact) return halo->receive();
+    if (list.borders == nullptr) {
+      auto* const borders = borders_.reserve<bool>(*tracked_.allocator, list.tile_count);
+      search::run({*tracked_.stream, nullptr}, search::BorderFinding{list, rows().rows, borders});
+      list.borders = borders;
+    }
+    list.part = Part::inner;
+  }
+
   /// The `compact::Arrays::unit` for a list whose longest cutoff, with the skin, is `reach`.
   static double unit_for(double reach) {
     check_floats_hold(reach);
@@ -193,7 +227,9 @@ class LoopStore final : public LoopSource {
     return engine_.search(tracked_, list, input.with(listed), asked, headroom_);
   }
 
-  void provide_copies(Found const& found, int size, double reach) {
+  void provide_copies(Found const& found, search::Input const& input, double reach) {
+    int const size = input.particles.positions.size;
+    bool const by_kind = !input.rules.type_cutoffs.empty() && !input.rules.add_radii;
     double const unit = is_mixed() ? unit_for(reach) : 1;
     copies_ = {};
     if (!found.has_masks) {
@@ -205,7 +241,9 @@ class LoopStore final : public LoopSource {
         is_mixed() ? sizeof(compact::Point<float>) : sizeof(compact::Point<double>);
     std::int64_t const padded = std::int64_t{size} + compact::block_size;
     std::int64_t const planar = !is_mixed() && engine_.is_cuda() ? padded : 0;
+    compact::Arrays& list = rows().compact;
     copies_ = memory_.reserve_arrays(*tracked_.allocator, [&](ArrayLayout& layout) {
+      kinds_ = layout.take<int>(by_kind ? padded : 0);
       return search::Copies{layout.take<int>(padded),
                             layout.take<char>((padded - planar) * point_bytes),
                             {layout.take<compact::Planes::Xy>(planar), layout.take<double>(planar)},
@@ -215,7 +253,7 @@ class LoopStore final : public LoopSource {
                             layout.take<Shift>(table.size()),
                             is_mixed() ? 1 / unit : 0};
     });
-    compact::Arrays& list = rows().compact;
+    list.borders = nullptr;
     list.order = copies_.order;
     list.points = copies_.points;
     list.planes = copies_.planes;
@@ -233,7 +271,9 @@ class LoopStore final : public LoopSource {
 
   CompactStore compact_;
   Buffer memory_{"plesio::skin::copies"};
+  Buffer borders_{"plesio::borders"};
   search::Copies copies_{};
+  int* kinds_ = nullptr;
   double largest_extent_ = HUGE_VAL;
   double usual_cutoff_ = 0;
   std::int64_t entries_ = 0;

@@ -60,7 +60,11 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
   if (input.systems.given()) rules::check_batch_size(input.systems, input.particles.positions.size);
   search::Following now = describe(input, skin);
   now.moves = step != Step::ask;
-  now.checks = step != Step::move;
+  now.checks = step != Step::move && step != Step::move_ghosts;
+  if (step == Step::follow_owned || step == Step::move_ghosts) {
+    now.part = step == Step::follow_owned ? Part::inner : Part::border;
+    now.ignores_drift = true;
+  }
   now.forces = step == Step::rebuild;
   bool const is_alike = rules_ && rules::are_same(*rules_, input.rules) && skin == skin_ &&
                         check_.suits(now) && geometry::have_same_axes(box_, input.box);
@@ -69,7 +73,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
     record(list, input, now, is_alike && has_last_box && has_built_box_);
     return false;
   }
-  if (step == Step::move && !is_alike) {
+  if (!now.checks && !is_alike) {
     throw InvalidInput(
         "a list can only move the particles of its last rebuild, with the same members and "
         "periodic axes: update it instead");
@@ -84,6 +88,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
   std::optional<Rules> rules = std::exchange(rules_, std::nullopt);
   if (loops_) loops_->withdraw();
   is_due = is_due || follow(list, input, now, meanwhile);
+  if (is_due && step == Step::follow_owned) return true;
   if (is_due) rebuild(list, input, skin);
   if (selects()) {
     Options asked = engine_->options();
@@ -103,7 +108,7 @@ bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step s
 bool UpdatingList::follow(ListMemory& list, Input const& input, search::Following const& now,
                           std::function<void()> const& meanwhile) {
   check_.follow(now);
-  if (loops_) loops_->copy_sizes(input.with(cutoffs_));
+  if (loops_ && now.part != Part::border) loops_->copy_sizes(input.with(cutoffs_));
   meanwhile();
   if (loops_ && !selects()) loops_->offer(list, input);
   bool const is_due = now.checks && check_.is_due();
@@ -140,6 +145,7 @@ void UpdatingList::search_into(ListMemory& list, Input input, double skin) {
     asked.algorithm = Algorithm::tree;
   }
   if (loops_) {
+    input.repeats_points = true;
     loops_->rebuild(searched, input.with(cutoffs_), listed_rules_, asked, describe(input, skin));
     return;
   }

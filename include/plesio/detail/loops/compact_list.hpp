@@ -26,6 +26,8 @@ inline constexpr int most_segment_blocks = (1 << (16 - level_bits)) / block_size
 /// Four entries of one row, from the lowest bits up. A row starts a new pack in each segment.
 using Pack = std::uint64_t;
 inline constexpr int pack_size = 4;
+/// A vector may read so far beyond the last row.
+inline constexpr int spare_packs = 4;
 
 PLESIO_FUNCTION int packs_for(int entries) { return (entries + pack_size - 1) / pack_size; }
 
@@ -121,18 +123,24 @@ struct Planes {
   double* z;
 };
 
+/// What the loops know of a segment's strips. See strip_sums.hpp.
+enum class Strips : std::uint8_t { unknown, found, too_many };
+
 /// A pair of two particles that have rows is in both rows, and *leads* in one of them. A row's
 /// other pairs lead too. Those that lead come first in each segment.
 struct Leaders {
   /// A bit for each block that has some.
   std::uint64_t blocks;
+  std::int64_t first_pack;
   std::uint16_t counts[tile_size];
+  mutable Strips strips;
 };
 
 struct Arrays {
   static constexpr bool can_share = false;
 
   GraphGuard guard;
+  int particles;
   int tile_count;
   /// 0 unless the tiles come in bricks. Some tiles of a brick may be empty.
   int brick_tiles;
@@ -143,12 +151,16 @@ struct Arrays {
   Block const* blocks;
   /// Per segment, the entries of each of `tile_size` rows.
   std::uint16_t const* counts;
-  /// There is one more than the rows need.
+  /// There are `spare_packs` more than the rows need.
   Pack const* packs;
-  /// Per segment. Null unless one thread of a CPU runs the loops.
+  /// Per segment. Null unless the SIMD kernels can take each pair from one side.
   Leaders const* leaders;
   bool by_row;
   bool has_levels;
+  /// The tiles that a loop takes now. Unless those are all, each has a flag for whether it may have
+  /// a ghost among its candidates, which the tiles of a brick have alike.
+  Part part;
+  bool const* borders;
 
   /// There is a block more than the particles need. Per point: its particle, and either a `Point`
   /// or its place in the planes.
@@ -161,6 +173,8 @@ struct Arrays {
   float unit;
 
   PairCutoffs cutoffs;
+  /// If those go by kind alone, the kind of each point. Each loop fills it in. Otherwise null.
+  int* point_kinds;
   /// No pair's cutoff is longer.
   double largest_cutoff;
 
@@ -176,8 +190,22 @@ struct Arrays {
   /// A loop has a work item for each point that a tile could have.
   [[nodiscard]] std::int64_t size() const { return std::int64_t{tile_count} * tile_size; }
 
+  [[nodiscard]] PLESIO_FUNCTION bool is_due(std::int64_t tile) const {
+    return part == Part::all || borders[tile] == (part == Part::border);
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION int place_of_row(std::int64_t n, int /*i*/) const {
+    return tiles[n / tile_size].first + static_cast<int>(n % tile_size);
+  }
+
+  /// Unless the packs lie `by_row`.
+  [[nodiscard]] PLESIO_FUNCTION EntryNumbers entry_numbers(std::int64_t n, int /*i*/) const {
+    Tile const& tile = tiles[n / tile_size];
+    return {tile.first_pack * pack_size + n % tile_size, tile.size};
+  }
+
   [[nodiscard]] PLESIO_FUNCTION int row(std::int64_t n) const {
-    if (!guard.admits(n == 0)) return -1;
+    if (!guard.admits(n == 0) || !is_due(n / tile_size)) return -1;
     Tile const& tile = tiles[n / tile_size];
     auto const lane = static_cast<int>(n % tile_size);
     return (tile.rows >> lane & 1U) != 0 ? order[tile.first + lane] : -1;
@@ -187,7 +215,7 @@ struct Arrays {
 /// Those arrays as a source of rows, for the kernels of row_sums.hpp.
 template <class Scalar>
 struct List : Arrays {
-  using Item = Pair<Scalar>;
+  using Item = PlacedPair<Scalar>;
 
   [[nodiscard]] PLESIO_FUNCTION Point<Scalar> const* points_from(int p) const {
     return static_cast<Point<Scalar> const*>(points) + p;
@@ -230,16 +258,22 @@ struct List : Arrays {
         pack += pack_stride;
       }
       auto const entry = static_cast<std::uint16_t>(rest);
-      unsigned const slot = entry >> level_bits;
-      Block const block = segment[slot / block_size];
-      int const candidate = block.first + static_cast<int>(slot % block_size);
-      Point<Scalar> other = point_at(candidate);
-      if (block.image != home_image) other.x += image_at(block.image);
-      Pair<Scalar> pair = pair_of(own, other, entry);
-      pair.squared_distance = plesio::dot(pair.vector, pair.vector);
-      if (holds(pair, point, candidate, block.image) && !visit(pair)) return false;
+      Block const block = segment[(entry >> level_bits) / block_size];
+      Item pair = pair_in(block, own, point, entry);
+      if (holds(pair, point, pair.other, block.image) && !visit(pair)) return false;
     }
     return true;
+  }
+
+  /// The pair of an `entry` of the row of `point`, within its cutoff or not.
+  [[nodiscard]] PLESIO_FUNCTION Item pair_in(Block const& block, Point<Scalar> const& own,
+                                             int point, unsigned entry) const {
+    int const candidate = block.first + static_cast<int>((entry >> level_bits) % block_size);
+    Point<Scalar> other = point_at(candidate);
+    if (block.image != home_image) other.x += image_at(block.image);
+    Item pair{pair_of(own, other, entry), point, candidate};
+    pair.squared_distance = plesio::dot(pair.vector, pair.vector);
+    return pair;
   }
 
   /// All but the squared distance.
@@ -257,6 +291,17 @@ struct List : Arrays {
                            periods);
   }
 
+  /// Whether a pair is within its cutoff.
+  [[nodiscard]] PLESIO_FUNCTION bool holds(Pair<float> const& pair, int /*point*/,
+                                           int /*candidate*/, int /*image*/) const {
+    return pair.squared_distance < squared_cutoff(pair.i, pair.j);
+  }
+
+  PLESIO_FUNCTION bool holds(Pair<>& pair, int point, int candidate, int image) const {
+    return cutoffs.hold(pair, borderline_width,
+                        [&] { return measure(pair, point, candidate, image); });
+  }
+
   /// In mixed precision.
   [[nodiscard]] PLESIO_FUNCTION float squared_cutoff(int i, int j) const {
     auto const cutoff = static_cast<float>(cutoffs.vary() ? cutoffs.between(i, j) : cutoffs.cutoff);
@@ -269,16 +314,6 @@ struct List : Arrays {
     return unit * triple_cast<float>(triple_cast<std::int32_t>(d));
   }
 
-  [[nodiscard]] PLESIO_FUNCTION bool holds(Pair<float> const& pair, int /*point*/,
-                                           int /*candidate*/, int /*image*/) const {
-    return pair.squared_distance < squared_cutoff(pair.i, pair.j);
-  }
-
-  PLESIO_FUNCTION bool holds(Pair<>& pair, int point, int candidate, int image) const {
-    return cutoffs.hold(pair, borderline_width,
-                        [&] { return measure(pair, point, candidate, image); });
-  }
-
   [[nodiscard]] PLESIO_FUNCTION Vector position(int point) const {
     return image_flags[point] == Shift{} ? point_at(point).x : unwrapped[point];
   }
@@ -287,6 +322,7 @@ struct List : Arrays {
 /// How one loop runs over the bricks of a list.
 struct StagedLaunch {
   static constexpr int most_threads = 512;
+  static constexpr int most_tiles = 8;
 
   /// The blocks of candidates that shared memory holds. A brick with more is not staged.
   int blocks;

@@ -11,20 +11,10 @@
 
 #include <plesio/detail/input/erased.hpp>
 #include <plesio/detail/no_copy.hpp>
+#include <plesio/detail/number.hpp>
 #include <plesio/mpi/options.hpp>
 
 namespace plesio::detail {
-
-/// What a reverse sum can add. The integers may be unsigned.
-enum class Number : std::uint8_t { none, float32, float64, int32, int64 };
-
-template <class T>
-constexpr Number number_of() {
-  if (std::is_same_v<T, float>) return Number::float32;
-  if (std::is_same_v<T, double>) return Number::float64;
-  if (!std::is_integral_v<T> || sizeof(T) < 4) return Number::none;
-  return sizeof(T) == 4 ? Number::int32 : Number::int64;
-}
 
 /// A view of rank 1 to 3. Its row is `extents[0]` by `extents[1]` elements.
 struct FieldRows {

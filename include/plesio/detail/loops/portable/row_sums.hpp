@@ -12,26 +12,9 @@
 #include <utility>
 
 #include <plesio/detail/dispatch.hpp>
-#include <plesio/detail/loops/portable/row_walk.hpp>
-#include <plesio/detail/loops/side_effects.hpp>
+#include <plesio/detail/loops/adding.hpp>
 
 namespace plesio::detail {
-
-/// The sum of a loop that only visits.
-struct NoSum {
-  KOKKOS_FUNCTION NoSum& operator+=(NoSum const& /*more*/) { return *this; }
-};
-
-struct NoStore {
-  template <class Sum>
-  KOKKOS_FUNCTION void operator()(int /*i*/, Sum const& /*sum*/) const {}
-};
-
-template <class Item>
-struct Triplet {
-  Item first;
-  Item second;
-};
 
 /// Its items are each two items of a row of `Source`.
 template <class Source>
@@ -52,52 +35,6 @@ struct Triplets : Source {
                         });
       return true;
     });
-  }
-};
-
-/// Gives a caller's function an item as its arguments, and then the sum if it has one. If it
-/// `interacts`, it gets a second sum too.
-template <class Function, bool interacts = false>
-struct Adding {
-  static constexpr bool writes_only_sums = vouches<Function>;
-
-  Function function;
-
-  template <class Item, class Sum>
-  KOKKOS_FUNCTION void operator()(Item const& item, Sum& sum) const {
-    Sum unused{};
-    (*this)(item, sum, unused);
-  }
-
-  template <class Scalar, class Sum>
-  KOKKOS_FUNCTION void operator()(Pair<Scalar> const& pair, Sum& sum, Sum& other) const {
-    if constexpr (interacts) {
-      function(pair, sum, other);
-    } else {
-      call(sum, pair);
-    }
-  }
-  template <class Scalar, class Sum>
-  KOKKOS_FUNCTION void operator()(Triplet<Pair<Scalar>> const& two, Sum& sum,
-                                  Sum& /*other*/) const {
-    call(sum, two.first, two.second);
-  }
-  template <class Sum>
-  KOKKOS_FUNCTION void operator()(Entry const& entry, Sum& sum, Sum& /*other*/) const {
-    call(sum, entry.i, entry.neighbor);
-  }
-  template <class Sum>
-  KOKKOS_FUNCTION void operator()(Triplet<Entry> const& two, Sum& sum, Sum& /*other*/) const {
-    call(sum, two.first.i, two.first.neighbor, two.second.neighbor);
-  }
-
-  template <class Sum, class... Arguments>
-  KOKKOS_FUNCTION void call([[maybe_unused]] Sum& sum, Arguments const&... arguments) const {
-    if constexpr (std::is_same_v<Sum, NoSum>) {
-      function(arguments...);
-    } else {
-      function(arguments..., sum);
-    }
   }
 };
 

@@ -19,6 +19,29 @@ struct Share {
   bool is_whole = false;
 };
 
+/// A pair, and the points of its two particles.
+template <class Scalar>
+struct PlacedPair : Pair<Scalar> {
+  int own;
+  int other;
+};
+
+/// See `DataArray`.
+template <class Scalar>
+PLESIO_FUNCTION int place_of_neighbor(Pair<Scalar> const& pair) {
+  return pair.j;
+}
+template <class Scalar>
+PLESIO_FUNCTION int place_of_neighbor(PlacedPair<Scalar> const& pair) {
+  return pair.other;
+}
+
+/// Numbers for the entries of one row, which no other row has.
+struct EntryNumbers {
+  std::int64_t first;
+  std::int64_t step;
+};
+
 /// The rows and columns that a loop visits.
 struct RowWalk {
   static constexpr bool can_share = true;
@@ -39,6 +62,11 @@ struct RowWalk {
   }
   [[nodiscard]] PLESIO_FUNCTION int begin(int i) const { return begins != nullptr ? begins[i] : 0; }
   [[nodiscard]] PLESIO_FUNCTION int entries(int i) const { return ends[i] - begin(i); }
+
+  [[nodiscard]] PLESIO_FUNCTION static int place_of_row(std::int64_t /*n*/, int i) { return i; }
+  [[nodiscard]] PLESIO_FUNCTION EntryNumbers entry_numbers(std::int64_t /*n*/, int i) const {
+    return {rows.at(i, 0), rows.column_stride};
+  }
 
   /// Calls `visit(place, entry, column)` for a share of row `i`, for as long as it returns true.
   template <class Visit>
