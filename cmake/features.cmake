@@ -82,6 +82,9 @@ if(PLESIO_ENABLE_ZSTD AND PLESIO_ENABLE_IO)
 endif()
 plesio_decide(PLESIO_ENABLE_ZSTD "Plesio::io and zstd" PLESIO_ENABLE_IO PLESIO_ZSTD_INCLUDE_DIR PLESIO_ZSTD_LIBRARY)
 
+plesio_switch(PLESIO_ENABLE_POTENTIALS AUTO "Plesio::potentials")
+plesio_decide(PLESIO_ENABLE_POTENTIALS "Plesio::io" PLESIO_ENABLE_IO)
+
 plesio_switch(PLESIO_ENABLE_MPI ${plesio_extras} "Plesio::mpi")
 if(PLESIO_ENABLE_MPI)
   find_package(MPI 3.0 QUIET COMPONENTS CXX)
@@ -93,8 +96,8 @@ if(PLESIO_BUILD_EXAMPLES)
   find_package(CLI11 2.1 QUIET)
   find_package(nlohmann_json 3.9 QUIET)
 endif()
-plesio_decide(PLESIO_BUILD_EXAMPLES "Plesio::io, CLI11 2.1 and nlohmann/json 3.9"
-              PLESIO_ENABLE_IO CLI11_FOUND nlohmann_json_FOUND)
+plesio_decide(PLESIO_BUILD_EXAMPLES "Plesio::potentials, CLI11 2.1 and nlohmann/json 3.9"
+              PLESIO_ENABLE_POTENTIALS CLI11_FOUND nlohmann_json_FOUND)
 
 plesio_switch(PLESIO_ENABLE_KOKKOS_KERNELS ${plesio_extras} "examples and tests of sparse.hpp")
 if(PLESIO_ENABLE_KOKKOS_KERNELS AND PLESIO_BUILD_EXAMPLES)

@@ -66,6 +66,13 @@ if(PLESIO_ENABLE_IO)
   target_link_libraries(plesio_io PUBLIC plesio)
 endif()
 
+if(PLESIO_ENABLE_POTENTIALS)
+  add_library(plesio_potentials potentials/parameters.cpp)
+  plesio_publish(plesio_potentials potentials Plesio_potentials_Targets)
+  plesio_host_sources(plesio_potentials SOURCES potentials/eam_file.cpp potentials/triplet_file.cpp)
+  target_link_libraries(plesio_potentials PUBLIC plesio PRIVATE plesio_io)
+endif()
+
 if(PLESIO_ENABLE_MPI)
   add_library(plesio_mpi mpi/domain.cpp)
   plesio_publish(plesio_mpi mpi Plesio_mpi_Targets)

@@ -17,6 +17,7 @@ if(PLESIO_LAMMPS_INCLUDE_DIR AND PLESIO_LAMMPS_LIBRARY)
 endif()
 
 find_program(PLESIO_LAMMPS_PROGRAM lmp)
+find_path(PLESIO_LAMMPS_POTENTIALS Si.tersoff PATH_SUFFIXES share/lammps/potentials)
 set(lammps_program "")
 if(PLESIO_LAMMPS_PROGRAM)
   set(lammps_program ${PLESIO_LAMMPS_PROGRAM})
@@ -34,6 +35,7 @@ function(plesio_configure_tests target)
     PLESIO_DEM="$<TARGET_FILE:plesio_dem>"
     PLESIO_SPH="$<TARGET_FILE:plesio_sph>"
     PLESIO_LAMMPS="${lammps_program}"
+    PLESIO_POTENTIALS="${PLESIO_LAMMPS_POTENTIALS}"
     PLESIO_MD_MPI="$<TARGET_FILE_DIR:plesio_md>/plesio_md_mpi"
     PLESIO_MPIEXEC="${plesio_mpiexec}"
     PLESIO_RECORD_LAMMPS="${record_lammps}"
@@ -63,7 +65,7 @@ function(plesio_test_part part)
 endfunction()
 
 add_executable(plesio_tests harness/main.cpp harness/paths.cpp core/large_test.cpp)
-target_link_libraries(plesio_tests PRIVATE plesio_support plesio_c GTest::gtest)
+target_link_libraries(plesio_tests PRIVATE plesio_support plesio_c plesio_potentials GTest::gtest)
 add_dependencies(plesio_tests plesio_runner plesio_md plesio_dem plesio_sph)
 if(TARGET plesio_record_lammps)
   add_dependencies(plesio_tests plesio_record_lammps)
@@ -78,6 +80,8 @@ plesio_test_part(plesio_kernel_tests KOKKOS FLAGS -O0
   SOURCES core/cell_list_test.cpp core/md_loop_test.cpp core/pair_data_test.cpp
           core/pair_sources_test.cpp core/traversal_test.cpp)
 plesio_test_part(plesio_loop_tests KOKKOS FLAGS -O0 SOURCES core/central_force_test.cpp core/loop_data_test.cpp core/row_loops_test.cpp)
+plesio_test_part(plesio_potential_tests KOKKOS FLAGS -O0
+  SOURCES potentials/many_body_test.cpp potentials/pair_potential_test.cpp)
 plesio_test_part(plesio_kokkos_tests KOKKOS FLAGS -O0 -fno-sanitize=all
   SOURCES core/blocks_test.cpp core/bricks_test.cpp core/builder_test.cpp core/c_interface_test.cpp
           core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp
@@ -96,13 +100,15 @@ plesio_test_part(plesio_host_tests FLAGS -O0 -fno-sanitize=all
           io/lammps_files_test.cpp io/output_test.cpp io/slice_test.cpp io/text_files_test.cpp
           io/stopped_runs_test.cpp io/xyz_comments_test.cpp io/xyz_test.cpp
           lammps/lammps_test.cpp lammps/written_files_test.cpp
+          potentials/example_test.cpp potentials/files_test.cpp potentials/lammps_forces.cpp
           runner/examples_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
           runner/input_test.cpp runner/runner_test.cpp runner/workloads_test.cpp)
 
 if(PLESIO_ENABLE_SIMD)
   target_sources(plesio_host_tests PRIVATE core/simd_test.cpp)
-  target_link_libraries(plesio_host_tests PRIVATE hwy::hwy)
-  target_link_libraries(plesio_loop_tests PRIVATE hwy::hwy)
+  foreach(part host loop potential)
+    target_link_libraries(plesio_${part}_tests PRIVATE hwy::hwy)
+  endforeach()
 endif()
 
 if(Cabana_FOUND)
@@ -113,6 +119,7 @@ endif()
 
 if(PLESIO_ENABLE_MPI)
   target_sources(plesio_host_tests PRIVATE runner/ranks_test.cpp)
+  target_compile_definitions(plesio_host_tests PRIVATE PLESIO_WITH_MPI)
   add_dependencies(plesio_tests plesio_md_mpi)
   add_subdirectory(mpi)
 endif()

@@ -1,113 +1,76 @@
 // md.cpp on many ranks:
 //
-//   mpirun plesio_md_mpi FILE [lj|morse] [STEPS] [double|mixed]
-//
-// Both ranks that see a pair with a ghost compute it, so only positions travel.
+//   mpirun plesio_md_mpi FILE [POTENTIAL] [STEPS] [double|mixed]
 
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
 #include <cstdio>
 
-#include <plesio/mpi/domain.hpp>
+#include <plesio/mpi/verlet_list.hpp>
 
-#include "step.hpp"
+#include "force_field.hpp"
 
 namespace {
 
 using plesio::mpi::Communicator;
 
-plesio::mpi::DomainOptions domain_options() {
-  plesio::mpi::DomainOptions options;
-  options.checks_exchanges = false;
-  return options;
+template <class T>
+void merge(Communicator const& ranks, T* values, int size, MPI_Datatype type, MPI_Op operation) {
+  ranks.any();  // Throws if another rank has, where MPI would wait for it.
+  MPI_Allreduce(MPI_IN_PLACE, values, size, type, operation, MPI_COMM_WORLD);
 }
 
-class Simulation {
- public:
-  /// `slice` is any share of the atoms.
-  Simulation(Communicator const& ranks, Atoms const& slice)
-      : ranks_(ranks), atoms_(slice), domain_(Space(), ranks, slice.box, domain_options()) {}
+TypeRange types_on(Communicator const& ranks, plesio::io::Snapshot const& slice) {
+  TypeRange const own = types_in(slice);
+  int ends[] = {-own.first, own.second};
+  merge(ranks, ends, 2, MPI_INT, MPI_MAX);
+  return {-ends[0], ends[1]};
+}
 
-  template <class Pairs, class Potential>
-  void run(Pairs& pairs, Potential potential, int steps) {
-    double start = MPI_Wtime();
-    double atoms = 0;
-    for (int step = 0; step <= steps; ++step) {
-      // Step 0 is the set-up.
-      if (step == 1) {
-        start = MPI_Wtime();
-        communicating_ = 0;
-      }
-      if (step > 0 && !move_ghosts(pairs)) {
-        pairs.move(domain_.particles(atoms_.x), domain_.local_box());
-      } else {
-        migrate(step == 0 ? atoms_.x.extent_int(0) : domain_.owned());
-        pairs.rebuild(domain_.particles(atoms_.x), domain_.local_box());
-      }
-      bool const is_printed = step % 50 == 0 || step == steps;
-      advance(atoms_, pairs, potential, step == 0, is_printed);
-      if (is_printed) atoms = print(step, measure(atoms_, domain_.owned(), pairs, potential));
-    }
-    double const taken = MPI_Wtime() - start;
-    sum(&communicating_, 1);
-    if (ranks_.rank() > 0) return;
-    std::fprintf(stderr, "atom-steps per second: %.4g\nshare of time in communication: %.3g\n",
-                 atoms * steps / taken, communicating_ / ranks_.size() / taken);
-  }
+/// `slice` is any share of the atoms.
+template <class Real>
+void simulate(Communicator const& ranks, plesio::io::Snapshot slice, Arguments const& arguments) {
+  auto const field = force_field<Real>(arguments.potential, slice, types_on(ranks, slice));
+  Atoms atoms = load(slice, field.units);
+  plesio::mpi::DomainOptions options;
+  options.checks_exchanges = false;
+  plesio::mpi::Domain<> domain(Space(), ranks, atoms.box, options);
+  plesio::mpi::VerletList<Space, Real> pairs(
+      domain, atoms.x.extent_int(0), field.rules, field.units.skin, {/*strict=*/true},
+      [&](auto& particles) { particles.types = atoms.type; });
+  // The second rebuild also sorts the atoms.
+  for (int n = 0; n < 2; ++n) pairs.rebuild(atoms.x, atoms.v, atoms.mass, atoms.type);
 
- private:
-  /// Its time includes packing, and waiting for other ranks.
-  template <class Call>
-  void communicate(Call const& call) {
-    double const start = MPI_Wtime();
-    call();
-    communicating_ += MPI_Wtime() - start;
-  }
-
-  /// Returns whether any rank has used up its skin.
-  template <class Pairs>
-  bool move_ghosts(Pairs& pairs) {
-    communicate([&] {
-      domain_.begin_forward(atoms_.x);
-      domain_.end_forward();
-    });
-    bool is_due = pairs.due(domain_.particles(atoms_.x), domain_.local_box());
-    communicate([&] { is_due = ranks_.any(is_due); });
-    return is_due;
-  }
-
-  void migrate(int owned) {
-    communicate([&] {
-      domain_.migrate(owned, atoms_.x, atoms_.v, atoms_.mass, atoms_.kinetic);
-      domain_.find_ghosts(cutoff + skin_width, atoms_.x);
-    });
-  }
-
-  void sum(double* values, int size) const {
-    ranks_.any();  // Throws if another rank has, where MPI would wait for it.
-    MPI_Allreduce(MPI_IN_PLACE, values, size, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-  }
-
-  /// Returns the number of atoms.
-  [[nodiscard]] double print(int step, Thermo const& own) const {
+  double start = 0;
+  double count = 0;
+  for (int step = 0; step <= arguments.steps; ++step) {
+    pairs.update(atoms.x, atoms.v, atoms.mass, atoms.type);
+    bool const is_printed = step % 50 == 0 || step == arguments.steps;
+    if (is_printed && atoms.thermo.extent_int(0) < domain.owned())
+      Kokkos::realloc(atoms.thermo, atoms.x.extent(0));
+    field.advance(atoms, pairs, step == 0, is_printed);
+    if (!is_printed) continue;
+    Thermo const own = measure(atoms, domain.owned());
     double sums[] = {own.atoms, own.potential, own.kinetic, own.virial};
-    sum(sums, 4);
-    if (ranks_.rank() == 0) report(step, {sums[0], sums[1], sums[2], sums[3]}, atoms_.box);
-    return sums[0];
+    merge(ranks, sums, 4, MPI_DOUBLE, MPI_SUM);
+    if (ranks.rank() == 0)
+      report(step, {sums[0], sums[1], sums[2], sums[3]}, atoms.box, field.units);
+    count = sums[0];
+    // Step 0 is the set-up.
+    if (step == 0) start = MPI_Wtime();
   }
-
-  Communicator ranks_;
-  Atoms atoms_;
-  plesio::mpi::Domain<> domain_;
-  double communicating_ = 0;
-};
+  if (ranks.rank() == 0)
+    std::fprintf(stderr, "atom-steps per second: %.4g\n",
+                 count * arguments.steps / (MPI_Wtime() - start));
+}
 
 void run(Communicator const& ranks, Arguments const& arguments) {
-  Atoms const slice = load(plesio::io::read_slice(arguments.file, {ranks.rank(), ranks.size()}));
-  dispatch(arguments, [&](auto& pairs, auto potential) {
-    Simulation(ranks, slice).run(pairs, potential, arguments.steps);
-  });
+  (arguments.mixed
+       ? simulate<float>
+       : simulate<double>)(ranks,
+                           plesio::io::read_slice(arguments.file, {ranks.rank(), ranks.size()}),
+                           arguments);
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ endforeach()
 plesio_write_source(snippets.cpp "${cpp_head}#include \"context.hpp\"\nnamespace manual {${cpp_body}}\n")
 add_library(plesio_snippets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
 target_include_directories(plesio_snippets PRIVATE .)
-target_link_libraries(plesio_snippets PRIVATE Plesio::io $<TARGET_NAME_IF_EXISTS:plesio_mpi>
+target_link_libraries(plesio_snippets PRIVATE Plesio::io Plesio::potentials $<TARGET_NAME_IF_EXISTS:plesio_mpi>
                       $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>
                       $<TARGET_NAME_IF_EXISTS:Cabana::Core>)
 if(NOT Kokkos_ENABLE_CUDA)
