@@ -1,16 +1,18 @@
 find_package(ArborX 2 QUIET)
 find_program(PLESIO_LAMMPS_PROGRAM lmp)
+find_program(PLESIO_GROMACS_PROGRAM gmx)
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 message(STATUS "Plesio perf suite's peers: Cabana ${Cabana_FOUND}; ArborX ${ArborX_FOUND}; "
-               "LAMMPS ${PLESIO_LAMMPS_PROGRAM}; those in Python ${Python3_FOUND}")
+               "LAMMPS ${PLESIO_LAMMPS_PROGRAM}; GROMACS ${PLESIO_GROMACS_PROGRAM}; "
+               "those in Python ${Python3_FOUND}")
 
-add_executable(plesio_perf builds.cpp growth.cpp growth_shapes.cpp main.cpp md.cpp md_lists.cpp md_systems.cpp
-                           pair_loops.cpp rules.cpp threads.cpp traversal.cpp uneven.cpp
+add_executable(plesio_perf builds.cpp charges.cpp growth.cpp growth_shapes.cpp main.cpp md.cpp md_lists.cpp md_systems.cpp
+                           md_workloads.cpp pair_loops.cpp rules.cpp threads.cpp traversal.cpp uneven.cpp
                            updates.cpp)
 plesio_host_sources(plesio_perf SOURCES program.cpp)
 add_dependencies(plesio_perf plesio_md)
-set_source_files_properties(md.cpp PROPERTIES
-                            COMPILE_DEFINITIONS PLESIO_MD="$<TARGET_FILE:plesio_md>")
+target_compile_definitions(plesio_perf PRIVATE PLESIO_MD="$<TARGET_FILE:plesio_md>"
+  PLESIO_MPIEXEC="${plesio_mpiexec}" PLESIO_POTENTIALS="${PLESIO_LAMMPS_POTENTIALS}")
 plesio_configure(plesio_perf)
 plesio_define_native(plesio_perf)
 target_link_libraries(plesio_perf PRIVATE plesio_support benchmark::benchmark)
@@ -19,8 +21,7 @@ if(PLESIO_ENABLE_MPI)
   target_sources(plesio_perf PRIVATE growth_on_ranks.cpp)
   target_link_libraries(plesio_perf PRIVATE plesio_mpi)
   add_dependencies(plesio_perf plesio_md_mpi)
-  set_source_files_properties(main.cpp ranks.cpp PROPERTIES COMPILE_DEFINITIONS
-                              "PLESIO_MD_MPI=\"$<TARGET_FILE:plesio_md_mpi>\";PLESIO_MPIEXEC=\"${plesio_mpiexec}\"")
+  target_compile_definitions(plesio_perf PRIVATE PLESIO_WITH_MPI)
 endif()
 if(Cabana_FOUND)
   target_sources(plesio_perf PRIVATE cabana.cpp)
@@ -41,12 +42,21 @@ if(Python3_FOUND)
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
   set_tests_properties(Report.TurnsResultsIntoTables PROPERTIES LABELS unit)
 endif()
+if(PLESIO_GROMACS_PROGRAM)
+  target_sources(plesio_perf PRIVATE gromacs.cpp)
+  target_compile_definitions(plesio_perf PRIVATE PLESIO_GROMACS="${PLESIO_GROMACS_PROGRAM}")
+  target_link_libraries(plesio_perf PRIVATE plesio_potentials)
+endif()
+# These are compiled like a user's program, whose arithmetic may be fused.
+set_source_files_properties(charges.cpp gromacs.cpp PROPERTIES
+                            COMPILE_OPTIONS -ffp-contract=fast SKIP_UNITY_BUILD_INCLUSION ON)
 if(PLESIO_LAMMPS_PROGRAM)
   target_sources(plesio_perf PRIVATE lammps.cpp)
   target_compile_definitions(plesio_perf PRIVATE PLESIO_LAMMPS="${PLESIO_LAMMPS_PROGRAM}")
 endif()
 
-foreach(workload melt-32k melt-1m rhodo-32k rhodo-512k
+foreach(workload melt-32k melt-1m mixture-32k mixture-1m copper-32k copper-1m silicon-sw-32k
+                 silicon-sw-1m silicon-tersoff-32k silicon-tersoff-1m water-32k rhodo-32k rhodo-512k
                  lj-32k lj-1m lj-16m water-500k clumps-1m knot-1m gas-1m batch-4k
                  grains-100k grains-1m plummer-100k plummer-1m growth)
   add_test(NAME perf.${workload}

@@ -137,20 +137,38 @@ void add_lammps_grains(Suite& suite, std::string const& name, int count, std::st
   }
 }
 
-std::optional<MdRun> run_lammps_md(TemporaryFolder const& folder, int steps) {
+std::optional<MdRun> run_lammps_md(TemporaryFolder const& folder, MdWorkload const& workload,
+                                   int steps, int ranks, int copies) {
   if (on_gpu && !has_kokkos()) return std::nullopt;
   std::ofstream(folder.path("in"))
-      << "read_data atoms.data\npair_style lj/cut 2.5\npair_coeff * * 1 1\nneighbor 0.3 bin\n"
-      << "neigh_modify every 1 delay 0 check yes\nfix move all nve\n"
-      << "thermo_style custom step etotal\nthermo_modify format 1 'energy%d' format 2 %.14f\n"
+      << (workload.has_file() ? "units metal\nneighbor 1 bin\n" : "neighbor 0.3 bin\n")
+      << "read_data atoms.data\n"
+      << workload.commands << "\nneigh_modify every 1 delay 0 check yes\nfix move all nve\n"
+      << "thermo_style custom step etotal\nthermo_modify norm yes format 1 'energy%d' format 2 "
+         "%.14f\n"
       << "thermo 50\nrun " << steps << '\n';
-  auto const log = output_of(message(
-      "cd ", shell_word(folder.path()), " && OMP_NUM_THREADS=1 ", shell_word(PLESIO_LAMMPS),
-      on_gpu ? " -k on g 1 -sf kk -pk kokkos neigh full newton off neigh/transpose on" : " -sf opt",
-      " -in in -log none"));
-  double const atoms = numbers_after(log, "Loop time.* steps with").back();
-  return MdRun{atoms * steps / numbers_after(log, "Loop time of").back(),
-               numbers_after(log, R"( *energy\d+ )")};
+  // Three-body potentials take no other list than the first.
+  std::vector<std::string> settings{on_gpu ? "half newton on" : ""};
+  if (on_gpu)
+    settings.emplace_back(workload.is_diamond ? "half newton on neigh/transpose on"
+                                              : "full newton off neigh/transpose on");
+  if (on_gpu && !workload.is_diamond) settings.emplace_back("full newton off");
+  MdRun best{0, {}};
+  for (std::string const& setting : settings) {
+    auto const run = message(
+        "OMP_NUM_THREADS=1 ", ranks > 1 ? on_ranks(ranks) : "", shell_word(PLESIO_LAMMPS),
+        on_gpu ? " -k on g 1 -sf kk -pk kokkos neigh " + setting : " -sf opt", " -var file ",
+        shell_word(workload.argument()), " -in in -log none -screen screen.$n");
+    auto const log =
+        output_of(message("cd ", shell_word(folder.path()), " || exit; for n in $(seq ", copies,
+                          "); do ", run, " & done; wait; cat screen.*"));
+    double const atoms = numbers_after(log, "Loop time.* steps with").back();
+    double speed = 0;
+    for (double const seconds : numbers_after(log, "Loop time of"))
+      speed += atoms * steps / seconds;
+    if (speed > best.atom_steps_per_second) best = {speed, numbers_after(log, R"( *energy\d+ )")};
+  }
+  return best;
 }
 
 void add_lammps_builds(Suite& suite, std::string const& name) {

@@ -1,15 +1,21 @@
 #include <Kokkos_Core.hpp>
 #include <fstream>
 #include <iostream>
+#include <regex>
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
+#include "gromacs.hpp"
 #include "growth.hpp"
 #include "md_systems.hpp"
 #include "suite.hpp"
 #include "uneven.hpp"
 
 namespace {
+
+bool is_optional(std::string const& filter) {
+  return std::regex_search(filter, std::regex("rhodo|mixture-1m|copper|silicon|water-32k"));
+}
 
 std::string processor_name() {
   std::ifstream info("/proc/cpuinfo");
@@ -53,8 +59,12 @@ int main(int argc, char** argv) {
 #endif
     perf::add_md_lists(suite, name);
     perf::add_bonded_rebuilds(suite, name);
-    perf::add_md_runs(suite, name);
+    perf::add_charged_passes(suite, name);
   }
+  perf::add_md_runs(suite);
+#ifdef PLESIO_GROMACS
+  if (!perf::on_gpu && one_core) perf::add_gromacs_runs(suite);
+#endif
   for (auto const& workload : support::workload_names()) {
 #ifdef PLESIO_HAVE_CABANA
     if (perf::has_peers(workload)) perf::add_cabana_builds(suite, workload);
@@ -70,13 +80,11 @@ int main(int argc, char** argv) {
     perf::add_rule_builds(suite, workload);
     if (perf::has_peers(workload)) perf::add_traversals(suite, workload);
     perf::add_pair_loops(suite, workload);
-#ifdef PLESIO_MD_MPI
-    perf::add_weak_scaling(suite, workload);
-#endif
   }
   perf::add_uneven_builds(suite);
   perf::add_growth(suite);
-#ifdef PLESIO_MD_MPI
+#ifdef PLESIO_WITH_MPI
+  if (perf::on_gpu || one_core) perf::add_weak_scaling(suite);
   perf::add_growth_on_ranks(suite);
 #endif
   auto const count = benchmark::RunSpecifiedBenchmarks();
@@ -87,13 +95,9 @@ int main(int argc, char** argv) {
                 << 1e3 * best.seconds << " ms\n";
     }
   }
-  if (count == 0 && perf::rhodo_path().empty() &&
-      benchmark::GetBenchmarkFilter().find("rhodo") != std::string::npos) {
-    std::cout << "skipped: set PLESIO_RHODO to the data file of LAMMPS's rhodopsin benchmark\n";
-    return 77;
-  }
-  if (count == 0 && !perf::on_gpu && benchmark::GetBenchmarkFilter() == "^rhodo-512k/") {
-    std::cout << "skipped: this workload is for a GPU\n";
+  if (count == 0 && is_optional(benchmark::GetBenchmarkFilter())) {
+    std::cout << "skipped: this workload needs a GPU, GROMACS, LAMMPS's potential files, or the "
+                 "data file of its rhodopsin benchmark in PLESIO_RHODO\n";
     return 77;
   }
   return count == 0 || suite.failed() ? 1 : 0;

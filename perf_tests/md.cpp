@@ -1,4 +1,4 @@
-// examples/md on the Lennard-Jones melt, in turns with LAMMPS. Both check for a rebuild at every
+// examples/md on each potential, in turns with LAMMPS. Both check for a rebuild at every
 // step.
 
 #include <algorithm>
@@ -10,49 +10,39 @@
 #include <plesio/detail/kokkos_bridge.hpp>
 
 #include "lammps.hpp"
-#include "md_systems.hpp"
-#include "program.hpp"
 #include "suite.hpp"
 
 namespace plesio::perf {
 namespace {
 
-MdRun run_example(TemporaryFolder const& folder, int steps, std::string const& precision) {
-  auto const output =
-      output_of(shell_word(PLESIO_MD) + ' ' + shell_word(folder.path("atoms.data")) + " lj " +
-                std::to_string(steps) + ' ' + precision);
-  return {numbers_after(output, "atom-steps per second:").back(),
-          numbers_after(output, R"( *\d+ +\S+ )")};
-}
-
-std::optional<MdRun> run_peer([[maybe_unused]] TemporaryFolder const& folder,
-                              [[maybe_unused]] int steps) {
-#ifdef PLESIO_LAMMPS
-  if (on_gpu || detail::concurrency(Space()) == 1) return run_lammps_md(folder, steps);
-#endif
-  return std::nullopt;
-}
-
-void time_steps(benchmark::State& state, std::string const& name, std::string const& precision) {
-  constexpr int rounds = on_gpu ? 3 : 5;
-  int const steps = on_gpu ? 1000 : 100;
+/// On several threads it has 32,000 atoms for each, and LAMMPS has a process for each such system.
+void time_steps(benchmark::State& state, MdWorkload const& workload, bool is_large) {
+  int const threads = on_gpu ? 1 : detail::concurrency(Space());
+  int const steps = on_gpu ? (is_large ? 500 : 2000) : 200;
+  io::Snapshot const atoms = workload.atoms(is_large ? 0 : threads);
   TemporaryFolder const folder;
-  write_data_file(folder.path("atoms.data"), md_system(name).system);
-  std::vector<double> speeds;
-  std::vector<double> ratios;
-  for (int round = 0; round < rounds; ++round) {
-    auto const peer = run_peer(folder, steps);
-    MdRun const own = run_example(folder, steps, precision);
-    speeds.push_back(own.atom_steps_per_second);
+  TemporaryFolder const peers;
+  write_data_file(folder.path("atoms.data"), atoms);
+  if (threads > 1) write_data_file(peers.path("atoms.data"), workload.atoms(1));
+  std::optional<MdRun> peer;
+  std::map<std::string, std::vector<double>> figures;
+  for (int round = 0; round < Suite::slow_repeats; ++round) {
+    // A GPU's times vary little, and LAMMPS tries several settings there.
+    if (round == 0 || !on_gpu)
+      peer = run_lammps_md(threads > 1 ? peers : folder, workload, steps, 1, threads);
+    MdRun const own = run_example(folder, workload, steps, "double");
+    double const speed = own.atom_steps_per_second;
+    figures["atom_steps_per_second"].push_back(speed);
+    figures["mixed_over_double"].push_back(
+        run_example(folder, workload, steps, "mixed").atom_steps_per_second / speed);
     if (!peer) continue;
-    if (std::fabs(own.energies.back() - peer->energies.back()) > 1e-3) {
+    if (std::fabs(own.energies.back() - peer->energies.back()) > (threads > 1 ? 0.05 : 1e-3))
       throw std::runtime_error("the energy differs from that of LAMMPS");
-    }
-    ratios.push_back(own.atom_steps_per_second / peer->atom_steps_per_second);
+    figures["speedup_over_lammps"].push_back(speed / peer->atom_steps_per_second);
   }
-  state.counters["atom_steps_per_second"] = support::median(speeds);
-  if (!ratios.empty()) state.counters["speedup_over_lammps"] = support::median(ratios);
-  Suite::charge(state, md_system(name).system.size() / support::median(speeds));
+  for (auto const& [name, values] : figures) state.counters[name] = support::median(values);
+  Suite::charge(
+      state, static_cast<double>(atoms.positions.size()) / state.counters["atom_steps_per_second"]);
 }
 
 /// How much the line that fits evenly spaced `values` best rises from the first to the last.
@@ -69,18 +59,19 @@ double drift_of(std::vector<double> const& values) {
 }
 
 /// A run is chaotic, so a GPU takes the mean of several whose first atom starts a little apart.
-void measure_drift(benchmark::State& state, std::string const& name) {
+void measure_drift(benchmark::State& state, MdWorkload const& workload) {
   constexpr int steps = 10000;
-  constexpr int runs = on_gpu ? 8 : 1;
+  constexpr int runs = on_gpu ? 4 : 1;
   TemporaryFolder const folder;
-  support::System system = md_system(name).system;
+  io::Snapshot system = workload.atoms(1);
   std::map<std::string, std::vector<double>> drifts;
   auto const run = [&] {
     write_data_file(folder.path("atoms.data"), system);
     for (std::string const precision : {"double", "mixed"}) {
-      drifts[precision].push_back(drift_of(run_example(folder, steps, precision).energies));
+      drifts[precision].push_back(
+          drift_of(run_example(folder, workload, steps, precision).energies));
     }
-    if (auto const peer = run_peer(folder, steps))
+    if (auto const peer = run_lammps_md(folder, workload, steps))
       drifts["lammps"].push_back(drift_of(peer->energies));
     system.positions.front()[0] += 1e-6;
   };
@@ -99,14 +90,14 @@ void measure_drift(benchmark::State& state, std::string const& name) {
 
 }  // namespace
 
-void add_md_runs(Suite& suite, std::string const& name) {
-  if (name != "melt-32k" && (name != "melt-1m" || !on_gpu)) return;
-  for (std::string const precision : {"double", "mixed"}) {
-    suite.add((name + "/md/").append(precision),
-              [=](auto& state) { time_steps(state, name, precision); });
+void add_md_runs(Suite& suite) {
+  for (MdWorkload const& workload : md_workloads()) {
+    suite.add(workload.name + "-32k/md", [=](auto& state) { time_steps(state, workload, false); });
+    if (on_gpu)
+      suite.add(workload.name + "-1m/md", [=](auto& state) { time_steps(state, workload, true); });
+    if (on_gpu || detail::concurrency(Space()) == 1)
+      suite.add(workload.name + "-32k/drift", [=](auto& state) { measure_drift(state, workload); });
   }
-  if (name == "melt-32k")
-    suite.add(name + "/drift", [=](auto& state) { measure_drift(state, name); });
 }
 
 }  // namespace plesio::perf

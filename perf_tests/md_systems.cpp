@@ -120,8 +120,7 @@ MdSystem make(std::string const& name) {
   }
   Rules rules(12);
   rules.special = {Special::drop, Special::drop, Special::flag};
-  auto const system = repeated(io::read_snapshot(rhodo_path()), rhodo_copies(name));
-  return {wrapped_and_sorted(system, rules.cutoff), rules};
+  return {wrapped_and_sorted(rhodo_in_file_order(name), rules.cutoff), rules};
 }
 
 }  // namespace
@@ -138,6 +137,10 @@ std::string rhodo_path() {
 
 Triple<int> rhodo_copies(std::string const& name) {
   return name == "rhodo-512k" ? Triple<int>{2, 2, 4} : Triple<int>{1, 1, 1};
+}
+
+System rhodo_in_file_order(std::string const& name) {
+  return repeated(io::read_snapshot(rhodo_path()), rhodo_copies(name));
 }
 
 MdSystem const& md_system(std::string const& name) {

@@ -25,6 +25,8 @@ std::string rhodo_path();
 /// How often the system repeats that file along each axis.
 Triple<int> rhodo_copies(std::string const& name);
 
+support::System rhodo_in_file_order(std::string const& name);
+
 /// Makes a system, or returns the last one again.
 MdSystem const& md_system(std::string const& name);
 

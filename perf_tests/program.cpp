@@ -2,6 +2,7 @@
 
 #ifdef __linux__
 #include <sched.h>
+#include <algorithm>
 #endif
 
 #include <cstdio>
@@ -75,7 +76,11 @@ std::vector<double> numbers_after(std::string const& text, std::string const& pa
 void write_data_file(std::string const& path, io::Snapshot const& frame) {
   std::ofstream out(path);
   out.precision(17);
-  out << "Plesio's workload\n\n" << frame.positions.size() << " atoms\n1 atom types\n";
+  int const types =
+      frame.types.empty() ? 1 : *std::max_element(frame.types.begin(), frame.types.end());
+  out << "Plesio's workload\n\n"
+      << frame.positions.size() << " atoms\n"
+      << types << " atom types\n";
   for (int a = 0; a < 3; ++a) {
     out << "0 " << frame.box.vector(a)[a] << ' ' << "xyz"[a] << "lo "
         << "xyz"[a] << "hi\n";
@@ -84,12 +89,15 @@ void write_data_file(std::string const& path, io::Snapshot const& frame) {
     out << '\n' << title << "\n\n";
     std::int64_t id = 0;
     for (auto const& x : rows) {
-      out << ++id << (is_atoms ? " 1 " : " ");
+      out << ++id << ' ';
+      if (is_atoms) out << (frame.types.empty() ? 1 : frame.types[id - 1]) << ' ';
       if (is_atoms && !frame.radii.empty()) out << 2 * frame.radii[id - 1] << " 1 ";
       out << x[0] << ' ' << x[1] << ' ' << x[2] << '\n';
     }
   };
-  if (frame.radii.empty()) out << "\nMasses\n\n1 1\n";
+  if (frame.radii.empty()) out << "\nMasses\n\n";
+  for (int type = 1; type <= types && frame.radii.empty(); ++type)
+    out << type << ' ' << (frame.masses.empty() ? 1 : frame.masses[0]) << '\n';
   section(frame.radii.empty() ? "Atoms # atomic" : "Atoms # sphere", true, frame.positions);
   if (!frame.velocities.empty()) section("Velocities", false, frame.velocities);
   if (!out.flush()) throw std::runtime_error("cannot write " + path);

@@ -33,7 +33,8 @@ std::string output_of(std::string const& command);
 /// Each number that follows `pattern` at the start of a line. Throws if there is none.
 std::vector<double> numbers_after(std::string const& text, std::string const& pattern);
 
-/// Writes an orthogonal `frame`, with any velocities and radii, as a LAMMPS data file.
+/// Writes an orthogonal `frame`, with any types, velocities and radii, as a LAMMPS data file. All
+/// types get the first mass.
 void write_data_file(std::string const& path, io::Snapshot const& frame);
 
 }  // namespace plesio::perf

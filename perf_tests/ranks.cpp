@@ -1,10 +1,10 @@
-// Weak scaling of examples/md's MPI twin: each rank adds a copy of the melting crystal.
+// Weak scaling of examples/md's MPI twin: each rank adds a copy of the crystal.
 
-#include <memory>
+#include <cmath>
 #include <thread>
 
 #include "base/message.hpp"
-#include "program.hpp"
+#include "lammps.hpp"
 #include "suite.hpp"
 
 namespace plesio::perf {
@@ -20,44 +20,39 @@ int ranks_at_hand() {
 #endif
 }
 
-/// Doubles an orthogonal `crystal` along x, y and z in turn, until there are so many `copies`.
-io::Snapshot replicate(io::Snapshot crystal, int copies) {
-  for (int axis = 0; copies > 1; copies /= 2, axis = (axis + 1) % 3) {
-    Vector sides{crystal.box.vector(0)[0], crystal.box.vector(1)[1], crystal.box.vector(2)[2]};
-    io::Snapshot const half = crystal;
-    for (Vector x : half.positions) {
-      x[axis] += sides[axis];
-      crystal.positions.push_back(x);
-    }
-    crystal.velocities.insert(crystal.velocities.end(), half.velocities.begin(),
-                              half.velocities.end());
-    sides[axis] *= 2;
-    crystal.box = Box::periodic(sides[0], sides[1], sides[2]);
+void time_ranks(benchmark::State& state, MdWorkload const& workload, int ranks) {
+  int const steps = on_gpu ? 1000 : 200;
+  io::Snapshot const atoms = workload.atoms(on_gpu ? 32 * ranks : ranks);
+  TemporaryFolder const folder;
+  write_data_file(folder.path("atoms.data"), atoms);
+  auto const peer = on_gpu ? std::nullopt : run_lammps_md(folder, workload, steps, ranks);
+  std::vector<double> speeds;
+  std::vector<double> ratios;
+  for (int round = 0; round < Suite::slow_repeats; ++round) {
+    MdRun const own = run_example(folder, workload, steps, "double", ranks);
+    speeds.push_back(own.atom_steps_per_second);
+    if (peer && std::fabs(own.energies.back() - peer->energies.back()) > 1e-3)
+      throw std::runtime_error("the energy differs from that of LAMMPS");
+    if (ranks == 1)
+      ratios.push_back(speeds.back() /
+                       run_example(folder, workload, steps, "double").atom_steps_per_second);
   }
-  return crystal;
+  double const speed = support::median(speeds);
+  state.counters["atom_steps_per_second"] = speed;
+  if (peer) state.counters["speedup_over_lammps"] = speed / peer->atom_steps_per_second;
+  if (ranks == 1) state.counters["speed_over_serial"] = support::median(ratios);
+  Suite::charge(state, static_cast<double>(atoms.positions.size()) / speed);
 }
 
 }  // namespace
 
-void add_weak_scaling(Suite& suite, std::string const& workload) {
-  if (workload != (on_gpu ? "lj-1m" : "lj-32k")) return;
-  auto const alone = std::make_shared<double>(0);
-  for (int ranks = 1; ranks <= ranks_at_hand(); ranks *= 2) {
-    suite.add(detail::message(workload, "/ranks/", ranks), [=](benchmark::State& state) {
-      auto const crystal = replicate(support::hot_crystal(on_gpu ? 64 : 20), ranks);
-      TemporaryFolder const folder;
-      write_data_file(folder.path("atoms.data"), crystal);
-      auto const output = output_of(
-          detail::message(shell_word(PLESIO_MPIEXEC), ' ', ranks, ' ', shell_word(PLESIO_MD_MPI),
-                          ' ', shell_word(folder.path("atoms.data")), " lj 100"));
-      double const speed = numbers_after(output, "atom-steps per second:").back();
-      if (ranks == 1) *alone = speed;
-      state.counters["atom_steps_per_second"] = speed;
-      state.counters["communication_share"] =
-          numbers_after(output, "share of time in communication:").back();
-      if (*alone > 0) state.counters["weak_efficiency"] = speed / ranks / *alone;
-      Suite::charge(state, static_cast<double>(crystal.positions.size()) / speed);
-    });
+void add_weak_scaling(Suite& suite) {
+  for (MdWorkload const& workload : md_workloads()) {
+    if (workload.name != "melt" && workload.name != "copper") continue;
+    for (int ranks = 1; ranks <= ranks_at_hand(); ranks *= 2) {
+      suite.add(detail::message(workload.name, on_gpu ? "-1m" : "-32k", "/ranks/", ranks),
+                [=](auto& state) { time_ranks(state, workload, ranks); });
+    }
   }
 }
 

@@ -164,16 +164,17 @@ inline bool has_peers(std::string const& workload) {
 void add_arborx_builds(Suite& suite, std::string const& workload);
 void add_bonded_rebuilds(Suite& suite, std::string const& name);
 void add_cabana_builds(Suite& suite, std::string const& workload);
+void add_charged_passes(Suite& suite, std::string const& name);
 void add_grain_steps(Suite& suite, std::string const& name, int count);
 void add_lammps_builds(Suite& suite, std::string const& name);
 void add_md_lists(Suite& suite, std::string const& name);
-void add_md_runs(Suite& suite, std::string const& name);
+void add_md_runs(Suite& suite);
 void add_pair_loops(Suite& suite, std::string const& name);
 void add_plesio_builds(Suite& suite, std::string const& workload);
 void add_python_peers(Suite& suite, std::string const& workload);
 void add_rule_builds(Suite& suite, std::string const& workload);
 void add_thread_builds(Suite& suite, std::string const& name);
 void add_traversals(Suite& suite, std::string const& workload);
-void add_weak_scaling(Suite& suite, std::string const& workload);
+void add_weak_scaling(Suite& suite);
 
 }  // namespace plesio::perf
