@@ -44,7 +44,7 @@ template <class Function>
   return detail::InLanes<Function>{function};
 }
 
-/// An `interact` for `sum_interactions` with a `Triple` as its sum. `force(squared_distance)`, with
+/// An `interact` for `sum_interactions` with a `Triple` as its sum. `force(pair)`, with
 /// any data after that, returns the repulsion over the distance, and must be the same from both
 /// sides. It takes lanes, and may also be called for particles that are no pair. That is fastest
 /// for a function of a few operations.

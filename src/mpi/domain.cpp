@@ -88,13 +88,16 @@ class State final : public DomainState {
       }
     });
     swap_counts();
+    // If none leaves or arrives, the rows keep their places.
+    bool const is_at_rest = counts_[ranks_->rank()] == count && in_.rows() == count;
     send("migrate", fields, [&] {
+      if (is_at_rest) return buffers_.prepare(out_, in_, row_words(fields));
       grow(fields, count, in_.rows());
       pack(fields, false);
     });
     ranks_->finish();
     owned = static_cast<int>(in_.rows());
-    unpack(fields, 0, owned);
+    if (!is_at_rest) unpack(fields, 0, owned);
     if (options.ghosts == Ghosts::images) {
       Launcher{exec_, "plesio::mpi::wrap", owned}.template by_real<WrapPositions>(
           fields.front().field, decomposition);

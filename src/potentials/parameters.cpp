@@ -32,6 +32,33 @@ Special treatment_of(double weight, double charge_weight, Ewald const& charges) 
   return weight == 0 && charge_weight == 0 && charges.splitting < 0 ? Special::drop : Special::flag;
 }
 
+/// See `PairTables::screening`. The polynomial goes through Chebyshev's nodes.
+std::optional<std::array<double, screening_terms>> screening_of(Ewald const& charges) {
+  // Up to here, it is off by less than 10⁻⁵ of the bare force at the cutoff.
+  constexpr double longest = 3.25;
+  if (!(charges.splitting >= 0 && charges.cutoff > 0 &&
+        charges.splitting * charges.cutoff <= longest))
+    return std::nullopt;
+  double const pi = std::acos(-1.0);
+  std::array<double, screening_terms> nodes{};
+  std::array<double, screening_terms> c{};
+  for (int n = 0; n < screening_terms; ++n) {
+    nodes[n] = std::cos(pi * (n + 0.5) / screening_terms);
+    double const r = charges.cutoff * std::sqrt((nodes[n] + 1) / 2);
+    double const x = charges.splitting * r;
+    c[n] = (std::erf(x) - 2 * x / std::sqrt(pi) * std::exp(-x * x)) / (r * r * r);
+  }
+  // Newton's divided differences, and then their products multiplied out.
+  for (int order = 1; order < screening_terms; ++order) {
+    for (int n = screening_terms - 1; n >= order; --n)
+      c[n] = (c[n] - c[n - 1]) / (nodes[n] - nodes[n - order]);
+  }
+  for (int k = screening_terms - 2; k >= 0; --k) {
+    for (int n = k; n < screening_terms - 1; ++n) c[n] -= nodes[k] * c[n + 1];
+  }
+  return c;
+}
+
 /// Each two types in both orders.
 std::map<std::array<int, 2>, PairRow> rows_by_types(std::vector<PairRow> const& pairs) {
   if (pairs.empty()) throw InvalidInput("a potential needs at least one pair of types");
@@ -66,7 +93,9 @@ PairTables pair_tables(std::vector<PairRow> const& pairs, PairSettings<Ewald> co
                     true,
                     false,
                     {},
-                    {1}};
+                    {1},
+                    {1},
+                    screening_of(charges)};
   std::vector<PairRow> plain;
   for (int n = 0; n < tables.elements; ++n) {
     tables.element_of_type[types[n]] = n;
@@ -87,6 +116,7 @@ PairTables pair_tables(std::vector<PairRow> const& pairs, PairSettings<Ewald> co
     tables.rules.special[level] =
         treatment_of(settings.weights[level], settings.charge_weights[level], charges);
     if (tables.rules.special[level] == Special::flag) tables.has_levels = true;
+    tables.weights[level + 1] = settings.weights[level];
     tables.charge_weights[level + 1] = settings.charge_weights[level];
     // Each form is in proportion to its first coefficient. A weight of 0 must hide even an
     // overflow.

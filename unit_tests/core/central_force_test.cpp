@@ -14,36 +14,41 @@ PLESIO_ON_EACH_KERNELS(CentralForce);
 /// It jumps at the cutoff, so each wrong pair shows.
 template <class Scalar>
 struct Push {
+  Scalar const* roots;
   Scalar strengths[8]{1, 2, 3, 5, 7, 11, 13, 17};
 
   template <class Real>
-  KOKKOS_FUNCTION Real operator()(Real const& squared) const {
-    return math::rsqrt(1 + squared);
+  KOKKOS_FUNCTION Real operator()(Pair<Real> const& pair) const {
+    return math::rsqrt(1 + pair.squared_distance) * math::pick(strengths, pair.special) +
+           pair.vector[0] * pair.vector[1];
   }
   template <class Real>
-  KOKKOS_FUNCTION Real operator()(Real const& squared, Grain<Real> const& a,
+  KOKKOS_FUNCTION Real operator()(Pair<Real> const& pair, Grain<Real> const& a,
                                   Grain<Real> const& b) const {
-    return (*this)(squared) * (math::pick(strengths, a.kind + b.kind) +
-                               math::pick(strengths, a.kind * b.kind + 3)) +
-           a.weight * b.weight;
+    return (*this)(pair) * (math::pick(strengths, a.kind + b.kind) +
+                            math::pick(strengths, a.kind * b.kind + 3)) +
+           a.weight * b.weight + math::lookup(roots, pair.i) + math::lookup(roots, pair.j);
   }
 };
 
 template <class Scalar>
 void expect_pushes(VerletList<Space, Scalar> const& pairs, support::System const& system,
                    std::vector<Pair<>> const& found, bool takes_strips) {
+  Roots<double> const exact(system.size());
+  Roots<Scalar> const roots(system.size());
+  Push<double> const push{exact.host.data()};
   std::vector<Vector> plain(system.size());
   std::vector<Vector> by_data(system.size());
   for (Pair<> const& pair : found) {
-    plain[pair.i] -= Push<double>{}(pair.squared_distance) * pair.vector;
-    by_data[pair.i] -=
-        Push<double>{}(pair.squared_distance, grain_of<double>(pair.i), grain_of<double>(pair.j)) *
-        pair.vector;
+    plain[pair.i] -= push(pair) * pair.vector;
+    by_data[pair.i] -= push(pair, grain_of<double>(pair.i), grain_of<double>(pair.j)) * pair.vector;
   }
   auto const check = [&](auto const& source, std::vector<Vector> const& expected) {
     Stores<Triple<Scalar>> const store(system.size());
-    Events const events = watch(
-        [&] { sum_interactions<Triple<Scalar>>(source, central_force(Push<Scalar>{}), store); });
+    Events const events = watch([&] {
+      sum_interactions<Triple<Scalar>>(source, central_force(Push<Scalar>{roots.view.data()}),
+                                       store);
+    });
     EXPECT_EQ(has_run(events, "pairs::strips"), takes_strips);
     expect_sums(store, expected, rows_of(system));
   };
@@ -90,7 +95,8 @@ struct CountLanes {
   std::atomic<std::size_t>* lanes;
 
   template <class Real>
-  Real operator()(Real const& squared) const {
+  Real operator()(Pair<Real> const& pair) const {
+    Real const& squared = pair.squared_distance;
     EXPECT_FALSE(math::any(!(squared > 0 && squared < 4.001)));
     *lanes += sizeof(Real) / sizeof(double);
     return 1;
@@ -114,7 +120,8 @@ TEST_P(CentralForce, GetsWholeStripsOnACpuButNoDistanceBeyondTheCutoff) {
 template <class Scalar>
 struct CheckRoots {
   template <class Real>
-  Real operator()(Real const& squared) const {
+  Real operator()(Pair<Real> const& pair) const {
+    Real const& squared = pair.squared_distance;
     for (Scalar const scale : {Scalar(1e-30), Scalar(1), Scalar(1e30)}) {
       Real const ratio = math::rsqrt(scale * squared) * math::sqrt(scale * squared);
       constexpr Scalar error = 3 * std::numeric_limits<Scalar>::epsilon();

@@ -48,7 +48,10 @@ inline std::vector<LoopCase> loop_cases() {
   // A few particles have rows, which take more blocks than are staged at a time.
   support::System crowd = molecules(Box::periodic(6, 6, 6), 3500);
   crowd.ghosts = crowd.size() - 12;
+  Rules flags(2.4);
+  flags.special = {Special::flag, Special::drop, Special::flag};
   return {{"one cutoff", liquid, 2.4},
+          {"special partners", liquid, flags},
           {"short rows", liquid, 1.4},
           {"short rows by type", liquid, every_rule(1.7)},
           {"every rule", liquid, every_rule(2.6)},

@@ -39,7 +39,7 @@ Forces own_forces(Potential const& potential, support::System const& system, Ker
 }
 
 /// `make(real)` gives the potential in that precision. It is checked on each instruction set, with
-/// energy and virial, and in double without them too.
+/// and without energy and virial.
 template <class Make, class... More>
 void expect_potential(Make const& make, support::System const& system, Forces const& expected,
                       Kernels kernels, More const&... more) {
@@ -52,6 +52,8 @@ void expect_potential(Make const& make, support::System const& system, Forces co
                   false);
     expect_forces(own_forces<potentials::Terms<float>, float>(mixed, system, kernels, more...),
                   expected, 2e-4, true);
+    expect_forces(own_forces<Triple<float>, float>(mixed, system, kernels, more...), expected, 2e-4,
+                  false);
   });
 }
 

@@ -110,6 +110,25 @@ TEST_P(PairPotentials, ChargesAreThoseOfLammps) {
       {{7, coulomb_constant, 0.35}, false, {0, 0, 0.5}, {0, 0.3, 0.8}}, charges);
 }
 
+/// In mixed precision that is a polynomial, up to some product of the splitting and the cutoff.
+TEST_P(PairPotentials, EwaldForceOfOnePairIsExactToFiveDigitsOfTheBareOne) {
+  support::System two(io::Snapshot{{{1, 1, 1}, {1, 1, 1}}, Box::periodic(30, 30, 30), {}, {1, 1}});
+  auto const charges = support::copy_to(Space(), "charges", std::vector<double>{1, 1});
+  for (double const splitting : {0.0, 0.2, 0.325, 0.5}) {
+    PairPotential<LennardJones, Ewald, Space, float> const potential(Space(), {{1, 1, {0, 0}, 0}},
+                                                                     {{10, 1, splitting}});
+    for (int n = 0; n < 20; ++n) {
+      double const r = 0.49 + n / 2.0;
+      double const x = splitting * r;
+      two.positions[1][0] = 1 + r;
+      Forces const found = own_forces<Triple<float>, float>(potential, two, GetParam(), charges);
+      EXPECT_NEAR(found.forces[1][0] * r * r, std::erfc(x) + M_2_SQRTPI * x * std::exp(-x * x),
+                  1e-5)
+          << splitting << " at " << r;
+    }
+  }
+}
+
 TEST_P(PairPotentials, RefuseBadParametersAndUnknownTypes) {
   auto const make = [](std::vector<TypePair<LennardJones>> const& pairs) {
     return PairPotential<LennardJones>(Space(), pairs);

@@ -83,7 +83,7 @@ struct Central {
   template <class Real, class Data>
   PLESIO_FUNCTION void operator()(Pair<Real> const& pair, Data const& of_i, Data const& of_j,
                                   Triple<Real>& on_i, Triple<Real>& on_j) const {
-    Real const scale = call_with_data(force, pair.squared_distance, of_i, of_j);
+    Real const scale = call_with_data(force, pair, of_i, of_j);
     on_i -= scale * pair.vector;
     on_j += scale * pair.vector;
   }

@@ -70,9 +70,10 @@ struct StagedSums {
     auto const add_pair = [&](Pair<Scalar> const& pair, unsigned entry, bool is_pair) {
       if constexpr (is_eager) {
         // Some lane of the warp has a pair anyway, and without a branch several entries overlap.
-        Scalar const scale = call_with_data(add.function.function.force,
-                                            is_pair ? pair.squared_distance : brick.outer / 2,
-                                            own.data, brick.data_at(stage, entry));
+        Pair<Scalar> given = pair;
+        if (!is_pair) given.squared_distance = brick.outer / 2;
+        Scalar const scale = call_with_data(add.function.function.force, given, own.data,
+                                            brick.data_at(stage, entry));
         sum -= (is_pair ? scale : 0) * pair.vector;
       } else if (is_pair) {
         Sum unused{};

@@ -67,7 +67,7 @@ class EntrySums {
   template <int bytes>
   void add(Selection<Scalar> const& selected, Sum* sums) const {
     if (selected.first == 0) stage<bytes>(selected);
-    if (!selected.is_described) add_rows<bytes>(selected, sums);
+    if (!selected.is_described) apart<bytes>([&] { add_rows<bytes>(selected, sums); });
     if (selected.cursor.lane == 0 && others_ != nullptr) hand_over<bytes>(selected);
   }
 

@@ -292,19 +292,19 @@ struct Instructions<float, 64> {
 // NOLINTEND(portability-simd-intrinsics,bugprone-macro-parentheses)
 
 template <class Work>
-PLESIO_AVX2 PLESIO_FLATTEN auto in_32_bytes(Work const& work) {
+PLESIO_AVX2 PLESIO_FLATTEN __attribute__((noinline)) auto in_32_bytes(Work const& work) {
   return work(std::integral_constant<int, 32>());
 }
 
 template <class Work>
-PLESIO_AVX512 PLESIO_FLATTEN auto in_64_bytes(Work const& work) {
+PLESIO_AVX512 PLESIO_FLATTEN __attribute__((noinline)) auto in_64_bytes(Work const& work) {
   return work(std::integral_constant<int, 64>());
 }
 
 #else
 
 template <class Work>
-PLESIO_FLATTEN auto in_32_bytes(Work const& work) {
+PLESIO_FLATTEN __attribute__((noinline)) auto in_32_bytes(Work const& work) {
   return work(std::integral_constant<int, 32>());
 }
 
@@ -318,6 +318,18 @@ auto in_vectors_of([[maybe_unused]] int bytes, Work const& work) {
   if (bytes == 64) return in_64_bytes(work);
 #endif
   return in_32_bytes(work);
+}
+
+/// Calls `work()` in a function of its own, so that a hot loop has all the registers.
+template <int bytes, class Work>
+auto apart(Work const& work) {
+  auto const run = [&](auto /*width*/) { return work(); };
+#ifdef __x86_64__
+  if constexpr (bytes == 64)
+    return in_64_bytes(run);
+  else
+#endif
+    return in_32_bytes(run);
 }
 
 #endif

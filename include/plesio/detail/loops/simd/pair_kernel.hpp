@@ -2,6 +2,8 @@
 
 // The kernel of a loop over pairs on a CPU. See tile_loop.hpp.
 
+#include <cmath>
+#include <cstdint>
 #include <type_traits>
 
 #include <plesio/detail/loops/simd/described_sums.hpp>
@@ -28,7 +30,9 @@ class PairKernel {
 
   /// Whether it can do without a selection, if it applies the third law.
   static bool takes_strips(LoopRows const& rows) {
-    return is_central<Function> && takes_entries(rows) && !rows.compact.cutoffs.vary();
+    return is_central<Function> && takes_entries(rows) && !rows.compact.cutoffs.vary() &&
+           (sizeof(Scalar) == sizeof(double) ||
+            std::isnormal(rows.compact.unit * rows.compact.unit));
   }
 
   /// With `third_law` it takes only the pairs that lead. `strips` is their memory, or null.

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include <plesio/detail/loops/simd/entry_sums.hpp>
+#include <plesio/math.hpp>
 
 namespace plesio::detail {
 
@@ -30,9 +31,13 @@ class SegmentStrips {
   /// They do unless they would take more memory than the entries, and so are nearly empty.
   [[nodiscard]] bool exist() const { return exist_; }
 
-  /// Each row has its number of strips, and then a word for each.
+  /// Each row has its number of words. It has one for each strip, or several if its entries there
+  /// differ in their special level.
   [[nodiscard]] std::uint32_t const* rows() const { return words_ + 2; }
-  static unsigned strip_of(std::uint32_t word) { return word >> 16U; }
+  static unsigned strip_of(std::uint32_t word) { return word >> (16 + compact::level_bits); }
+  static int level_of(std::uint32_t word) {
+    return static_cast<int>(word >> 16U & compact::level_mask);
+  }
   static unsigned mask_of(std::uint32_t word) { return word & 0xFFFFU; }
 
   /// Calls `visit(strip)` once for each that some row has.
@@ -57,19 +62,20 @@ class SegmentStrips {
       if (end - next <= leaders.counts[lane]) return false;
       auto const* const entries = reinterpret_cast<std::uint16_t const*>(packs);
       std::uint32_t* const head = next;
-      std::uint32_t mask = 0;
-      unsigned last = ~0U;
+      std::uint32_t word = 0;
+      std::uint32_t last = ~0U;
       for (int k = 0, count = leaders.counts[lane]; k < count; ++k) {
         unsigned const slot = entries[k] >> compact::level_bits;
-        unsigned const is_new = slot / width != last;
-        last = slot / width;
-        mask = (mask & (is_new - 1)) | 1U << slot % width;
+        std::uint32_t const key =
+            (slot / width << compact::level_bits | (entries[k] & compact::level_mask)) << 16U;
+        unsigned const is_new = key != last;
+        last = key;
+        word = (word & (is_new - 1)) | (key | 1U << slot % width);
         next += is_new;
-        *next = last << 16U | mask;
+        *next = word;
       }
       *head = static_cast<std::uint32_t>(next++ - head);
-      for (std::uint32_t const* word = head + 1; word < next; ++word)
-        is_used[strip_of(*word)] = true;
+      for (std::uint32_t const* own = head + 1; own < next; ++own) is_used[strip_of(*own)] = true;
     }
     words_[0] = static_cast<std::uint32_t>(next - words_);
     int const blocks = 64 - __builtin_clzll(leaders.blocks | 1U);
@@ -113,8 +119,8 @@ class StripSums {
     };
     for_used([&](Strip& strip, int point, int image) { stage(strip, point, image); });
     Sum on_rows[compact::tile_size];
-    if (!add_rows(tile, strips.rows(), on_rows)) return false;
-    for (int lane = 0; lane < tile.size; ++lane) sums[lane] -= on_rows[lane];
+    if (!apart<bytes>([&] { return add_rows(tile, strips.rows(), on_rows); })) return false;
+    for (int lane = 0; lane < tile.size; ++lane) sums[lane] -= unit() * on_rows[lane];
     for_used([&](Strip const& strip, int point, int /*image*/) { hand_over(strip, point); });
     return true;
   }
@@ -132,11 +138,19 @@ class StripSums {
   static constexpr int strips_per_block = compact::block_size / width;
   using Strips = SegmentStrips<width>;
 
-  struct Strip {
+  struct Members {
     Coordinates x[3];
     Triple<Real> sum;
+    Int<Real> particles;
     typename Datas::Type data;
   };
+  struct Spacer {
+    Coordinates unused;
+  };
+  /// With an odd number of vectors, strips spread over all sets of the cache.
+  struct Strip : Members, std::conditional_t<sizeof(Members) / bytes % 2 == 0, Spacer, NoSum> {};
+
+  [[nodiscard]] Scalar unit() const { return is_double ? 1 : list_.unit; }
 
   void stage(Strip& strip, int point, int image) const {
     Point const* const points = static_cast<Point const*>(list_.points) + point;
@@ -148,9 +162,12 @@ class StripSums {
       strip.x[a] = reinterpret_cast<Coordinates>(words[a]) + shift;
       strip.sum[a] = 0;
     });
+    strip.particles.raw = reinterpret_cast<decltype(strip.particles.raw)>(words[3]);
     // There are no data beyond the last point.
     int const last = list_.particles - 1;
-    strip.data = Datas::gather([&](int n) { return data_.stored + min(point + n, last); });
+    strip.data = point + width <= last
+                     ? Datas::gather([&](int n) { return data_.stored + point + n; })
+                     : Datas::gather([&](int n) { return data_.stored + min(point + n, last); });
   }
 
   /// Gives each row what it has given its neighbors. Returns false if a pair is borderline.
@@ -160,10 +177,11 @@ class StripSums {
     Strip* const staged = staged_;
     auto const cutoff = static_cast<Scalar>(list_.largest_cutoff);
     auto const band = static_cast<Scalar>(is_double ? list_.borderline_width : 0);
-    Real const outer = cutoff * cutoff + band;
+    // In mixed precision, vectors and sums are in the list's units until the end.
+    Real const length = unit();
+    Real const squared_unit = length * length;
+    Real const outer = is_double ? Real(cutoff * cutoff + band) : cutoff * cutoff / squared_unit;
     Real const stand_in = cutoff * cutoff / 2;
-    // The square of a unit could be subnormal, so lengths take it one at a time.
-    Real const unit = list_.unit;
     Real farthest = 0;
     for (int lane = 0; lane < tile.size; ++lane) {
       Coordinates own[3];
@@ -187,14 +205,14 @@ class StripSums {
         Real measured = d[0] * d[0];
         Cpu::add_product(measured.raw, d[1].raw, d[1].raw);
         Cpu::add_product(measured.raw, d[2].raw, d[2].raw);
-        if constexpr (!is_double) measured = measured * unit * unit;
         typename Cpu::Kept kept;
         Cpu::keep_less(kept, Strips::mask_of(*words), measured.raw, outer.raw);
-        Real squared = stand_in;
-        Cpu::take_kept(squared.raw, kept, measured.raw);
-        if constexpr (is_double) Cpu::raise(farthest.raw, squared.raw);
-        Real found = call_with_data(force, squared, of_i, strip.data);
-        if constexpr (!is_double) found *= unit;
+        Pair<Real> pair{static_cast<int>(point.index), strip.particles, length * d, stand_in,
+                        Strips::level_of(*words)};
+        Cpu::take_kept(pair.squared_distance.raw, kept,
+                       (is_double ? measured : measured * squared_unit).raw);
+        if constexpr (is_double) Cpu::raise(farthest.raw, pair.squared_distance.raw);
+        Real const found = call_with_data(force, pair, of_i, strip.data);
         Real scale = 0;
         Cpu::take_kept(scale.raw, kept, found.raw);
         unrolled<3>([&](auto a) {
@@ -212,11 +230,16 @@ class StripSums {
   void hand_over(Strip const& strip, int point) const {
     int const head = PagedSums<Cell>::page - point % PagedSums<Cell>::page;
     std::ptrdiff_t const first = pages_.cell_of(point);
-    std::ptrdiff_t const second = pages_.cell_of(point + width - 1) - (width - 1);
+    std::ptrdiff_t const gap = pages_.cell_of(point + width - 1) - (width - 1) - first;
     Cell* const cells = pages_.cells();
-    Words::template scatter<Sum>(strip.sum, [&](int n) {
-      return reinterpret_cast<Scalar*>(cells + ((n < head ? first : second) + n));
-    });
+    auto const scatter = [&](auto const& cell) {
+      Words::template scatter<Sum>(Real(unit()) * strip.sum, [&](int n) {
+        return reinterpret_cast<Scalar*>(cells + cell(n));
+      });
+    };
+    // Pages mostly follow each other.
+    if (gap == 0) return scatter([&](int n) { return first + n; });
+    scatter([&](int n) { return first + (gap & -std::ptrdiff_t{n >= head}) + n; });
   }
 
   compact::Arrays const& list_;
