@@ -138,7 +138,8 @@ void add_lammps_grains(Suite& suite, std::string const& name, int count, std::st
 }
 
 std::optional<MdRun> run_lammps_md(TemporaryFolder const& folder, MdWorkload const& workload,
-                                   int steps, int ranks, int copies) {
+                                   int steps, LammpsLaunch const& launch) {
+  auto const [ranks, copies, is_timed] = launch;
   if (on_gpu && !has_kokkos()) return std::nullopt;
   std::ofstream(folder.path("in"))
       << (workload.has_file() ? "units metal\nneighbor 1 bin\n" : "neighbor 0.3 bin\n")
@@ -153,6 +154,7 @@ std::optional<MdRun> run_lammps_md(TemporaryFolder const& folder, MdWorkload con
     settings.emplace_back(workload.is_diamond ? "half newton on neigh/transpose on"
                                               : "full newton off neigh/transpose on");
   if (on_gpu && !workload.is_diamond) settings.emplace_back("full newton off");
+  if (!is_timed) settings.resize(1);
   MdRun best{0, {}};
   for (std::string const& setting : settings) {
     auto const run = message(

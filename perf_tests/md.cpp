@@ -18,7 +18,7 @@ namespace {
 /// On several threads it has 32,000 atoms for each, and LAMMPS has a process for each such system.
 void time_steps(benchmark::State& state, MdWorkload const& workload, bool is_large) {
   int const threads = on_gpu ? 1 : detail::concurrency(Space());
-  int const steps = on_gpu ? (is_large ? 500 : 2000) : 200;
+  int const steps = on_gpu ? (is_large ? 500 : 2000) : (workload.has_file() ? 100 : 200);
   io::Snapshot const atoms = workload.atoms(is_large ? 0 : threads);
   TemporaryFolder const folder;
   TemporaryFolder const peers;
@@ -29,7 +29,7 @@ void time_steps(benchmark::State& state, MdWorkload const& workload, bool is_lar
   for (int round = 0; round < Suite::slow_repeats; ++round) {
     // A GPU's times vary little, and LAMMPS tries several settings there.
     if (round == 0 || !on_gpu)
-      peer = run_lammps_md(threads > 1 ? peers : folder, workload, steps, 1, threads);
+      peer = run_lammps_md(threads > 1 ? peers : folder, workload, steps, {1, threads, true});
     MdRun const own = run_example(folder, workload, steps, "double");
     double const speed = own.atom_steps_per_second;
     figures["atom_steps_per_second"].push_back(speed);
@@ -71,7 +71,7 @@ void measure_drift(benchmark::State& state, MdWorkload const& workload) {
       drifts[precision].push_back(
           drift_of(run_example(folder, workload, steps, precision).energies));
     }
-    if (auto const peer = run_lammps_md(folder, workload, steps))
+    if (auto const peer = run_lammps_md(folder, workload, steps, {1, 1, false}))
       drifts["lammps"].push_back(drift_of(peer->energies));
     system.positions.front()[0] += 1e-6;
   };

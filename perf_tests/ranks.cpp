@@ -25,7 +25,8 @@ void time_ranks(benchmark::State& state, MdWorkload const& workload, int ranks) 
   io::Snapshot const atoms = workload.atoms(on_gpu ? 32 * ranks : ranks);
   TemporaryFolder const folder;
   write_data_file(folder.path("atoms.data"), atoms);
-  auto const peer = on_gpu ? std::nullopt : run_lammps_md(folder, workload, steps, ranks);
+  auto const peer =
+      on_gpu ? std::nullopt : run_lammps_md(folder, workload, steps, {ranks, 1, true});
   std::vector<double> speeds;
   std::vector<double> ratios;
   for (int round = 0; round < Suite::slow_repeats; ++round) {

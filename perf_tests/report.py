@@ -14,13 +14,15 @@ from tables import (
     LAYOUTS,
     PEERS,
     build_table,
+    drift_table,
     grain_step_table,
     loop_table,
     md_table,
+    pass_table,
     peer_table,
     rank_table,
     rule_table,
-    step_table,
+    run_table,
     uneven_table,
 )
 
@@ -63,6 +65,18 @@ def hardware(results: Results, on_gpu: bool) -> str:
     return ", ".join(words)
 
 
+def run_section(results: Results) -> tuple[str, str]:
+    """Where the whole runs go, and what is said of the machine beside its name."""
+    if results.on_gpu:
+        return "gpu runs", ""
+    threads = results.context["concurrency"]
+    if threads != "1":
+        return "thread runs", f", on {threads} threads"
+    # The ratios of one core differ between the two makers.
+    maker = "AMD" if "AMD" in results.context["processor"] else "Intel"
+    return f"{maker} core runs", ", on one core"
+
+
 def sections_and_charts(results: Results) -> tuple[dict[str, str], dict[str, str]]:
     sections, charts = {}, {}
     if "lj-1m/plesio/csr" in results.benchmarks and (
@@ -84,8 +98,13 @@ def sections_and_charts(results: Results) -> tuple[dict[str, str], dict[str, str
         if results.on_gpu and rule_table(results):
             sections["rules"] = rule_table(results)
     if loop_table(results) and (results.on_gpu or results.context["concurrency"] == "1"):
-        parts = [f"{hardware(results, results.on_gpu)}.", step_table(results), loop_table(results)]
+        parts = [f"{hardware(results, results.on_gpu)}.", loop_table(results)]
         sections["gpu loops" if results.on_gpu else "cpu loops"] = "\n\n".join(filter(None, parts))
+    if run_table(results):
+        kind, note = run_section(results)
+        tables = [run_table(results), drift_table(results), pass_table(results)]
+        parts = [f"{hardware(results, results.on_gpu)}{note}.", *tables]
+        sections[kind] = "\n\n".join(filter(None, parts))
     if uneven_table(results) and (results.on_gpu or results.context["concurrency"] == "1"):
         kind = "gpu uneven" if results.on_gpu else "cpu uneven"
         tables = [uneven_table(results), grain_step_table(results)]
@@ -106,7 +125,9 @@ def write_whole(path: Path, contents: str) -> None:
 def report(paths: list[Path], docs: Path) -> None:
     sections, files = sections_and_charts(read_results(paths))
     if not sections:
-        raise ValueError("the files have no figures for ranks, or for lj-1m on a GPU or one core")
+        raise ValueError(
+            "the files have no figures for runs, for ranks, or for lj-1m on a GPU or one core"
+        )
     page = (docs / "performance.md").read_text(encoding="utf-8")
     for name, contents in sections.items():
         before, opening, rest = page.partition(f"<!-- report: {name} -->\n")

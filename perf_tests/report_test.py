@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 PAGE = "".join(
     f"before {name}\n<!-- report: {name} -->\nold {name}\n<!-- end of report -->\n"
-    for name in ("gpu", "cpu", "gpu ranks", "gpu loops")
+    for name in ("gpu", "cpu", "gpu ranks", "gpu loops", "gpu runs", "thread runs", "AMD core runs")
 )
 GPU = {
     "execution space": "Cuda",
@@ -76,22 +76,39 @@ class Report(unittest.TestCase):
         self.assertNotIn("old gpu\n", page)
 
     def test_shows_weak_scaling(self):
-        run = {"atom_steps_per_second": 3e6, "weak_efficiency": 0.9, "communication_share": 0.05}
-        self.write("a.json", GPU, {"lj-1m/ranks/4": run})
+        run = {"atom_steps_per_second": 3e6, "speedup_over_lammps": 0.9, "speed_over_serial": 0.8}
+        self.write("a.json", GPU, {"melt-1m/ranks/4": run})
         self.report()
-        self.assertIn("| 4 of `lj-1m` | 3.00 | 90.0 | 5.00 |", self.page.read_text("utf-8"))
+        self.assertIn("| 4 of `melt-1m` | 3.00 | **0.900** | 0.800 |", self.page.read_text("utf-8"))
 
     def test_shows_loops_and_steps(self):
         runs = {
             "lj-1m/pairs/mixed": {"real_time": 0.2, "bytes_per_entry": 2.3},
-            "melt-32k/md/mixed": {"atom_steps_per_second": 3e8, "speedup_over_lammps": 0.5},
+            "melt-32k/md": {"atom_steps_per_second": 3e8, "speedup_over_lammps": 0.5},
             "melt-32k/drift": {"drift_mixed": -2e-5, "drift_lammps": 4e-6},
         }
         self.write("a.json", GPU, runs)
         self.report()
         page = self.page.read_text("utf-8")
         self.assertIn("| `lj-1m`, `VerletList`, mixed | 0.200 | 2.30 |", page)
-        self.assertIn("| `melt-32k`, mixed | 300 | **0.500** | -20.0 | 4.00 |", page)
+        self.assertIn("| `melt-32k` | 300 | **0.500** |", page)
+        self.assertIn("| `melt-32k` | -20.0 | 4.00 |", page)
+
+    def test_keeps_the_runs_of_one_core_and_of_threads_apart(self):
+        runs = {
+            "copper-32k/md": {"atom_steps_per_second": 3e6, "mixed_over_double": 1.2},
+            "water-32k/gromacs": {"real_time": 12, "speedup_over_gromacs": 1.1},
+        }
+        cpu = {"execution space": "OpenMP", "processor": "AMD X", "kokkos": "50002"}
+        for threads, section, other in (("1", "AMD core", "thread"), ("16", "thread", "AMD core")):
+            self.page.write_text(PAGE)
+            self.write("a.json", {**cpu, "concurrency": threads}, runs)
+            self.report()
+            page = self.page.read_text("utf-8")
+            self.assertNotIn(f"old {section} runs", page)
+            self.assertIn(f"old {other} runs", page)
+            self.assertIn("| `copper-32k` | 3.00 | 1.20 |", page)
+            self.assertIn("| A force pass on `water-32k`, mixed | 12.0 | 1.10 |", page)
 
     def test_draws_bars_to_scale(self):
         self.write("a.json", GPU, BUILDS)

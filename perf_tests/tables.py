@@ -17,6 +17,16 @@ PEERS = {
     "scipy": "SciPy",
 }
 MD_SYSTEMS = ["melt-32k", "melt-1m", "rhodo-32k", "rhodo-512k"]
+FORCE_FIELDS = ["melt", "mixture", "copper", "silicon-sw", "silicon-tersoff"]
+PASSES = {
+    "A step of `melt-32k`, mixed": "melt-32k/gromacs",
+    "A force pass on `water-32k`, mixed": "water-32k/gromacs",
+    **{
+        f"A force pass on `{system}`, {precision}": f"{system}/charges/{precision}"
+        for system in ("rhodo-32k", "rhodo-512k")
+        for precision in ("double", "mixed")
+    },
+}
 MD_LISTS = {
     "ghosts, full, padded": "padded/ghosts",
     "ghosts, half, Newton on, padded": "padded/ghosts/half/newton",
@@ -121,14 +131,19 @@ def table(header: list[str], rows: Iterable[list[str]]) -> str:
     )
 
 
+def speedup(value: float | None) -> str:
+    """A loss stands out."""
+    return f"**{cell(value)}**" if value is not None and value < 1 else cell(value)
+
+
 def against_peer(results: Results, name: str) -> list[str]:
-    """The fastest peer that ran, and the speed-up over it. A loss stands out."""
+    """The fastest peer that ran, and the speed-up over it."""
     speedups = {title: results.value(name, f"speedup_over_{peer}") for peer, title in PEERS.items()}
-    known = [(speedup, title) for title, speedup in speedups.items() if speedup is not None]
+    known = [(ratio, title) for title, ratio in speedups.items() if ratio is not None]
     if not known:
         return ["", ""]
-    speedup, title = min(known)
-    return [title, cell(speedup) if speedup >= 1 else f"**{cell(speedup)}**"]
+    least, title = min(known)
+    return [title, speedup(least)]
 
 
 def md_table(results: Results) -> str:
@@ -185,26 +200,44 @@ def build_table(results: Results) -> str:
     return table(["ms", *(f"`{w}`" for w in WORKLOADS)], rows)
 
 
-def step_table(results: Results) -> str:
-    def drift(system: str, program: str) -> str:
-        keys = (f"drift_{program}", f"drift_error_{program}")
-        return " ± ".join(
-            filter(None, (cell(results.value(f"{system}/drift", k), 1e6) for k in keys))
-        )
-
-    def row(system: str, precision: str) -> list[str]:
-        name = f"{system}/md/{precision}"
+def run_table(results: Results) -> str:
+    def row(system: str) -> list[str]:
+        name = f"{system}/md"
         return [
-            f"`{system}`, {precision}",
+            f"`{system}`",
             cell(results.value(name, "atom_steps_per_second"), 1e-6),
-            against_peer(results, name)[1],
-            drift(system, precision),
-            drift(system, "lammps"),
+            speedup(results.value(name, "speedup_over_lammps")),
+            cell(results.value(name, "mixed_over_double")),
         ]
 
     return table(
-        ["Run", "10⁶ atom-steps a second", "Speed-up over LAMMPS", "Drift, 10⁻⁶", "LAMMPS's drift"],
-        (row(system, precision) for system in MD_SYSTEMS for precision in ("double", "mixed")),
+        ["Run", "10⁶ atom-steps a second", "Speed-up over LAMMPS", "Mixed over double"],
+        (row(f"{field}-{size}") for size in ("1m", "32k") for field in FORCE_FIELDS),
+    )
+
+
+def drift_table(results: Results) -> str:
+    def drift(field: str, program: str) -> str:
+        keys = (f"drift_{program}", f"drift_error_{program}")
+        figures = (cell(results.value(f"{field}-32k/drift", key), 1e6) for key in keys)
+        return " ± ".join(filter(None, figures))
+
+    return table(
+        ["Drift, 10⁻⁶", "Double", "Mixed", "LAMMPS"],
+        (
+            [f"`{field}-32k`", *(drift(field, each) for each in ("double", "mixed", "lammps"))]
+            for field in FORCE_FIELDS
+        ),
+    )
+
+
+def pass_table(results: Results) -> str:
+    return table(
+        ["Work", "ms", "Speed-up over GROMACS"],
+        (
+            [title, cell(results.value(name)), speedup(results.value(name, "speedup_over_gromacs"))]
+            for title, name in PASSES.items()
+        ),
     )
 
 
@@ -261,11 +294,11 @@ def rank_table(results: Results) -> str:
         return [
             f"{ranks} of `{workload}`",
             cell(results.value(name, "atom_steps_per_second"), 1e-6),
-            cell(results.value(name, "weak_efficiency"), 100),
-            cell(results.value(name, "communication_share"), 100),
+            speedup(results.value(name, "speedup_over_lammps")),
+            cell(results.value(name, "speed_over_serial")),
         ]
 
     return table(
-        ["Ranks", "10⁶ atom-steps a second", "Efficiency, %", "Time in communication, %"],
+        ["Ranks", "10⁶ atom-steps a second", "Speed-up over LAMMPS", "Speed over no MPI"],
         (row(name) for name in results.benchmarks if "/ranks/" in name),
     )
