@@ -27,7 +27,11 @@ void simulate(plesio::io::Snapshot snapshot, Arguments const& arguments) {
   auto const field = force_field<Real>(arguments.potential, snapshot, types_in(snapshot));
   Atoms const atoms = load(snapshot, field.units);
   int const count = atoms.x.extent_int(0);
-  plesio::VerletList<Space, Real> pairs(Space(), field.rules, field.units.skin, {/*strict=*/true});
+  plesio::PairOptions options;
+  options.strict = true;
+  // The list of a crystal grows as that warms up, and a graph cannot allocate.
+  options.headroom = 0.25;
+  plesio::VerletList<Space, Real> pairs(Space(), field.rules, field.units.skin, options);
   plesio::Particles particles(atoms.x);
   particles.types = atoms.type;
   // The list takes this for a large move, and rebuilds.

@@ -16,11 +16,15 @@ class NativeBackend final : public search::Backend {
         launcher_(launcher),
         loops_(launcher) {}
 
-  /// Few particles get small bricks, so that more of the device has work.
+  /// Few particles get small bricks, so that more of the device has work. So do long rows in
+  /// double, so that their candidates fit into shared memory with a loop's data.
   [[nodiscard]] search::CompactForm compact_form(Queue const& /*queue*/,
-                                                 search::SearchArgs const& args) const override {
-    bool const are_few = args.i_grid.positions.size < launcher_.resident_threads() / 2;
-    return {are_few ? kernels::most_brick_tiles / 2 : kernels::most_brick_tiles, false, false};
+                                                 search::SearchArgs const& args,
+                                                 std::int64_t entries, bool mixed) const override {
+    constexpr std::int64_t long_row = 512;
+    bool const is_small = args.i_grid.positions.size < launcher_.resident_threads() / 2 ||
+                          (!mixed && entries >= long_row * args.test.rows);
+    return {is_small ? kernels::most_brick_tiles / 2 : kernels::most_brick_tiles, false, false};
   }
 
   [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool /*mixed*/) override {

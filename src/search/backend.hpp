@@ -33,8 +33,8 @@ class Backend : NoCopy {
     run_portable(queue, &step);
   }
 
-  [[nodiscard]] virtual CompactForm compact_form(Queue const& /*queue*/,
-                                                 SearchArgs const& /*args*/) const {
+  [[nodiscard]] virtual CompactForm compact_form(Queue const& /*queue*/, SearchArgs const& /*args*/,
+                                                 std::int64_t /*entries*/, bool /*mixed*/) const {
     return {};
   }
 

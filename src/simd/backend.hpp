@@ -22,8 +22,9 @@ class SimdBackend final : public search::Backend {
  public:
   SimdBackend() : Backend({search::Family::simd, false, 0}) {}
 
-  [[nodiscard]] search::CompactForm compact_form(Queue const& queue,
-                                                 search::SearchArgs const& args) const override {
+  [[nodiscard]] search::CompactForm compact_form(Queue const& queue, search::SearchArgs const& args,
+                                                 std::int64_t /*entries*/,
+                                                 bool /*mixed*/) const override {
     std::atomic<bool> is_symmetric{true};
     if (args.test.rules.special_levels() != 0) {
       spaces::in_shares("plesio::simd::partners", exec(queue), args.test.rows, rows_per_task,

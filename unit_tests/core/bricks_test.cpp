@@ -29,7 +29,8 @@ struct BrickCounts {
 /// Of the tiles that have entries.
 template <class Pairs>
 BrickCounts count_tiles(Pairs const& pairs) {
-  auto const& list = detail::Access::storage(pairs).source->start("", {}).compact;
+  auto const& list =
+      detail::Access::storage(pairs).source->start({"", detail::Needs::nothing, false}).compact;
   auto const tiles =
       on_host(Kokkos::View<detail::compact::Tile const*>(list.tiles, list.tile_count));
   BrickCounts counts{list.brick_tiles};
@@ -259,8 +260,9 @@ TEST_F(VerletGraph, RebuildsTheRowsOfUnevenSizes) {
     rules.special[1] = rules.special[2] = rules.special[0] = Special::keep;
     VerletList pairs(Space(), rules, 0.2, {false, Kernels::native, 0.5});
     pairs.update(particles, system.box);
-    ASSERT_EQ(detail::Access::storage(pairs).source->start("", {}).store,
-              detail::LoopRows::Store::listed);
+    ASSERT_EQ(
+        detail::Access::storage(pairs).source->start({"", detail::Needs::nothing, false}).store,
+        detail::LoopRows::Store::listed);
     capture_steps(pairs, 1, 0.03);
     for (int step = 0; step < 4; ++step) {
       auto const sums = replay();

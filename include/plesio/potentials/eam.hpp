@@ -30,40 +30,6 @@ struct alignas(4 * sizeof(Real)) Cubic {
   }
 };
 
-/// Splines of the distance. A GPU loads 16 bytes at a time, and its lanes meet fewer bank conflicts
-/// if all `size` first halves of the pieces in double come before the second.
-template <class Scalar, bool in_halves>
-struct Pieces {
-  struct alignas(2 * sizeof(Scalar)) Half {
-    Scalar higher, lower;
-  };
-
-  Half const* halves;
-  int size;
-
-  static std::vector<Half> lay_out(std::vector<Cubic<double>> const& pieces) {
-    std::vector<Half> all(2 * pieces.size());
-    for (std::size_t n = 0; n < pieces.size(); ++n) {
-      auto const [c3, c2, c1, c0] = pieces[n];
-      all[in_halves ? n : 2 * n] = {static_cast<Scalar>(c3), static_cast<Scalar>(c2)};
-      all[in_halves ? n + pieces.size() : 2 * n + 1] = {static_cast<Scalar>(c1),
-                                                        static_cast<Scalar>(c0)};
-    }
-    return all;
-  }
-
-  template <class Indices>
-  [[nodiscard]] PLESIO_FUNCTION auto operator[](Indices const& k) const {
-    if constexpr (in_halves) {
-      Half const high = halves[k];
-      Half const low = halves[k + size];
-      return Cubic<Scalar>{high.higher, high.lower, low.higher, low.lower};
-    } else {
-      return math::lookup(reinterpret_cast<Cubic<Scalar> const*>(halves), k);
-    }
-  }
-};
-
 /// The pieces between some values, with the slopes that LAMMPS gives them.
 std::vector<Cubic<double>> spline_through(std::vector<double> const& values);
 
@@ -99,21 +65,22 @@ struct Embedded {
   Int<Real> element;
 };
 
-template <class Scalar, class Splines, bool is_alloy>
+template <class Scalar, bool is_alloy>
 struct EamPairs {
-  Splines densities;
-  Splines pairs;
+  Cubic<Scalar> const* densities;
+  Cubic<Scalar> const* pairs;
   Knots<Scalar> knots;
   int elements;
 
   template <class Indices>
-  [[nodiscard]] PLESIO_FUNCTION auto piece(Splines const& table, [[maybe_unused]] Indices const& a,
+  [[nodiscard]] PLESIO_FUNCTION auto piece(Cubic<Scalar> const* table,
+                                           [[maybe_unused]] Indices const& a,
                                            [[maybe_unused]] Indices const& b,
                                            Indices const& k) const {
     if constexpr (is_alloy) {
-      return table[(a * elements + b) * knots.pieces + k];
+      return math::lookup(table, (a * elements + b) * knots.pieces + k);
     } else {
-      return table[k];
+      return math::lookup(table, k);
     }
   }
 
@@ -167,9 +134,9 @@ class Eam {
         largest_density_(file.largest_density),
         density_knots_(knots<double>(file.embedding, file.density_step)),
         distance_knots_(knots<Real>(file.pair, file.distance_step)),
-        embedding_(detail::upload(exec, splines(file.embedding, used_.places))),
-        densities_(detail::upload(exec, Pieces::lay_out(splines(file.density, used_pairs(file))))),
-        pairs_(detail::upload(exec, Pieces::lay_out(splines(file.pair, used_pairs(file))))) {}
+        embedding_(splines<double>(exec, file.embedding, used_.places)),
+        densities_(splines<Real>(exec, file.density, used_pairs(file))),
+        pairs_(splines<Real>(exec, file.pair, used_pairs(file))) {}
 
   [[nodiscard]] Rules rules() const { return {cutoff_}; }
 
@@ -243,16 +210,13 @@ class Eam {
 
  private:
   using Values = Kokkos::View<Real* [2], Kokkos::LayoutLeft, typename ExecutionSpace::memory_space>;
-  using Pieces =
-      detail::Pieces<Real, sizeof(Real) == 8 && !Kokkos::SpaceAccessibility<
-                                                    ExecutionSpace, Kokkos::HostSpace>::accessible>;
+  template <class Scalar>
+  using Splines = detail::Table<ExecutionSpace, detail::Cubic<Scalar>>;
 
   template <class Sum, bool is_alloy, class Pairs, class Element, class Store>
   void in_two_passes(Pairs const& pairs, Element const& element, Store const& store) const {
-    using Function = detail::EamPairs<Real, Pieces, is_alloy>;
-    int const size = pairs_.extent_int(0) / 2;
-    Function const function{
-        {densities_.data(), size}, {pairs_.data(), size}, distance_knots_, used_.size()};
+    using Function = detail::EamPairs<Real, is_alloy>;
+    Function const function{densities_.data(), pairs_.data(), distance_knots_, used_.size()};
     Real* const slopes = embedded_.data();
     Real* const energies =
         std::is_same_v<Sum, Terms<Real>> ? slopes + embedded_.extent(0) : nullptr;
@@ -282,14 +246,18 @@ class Eam {
     return {static_cast<Scalar>(1 / step), size, static_cast<Scalar>(size - 1)};
   }
 
-  static std::vector<detail::Cubic<double>> splines(std::vector<EamFile::Values> const& tables,
-                                                    std::vector<int> const& places) {
-    std::vector<detail::Cubic<double>> all;
+  template <class Scalar>
+  static Splines<Scalar> splines(ExecutionSpace const& exec,
+                                 std::vector<EamFile::Values> const& tables,
+                                 std::vector<int> const& places) {
+    std::vector<detail::Cubic<Scalar>> all;
     for (int const place : places) {
-      auto const pieces = detail::spline_through(tables[place]);
-      all.insert(all.end(), pieces.begin(), pieces.end());
+      for (auto const& piece : detail::spline_through(tables[place])) {
+        all.push_back({static_cast<Scalar>(piece.c3), static_cast<Scalar>(piece.c2),
+                       static_cast<Scalar>(piece.c1), static_cast<Scalar>(piece.c0)});
+      }
     }
-    return all;
+    return detail::upload(exec, all);
   }
 
   detail::UsedElements used_;
@@ -298,9 +266,9 @@ class Eam {
   double largest_density_;
   detail::Knots<double> density_knots_;
   detail::Knots<Real> distance_knots_;
-  detail::Table<ExecutionSpace, detail::Cubic<double>> embedding_;
-  detail::Table<ExecutionSpace, typename Pieces::Half> densities_;
-  detail::Table<ExecutionSpace, typename Pieces::Half> pairs_;
+  Splines<double> embedding_;
+  Splines<Real> densities_;
+  Splines<Real> pairs_;
   mutable Values embedded_;
   mutable std::vector<Values> retired_;
 };

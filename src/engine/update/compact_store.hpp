@@ -11,9 +11,10 @@ class CompactStore {
  public:
   /// Sets the members of `list` that describe its tiles and entries, which get so much `headroom`,
   /// as a fraction. Waits, and returns the totals of the build's report.
-  search::CompactTotals write(Call const& call, Found const& found, double headroom,
+  search::CompactTotals write(Call const& call, Found const& found, double headroom, bool mixed,
                               compact::Arrays& list) {
-    search::CompactForm const form = call.backend.compact_form(call, found.args);
+    search::CompactForm const form =
+        call.backend.compact_form(call, found.args, found.pairs, mixed);
     has_leaders_ = form.has_leaders;
     rows_.images = geometry::ImageTable(found.grid);
     rows_.home_image = rows_.images.number_of({});

@@ -97,7 +97,7 @@ class LoopStore final : public LoopSource {
 
     compact::Arrays& arrays = rows().compact;
     int const exponent =
-        compact_.write(engine_.begin_call(tracked_, true), found, headroom_, arrays)
+        compact_.write(engine_.begin_call(tracked_, true), found, headroom_, is_mixed(), arrays)
             .extent_exponent;
     // This leaves room for any motion and strain that the list can stand, and for wrapping.
     largest_extent_ = 2 * std::ldexp(args.usual_extent, exponent) + 4 * args.usual_extent;
