@@ -157,10 +157,12 @@ std::optional<MdRun> run_lammps_md(TemporaryFolder const& folder, MdWorkload con
   if (!is_timed) settings.resize(1);
   MdRun best{0, {}};
   for (std::string const& setting : settings) {
-    auto const run = message(
-        "OMP_NUM_THREADS=1 ", ranks > 1 ? on_ranks(ranks) : "", shell_word(PLESIO_LAMMPS),
-        on_gpu ? " -k on g 1 -sf kk -pk kokkos neigh " + setting : " -sf opt", " -var file ",
-        shell_word(workload.argument()), " -in in -log none -screen screen.$n");
+    // OpenMP would bind each copy to the first core.
+    auto const run = message("OMP_NUM_THREADS=1 OMP_PROC_BIND=false ",
+                             ranks > 1 ? on_ranks(ranks) : "", shell_word(PLESIO_LAMMPS),
+                             on_gpu ? " -k on g 1 -sf kk -pk kokkos neigh " + setting : " -sf opt",
+                             " -var file ", shell_word(workload.argument()),
+                             " -in in -log none -screen screen.$n");
     auto const log =
         output_of(message("cd ", shell_word(folder.path()), " || exit; for n in $(seq ", copies,
                           "); do ", run, " & done; wait; cat screen.*"));

@@ -27,8 +27,8 @@ void time_steps(benchmark::State& state, MdWorkload const& workload, bool is_lar
   std::optional<MdRun> peer;
   std::map<std::string, std::vector<double>> figures;
   for (int round = 0; round < Suite::slow_repeats; ++round) {
-    // A GPU's times vary little, and LAMMPS tries several settings there.
-    if (round == 0 || !on_gpu)
+    // LAMMPS tries several settings on a GPU, and beside threads it has many runs already.
+    if (round == 0 || (!on_gpu && threads == 1))
       peer = run_lammps_md(threads > 1 ? peers : folder, workload, steps, {1, threads, true});
     MdRun const own = run_example(folder, workload, steps, "double");
     double const speed = own.atom_steps_per_second;

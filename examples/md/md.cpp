@@ -29,8 +29,9 @@ void simulate(plesio::io::Snapshot snapshot, Arguments const& arguments) {
   int const count = atoms.x.extent_int(0);
   plesio::PairOptions options;
   options.strict = true;
-  // The list of a crystal grows as that warms up, and a graph cannot allocate.
-  options.headroom = 0.25;
+  // The list of a crystal grows as that warms up, and a graph cannot allocate. For few
+  // atoms it costs less to repeat some steps than to keep room.
+  if (count > few_atoms) options.headroom = 0.25;
   plesio::VerletList<Space, Real> pairs(Space(), field.rules, field.units.skin, options);
   plesio::Particles particles(atoms.x);
   particles.types = atoms.type;

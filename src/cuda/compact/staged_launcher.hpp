@@ -54,9 +54,14 @@ class BrickLauncher final : public compact::StagedLauncher {
       if (resident_threads(wider) <= resident_threads(best)) break;
       best = wider;
     }
-    // The rebuilds in a graph may make bricks larger.
-    compact::StagedLaunch const roomier = shape(blocks_ + blocks_ / 8, best.lane_bits);
-    return resident_threads(roomier) == resident_threads(best) ? roomier : best;
+    // The rebuilds in a graph may make bricks larger, and one that no longer fits is far slower.
+    // Shared memory comes out of the L1 cache, so only a small system gets much to spare.
+    bool const is_small = bricks_ <= 4 * device.multiProcessorCount;
+    for (int spare = blocks_ / (is_small ? 2 : 8); spare >= max(blocks_ / 8, 1); spare /= 2) {
+      compact::StagedLaunch const roomier = shape(blocks_ + spare, best.lane_bits);
+      if (resident_threads(roomier) == resident_threads(best)) return roomier;
+    }
+    return best;
   }
 
   void launch(void const* kernel, compact::StagedLaunch const& plan, void* stream,
