@@ -30,7 +30,7 @@ if(PLESIO_INSTALL)
   plesio_find_libraries_in(plesio_runner ${libraries})
   install(TARGETS plesio_runner)
   # Whoever has built the runner alone, as scripts/run does, can then install.
-  add_dependencies(plesio_runner plesio_c)
+  add_dependencies(plesio_runner plesio_c plesio_potentials)
   if(PLESIO_ENABLE_CUDA)
     add_dependencies(plesio_runner plesio_cuda)
   endif()
