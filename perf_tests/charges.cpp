@@ -61,10 +61,12 @@ void time_charged_pass(benchmark::State& state, std::string const& name) {
   int const types = *std::max_element(system.types.begin(), system.types.end()) + 1;
   std::vector<Coefficients<Scalar>> table;
   for (int n = 0; n < types * types; ++n) {
-    auto const size = static_cast<Scalar>(1 + n % types + n / types);
+    int const both = n % types + n / types;
+    auto const size = static_cast<Scalar>(1 + both);
     table.push_back({size * size, size});
   }
   std::vector<double> charges;
+  charges.reserve(system.types.size());
   for (int const type : system.types) charges.push_back(type % 5 - 2);
   auto const coefficients = support::copy_to(Space(), "coefficients", table);
   ChargedPass<Scalar> const pass{

@@ -124,6 +124,7 @@ void time_water(benchmark::State& state) {
       Space(), {{1, 1, {0.65, 0.3166}, 1}, {1, 2, {0, 0}, 0}, {2, 2, {0, 0}, 0}},
       {{1, 138.935, 3.12}, false, {0, 0, 0}, {0, 0, 0}});
   std::vector<double> charges;
+  charges.reserve(system.types.size());
   for (int const type : system.types) charges.push_back(type == 1 ? -0.82 : 0.41);
   VerletList<Space, float> pairs(Space(), potential.rules(), 0.1, {true});
   pairs.update(support::upload(Space(), system), system.box);

@@ -1,7 +1,7 @@
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <fstream>
 #include <iostream>
-#include <regex>
 
 #include <plesio/detail/kokkos_bridge.hpp>
 
@@ -14,7 +14,9 @@
 namespace {
 
 bool is_optional(std::string const& filter) {
-  return std::regex_search(filter, std::regex("rhodo|mixture-1m|copper|silicon|water-32k"));
+  auto const names = {"rhodo", "mixture-1m", "copper", "silicon", "water-32k"};
+  return std::any_of(names.begin(), names.end(),
+                     [&](char const* name) { return filter.find(name) != std::string::npos; });
 }
 
 std::string processor_name() {
@@ -25,33 +27,10 @@ std::string processor_name() {
   return "an unknown processor";
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+void add_benchmarks(plesio::perf::Suite& suite) {
   using namespace plesio;
-#ifdef KOKKOS_ENABLE_CUDA
-  cudaDeviceProp device{};
-  if (cudaGetDeviceProperties(&device, 0) != cudaSuccess) {
-    std::cout << "skipped: this build needs a GPU\n";
-    return 77;
-  }
-#endif
-  Kokkos::ScopeGuard const kokkos(argc, argv);
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  Kokkos::DefaultExecutionSpace const exec;
-  benchmark::AddCustomContext("execution space", Kokkos::DefaultExecutionSpace::name());
-  benchmark::AddCustomContext("concurrency", std::to_string(detail::concurrency(exec)));
-  benchmark::AddCustomContext("processor", processor_name());
-  benchmark::AddCustomContext("kokkos", std::to_string(KOKKOS_VERSION));
-#ifdef KOKKOS_ENABLE_CUDA
-  benchmark::AddCustomContext("cuda", std::to_string(CUDART_VERSION));
-  benchmark::AddCustomContext("device", exec.cuda_device_prop().name);
-#endif
-
-  perf::Suite suite;
   // On a CPU, LAMMPS and the peers in Python have one core.
-  [[maybe_unused]] bool const one_core = detail::concurrency(exec) == 1;
+  [[maybe_unused]] bool const one_core = detail::concurrency(Kokkos::DefaultExecutionSpace()) == 1;
   for (auto const& name : perf::md_system_names()) {
     if (name == "rhodo-512k" && !perf::on_gpu) continue;
 #ifdef PLESIO_LAMMPS
@@ -87,6 +66,34 @@ int main(int argc, char** argv) {
   if (perf::on_gpu || one_core) perf::add_weak_scaling(suite);
   perf::add_growth_on_ranks(suite);
 #endif
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace plesio;
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaDeviceProp device{};
+  if (cudaGetDeviceProperties(&device, 0) != cudaSuccess) {
+    std::cout << "skipped: this build needs a GPU\n";
+    return 77;
+  }
+#endif
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  Kokkos::DefaultExecutionSpace const exec;
+  benchmark::AddCustomContext("execution space", Kokkos::DefaultExecutionSpace::name());
+  benchmark::AddCustomContext("concurrency", std::to_string(detail::concurrency(exec)));
+  benchmark::AddCustomContext("processor", processor_name());
+  benchmark::AddCustomContext("kokkos", std::to_string(KOKKOS_VERSION));
+#ifdef KOKKOS_ENABLE_CUDA
+  benchmark::AddCustomContext("cuda", std::to_string(CUDART_VERSION));
+  benchmark::AddCustomContext("device", exec.cuda_device_prop().name);
+#endif
+
+  perf::Suite suite;
+  add_benchmarks(suite);
   auto const count = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   for (auto const& [list, peers] : suite.peers()) {

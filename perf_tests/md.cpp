@@ -18,7 +18,9 @@ namespace {
 /// On several threads it has 32,000 atoms for each, and LAMMPS has a process for each such system.
 void time_steps(benchmark::State& state, MdWorkload const& workload, bool is_large) {
   int const threads = on_gpu ? 1 : detail::concurrency(Space());
-  int const steps = on_gpu ? (is_large ? 500 : 2000) : (workload.has_file() ? 100 : 200);
+  int const gpu_steps = is_large ? 500 : 2000;
+  int const cpu_steps = workload.has_file() ? 100 : 200;
+  int const steps = on_gpu ? gpu_steps : cpu_steps;
   io::Snapshot const atoms = workload.atoms(is_large ? 0 : threads);
   TemporaryFolder const folder;
   TemporaryFolder const peers;

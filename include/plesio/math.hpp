@@ -22,7 +22,7 @@ namespace math {
 
 /// `a` where `condition` holds, and otherwise `b`.
 template <class Real>
-PLESIO_FUNCTION Real select(bool condition, Real a, typename std::common_type<Real>::type b) {
+PLESIO_FUNCTION Real select(bool condition, Real a, std::common_type_t<Real> b) {
   return condition ? a : b;
 }
 

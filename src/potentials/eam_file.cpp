@@ -78,9 +78,8 @@ EamFile read_alloy(std::string const& path, bool by_pair) {
       for (std::size_t a = 0; a < (by_pair ? count : 1); ++a)
         given.push_back(in.numbers(sizes.distances, "a density"));
     }
-    std::vector<Values> lower;
-    for (std::size_t n = 0; n < count * (count + 1) / 2; ++n)
-      lower.push_back(in.numbers(sizes.distances, "a pair energy"));
+    std::vector<Values> lower(count * (count + 1) / 2);
+    for (Values& table : lower) table = in.numbers(sizes.distances, "a pair energy");
     for (std::size_t a = 0; a < count; ++a) {
       for (std::size_t b = 0; b < count; ++b) {
         file.density.push_back(given[by_pair ? b * count + a : b]);

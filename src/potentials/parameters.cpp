@@ -36,8 +36,7 @@ Special treatment_of(double weight, double charge_weight, Ewald const& charges) 
 std::optional<std::array<double, screening_terms>> screening_of(Ewald const& charges) {
   // Up to here, it is off by less than 10⁻⁵ of the bare force at the cutoff.
   constexpr double longest = 3.25;
-  if (!(charges.splitting >= 0 && charges.cutoff > 0 &&
-        charges.splitting * charges.cutoff <= longest))
+  if (charges.splitting < 0 || charges.cutoff == 0 || charges.splitting * charges.cutoff > longest)
     return std::nullopt;
   double const pi = std::acos(-1.0);
   std::array<double, screening_terms> nodes{};
@@ -131,7 +130,7 @@ PairTables pair_tables(std::vector<PairRow> const& pairs, PairSettings<Ewald> co
   return tables;
 }
 
-EamFile const& checked(EamFile const& file) {
+void check_tables(EamFile const& file) {
   std::size_t const count = file.elements.size();
   auto const are_alike = [](std::vector<Numbers> const& tables, std::size_t many,
                             std::size_t size) {
@@ -150,7 +149,6 @@ EamFile const& checked(EamFile const& file) {
         "an embedded-atom potential needs positive steps, and for each element or pair of them "
         "tables of one length, from 5 to 2^23");
   }
-  return file;
 }
 
 std::vector<Cubic<double>> spline_through(Numbers const& values) {

@@ -17,8 +17,8 @@ void read_entries(std::string const& path, std::size_t columns, TripletFile& fil
       if (words.size() > 3 + columns)
         in.refuse("an entry has three elements and ", columns, " numbers, but this has ",
                   words.size(), " words");
-      std::vector<double> numbers;
-      for (std::size_t n = 0; n < columns; ++n) numbers.push_back(in.finite(words[3 + n]));
+      std::vector<double> numbers(columns);
+      for (std::size_t n = 0; n < columns; ++n) numbers[n] = in.finite(words[3 + n]);
       file.entries.insert({{words[0], words[1], words[2]}, numbers});
       for (int n = 0; n < 3; ++n) {
         if (std::count(file.elements.begin(), file.elements.end(), words[n]) == 0)

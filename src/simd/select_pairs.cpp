@@ -159,12 +159,44 @@ class PairSelector {
     return {*list_.points_from(tile_.first + lane), selected_.staged, list_.unit};
   }
 
+  /// Appends the near entries of a row to the `size` that are kept. Returns bits if some are
+  /// borderline.
+  template <bool has_levels, class Limit>
+  Mask test_row(int lane, Limit const& limit_of, std::ptrdiff_t& size) const {
+    Row const row = row_of(lane);
+    Real const band = is_double ? list_.borderline_width : 0;
+    std::uint16_t* const near = selected_.entries;
+    Mask borderline = 0;
+    auto const* entries = reinterpret_cast<std::uint16_t const*>(selected_.packs[lane]);
+    for (int left = counts_[lane]; left > 0; left -= step, entries += step) {
+      Mask possible = 0;
+      Mask certain = 0;
+      for (int k = 0; k < step; k += width) {
+        auto const found = row.to(PlainEntries<width>(entries + k, has_levels).data());
+        Real const limit = limit_of(found.tag);
+        possible |=
+            Real::Cpu::bits_where_less(found.squared.raw, (is_double ? limit + band : limit).raw)
+            << k;
+        if constexpr (is_double)
+          certain |= Real::Cpu::bits_where_less(found.squared.raw, (limit - band).raw) << k;
+      }
+      possible &= (Mask{1} << std::min(left, +step)) - 1;
+      if constexpr (is_double) borderline |= possible & ~certain;
+      for (int k = 0; k < step; k += group) {
+        Mask const bits = possible >> k & 255U;
+        compress(entries + k, bits, near + size);
+        size += count_bits(bits);
+      }
+    }
+    return borderline;
+  }
+
   /// Keeps the entries of some rows that are within their cutoff, or the longest if that goes by
   /// radii. Returns false if one is borderline.
   template <bool by_kind, bool has_levels>
   bool keep_near() {
     auto const largest = static_cast<Scalar>(list_.largest_cutoff);
-    Real const band = is_double ? list_.borderline_width : 0;
+
     bool const is_described = selected_.is_described;
     int const enough = is_described ? selected_.enough : selected_.enough_entries;
     std::uint16_t* const near = selected_.entries;
@@ -173,30 +205,9 @@ class PairSelector {
     int lane = selected_.first;
     // The entries tell sooner than the pairs where to stop.
     for (int tested = 0; lane < tile_.size && tested < enough; tested += counts_[lane++]) {
-      Row const row = row_of(lane);
       std::ptrdiff_t const start = size;
       auto const test = [&](auto const& limit_of) {
-        auto const* entries = reinterpret_cast<std::uint16_t const*>(selected_.packs[lane]);
-        for (int left = counts_[lane]; left > 0; left -= step, entries += step) {
-          Mask possible = 0;
-          Mask certain = 0;
-          for (int k = 0; k < step; k += width) {
-            auto const found = row.to(PlainEntries<width>(entries + k, has_levels).data());
-            Real const limit = limit_of(found.tag);
-            possible |= Real::Cpu::bits_where_less(found.squared.raw,
-                                                   (is_double ? limit + band : limit).raw)
-                        << k;
-            if constexpr (is_double)
-              certain |= Real::Cpu::bits_where_less(found.squared.raw, (limit - band).raw) << k;
-          }
-          possible &= (Mask{1} << std::min(left, +step)) - 1;
-          if constexpr (is_double) borderline |= possible & ~certain;
-          for (int k = 0; k < step; k += group) {
-            Mask const bits = possible >> k & 255U;
-            compress(entries + k, bits, near + size);
-            size += count_bits(bits);
-          }
-        }
+        borderline |= test_row<has_levels>(lane, limit_of, size);
       };
       if constexpr (by_kind) {
         KindCutoffs const cutoffs(list_.cutoffs, list_.point_kinds[tile_.first + lane]);

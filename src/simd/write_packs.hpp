@@ -15,6 +15,7 @@ namespace plesio::detail::simd::HWY_NAMESPACE {
 class PackWriter {
  public:
   PackWriter(search::CompactRows const& rows, compact::Tile const& tile)
+      // NOLINTNEXTLINE(clang-analyzer-optin.cplusplus.UninitializedObject): parts are large.
       : rows_(rows), tile_(tile) {}
 
   void run() {
@@ -134,7 +135,7 @@ class PackWriter {
   compact::Pack* next_ = rows_.packs + tile_.first_pack;
 
   /// Those of the tile that have rows.
-  int lanes_[compact::tile_size];
+  int lanes_[compact::tile_size]{};
 
   // Of the present segment.
   compact::Leaders* leaders_ = nullptr;

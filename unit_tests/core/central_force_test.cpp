@@ -98,6 +98,7 @@ struct CountLanes {
   Real operator()(Pair<Real> const& pair) const {
     Real const& squared = pair.squared_distance;
     EXPECT_FALSE(math::any(!(squared > 0 && squared < 4.001)));
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a single lane.
     *lanes += sizeof(Real) / sizeof(double);
     return 1;
   }

@@ -28,8 +28,8 @@ struct Mingle {
         (1 - part) * math::lookup(roots, whole) + part * math::lookup(roots, whole + 1);
     Real const curves = math::exp(-r) + math::erfc(r / 2) + math::sin(r) * math::cos(2 * r) +
                         math::log(1 + r) + math::rsqrt(1 + r);
-    Real const kinked = math::select(r > 1 && !(r >= 2), (r - 1) * (2 - r), 0) + math::min(r, 1.5) +
-                        math::max(r, 1);
+    Real const kinked = math::select(r > 1 && !(pair.squared_distance >= 4), (r - 1) * (2 - r), 0) +
+                        math::min(r, 1.5) + math::max(r, 1);
     Real const scale = math::lookup(roots, own.kind * 3 + other.kind) * other.weight + own.size;
     return scale * d + Triple<Real>{line * math::lookup(roots, pair.special), curves,
                                     kinked * math::lookup(roots, j)};
@@ -147,6 +147,7 @@ struct CompareLabels {
 TEST_P(LoopData, AreThoseOfTheStartOfTheLoop) {
   support::System const system = gas(triclinic(), 500);
   std::vector<Label> labels;
+  labels.reserve(system.size());
   for (int i = 0; i < system.size(); ++i)
     labels.push_back({{'a', 'b', static_cast<char>(1 + i % 3)}});
   VerletList pairs(Space(), 2, 0.3, {false, GetParam()});

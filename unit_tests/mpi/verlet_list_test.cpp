@@ -99,7 +99,8 @@ TEST_F(ListOnRanks, GivesTheSumsOfTheWholeSystemAtEachStep) {
       rebuilds += static_cast<int>(has_rebuilt);
       std::optional<Passes> own;
       Events const events = watch([&] { own.emplace(pairs, step % 2 == 0); });
-      expect_as_whole(own.value(), whole, domain.owned());
+      if (!own) FAIL() << "the loops have not run";
+      expect_as_whole(*own, whole, domain.owned());
       // The data are gathered for the inner tiles, and then for the border.
       if (domain.ghosts() > 0 && domain.owned() > 0) {
         EXPECT_EQ(std::count(events.kernels.begin(), events.kernels.end(), "plesio::pairs::gather"),

@@ -147,7 +147,7 @@ TEST_P(ManyBody, TakeEachFileOfLammpsOrRefuseItToo) {
   EXPECT_GE(paths.size(), 40U);
   for (std::string const& path : paths) {
     with_file(path, [&](auto const& file, auto const& make) {
-      std::set<Names> choices{file.elements, {file.elements.back()}};
+      std::set<Names> const choices{file.elements, {file.elements.back()}};
       for (Names const& names : choices) {
         SCOPED_TRACE(commands_for(path, names));
         ChargedSystem const system =

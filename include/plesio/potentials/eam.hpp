@@ -34,7 +34,7 @@ struct alignas(4 * sizeof(Real)) Cubic {
 std::vector<Cubic<double>> spline_through(std::vector<double> const& values);
 
 /// Throws `InvalidInput` unless its tables are as long and as many as it says.
-EamFile const& checked(EamFile const& file);
+void check_tables(EamFile const& file);
 
 /// Where splines have their pieces. Beyond the last they keep its final value and slope.
 template <class Scalar>
@@ -128,7 +128,7 @@ class Eam {
  public:
   /// Throws `InvalidInput` if the file lacks one of the `elements`.
   Eam(ExecutionSpace const& exec, EamFile const& file, Elements const& elements)
-      : used_(detail::used_elements(detail::checked(file), elements)),
+      : used_(checked_elements(file, elements)),
         types_(exec, used_.of_type),
         cutoff_(file.cutoff),
         largest_density_(file.largest_density),
@@ -229,6 +229,11 @@ class Eam {
     }
     sum_interactions<Sum>(with_owners_data(pairs, Load<Element>{element, slopes}),
                           in_lanes(function), AddEmbedding<Store>{store, energies});
+  }
+
+  static detail::UsedElements checked_elements(EamFile const& file, Elements const& elements) {
+    detail::check_tables(file);
+    return detail::used_elements(file, elements);
   }
 
   [[nodiscard]] std::vector<int> used_pairs(EamFile const& file) const {

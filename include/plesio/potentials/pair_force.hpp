@@ -149,6 +149,7 @@ struct FewPairs {
                                         Indices const& b) const {
     Indices const both = a + b;
     using Real = decltype(math::pick(firsts, both));
+    // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
     PairEntry<Real> entry{math::pick(firsts, both), math::pick(seconds, both),
                           math::pick(squared_cutoffs, both), 1};
     if constexpr (has_levels) {

@@ -115,8 +115,9 @@ class PairPotential {
     if constexpr (is_ewald) {
       using Bare = detail::PairForce<Form, Coulomb, Real, Numbers>;
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `by_element` has checked it.
+      auto const& screening = *tables_.screening;
       return central_force(detail::ScreenedForce<Bare, Real>(
-          {numbers, all.charge_cutoff_squared, all.constant, 0}, *tables_.screening));
+          {numbers, all.charge_cutoff_squared, all.constant, 0}, screening));
     } else {
       return central_force(detail::ForceAlone<Force<Numbers>>{all});
     }

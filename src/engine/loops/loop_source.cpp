@@ -104,20 +104,20 @@ class ListedSource final : public LoopSource {
 
 }  // namespace
 
-LoopRows const& LoopSource::start(LoopRequest const& request) {
-  auto const [loop, needs, has_data] = request;
+LoopRows const& LoopSource::start(LoopRequest const& loop) {
+  auto const [name, needs, has_data] = loop;
   Options const& options = rows_.list.options;
   if (rows_.list.shape.has_queries && (has_data || needs == Needs::particle_rows)) {
-    throw InvalidInput(message(loop, has_data ? " with data" : "",
+    throw InvalidInput(message(name, has_data ? " with data" : "",
                                " needs rows of particles, but those of this list are queries"));
   }
-  if (needs != Needs::nothing) check_is_full(options, loop);
+  if (needs != Needs::nothing) check_is_full(options, name);
   // Queries get nothing from their neighbors anyway.
   if (needs != Needs::both_rows || rows_.list.shape.has_queries) return rows_;
   if (options.nearest > 0)
-    refuse_one_sided(loop, "the nearest need not have their particle among theirs");
+    refuse_one_sided(name, "the nearest need not have their particle among theirs");
   if (rows_.listed.cutoffs.combine == Combine::own)
-    refuse_one_sided(loop, "Combine::own gives its rows different cutoffs");
+    refuse_one_sided(name, "Combine::own gives its rows different cutoffs");
   return rows_;
 }
 

@@ -171,15 +171,19 @@ class LoopStore final : public LoopSource {
   [[nodiscard]] std::int64_t entries() const { return entries_; }
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
 
- private:
+ protected:
   [[nodiscard]] Allocator const& lasting_allocator() const override { return *tracked_.allocator; }
 
+ private:
   /// While something is on its way to the ghosts, a loop starts with the tiles that have none.
   void choose_part() {
     compact::Arrays& list = rows().compact;
     list.part = Part::all;
     if (halo == nullptr || !halo->is_under_way()) return;
-    if (rows().store != LoopRows::Store::compact) return halo->receive();
+    if (rows().store != LoopRows::Store::compact) {
+      halo->receive();
+      return;
+    }
     if (list.borders == nullptr) {
       auto* const borders = borders_.reserve<bool>(*tracked_.allocator, list.tile_count);
       search::run({*tracked_.stream, nullptr}, search::BorderFinding{list, rows().rows, borders});

@@ -53,19 +53,26 @@ bool UpdatingList::selects() const {
   return (result_ == Result::pairs || engine_->options().nearest > 0) && !seeks_nearest_;
 }
 
+namespace {
+
+void set_step(search::Following& now, Step step) {
+  now.moves = step != Step::ask;
+  now.checks = step != Step::move && step != Step::move_ghosts;
+  now.forces = step == Step::rebuild;
+  if (step != Step::follow_owned && step != Step::move_ghosts) return;
+  now.part = step == Step::follow_owned ? Part::inner : Part::border;
+  now.ignores_drift = true;
+}
+
+}  // namespace
+
 bool UpdatingList::run(ListMemory& list, Input const& input, double skin, Step step,
                        std::function<void()> const& meanwhile) {
   auto const turn = engine_->claim();
   check_.verify();
   if (input.systems.given()) rules::check_batch_size(input.systems, input.particles.positions.size);
   search::Following now = describe(input, skin);
-  now.moves = step != Step::ask;
-  now.checks = step != Step::move && step != Step::move_ghosts;
-  if (step == Step::follow_owned || step == Step::move_ghosts) {
-    now.part = step == Step::follow_owned ? Part::inner : Part::border;
-    now.ignores_drift = true;
-  }
-  now.forces = step == Step::rebuild;
+  set_step(now, step);
   bool const is_alike = rules_ && rules::are_same(*rules_, input.rules) && skin == skin_ &&
                         check_.suits(now) && geometry::have_same_axes(box_, input.box);
   bool const has_last_box = are_same(box_, input.box) && boxes_ == input.systems.boxes;

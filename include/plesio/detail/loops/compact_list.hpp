@@ -259,6 +259,7 @@ struct List : Arrays {
       }
       auto const entry = static_cast<std::uint16_t>(rest);
       Block const block = segment[(entry >> level_bits) / block_size];
+      // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
       Item pair = pair_in(block, own, point, entry);
       if (holds(pair, point, pair.other, block.image) && !visit(pair)) return false;
     }

@@ -68,6 +68,7 @@ struct Adder : spaces::SumOf<Sum> {
 };
 
 template <class ExecutionSpace, class Sum, class Source, class Add, class Store = NoStore>
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): that depends on the caller's types.
 struct RowSums {
   using Teams = Kokkos::TeamPolicy<ExecutionSpace>;
   using Team = typename Teams::member_type;

@@ -25,7 +25,7 @@ struct Gifts {
     std::uint32_t next;
     std::uint32_t giver;
   };
-  struct alignas(sizeof(Sum) % 16 == 8 ? 16 : alignof(Sum) < 8 ? 8 : alignof(Sum)) Gift {
+  struct alignas(Sum) alignas(sizeof(Sum) % 16 == 8 ? 16 : 8) Gift {
     Sum sum;
     Link link;
   };

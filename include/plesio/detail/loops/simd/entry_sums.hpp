@@ -87,6 +87,7 @@ class EntrySums {
   void stage(Selection<Scalar> const& selected) const {
     using Vector = Raw<Scalar, bytes>;
     // Compilers would call memset, which takes longer.
+    // NOLINTNEXTLINE(misc-const-correctness): the next line may write it.
     Vector unknown{};
     asm("" : "+m"(unknown));
     Vector const zero = unknown;

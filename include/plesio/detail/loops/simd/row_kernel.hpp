@@ -65,13 +65,15 @@ class RowKernel {
         int const end = selected_.ends[lane];
         if (k == end) continue;
         particles_[lane] = static_cast<int>(selected_.particles[k]);
-        Found* next = worker_.pairs[lane].reserve<Found>(sizes_[lane] + end - k) + sizes_[lane];
+        // NOLINTNEXTLINE(misc-const-correctness): the loop below writes it.
+        Found* const row =
+            worker_.pairs[lane].reserve<Found>(sizes_[lane] + end - k) + sizes_[lane];
         sizes_[lane] += end - k;
-        for (; k < end; ++k) {
-          *next++ = {{selected_.x[k], selected_.y[k], selected_.z[k]},
-                     selected_.squared_distances[k],
-                     static_cast<int>(selected_.neighbors[k]),
-                     selected_.places[k]};
+        for (int n = 0; k < end; ++k, ++n) {
+          row[n] = {{selected_.x[k], selected_.y[k], selected_.z[k]},
+                    selected_.squared_distances[k],
+                    static_cast<int>(selected_.neighbors[k]),
+                    selected_.places[k]};
         }
       }
     }

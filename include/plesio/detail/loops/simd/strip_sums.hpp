@@ -106,6 +106,7 @@ class StripSums {
 
   /// Adds the segment of `tile` that starts at `block`. Returns false, and adds nothing, if it has
   /// no strips or has a borderline pair.
+  // NOLINTNEXTLINE(readability-non-const-parameter): `Strips` writes it.
   bool add(compact::Tile const& tile, int block, std::uint32_t* memory, Sum* sums) const {
     Strips const strips(list_, tile, tile.first_segment + block / staged_blocks, memory);
     if (!strips.exist()) return false;
@@ -144,11 +145,11 @@ class StripSums {
     Int<Real> particles;
     typename Datas::Type data;
   };
-  struct Spacer {
+  struct Padded : Members {
     Coordinates unused;
   };
   /// With an odd number of vectors, strips spread over all sets of the cache.
-  struct Strip : Members, std::conditional_t<sizeof(Members) / bytes % 2 == 0, Spacer, NoSum> {};
+  using Strip = std::conditional_t<sizeof(Members) / bytes % 2 == 0, Padded, Members>;
 
   [[nodiscard]] Scalar unit() const { return is_double ? 1 : list_.unit; }
 
@@ -182,6 +183,7 @@ class StripSums {
     Real const squared_unit = length * length;
     Real const outer = is_double ? Real(cutoff * cutoff + band) : cutoff * cutoff / squared_unit;
     Real const stand_in = cutoff * cutoff / 2;
+    // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
     Real farthest = 0;
     for (int lane = 0; lane < tile.size; ++lane) {
       Coordinates own[3];

@@ -171,7 +171,7 @@ class TileLoop {
     LoopRows const& rows = tiles_.rows;
     bool const by_tile = !all && !tiles_.is_listed();
     int const places = all ? rows.particles : rows.rows;
-    int const* const order = tiles_.is_listed() ? nullptr : rows.compact.order;
+
     std::vector<int> const ranges = by_tile ? cut_evenly() : std::vector<int>();
     std::int64_t const pages = divide_up(places, RowTiles::size);
     in_threads("plesio::pairs::collect", [&](int thread) {
@@ -179,21 +179,30 @@ class TileLoop {
         return by_tile ? ranges[n] : static_cast<int>(pages * n / threads_);
       };
       for (int n = edge(thread); n < edge(thread + 1); ++n) {
-        int const first = by_tile ? rows.compact.tiles[n].first : n * RowTiles::size;
-        int const size = by_tile ? rows.compact.tiles[n].size : min(places - first, RowTiles::size);
-        Sum sums[RowTiles::size]{};
-        for (int other = 0; other < threads_; ++other)
-          PagedSums<Cell>(workers_[other]).add_to(sums, first, size);
-        std::uint32_t const wanted = by_tile ? rows.compact.tiles[n].rows : ~0U;
-        for (int k = 0; k < size; ++k) {
-          if ((wanted >> k & 1U) != 0)
-            store(order != nullptr ? order[first + k] : first + k, sums[k]);
+        if (by_tile) {
+          compact::Tile const& tile = rows.compact.tiles[n];
+          store_sums<Cell>(store, tile.first, tile.size, tile.rows);
+        } else {
+          store_sums<Cell>(store, n * RowTiles::size,
+                           min(places - n * RowTiles::size, RowTiles::size), ~0U);
         }
       }
     });
   }
 
  private:
+  /// For those of `size` places from `first` on that are `wanted`.
+  template <class Cell, class Store>
+  void store_sums(Store const& store, int first, int size, std::uint32_t wanted) const {
+    int const* const order = tiles_.is_listed() ? nullptr : tiles_.rows.compact.order;
+    Sum sums[RowTiles::size]{};
+    for (int thread = 0; thread < threads_; ++thread)
+      PagedSums<Cell>(workers_[thread]).add_to(sums, first, size);
+    for (int k = 0; k < size; ++k) {
+      if ((wanted >> k & 1U) != 0) store(order != nullptr ? order[first + k] : first + k, sums[k]);
+    }
+  }
+
   template <class Work>
   void in_threads(char const* label, Work const& work) const {
     Kokkos::parallel_for(
