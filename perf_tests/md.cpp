@@ -15,12 +15,15 @@
 namespace plesio::perf {
 namespace {
 
+int steps_for(MdWorkload const& workload, bool is_large) {
+  if (on_gpu) return is_large ? 500 : 2000;
+  return workload.has_file() ? 100 : 200;
+}
+
 /// On several threads it has 32,000 atoms for each, and LAMMPS has a process for each such system.
 void time_steps(benchmark::State& state, MdWorkload const& workload, bool is_large) {
   int const threads = on_gpu ? 1 : detail::concurrency(Space());
-  int const gpu_steps = is_large ? 500 : 2000;
-  int const cpu_steps = workload.has_file() ? 100 : 200;
-  int const steps = on_gpu ? gpu_steps : cpu_steps;
+  int const steps = steps_for(workload, is_large);
   io::Snapshot const atoms = workload.atoms(is_large ? 0 : threads);
   TemporaryFolder const folder;
   TemporaryFolder const peers;

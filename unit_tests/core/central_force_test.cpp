@@ -90,6 +90,38 @@ TEST_P(CentralForce, FollowsADenseSystemThroughMovesAndRebuilds) {
   });
 }
 
+/// Its data are indices into a table.
+struct LookUp {
+  double const* table;
+
+  KOKKOS_FUNCTION int operator()(int /*i*/) const { return 0; }
+  template <class Real>
+  KOKKOS_FUNCTION Real operator()(Pair<Real> const& /*pair*/, Int<Real> const& a,
+                                  Int<Real> const& b) const {
+    return math::lookup(table, a + b);
+  }
+};
+
+struct Litter {
+  KOKKOS_FUNCTION Triple<int> operator()(int /*i*/) const { return {1 << 30, 1 << 30, 1 << 30}; }
+  KOKKOS_FUNCTION void operator()(Pair<> const& /*pair*/, Triple<int> const& /*a*/,
+                                  Triple<int> const& /*b*/) const {}
+};
+
+TEST_P(CentralForce, GetsNoDataThatAnEarlierLoopHasLeftBeyondTheLastParticle) {
+  support::System const system = gas(Box::periodic(6, 6, 6), 301);
+  VerletList pairs(Space(), 2, 0.3, {false, GetParam()});
+  pairs.update(support::upload(Space(), system), system.box);
+  std::vector<Vector> expected(system.size());
+  for (Pair<> const& pair : visited<Space>(pairs)) expected[pair.i] -= pair.vector;
+  for_each_pair(with_data(pairs, Litter{}), Litter{});
+  Roots<double> const roots(1);
+  LookUp const look_up{roots.view.data()};
+  Stores<Vector> const store(system.size());
+  sum_interactions<Vector>(with_data(pairs, look_up), central_force(look_up), store);
+  expect_sums(store, expected, rows_of(system));
+}
+
 #ifdef PLESIO_HAS_LANES
 struct CountLanes {
   std::atomic<std::size_t>* lanes;

@@ -164,7 +164,10 @@ class PairLoop {
         GatherData<Load> some = gather_;
         some.first = part == Part::border ? rows_.rows : 0;
         some.end = part == Part::inner ? rows_.rows : INT_MAX;
-        spaces::for_each("plesio::pairs::gather", exec_, rows_.particles, some);
+        // A central force may get any point of a block, even one that only pads the last.
+        bool const pads = is_compact() && some.point_kinds == nullptr && rows_.particles > 0;
+        spaces::for_each("plesio::pairs::gather", exec_,
+                         std::int64_t{rows_.particles} + (pads ? compact::block_size : 0), some);
       }
       run();
     } while (source_.next_part());

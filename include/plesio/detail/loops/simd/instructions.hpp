@@ -191,7 +191,8 @@ struct Instructions<double, 32> {
 
   PLESIO_AVX2 static void pick(Vector& x, double const* eight, Flags const& index) {
     // Only floats can cross the halves of a vector by an index.
-    __m256i const twice = _mm256_shuffle_epi32(reinterpret_cast<__m256i>(index + index), 0xA0);
+    __m256i const twice =
+        _mm256_shuffle_epi32(_mm256_slli_epi32(reinterpret_cast<__m256i>(index), 1), 0xA0);
     __m256i const places = _mm256_or_si256(twice, _mm256_set1_epi64x(std::int64_t{1} << 32));
     auto const* const floats = reinterpret_cast<float const*>(eight);
     x = _mm256_blendv_pd(

@@ -17,6 +17,7 @@ class RowKernel {
  public:
   using Cell = SumCell<Sum>;
 
+  // NOLINTNEXTLINE(clang-analyzer-optin.cplusplus.UninitializedObject): a selection is large.
   RowKernel(LoopRows const& rows, Function const& function, Worker& worker)
       : rows_(rows), function_(function), worker_(worker), pages_(worker) {}
 

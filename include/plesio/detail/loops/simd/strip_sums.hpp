@@ -164,11 +164,7 @@ class StripSums {
       strip.sum[a] = 0;
     });
     strip.particles.raw = reinterpret_cast<decltype(strip.particles.raw)>(words[3]);
-    // There are no data beyond the last point.
-    int const last = list_.particles - 1;
-    strip.data = point + width <= last
-                     ? Datas::gather([&](int n) { return data_.stored + point + n; })
-                     : Datas::gather([&](int n) { return data_.stored + min(point + n, last); });
+    strip.data = Datas::gather([&](int n) { return data_.stored + point + n; });
   }
 
   /// Gives each row what it has given its neighbors. Returns false if a pair is borderline.
