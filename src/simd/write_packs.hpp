@@ -15,7 +15,6 @@ namespace plesio::detail::simd::HWY_NAMESPACE {
 class PackWriter {
  public:
   PackWriter(search::CompactRows const& rows, compact::Tile const& tile)
-      // NOLINTNEXTLINE(clang-analyzer-optin.cplusplus.UninitializedObject): parts are large.
       : rows_(rows), tile_(tile) {}
 
   void run() {
@@ -35,7 +34,7 @@ class PackWriter {
 
   /// The blocks in which some of the tile's pairs lead, or in which some do not.
   struct Parts {
-    int size;
+    int size = 0;
     /// Per part: the entry of its first candidate, and those hits for each of the tile's rows.
     std::uint16_t starts[staged_blocks];
     alignas(64) Mask hits[staged_blocks][compact::tile_size];
