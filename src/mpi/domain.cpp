@@ -195,6 +195,8 @@ class State final : public DomainState {
     under_way_ = Exchange{direction, check, std::move(fields)};
   }
 
+  void poll() override { ranks_->poll(); }
+
   void end(Direction direction) override {
     spaces::Region const region("plesio::mpi::end");
     ranks_->finish();

@@ -121,6 +121,11 @@ void Ranks::post_send(Message const& sent, int tag) {
   ++sent_[sent.rank];
 }
 
+void Ranks::poll() const {
+  int alarmed = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, alarm_tag, comm_, &alarmed, MPI_STATUS_IGNORE);
+}
+
 bool Ranks::wait_for_messages() {
   int done = static_cast<int>(requests_.empty());
   for (int alarmed = 0; done == 0;) {

@@ -57,6 +57,9 @@ class Ranks : NoCopy {
   std::int64_t start_unchecked(std::uint64_t kind, std::vector<Message> const& sends,
                                std::vector<Message> const& receives);
 
+  /// Lets MPI work on those messages, which most do only within their calls.
+  void poll() const;
+
   /// Waits until those messages have left and arrived, or throws if the check has failed.
   void finish();
 

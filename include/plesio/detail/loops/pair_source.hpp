@@ -85,6 +85,8 @@ class Halo : NoCopy {
 
   /// Whether something is on its way to the ghosts.
   [[nodiscard]] virtual bool is_under_way() const = 0;
+  /// Lets that move on, so that no rank has to wait for this one to end its inner tiles.
+  virtual void poll() = 0;
   /// Waits for that, and gives it to them.
   virtual void receive() = 0;
   virtual void send(void* array, int bytes) = 0;

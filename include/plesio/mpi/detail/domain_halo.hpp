@@ -19,6 +19,8 @@ class DomainHalo final : public Halo {
 
   [[nodiscard]] bool is_under_way() const override { return static_cast<bool>(arrived_); }
 
+  void poll() override { domain_.poll(); }
+
   void receive() override {
     auto const arrived = std::exchange(arrived_, nullptr);
     domain_.end(DomainState::Direction::forward);
@@ -34,7 +36,7 @@ class DomainHalo final : public Halo {
   void add_to_owners(void* array, Number number, int bytes) override {
     if (number == Number::none) {
       throw InvalidInput(
-          "on ranks, the Sum of sum_rows must be a number of 32 or 64 bits, or a template of one "
+          "on ranks, a Sum that ghosts get must be a number of 32 or 64 bits, or a template of one "
           "such as Triple");
     }
     begin(DomainState::Direction::reverse, array, number, bytes);

@@ -54,6 +54,8 @@ class DomainState : NoCopy {
   virtual void balance(int count, FieldRef const& positions, Reals const& weights) = 0;
   virtual void find_ghosts(Reals const& radii, double reach, Fields fields) = 0;
   virtual void begin(Direction direction, bool has_positions, Fields fields) = 0;
+  /// Between the two, it lets the messages move on.
+  virtual void poll() = 0;
   virtual void end(Direction direction) = 0;
 
   Box box;

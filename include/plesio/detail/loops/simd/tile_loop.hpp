@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstring>
+#include <thread>
 #include <vector>
 
 #include <plesio/detail/dispatch.hpp>
@@ -123,7 +124,8 @@ class TileLoop {
       : exec_(exec),
         tiles_{rows},
         threads_(concurrency(exec)),
-        workers_(source.workers(threads_)) {}
+        workers_(source.workers(threads_)),
+        halo_(rows.compact.part == Part::inner ? source.halo : nullptr) {}
 
   /// `make(worker)` gives a kernel.
   template <class Make, class Store>
@@ -135,7 +137,7 @@ class TileLoop {
       auto kernel = make(workers_[thread]);
       for (int first = 0; (first = next.fetch_add(share)) < tiles_.count();) {
         for (int tile = first; tile < min(first + share, tiles_.count()); ++tile) {
-          if (!tiles_.is_due(tile)) continue;
+          if (!starts(tile)) continue;
           Sum sums[RowTiles::size]{};
           kernel(tile, sums);
           tiles_.for_rows(tile, [&](int lane, int i, int /*place*/) { store(i, sums[lane]); });
@@ -145,17 +147,17 @@ class TileLoop {
   }
 
   /// For kernels that add to the `PagedSums` of their worker. It goes on with those unless it
-  /// `starts`. Returns false, and is of no use, if a kernel has.
+  /// `is_first`. Returns false, and is of no use, if a kernel has.
   template <class Cell, class Make>
-  [[nodiscard]] bool scatter(char const* label, Make const& make, bool starts) const {
+  [[nodiscard]] bool scatter(char const* label, Make const& make, bool is_first) const {
     std::vector<int> const ranges = cut_evenly();
     std::atomic<bool> is_sound{true};
     in_threads(label, [&](int thread) {
       PagedSums<Cell> const pages(workers_[thread]);
-      if (starts) pages.clear(tiles_.rows.particles);
+      if (is_first) pages.clear(tiles_.rows.particles);
       auto kernel = make(workers_[thread]);
       for (int tile = ranges[thread]; tile < ranges[thread + 1] && is_sound; ++tile) {
-        if (!tiles_.is_due(tile)) continue;
+        if (!starts(tile)) continue;
         Sum sums[RowTiles::size]{};
         if (!kernel(tile, sums)) is_sound = false;
         tiles_.for_rows(tile,
@@ -191,6 +193,14 @@ class TileLoop {
   }
 
  private:
+  /// Whether `tile` is due. Now and then the caller's own thread looks after the halo.
+  [[nodiscard]] bool starts(int tile) const {
+    constexpr int interval = 16;
+    if (halo_ != nullptr && tile % interval == 0 && std::this_thread::get_id() == caller_)
+      halo_->poll();
+    return tiles_.is_due(tile);
+  }
+
   /// For those of `size` places from `first` on that are `wanted`.
   template <class Cell, class Store>
   void store_sums(Store const& store, int first, int size, std::uint32_t wanted) const {
@@ -232,6 +242,9 @@ class TileLoop {
   RowTiles tiles_;
   int threads_;
   Worker* workers_;
+  /// Null unless something is on its way to the ghosts.
+  Halo* halo_;
+  std::thread::id caller_ = std::this_thread::get_id();
 };
 
 }  // namespace plesio::detail
