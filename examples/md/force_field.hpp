@@ -49,9 +49,10 @@ struct ForceField {
   using Pairs = plesio::VerletList<Space, Real>;
 
   template <class Potential>
-  ForceField(Potential const& potential, Units const& own)
+  ForceField(Potential const& potential, Units const& own, bool is_pairwise)
       : units(own),
         rules(potential.rules()),
+        options{/*strict=*/true},
         advance([potential, own](Atoms const& atoms, Pairs const& pairs, bool is_first,
                                  bool is_measured) {
           Advance<Real> const store{atoms, own.time_step, is_first};
@@ -60,10 +61,13 @@ struct ForceField {
           } else {
             potential.template compute<plesio::Triple<Real>>(pairs, atoms.type, store);
           }
-        }) {}
+        }) {
+    options.half = is_pairwise;
+  }
 
   Units units;
   plesio::Rules rules;
+  plesio::PairOptions options;
   /// Takes one step. If that is measured, it sets `Atoms::thermo`.
   std::function<void(Atoms const&, Pairs const&, bool is_first, bool is_measured)> advance;
 };

@@ -27,8 +27,7 @@ void simulate(plesio::io::Snapshot snapshot, Arguments const& arguments) {
   auto const field = force_field<Real>(arguments.potential, snapshot, types_in(snapshot));
   Atoms const atoms = load(snapshot, field.units);
   int const count = atoms.x.extent_int(0);
-  plesio::PairOptions options;
-  options.strict = true;
+  plesio::PairOptions options = field.options;
   // The list of a crystal grows as that warms up, and a graph cannot allocate. For few
   // atoms it costs less to repeat some steps than to keep room.
   if (count > few_atoms) options.headroom = 0.25;

@@ -37,7 +37,7 @@ void simulate(Communicator const& ranks, plesio::io::Snapshot slice, Arguments c
   options.checks_exchanges = false;
   plesio::mpi::Domain<> domain(Space(), ranks, atoms.box, options);
   plesio::mpi::VerletList<Space, Real> pairs(
-      domain, atoms.x.extent_int(0), field.rules, field.units.skin, {/*strict=*/true},
+      domain, atoms.x.extent_int(0), field.rules, field.units.skin, field.options,
       [&](auto& particles) { particles.types = atoms.type; });
   // The second rebuild also sorts the atoms.
   for (int n = 0; n < 2; ++n) pairs.rebuild(atoms.x, atoms.v, atoms.mass, atoms.type);

@@ -27,6 +27,13 @@ struct PairOptions {
   double headroom = 0.1;
   /// If positive, each row of a `VerletList` has only so many pairs, as with `Options::nearest`.
   int nearest = 0;
+  /// Lets a `VerletList` keep each pair in only one of its rows, where that is faster. It then
+  /// serves only `sum_interactions`, whose function must write only to its sums, and give the same
+  /// from both sides of a pair. Special partners must name each other.
+  bool half = false;
+  /// Lets a `half` list give a pair of an owned particle and a ghost to only one of the two
+  /// sub-domains that see it, so that ghosts get sums too. Needs `Particles::ids`.
+  bool newton = false;
 };
 
 }  // namespace plesio

@@ -64,7 +64,10 @@ void sum_per_particle(Pairs const& pairs, Add const& add, Store const& store) {
 /// two particles. A row's sum is that of `on_i` for its pairs. Where it is faster, and a sample of
 /// the pairs gives the same from both sides, (j, i) takes the `on_j` of (i, j) instead.
 ///
-/// Ghosts get nothing. Throws `InvalidInput` if a pair may be in only one of its rows: in a half
+/// Ghosts get nothing, unless the list has `PairOptions::newton`. Their sums are then stored too,
+/// and belong to their owners, to which an `mpi::VerletList` adds them instead.
+///
+/// Throws `InvalidInput` if a pair may be in only one of its rows: in the `ListPairs` of a half
 /// list, among the nearest, with `Combine::own`, or after a predicate that is not symmetric.
 template <class Sum, class Pairs, class Interact, class Store>
 void sum_interactions(Pairs const& pairs, Interact const& interact, Store const& store) {

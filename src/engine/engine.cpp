@@ -380,6 +380,7 @@ Found Engine::search(Context const& context, ListMemory& list, Input const& inpu
   searched_options_ = asked;
   while (headroom && request.plan.is_one_grid() && !input.systems.given()) {
     start_statistics(request);
+    request.takes_leaders = input.is_one_sided;
     Rows const rows = mask_rows(call, request);
     Pipeline const pipeline(call, request, tables_, workspace_);
     if (auto const report = find_masks(call, pipeline, rows, *headroom)) {
@@ -391,7 +392,7 @@ Found Engine::search(Context const& context, ListMemory& list, Input const& inpu
     if (!request.division.relies_on_mixing) break;
     distrust_mixing(request);
   }
-  has_masks_ = false;
+  has_masks_ = request.takes_leaders = false;
   if (!request.plan.needs_shifts(input)) {
     searched_options_.shifts = request.options.shifts = false;
     request.choice = choose_kernels(input, searched_options_, request.rules, false, request.device);

@@ -167,6 +167,7 @@ template <class ExecutionSpace, class Scalar>
 void CellPairs<ExecutionSpace, Scalar>::sort(detail::Columns const& particles, Box const& box,
                                              Rules const& rules, PairOptions const& options) {
   detail::spaces::Region const region("plesio::cell_pairs");
+  if (options.half) throw InvalidInput("CellPairs keeps no list, so it cannot be half");
   if (particles.active.given() || options.nearest != 0 || !rules.excluded_groups.empty() ||
       (rules.exclude_intra | rules.exclude_inter) != 0 || rules.special != Rules().special) {
     throw InvalidInput(

@@ -39,6 +39,8 @@ Options options_for(PairOptions const& given) {
   options.kernels = given.kernels;
   options.algorithm = Algorithm::binned;
   options.nearest = given.nearest;
+  options.newton = given.half && given.newton;
+  if (given.half && given.nearest > 0) throw InvalidInput("a list of the nearest cannot be half");
   return options;
 }
 
@@ -55,7 +57,7 @@ class VerletList<ExecutionSpace, Scalar>::State {
              std::make_shared<detail::engine::Engine>(
                  detail::spaces::SpaceStream<ExecutionSpace>(exec), detail::options_for(options)),
              detail::engine::UpdatingList::Result::loops,
-             {std::is_same_v<Scalar, float>, options.headroom}) {
+             {std::is_same_v<Scalar, float>, options.headroom, options.half}) {
     detail::rules::with_skin(rules, skin, options.nearest > 0);
   }
 

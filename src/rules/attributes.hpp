@@ -49,7 +49,7 @@ struct PairRules {
   bool strict;
   /// Whether the rows belong to queries, so that no pair is a particle with itself.
   bool queries;
-  /// Whether a half list shares out its pairs with ghosts.
+  /// Whether the list shares out its pairs with ghosts.
   bool newton;
   bool has_active;
   /// See `search::Input`.

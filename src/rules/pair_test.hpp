@@ -152,8 +152,7 @@ struct PairTest {
       if (is_excluded(i_set.attributes[i], other)) return Verdict::no;
       if (!other.active) return Verdict::yes;
     }
-    if (!rules.half) return Verdict::yes;
-    if (!rules.newton || j < rules.owned) return j >= i ? Verdict::yes : Verdict::no;
+    if (!rules.newton || j < rules.owned) return !rules.half || j >= i ? Verdict::yes : Verdict::no;
     if (i_set.id(i) == j_set.id(j)) return Verdict::by_direction;
     return owns_shared_pair(i_set.id(i), j_set.id(j)) ? Verdict::yes : Verdict::no;
   }

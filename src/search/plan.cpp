@@ -89,7 +89,8 @@ rules::PairRules pair_rules(Input const& input, Options const& options, int kind
   rules.compares_roots = input.compares_roots;
   rules.queries = input.queries != nullptr;
   rules.owned = input.particles.owned;
-  rules.newton = options.half && options.newton && rules.owned < input.particles.positions.size;
+  rules.newton = (options.half || input.is_one_sided) && options.newton &&
+                 rules.owned < input.particles.positions.size;
   rules.has_active = input.i_columns().active.given();
   rules.cutoff = given.cutoff;
   rules.radii = given.add_radii;

@@ -36,10 +36,13 @@ struct Input {
   static constexpr int by_predicate = -1;
   /// See `BinInput::is_repeatable`.
   bool repeats_points = false;
+  /// Whether the list serves only loops that apply the third law. `Options::newton` then holds
+  /// without `half`, and see `SearchArgs::takes_leaders`.
+  bool is_one_sided = false;
 
   [[nodiscard]] Input with(Rules const& others) const {
-    return {queries,        particles,     box,     systems,       others,
-            compares_roots, needs_anchors, chooses, repeats_points};
+    return {queries,        particles,     box,     systems,        others,
+            compares_roots, needs_anchors, chooses, repeats_points, is_one_sided};
   }
   [[nodiscard]] EdgeSources sources() const {
     return {particles.positions,

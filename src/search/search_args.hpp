@@ -62,6 +62,8 @@ struct SearchArgs {
   int nearest;
   /// See `KernelChoice`.
   bool tries_sparse;
+  /// Whether a SIMD search finds only the pairs that lead. See `compact::Leaders`.
+  bool takes_leaders;
 
   [[nodiscard]] PLESIO_FUNCTION bool has_one_grid() const { return i_grid.stats == j_grid.stats; }
 

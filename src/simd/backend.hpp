@@ -32,6 +32,8 @@ class SimdBackend final : public search::Backend {
                           if (!partners_name_each_other(args, first, last)) is_symmetric = false;
                         });
     }
+    if (!is_symmetric && args.takes_leaders)
+      throw InvalidInput("in a half VerletList, special partners must name each other alike");
     return {0, true, is_symmetric};
   }
 

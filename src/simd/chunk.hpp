@@ -22,7 +22,7 @@ struct Chunk {
   /// Per block, a mask for each row.
   alignas(64) Mask masks[chunk_blocks][tile_size];
   search::Block blocks[chunk_blocks];
-  /// The candidates that a block has.
+  /// The candidates of each block that are to be tested. `add` leaves them to its caller.
   Mask present[chunk_blocks];
   /// Per block, the least and the greatest x of those.
   alignas(64) float lowest_x[chunk_blocks]{};
@@ -35,7 +35,6 @@ struct Chunk {
     int const length = min(run.points.end - first, +block_size);
     int const start = count * block_size;
     blocks[count] = {first, run.image};
-    present[count] = search::first_bits(length);
     FloatVector lowest = splat(HUGE_VALF);
     FloatVector highest = splat(-HUGE_VALF);
     auto const* const points = reinterpret_cast<float const*>(grid.points + first);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "geometry/image_table.hpp"
 #include "simd/filter.hpp"
 #include "simd/kernels.hpp"
+#include "simd/leads.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -19,18 +21,20 @@ class TileSearch {
     if (rows == 0) return;
     auto const frame = search::TileFrame::of(args_, tile, rows);
     rows_.load(args_.i_grid, tile, rows, frame.center());
+    tile_first_ = tile.first;
+    if (args_.takes_leaders) images_ = geometry::ImageTable(frame.geometry->grid);
     int blocks = 0;
-    for_runs(frame.stencil, true, [&](search::Run const& run) { blocks += run.blocks(); });
+    for_blocks(frame.stencil, true,
+               [&](search::Run const& /*run*/, int /*first*/, Mask /*wanted*/) { ++blocks; });
     if (!open_record(blocks)) return;
 
     float const radius_unit =
         cutoffs == Cutoffs::by_radius ? frame.geometry->floats.largest_cutoff : 0;
     done_ = 0;
-    for_runs(frame.stencil, false, [&](search::Run const& run) {
-      for (int first = run.points.begin; first < run.points.end; first += block_size) {
-        chunk_.add(args_.j_grid, run, first, radius_unit);
-        if (chunk_.count == chunk_blocks) test_chunk(frame);
-      }
+    for_blocks(frame.stencil, false, [&](search::Run const& run, int first, Mask wanted) {
+      chunk_.add(args_.j_grid, run, first, radius_unit);
+      chunk_.present[chunk_.count - 1] = wanted;
+      if (chunk_.count == chunk_blocks) test_chunk(frame);
     });
     if (chunk_.count > 0) test_chunk(frame);
     if (pass_ != search::Pass::write) close_record();
@@ -38,6 +42,23 @@ class TileSearch {
 
  private:
   static constexpr int cached_runs = 32;
+
+  [[nodiscard]] Leads leads_in(search::Block const& block) const {
+    return {args_, tile_first_, block.first,
+            images_.number_of(block.image) - images_.number_of({})};
+  }
+
+  /// Calls `visit(run, first, wanted)` for each block of which some row may want some candidates.
+  template <class Visit>
+  void for_blocks(search::Stencil const& stencil, bool is_first_walk, Visit const& visit) {
+    for_runs(stencil, is_first_walk, [&](search::Run const& run) {
+      for (int first = run.points.begin; first < run.points.end; first += block_size) {
+        Mask wanted = search::first_bits(min(run.points.end - first, +block_size));
+        if (args_.takes_leaders) wanted &= leads_in({first, run.image}).of(0);
+        if (wanted != 0) visit(run, first, wanted);
+      }
+    });
+  }
 
   /// The second walk takes the first runs from the first walk.
   template <class Visit>
@@ -78,9 +99,20 @@ class TileSearch {
     for (int first = 0; first < rows_.count; first += lanes) {
       RowFilter<cutoffs, by_index>(args_, frame, rows_, first, chunk_).run(trial_);
     }
+    if (args_.takes_leaders) keep_leaders();
     pass_ == search::Pass::write ? write_chunk() : save_chunk();
     done_ += chunk_.count;
     chunk_.count = 0;
+  }
+
+  /// Only a block that shares points with the tile has other pairs.
+  void keep_leaders() {
+    for (int block = 0; block < chunk_.count; ++block) {
+      if (std::abs(chunk_.blocks[block].first - tile_first_) >= block_size) continue;
+      Leads const leads = leads_in(chunk_.blocks[block]);
+      for (int n = 0; n < rows_.count; ++n)
+        chunk_.masks[block][n] &= leads.of(rows_.points[n] - tile_first_);
+    }
   }
 
   void write_chunk() {
@@ -128,6 +160,8 @@ class TileSearch {
   /// Of the first row. It has no blocks if it is not saved.
   search::RowMasks record_{};
   int done_ = 0;
+  int tile_first_ = 0;
+  geometry::ImageTable images_;
   float trial_ = HUGE_VALF;
   search::Pass pass_;
 };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <plesio/detail/loops/simd/selection.hpp>
 #include <plesio/detail/loops/simd/staged_row.hpp>
@@ -61,8 +62,14 @@ inline void compress(std::uint16_t const* entries, Mask bits, std::uint16_t* tar
 template <class Scalar, int bytes>
 class PairSelector {
  public:
-  PairSelector(compact::Tile const& tile, std::uint16_t const* counts, Selection<Scalar>& selected)
-      : list_(selected.list), tile_(tile), counts_(counts), selected_(selected) {}
+  /// The segment's `leaders` are null unless it takes those.
+  PairSelector(compact::Tile const& tile, std::uint16_t const* counts,
+               compact::Leaders const* leaders, Selection<Scalar>& selected)
+      : list_(selected.list), tile_(tile), counts_(counts), leaders_(leaders), selected_(selected) {
+    if (leaders == nullptr) return;
+    if (std::exchange(leaders->moves, list_.moves) != list_.moves) leaders->selected_rows = 0;
+    known_rows_ = leaders->selected_rows;
+  }
 
   void stage() const {
     // The next tile's packs mostly follow, and the CPU would not see them coming.
@@ -86,6 +93,8 @@ class PairSelector {
     } else {
       is_clear = list_.has_levels ? keep_near<false, true>() : keep_near<false, false>();
     }
+    if (is_clear && leaders_ != nullptr && selected_.first <= known_rows_)
+      leaders_->selected_rows = std::max(known_rows_, selected_.end);
     if (is_clear && selected_.is_described) describe();
     if (!is_clear || (by_radii && !apply_cutoffs())) select_singly(tile_, counts_, selected_);
   }
@@ -168,6 +177,7 @@ class PairSelector {
     std::uint16_t* const near = selected_.entries;
     Mask borderline = 0;
     auto const* entries = reinterpret_cast<std::uint16_t const*>(selected_.packs[lane]);
+    std::uint8_t* kept = leaders_ != nullptr ? bits_of(lane) : nullptr;
     for (int left = counts_[lane]; left > 0; left -= step, entries += step) {
       Mask possible = 0;
       Mask certain = 0;
@@ -186,9 +196,27 @@ class PairSelector {
         Mask const bits = possible >> k & 255U;
         compress(entries + k, bits, near + size);
         size += count_bits(bits);
+        if (kept == nullptr || k >= left) continue;
+        *kept = static_cast<std::uint8_t>(bits);
+        kept += group / compact::pack_size;
       }
     }
     return borderline;
+  }
+
+  [[nodiscard]] std::uint8_t* bits_of(int lane) const {
+    return list_.selected + (selected_.packs[lane] - list_.packs);
+  }
+
+  /// The same for a row that an earlier loop has tested.
+  void recall_row(int lane, std::ptrdiff_t& size) const {
+    auto const* const entries = reinterpret_cast<std::uint16_t const*>(selected_.packs[lane]);
+    std::uint8_t const* const kept = bits_of(lane);
+    for (int k = 0, count = counts_[lane]; k < count; k += group) {
+      Mask const bits = kept[k / compact::pack_size];
+      compress(entries + k, bits, selected_.entries + size);
+      size += count_bits(bits);
+    }
   }
 
   /// Keeps the entries of some rows that are within their cutoff, or the longest if that goes by
@@ -209,7 +237,9 @@ class PairSelector {
       auto const test = [&](auto const& limit_of) {
         borderline |= test_row<has_levels>(lane, limit_of, size);
       };
-      if constexpr (by_kind) {
+      if (lane < known_rows_) {
+        recall_row(lane, size);
+      } else if constexpr (by_kind) {
         KindCutoffs const cutoffs(list_.cutoffs, list_.point_kinds[tile_.first + lane]);
         test([&](Real const& kinds) { return cutoffs.of(kinds); });
       } else {
@@ -310,6 +340,8 @@ class PairSelector {
   compact::List<Scalar> const& list_;
   compact::Tile const& tile_;
   std::uint16_t const* counts_;
+  compact::Leaders const* leaders_;
+  int known_rows_ = 0;
   Selection<Scalar>& selected_;
 };
 
@@ -343,7 +375,8 @@ bool select_pairs(LoopRows const& source, void* selection) {
 #ifdef PLESIO_HAS_LANES
   if (source.kernels.vector_bytes > 0) {
     in_vectors_of(source.kernels.vector_bytes, [&](auto bytes) {
-      PairSelector<Scalar, decltype(bytes)::value> selector(tile, taken, selected);
+      PairSelector<Scalar, decltype(bytes)::value> selector(
+          tile, taken, takes_leaders ? list.leaders + n : nullptr, selected);
       if (selected.first == 0) selector.stage();
       selector.run();
     });

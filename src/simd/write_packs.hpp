@@ -7,7 +7,7 @@
 #include <plesio/detail/loops/simd/selection.hpp>
 
 #include "search/compact_rows.hpp"
-#include "search/tile_frame.hpp"
+#include "simd/leads.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -42,30 +42,23 @@ class PackWriter {
 
   void sort_blocks(int first) {
     bool const sorts = rows_.leaders != nullptr;
+    Mask const all_lead = sorts ? 0 : ~Mask{0};
     std::uint64_t used = 0;
     leading_.size = following_.size = 0;
     // This family's rows take turns with single masks.
     search::RowMasks const record = rows_.masks_of(tile_.first + lowest_bit(tile_.rows));
     for (int n = 0; n < min(tile_.blocks - first, +staged_blocks); ++n) {
       compact::Block const block = rows_.blocks[tile_.first_block + first + n];
-      // A pair leads in the row in which its image has the higher number, so that the faces of the
-      // box make no row longer. Within one image it leads in the row of its lower point.
-      int threshold = block.first - 1 - tile_.first;
-      if (block.image != rows_.home_image)
-        threshold = block.image > rows_.home_image ? block_size : -block_size;
-      Mask const rowless = sorts ? points_without_rows(block.first) : ~Mask{0};
+      Leads const leads(rows_.args, tile_.first, block.first, block.image - rows_.home_image);
       Mask const* __restrict const masks = &record.mask(first + n);
       Mask* __restrict const leading = leading_.hits[leading_.size];
       Mask* __restrict const following = following_.hits[following_.size];
       Mask any_leading = 0;
       Mask any_following = 0;
       for (int row = 0, rows = record.rows; row < rows; ++row) {
-        int const passed = std::max(lanes_[row] - threshold, 0);
-        Mask const leads = (Mask{0} - static_cast<Mask>(passed < block_size))
-                               << (passed & (block_size - 1)) |
-                           rowless;
-        any_leading |= leading[row] = masks[row] & leads;
-        any_following |= following[row] = masks[row] & ~leads;
+        Mask const own = leads.of(lanes_[row]) | all_lead;
+        any_leading |= leading[row] = masks[row] & own;
+        any_following |= following[row] = masks[row] & ~own;
       }
       auto const start = static_cast<std::uint16_t>(n * block_size << compact::level_bits);
       if (any_following != 0) following_.starts[following_.size++] = start;
@@ -75,15 +68,7 @@ class PackWriter {
     }
     if (!sorts) return;
     leaders_ = rows_.leaders + tile_.first_segment + first / staged_blocks;
-    *leaders_ = {used, next_ - rows_.packs, {}, compact::Strips::unknown};
-  }
-
-  [[nodiscard]] Mask points_without_rows(int first) const {
-    rules::PairTest const& test = rows_.args.test;
-    int const particles = test.j_set.positions.size;
-    if (test.rows == particles && !test.rules.has_active) return 0;
-    int const size = min(particles - first, +block_size);
-    return ~search::points_with_rows(rows_.args, {first, size}) & search::first_bits(size);
+    *leaders_ = {used, next_ - rows_.packs, {}, compact::Strips::unknown, 0, 0};
   }
 
   void write_row(int first, int lane) {

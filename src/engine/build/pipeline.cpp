@@ -209,7 +209,8 @@ search::SearchArgs Pipeline::search_args(std::size_t n) const {
           workspace_.grids[cells.j_grid].binning.grid.read_only(),
           workspace_.ids,
           request_.choice.nearest,
-          request_.choice.tries_sparse && cells.i_grid == cells.j_grid};
+          request_.choice.tries_sparse && cells.i_grid == cells.j_grid,
+          request_.takes_leaders};
 }
 
 search::SearchOutput Pipeline::search_output(std::size_t n, Rows const& rows) const {

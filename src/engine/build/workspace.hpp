@@ -29,6 +29,8 @@ struct Request {
   bool is_familiar = false;
   /// For a search of one grid on CUDA.
   search::Gate gate{};
+  /// See `SearchArgs`.
+  bool takes_leaders = false;
 
   /// Whether the plan's tree, if any, has work. Otherwise the particles outside the cells make no
   /// pairs, and are only checked.

@@ -8,6 +8,7 @@
 #include "engine/loops/loop_source.hpp"
 #include "engine/update/compact_store.hpp"
 #include "engine/update/skin_check.hpp"
+#include "rules/check_input.hpp"
 
 namespace plesio::detail::engine {
 
@@ -19,6 +20,7 @@ class LoopStore final : public LoopSource {
     bool mixed;
     /// See `PairOptions`.
     double headroom;
+    bool half;
   };
 
   /// Its loops have the `plain` context, and all else the `tracked` one.
@@ -28,7 +30,10 @@ class LoopStore final : public LoopSource {
         tracked_(tracked),
         engine_(engine),
         check_(check),
-        headroom_(engine.is_cuda() ? settings.headroom : 0) {
+        headroom_(engine.is_cuda() ? settings.headroom : 0),
+        is_half_(settings.half) {
+    rows().is_one_sided = is_half_ && engine.backend().traits().family == search::Family::simd;
+    rows().has_ghost_sums = engine.options().newton;
     constexpr double most = 1000;
     if (settings.headroom >= 0 && settings.headroom <= most) return;
     throw InvalidInput(
@@ -38,6 +43,10 @@ class LoopStore final : public LoopSource {
   LoopRows const& start(LoopRequest const& loop) override {
     if (!is_offered_)
       throw InvalidInput("a loop over a VerletList needs a successful update first");
+    if (is_half_ && loop.needs != Needs::both_rows) {
+      throw InvalidInput(
+          message("a half VerletList serves only sum_interactions, and not ", loop.name));
+    }
     check_.verify();
     tracked_.lifetime->serve_graphs(*tracked_.stream);
     rows().walk.guard = rows().compact.guard = check_.guard();
@@ -63,8 +72,11 @@ class LoopStore final : public LoopSource {
 
   /// Searches with the `listed` rules, which it may change, and has the particles remembered. Rows
   /// go to `list`. Waits.
-  void rebuild(ListMemory& list, search::Input const& input, Rules& listed, Options const& asked,
+  void rebuild(ListMemory& list, search::Input input, Rules& listed, Options const& asked,
                search::Following now) {
+    if (asked.newton) check_sharing(input);
+    input.repeats_points = true;
+    input.is_one_sided = rows().is_one_sided;
     Found const found = search(list, input, listed, asked);
     // Until the next rebuild, radii may grow by half of the skin.
     double const largest = input.rules.add_radii ? found.division.largest_cutoff : now.cutoff;
@@ -127,8 +139,9 @@ class LoopStore final : public LoopSource {
     now.largest_extent = largest_extent_;
   }
 
-  /// Queues the copying of the kinds and radii.
+  /// Queues the copying of the kinds and radii, as each move of the owned particles must.
   void copy_sizes(search::Input const& input) {
+    ++rows().compact.moves;
     rows().listed.cutoffs = rows().compact.cutoffs =
         engine_.loop_cutoffs().describe(engine_.begin_call(tracked_, false), input,
                                         engine_.options().strict, false, check_.guard());
@@ -145,6 +158,7 @@ class LoopStore final : public LoopSource {
       take_list(backend, list.snapshot(), {nullptr, copied, input.box, input.systems, input.rules});
       // A graph may change how many rows are active, and pads their list.
       own.walk.count = own.rows;
+      own.has_leaders = own.has_leaders || (own.is_one_sided && own.has_ghost_sums);
       look_for_wraps();
     } else {
       geometry::Wrapping const wrapping(input.box);
@@ -175,6 +189,15 @@ class LoopStore final : public LoopSource {
   [[nodiscard]] Allocator const& lasting_allocator() const override { return *tracked_.allocator; }
 
  private:
+  /// Throws unless the pairs with ghosts can be shared out.
+  static void check_sharing(search::Input const& input) {
+    if (input.particles.active.given())
+      throw InvalidInput("a VerletList with newton cannot have active particles");
+    Options sharing;
+    sharing.half = sharing.newton = true;
+    rules::check_columns(input.particles, input.rules, sharing, true);
+  }
+
   /// While something is on its way to the ghosts, a loop starts with the tiles that have none.
   void choose_part() {
     compact::Arrays& list = rows().compact;
@@ -271,6 +294,7 @@ class LoopStore final : public LoopSource {
   Engine& engine_;
   SkinCheck& check_;
   double headroom_;
+  bool is_half_;
   bool is_offered_ = false;
 
   CompactStore compact_;

@@ -152,7 +152,6 @@ void UpdatingList::search_into(ListMemory& list, Input input, double skin) {
     asked.algorithm = Algorithm::tree;
   }
   if (loops_) {
-    input.repeats_points = true;
     loops_->rebuild(searched, input.with(cutoffs_), listed_rules_, asked, describe(input, skin));
     return;
   }

@@ -46,6 +46,10 @@ struct LoopRows {
   std::int64_t entries;
   /// Whether `select` can take each pair from one side only.
   bool has_leaders;
+  /// Whether some pairs may be listed from one side only, so that it must.
+  bool is_one_sided;
+  /// See `PairOptions::newton`.
+  bool has_ghost_sums;
   LoopKernels kernels;
 };
 

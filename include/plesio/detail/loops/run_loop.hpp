@@ -44,6 +44,16 @@ struct SumArray {
 
     KOKKOS_FUNCTION void operator()(std::int64_t i) const { store(static_cast<int>(i), sums[i]); }
   };
+
+  template <class Store>
+  struct StoreZero {
+    int first;
+    Store store;
+
+    KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+      store(first + static_cast<int>(n), Sum{});
+    }
+  };
 };
 
 /// It spares the compiler the kernels that would never run.
@@ -85,6 +95,12 @@ class PairLoop {
       if (rows_.kernels.select != nullptr) return in_tiles(add, store);
     }
     in_parts([&] { in_kernels(add, store); });
+    if constexpr (interacts && may_be_compact) {
+      // These rows have all their pairs, so the ghosts' sums are zero.
+      if (!rows_.has_ghost_sums || source_.halo != nullptr) return;
+      spaces::for_each("plesio::pairs::ghosts", exec_, rows_.particles - rows_.rows,
+                       typename SumArray<Sum>::template StoreZero<Store>{rows_.rows, store});
+    }
   }
 
   template <class Function, class Store>
@@ -231,9 +247,10 @@ class PairLoop {
     bool third_law = false;
     if constexpr (interacts) {
       third_law =
-          rows_.has_leaders && writes_only_sums<ExecutionSpace, Pair<Scalar>, Sum, Sum>(add);
+          rows_.has_leaders &&
+          (rows_.is_one_sided || writes_only_sums<ExecutionSpace, Pair<Scalar>, Sum, Sum>(add));
       // The threads' sums of a list in any order are all as long as the particles.
-      if (!is_compact() && concurrency(exec_) > 1)
+      if (!is_compact() && !rows_.is_one_sided && concurrency(exec_) > 1)
         third_law =
             third_law && 4 * std::int64_t{rows_.particles} * concurrency(exec_) <= rows_.entries;
     }
@@ -250,7 +267,11 @@ class PairLoop {
           in_lanes ? "plesio::pairs::third_law_in_lanes" : "plesio::pairs::third_law";
       if (strips != nullptr) label = "plesio::pairs::strips";
       if (scatter<typename Kernel::Cell>(label, make))
-        return tiles().template collect<typename Kernel::Cell>(store, false);
+        return collect<typename Kernel::Cell>(store, rows_.has_ghost_sums);
+      if (rows_.is_one_sided) {
+        throw InvalidInput(
+            "a half VerletList needs a function that gives the same from both sides of a pair");
+      }
       third_law = false;
       take_whole_rows();
     }
@@ -267,15 +288,20 @@ class PairLoop {
     return is_sound;
   }
 
+  /// Stores what `scatter` has given the rows, or `all` particles.
+  template <class Cell, class Store>
+  void collect(Store const& store, bool all) const {
+    if (!all) return tiles().template collect<Cell>(store, false);
+    to_owners(store, [&](auto const& each) { tiles().template collect<Cell>(each, true); });
+  }
+
   template <class Function, class Store>
   void rows_in_tiles(Function const& function, Store const& store) const {
     using Kernel = RowKernel<Scalar, Sum, Sum, Function>;
     static_cast<void>(scatter<typename Kernel::Cell>(
         Kernel::takes_lanes(rows_) ? "plesio::rows::lanes" : "plesio::rows::simd",
         [&](Worker& worker) { return Kernel(rows_, function, worker); }));
-    to_owners(store, [&](auto const& each) {
-      tiles().template collect<typename Kernel::Cell>(each, true);
-    });
+    collect<typename Kernel::Cell>(store, true);
   }
 
   template <class Function, class Store>
