@@ -79,7 +79,8 @@ plesio_test_part(plesio_test_harness
 plesio_test_part(plesio_kernel_tests KOKKOS FLAGS -O0
   SOURCES core/cell_list_test.cpp core/md_loop_test.cpp core/pair_data_test.cpp
           core/pair_sources_test.cpp core/traversal_test.cpp)
-plesio_test_part(plesio_loop_tests KOKKOS FLAGS -O0 SOURCES core/central_force_test.cpp core/loop_data_test.cpp core/row_loops_test.cpp)
+plesio_test_part(plesio_loop_tests KOKKOS FLAGS -O0
+  SOURCES core/central_force_test.cpp core/half_loops_test.cpp core/loop_data_test.cpp core/row_loops_test.cpp)
 plesio_test_part(plesio_potential_tests KOKKOS FLAGS -O0
   SOURCES potentials/many_body_test.cpp potentials/pair_potential_test.cpp)
 plesio_test_part(plesio_kokkos_tests KOKKOS FLAGS -O0 -fno-sanitize=all

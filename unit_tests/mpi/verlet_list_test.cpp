@@ -46,16 +46,18 @@ struct Passes {
     KOKKOS_FUNCTION void operator()(int i, Sum const& sum) const { sums(i) = sum; }
   };
 
+  enum class Rows : std::uint8_t { first, last, never };
+
   template <class Pairs>
-  Passes(Pairs const& pairs, bool rows_first)
+  Passes(Pairs const& pairs, Rows rows)
       : densities("densities", pairs.size()),
         pushes("pushes", pairs.size()),
         gifts("gifts", pairs.size()) {
-    if (rows_first) sum_rows<Vector>(pairs, Give{}, Keep<Vector>{gifts});
+    if (rows == Rows::first) sum_rows<Vector>(pairs, Give{}, Keep<Vector>{gifts});
     sum_interactions<double>(pairs, in_lanes(Density{}), Keep<double>{densities});
     sum_interactions<Vector>(with_owners_data(pairs, densities), in_lanes(Push{}),
                              Keep<Vector>{pushes});
-    if (!rows_first) sum_rows<Vector>(pairs, Give{}, Keep<Vector>{gifts});
+    if (rows == Rows::last) sum_rows<Vector>(pairs, Give{}, Keep<Vector>{gifts});
   }
 };
 
@@ -72,10 +74,11 @@ class ListOnRanks : public OnRanks {
     Kokkos::deep_copy(x, own);
   }
 
-  void expect_as_whole(Passes const& own, io::Snapshot const& whole, int owned) const {
+  void expect_as_whole(Passes const& own, io::Snapshot const& whole, int owned,
+                       Passes::Rows rows = Passes::Rows::last) const {
     VerletList alone(Space(), 2, 0);
     alone.update(io::positions_view(Space(), whole), whole.box);
-    Passes const expected(alone, false);
+    Passes const expected(alone, rows);
     auto const indices = front_of(index, owned);
     EXPECT_EQ(gather(indices).size(), whole.positions.size());
     for (auto const member : {&Passes::pushes, &Passes::gifts}) {
@@ -98,7 +101,8 @@ TEST_F(ListOnRanks, GivesTheSumsOfTheWholeSystemAtEachStep) {
       bool const has_rebuilt = pairs.update(x, index);
       rebuilds += static_cast<int>(has_rebuilt);
       std::optional<Passes> own;
-      Events const events = watch([&] { own.emplace(pairs, step % 2 == 0); });
+      Events const events = watch(
+          [&] { own.emplace(pairs, step % 2 == 0 ? Passes::Rows::first : Passes::Rows::last); });
       if (!own) FAIL() << "the loops have not run";
       expect_as_whole(*own, whole, domain.owned());
       // The data are gathered for the inner tiles, and then for the border.
@@ -111,6 +115,28 @@ TEST_F(ListOnRanks, GivesTheSumsOfTheWholeSystemAtEachStep) {
     EXPECT_EQ(rebuilds, 3);
     pairs.wait();
   }
+}
+
+TEST_F(ListOnRanks, GivesThoseSumsWithEachPairOnce) {
+  std::int64_t entries[2]{};
+  for (bool const newton : {false, true}) {
+    io::Snapshot whole = gas({{12, 0, 0}, {2, 30, 0}, {-3, 1, 11}}, 1500);
+    mpi::Domain<> domain(Space(), ranks, whole.box);
+    PairOptions options;
+    options.half = true;
+    options.newton = newton;
+    mpi::VerletList<> pairs(domain, load(whole), 2, 0.3, options,
+                            [&](auto& particles) { particles.ids = index; });
+    for (int step = 0; step < 5; ++step) {
+      pairs.update(x, index);
+      expect_as_whole(Passes(pairs, Passes::Rows::never), whole, domain.owned(),
+                      Passes::Rows::never);
+      drift(whole, domain.owned());
+    }
+    entries[static_cast<int>(newton)] = pairs.entries();
+    pairs.wait();
+  }
+  EXPECT_LE(entries[1], entries[0]);
 }
 
 TEST_F(ListOnRanks, ThrowsOnAllRanksAndRecovers) {
@@ -127,7 +153,7 @@ TEST_F(ListOnRanks, ThrowsOnAllRanksAndRecovers) {
   }
   Kokkos::deep_copy(x, sorted);
   EXPECT_TRUE(pairs.update(x, index));
-  expect_as_whole(Passes(pairs, false), whole, domain.owned());
+  expect_as_whole(Passes(pairs, Passes::Rows::last), whole, domain.owned());
   EXPECT_TRUE(refuses(
       [&] {
         return mpi::VerletList<>(domain, 0, 2, 0.3, {false, Kernels::automatic, 0.1, 4});
