@@ -78,12 +78,12 @@ std::optional<Forces> lammps_forces(ChargedSystem const& system, std::string con
                              "\nread_data atoms.data\n" +
                              (full ? "bond_style zero\nbond_coeff *\n" : "") + commands + R"lammps(
 compute virial all pressure NULL pair
-thermo_style custom pe c_virial[*]
+thermo_style custom pe c_virial[*] ecoul
 dump forces all custom 1 forces fx fy fz
 dump_modify forces sort id format float %.17g
 run 0
 print "sums" file sums screen no
-print "$(pe) $(c_virial[1]) $(c_virial[2]) $(c_virial[3]) $(c_virial[4]) $(c_virial[5]) $(c_virial[6])" append sums screen no
+print "$(pe) $(c_virial[1]) $(c_virial[2]) $(c_virial[3]) $(c_virial[4]) $(c_virial[5]) $(c_virial[6]) $(ecoul)" append sums screen no
 )lammps";
   static_cast<void>(folder.file("in", script));
   if (run_program(PLESIO_LAMMPS, "-log none -in in", "cd " + shell_word(folder.path("")) + " && ")
@@ -95,6 +95,7 @@ print "$(pe) $(c_virial[1]) $(c_virial[2]) $(c_virial[3]) $(c_virial[4]) $(c_vir
     found.forces.push_back({row.at(0), row.at(1), row.at(2)});
   auto const sums = numbers_in(contents_of(folder.path("sums"))).at(0);
   found.energy = sums.at(0);
+  found.charge_energy = sums.at(7);
   constexpr double bars = 1.6021765e6;
   for (int n = 0; n < 6; ++n) found.virial[n] = sums.at(1 + n) * system.box.volume() / bars;
   return found;
@@ -115,6 +116,8 @@ void expect_forces(Forces const& found, Forces const& expected, double tolerance
   // A sum may be near zero by chance.
   EXPECT_NEAR(found.energy, expected.energy,
               tolerance * std::max(std::fabs(expected.energy), largest));
+  EXPECT_NEAR(found.charge_energy, expected.charge_energy,
+              tolerance * std::max(std::fabs(expected.charge_energy), largest));
   double size = largest;
   for (double const each : expected.virial) size = std::max(size, std::fabs(each));
   for (int n = 0; n < 6; ++n)

@@ -14,6 +14,7 @@ namespace plesio::test {
 struct Forces {
   std::vector<Vector> forces;
   double energy = 0;
+  double charge_energy = 0;
   /// xx, yy, zz, xy, xz and yz.
   std::array<double, 6> virial{};
 };

@@ -20,6 +20,7 @@ template <class Real>
 void add_to(Forces& all, potentials::Terms<Real> const& terms) {
   add_to(all, terms.force);
   all.energy += terms.energy;
+  all.charge_energy += terms.charge_energy;
   for (int n = 0; n < 6; ++n) all.virial[n] += n < 3 ? terms.virial[n] : terms.shear_virial[n - 3];
 }
 

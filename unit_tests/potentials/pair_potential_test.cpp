@@ -110,6 +110,22 @@ TEST_P(PairPotentials, ChargesAreThoseOfLammps) {
       {{7, coulomb_constant, 0.35}, false, {0, 0, 0.5}, {0, 0.3, 0.8}}, charges);
 }
 
+TEST_P(PairPotentials, SwitchedLennardJonesIsThatOfLammps) {
+  using potentials::SwitchedLennardJones;
+  expect_lammps<SwitchedLennardJones, Ewald>(
+      "special_bonds lj 0 0 0.5 coul 0 0.3 0.8\npair_style lj/charmm/coul/long 4 6 7\n"
+      "pair_coeff 1 1 0.01 2.7\npair_coeff 1 2 0.02 2.4\npair_coeff 2 2 0.005 2.9\n"
+      "pair_modify table 0\nkspace_style ewald 1e-3\nkspace_modify gewald 0.35 compute no",
+      {{1, 1, {0.01, 2.7, 4}, 6}, {1, 2, {0.02, 2.4, 4}, 6}, {2, 2, {0.005, 2.9, 4}, 6}},
+      {{7, coulomb_constant, 0.35}, false, {0, 0, 0.5}, {0, 0.3, 0.8}},
+      support::copy_to(Space(), "charges", system.charges));
+  EXPECT_TRUE(refuses(
+      [] {
+        return PairPotential<SwitchedLennardJones>(Space(), {{1, 1, {1, 1, 3}, 3}});
+      },
+      "below its cutoff"));
+}
+
 /// In mixed precision that is a polynomial, up to some product of the splitting and the cutoff.
 TEST_P(PairPotentials, EwaldForceOfOnePairIsExactToFiveDigitsOfTheBareOne) {
   support::System two(io::Snapshot{{{1, 1, 1}, {1, 1, 1}}, Box::periodic(30, 30, 30), {}, {1, 1}});

@@ -5,6 +5,7 @@
 /// potentials share.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <array>
 #include <type_traits>
 #include <vector>
@@ -121,8 +122,8 @@ struct EamPairs {
 
 }  // namespace detail
 
-/// On ranks it needs an `mpi::VerletList`, which gives the ghosts what the first of its two passes
-/// has found.
+/// Ghosts need what the first of its two passes has found for their owners. An `mpi::VerletList`
+/// gives them that.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace, class Real = double>
 class Eam {
  public:
@@ -143,14 +144,20 @@ class Eam {
   /// It keeps two values for each particle, so one thread at a time may call it.
   template <class Sum, class Pairs, class Types, class Store>
   void compute(Pairs const& pairs, Types const& types, Store const& store) const {
-    if (embedded_.extent_int(0) < pairs.size()) {
-      // A graph may have been captured with the old ones.
-      retired_.push_back(embedded_);
-      embedded_ = Values("plesio::eam", pairs.size() + pairs.size() / 4);
-    }
-    if (used_.size() == 1) return in_two_passes<Sum, false>(pairs, Single{}, store);
-    types_.with(types,
-                [&](auto const& element) { in_two_passes<Sum, true>(pairs, element, store); });
+    by_element<Sum>(pairs, types, store, pairs.size(),
+                    [&](auto const& load) { return with_owners_data(pairs, load); });
+  }
+
+  /// For a host that keeps ghosts itself, and so has more `particles` than rows. Between the
+  /// passes, `to_ghosts(Real* values)` must give each ghost the value of its owner, in the order of
+  /// the instance's work. The list must not have `PairOptions::newton`.
+  template <class Sum, class Pairs, class Types, class Store, class Exchange>
+  void compute(Pairs const& pairs, Types const& types, Store const& store, int particles,
+               Exchange const& to_ghosts) const {
+    by_element<Sum>(pairs, types, store, std::max(particles, pairs.size()), [&](auto const& load) {
+      to_ghosts(embedded_.data());
+      return with_data(pairs, load);
+    });
   }
 
   /// \cond
@@ -213,8 +220,24 @@ class Eam {
   template <class Scalar>
   using Splines = detail::Table<ExecutionSpace, detail::Cubic<Scalar>>;
 
-  template <class Sum, bool is_alloy, class Pairs, class Element, class Store>
-  void in_two_passes(Pairs const& pairs, Element const& element, Store const& store) const {
+  /// `carrying(load)` gives the pairs of the second pass.
+  template <class Sum, class Pairs, class Types, class Store, class Carrying>
+  void by_element(Pairs const& pairs, Types const& types, Store const& store, int particles,
+                  Carrying const& carrying) const {
+    if (embedded_.extent_int(0) < particles) {
+      // A graph may have been captured with the old ones.
+      retired_.push_back(embedded_);
+      embedded_ = Values("plesio::eam", particles + particles / 4);
+    }
+    if (used_.size() == 1) return in_two_passes<Sum, false>(pairs, Single{}, store, carrying);
+    types_.with(types, [&](auto const& element) {
+      in_two_passes<Sum, true>(pairs, element, store, carrying);
+    });
+  }
+
+  template <class Sum, bool is_alloy, class Pairs, class Element, class Store, class Carrying>
+  void in_two_passes(Pairs const& pairs, Element const& element, Store const& store,
+                     Carrying const& carrying) const {
     using Function = detail::EamPairs<Real, is_alloy>;
     Function const function{densities_.data(), pairs_.data(), distance_knots_, used_.size()};
     Real* const slopes = embedded_.data();
@@ -227,8 +250,8 @@ class Eam {
     } else {
       sum_interactions<Real>(pairs, in_lanes(detail::OneElement<Function>{function}), embed);
     }
-    sum_interactions<Sum>(with_owners_data(pairs, Load<Element>{element, slopes}),
-                          in_lanes(function), AddEmbedding<Store>{store, energies});
+    sum_interactions<Sum>(carrying(Load<Element>{element, slopes}), in_lanes(function),
+                          AddEmbedding<Store>{store, energies});
   }
 
   static detail::UsedElements checked_elements(EamFile const& file, Elements const& elements) {

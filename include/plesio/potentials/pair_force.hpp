@@ -63,6 +63,11 @@ struct Charged {
   Int<Real> element;
 };
 
+template <class Real>
+struct ChargedRadial : Radial<Real> {
+  Real charge_energy;
+};
+
 template <class Real, class Element, class Charges>
 struct LoadCharged {
   Element element;
@@ -177,8 +182,8 @@ struct PairForce {
   }
 
   template <class Real>
-  PLESIO_FUNCTION Radial<Real> operator()(Pair<Real> const& pair, Charged<Real> const& a,
-                                          Charged<Real> const& b) const {
+  PLESIO_FUNCTION ChargedRadial<Real> operator()(Pair<Real> const& pair, Charged<Real> const& a,
+                                                 Charged<Real> const& b) const {
     auto const& own = numbers.of(pair.special, a.element, b.element);
     Real const inverse = math::rsqrt(pair.squared_distance);
     Real const inverse_square = inverse * inverse;
@@ -199,14 +204,15 @@ struct PairForce {
       energy = t * series * gaussian + (weight - 1);
       force = energy + Real(1.12837917) * x * gaussian;
     }
-    return {form.energy + bare * energy, form.force_over_r + bare * force * inverse_square};
+    return {{form.energy + bare * energy, form.force_over_r + bare * force * inverse_square},
+            bare * energy};
   }
 
   template <class Real, class Number>
   PLESIO_FUNCTION static Radial<Real> short_range(Real const& squared, Real const& inverse_square,
                                                   PairNumbers<Number> const& own) {
-    Radial<Real> const terms =
-        Form::at(squared, inverse_square, own.entry.first, own.entry.second, own.extra.third);
+    Radial<Real> const terms = Form::at(squared, inverse_square, own.entry.first, own.entry.second,
+                                        own.extra.third, own.entry.squared_cutoff);
     if constexpr (Numbers::is_mixture) {
       auto const is_within = squared < own.entry.squared_cutoff;
       return {math::select(is_within, terms.energy - own.extra.shift, 0),
@@ -225,8 +231,12 @@ struct Sharing {
   template <class Real, class Data, class Sum>
   PLESIO_FUNCTION void operator()(Pair<Real> const& pair, Data const& a, Data const& b, Sum& on_i,
                                   Sum& on_j) const {
-    Radial<Real> const terms = force(pair, a, b);
+    auto const terms = force(pair, a, b);
     share(on_i, on_j, pair.vector, terms.force_over_r * pair.vector, terms.energy);
+    if constexpr (std::is_same_v<Sum, Terms<Real>> && std::is_same_v<Data, Charged<Real>>) {
+      on_i.charge_energy += Real(0.5) * terms.charge_energy;
+      on_j.charge_energy += Real(0.5) * terms.charge_energy;
+    }
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include <plesio/error.hpp>
 #include <plesio/math.hpp>
 #include <plesio/triple.hpp>
 
@@ -23,16 +24,46 @@ struct LennardJones {
   double sigma;
 
   /// \cond
-  [[nodiscard]] Vector coefficients() const { return {24 * epsilon, sigma * sigma, 0}; }
+  [[nodiscard]] Vector coefficients(double /*cutoff*/) const {
+    return {24 * epsilon, sigma * sigma, 0};
+  }
 
   template <class Real, class Number>
   PLESIO_FUNCTION static Radial<Real> at(Real const& /*squared*/, Real const& inverse_square,
                                          Number const& strength, Number const& sigma_squared,
-                                         Number const& /*unused*/) {
+                                         Number const& /*unused*/,
+                                         Number const& /*squared_cutoff*/) {
     Real const s2 = sigma_squared * inverse_square;
     Real const s6 = s2 * s2 * s2;
     Real const scale = strength * s6;
     return {scale * (s6 - 1) * Real(1.0 / 6), scale * (2 * s6 - 1) * inverse_square};
+  }
+  /// \endcond
+};
+
+/// The same times CHARMM's switch, which falls from 1 at `inner` to 0 at the cutoff.
+struct SwitchedLennardJones {
+  double epsilon;
+  double sigma;
+  double inner;
+
+  /// \cond
+  [[nodiscard]] Vector coefficients(double cutoff) const {
+    if (!(inner >= 0 && inner < cutoff))
+      throw InvalidInput("a switch must start at a distance from 0 to below its cutoff");
+    return {24 * epsilon, sigma * sigma, 1 / (cutoff * cutoff - inner * inner)};
+  }
+
+  template <class Real, class Number>
+  PLESIO_FUNCTION static Radial<Real> at(Real const& squared, Real const& inverse_square,
+                                         Number const& strength, Number const& sigma_squared,
+                                         Number const& per_square, Number const& squared_cutoff) {
+    Radial<Real> const whole = LennardJones::at(squared, inverse_square, strength, sigma_squared,
+                                                per_square, squared_cutoff);
+    Real const left = math::min((squared_cutoff - squared) * per_square, 1);
+    Real const factor = left * left * (3 - 2 * left);
+    return {factor * whole.energy,
+            factor * whole.force_over_r + 12 * per_square * left * (1 - left) * whole.energy};
   }
   /// \endcond
 };
@@ -44,12 +75,12 @@ struct Morse {
   double r0;
 
   /// \cond
-  [[nodiscard]] Vector coefficients() const { return {depth, alpha, r0}; }
+  [[nodiscard]] Vector coefficients(double /*cutoff*/) const { return {depth, alpha, r0}; }
 
   template <class Real, class Number>
   PLESIO_FUNCTION static Radial<Real> at(Real const& squared, Real const& /*inverse_square*/,
                                          Number const& well, Number const& steepness,
-                                         Number const& minimum) {
+                                         Number const& minimum, Number const& /*squared_cutoff*/) {
     Real const inverse = math::rsqrt(squared);
     Real const e = math::exp(steepness * (minimum - squared * inverse));
     return {well * e * (e - 2), 2 * well * steepness * e * (e - 1) * inverse};

@@ -1,8 +1,8 @@
 #pragma once
 
 /// \file
-/// Potentials between two particles: LAMMPS's `lj/cut` and `morse`, with the charges of its
-/// `coul/cut` and `coul/long`. See terms.hpp for what all potentials share.
+/// Potentials between two particles: LAMMPS's `lj/cut`, `lj/charmm` and `morse`, with the charges
+/// of its `coul/cut` and `coul/long`. See terms.hpp for what all potentials share.
 
 #include <Kokkos_Core.hpp>
 #include <type_traits>
@@ -15,7 +15,8 @@
 
 namespace plesio::potentials {
 
-/// `Form` is `LennardJones` or `Morse`, and `Charges` is `NoCharges`, `Coulomb` or `Ewald`.
+/// `Form` is `LennardJones`, `SwitchedLennardJones` or `Morse`, and `Charges` is `NoCharges`,
+/// `Coulomb` or `Ewald`.
 template <class Form, class Charges = NoCharges,
           class ExecutionSpace = Kokkos::DefaultExecutionSpace, class Real = double>
 class PairPotential {
@@ -135,11 +136,11 @@ class PairPotential {
                                               bool shifts) {
     std::vector<detail::PairRow> rows;
     for (auto const& [a, b, form, cutoff] : pairs) {
-      Vector const own = form.coefficients();
+      Vector const own = form.coefficients(cutoff);
       double const squared = cutoff * cutoff;
       rows.push_back({a, b, own, cutoff,
                       shifts && cutoff > 0
-                          ? Form::at(squared, 1 / squared, own[0], own[1], own[2]).energy
+                          ? Form::at(squared, 1 / squared, own[0], own[1], own[2], squared).energy
                           : 0});
     }
     return rows;

@@ -4,6 +4,7 @@
 /// The potential of Stillinger and Weber, Phys. Rev. B 31, 5262 (1985): LAMMPS's `sw`.
 
 #include <cmath>
+#include <type_traits>
 #include <vector>
 
 #include <plesio/potentials/three_body.hpp>
@@ -112,6 +113,11 @@ struct StillingerWeberForm {
           two.slope - scale * angles * entry.sigma_gamma * near * near - turn * dot(own.unit, pull);
       share(on_i, on_j, r * own.unit, -(stretch * own.unit + turn * pull),
             two.energy + Real(0.5) * scale * angles);
+      // Each atom of a triplet gets a third of its energy.
+      if constexpr (std::is_same_v<Sum, Terms<Real>>) {
+        on_i.energy -= Real(1.0 / 12) * scale * angles;
+        on_j.energy += Real(1.0 / 12) * scale * angles;
+      }
     }
 
     /// One over how far `r` is from the range, which is negative.

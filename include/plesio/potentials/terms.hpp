@@ -23,12 +23,15 @@ struct Terms {
   Triple<Real> virial;
   /// xy, xz and yz.
   Triple<Real> shear_virial;
+  /// The part of `energy` that the charges have.
+  Real charge_energy;
 
   PLESIO_FUNCTION Terms& operator+=(Terms const& more) {
     force += more.force;
     energy += more.energy;
     virial += more.virial;
     shear_virial += more.shear_virial;
+    charge_energy += more.charge_energy;
     return *this;
   }
 };
@@ -49,7 +52,8 @@ PLESIO_FUNCTION void share(Terms<Real>& on_i, Terms<Real>& on_j, Triple<Real> co
   Terms<Real> half{force,
                    Real(0.5) * energy,
                    {d[0] * force[0], d[1] * force[1], d[2] * force[2]},
-                   {d[0] * force[1], d[0] * force[2], d[1] * force[2]}};
+                   {d[0] * force[1], d[0] * force[2], d[1] * force[2]},
+                   0};
   on_j += half;
   half.force = -force;
   on_i += half;
