@@ -91,6 +91,14 @@ if(PLESIO_ENABLE_MPI)
 endif()
 plesio_decide(PLESIO_ENABLE_MPI "MPI 3.0" MPI_CXX_FOUND)
 
+plesio_switch(PLESIO_BUILD_LAMMPS ${plesio_extras} "the plug-in for LAMMPS")
+if(PLESIO_BUILD_LAMMPS)
+  include(${CMAKE_CURRENT_LIST_DIR}/lammps.cmake)
+endif()
+plesio_decide(PLESIO_BUILD_LAMMPS
+  "Plesio::potentials and the headers of LAMMPS and MPI, and on a GPU LAMMPS's source tree and a shared Kokkos"
+  PLESIO_ENABLE_POTENTIALS plesio_lammps_version plesio_lammps_mpi plesio_lammps_has_views)
+
 plesio_switch(PLESIO_BUILD_EXAMPLES ${plesio_extras} "the runner and the examples")
 if(PLESIO_BUILD_EXAMPLES)
   find_package(CLI11 2.1 QUIET)

@@ -23,6 +23,11 @@ if(PLESIO_LAMMPS_PROGRAM)
   set(lammps_program ${PLESIO_LAMMPS_PROGRAM})
 endif()
 
+set(launcher "")
+if(TARGET lmp_plesio)
+  set(launcher $<TARGET_FILE:lmp_plesio>)
+endif()
+
 function(plesio_configure_tests target)
   plesio_configure(${target})
   plesio_define_native(${target})
@@ -35,6 +40,7 @@ function(plesio_configure_tests target)
     PLESIO_DEM="$<TARGET_FILE:plesio_dem>"
     PLESIO_SPH="$<TARGET_FILE:plesio_sph>"
     PLESIO_LAMMPS="${lammps_program}"
+    PLESIO_LMP_PLESIO="${launcher}"
     PLESIO_POTENTIALS="${PLESIO_LAMMPS_POTENTIALS}"
     PLESIO_MD_MPI="$<TARGET_FILE_DIR:plesio_md>/plesio_md_mpi"
     PLESIO_MPIEXEC="${plesio_mpiexec}"
@@ -104,6 +110,15 @@ plesio_test_part(plesio_host_tests FLAGS -O0 -fno-sanitize=all
           potentials/example_test.cpp potentials/files_test.cpp potentials/lammps_forces.cpp
           runner/examples_test.cpp runner/md_flags_test.cpp runner/reference_test.cpp
           runner/input_test.cpp runner/runner_test.cpp runner/workloads_test.cpp)
+
+# These only run programs, so they serve any LAMMPS and any build of the plug-in.
+if(PLESIO_BUILD_LAMMPS)
+  add_executable(plesio_plugin_tests lammps/plugin_test.cpp potentials/lammps_forces.cpp)
+  target_link_libraries(plesio_plugin_tests PRIVATE plesio_support GTest::gtest_main nlohmann_json::nlohmann_json)
+  target_compile_options(plesio_plugin_tests PRIVATE -O0)
+  add_dependencies(plesio_plugin_tests plesio_plugin)
+  plesio_test_suite(plesio_plugin_tests)
+endif()
 
 if(PLESIO_ENABLE_SIMD)
   target_sources(plesio_host_tests PRIVATE core/simd_test.cpp)

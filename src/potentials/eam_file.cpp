@@ -171,6 +171,9 @@ EamFile read_eam(std::vector<std::string> const& paths) {
   return all;
 }
 
+EamFile read_eam_alloy(std::string const& path) { return read_alloy(path, false); }
+EamFile read_eam_fs(std::string const& path) { return read_alloy(path, true); }
+
 EamFile read_eam(std::string const& path) {
   std::string const kind = plesio::detail::io::lower_case(plain_name(path).extension().string());
   if (kind == ".eam") return read_eam(std::vector{path});

@@ -45,6 +45,10 @@ struct EamFile : PotentialFile {
 /// `.eam` file is named after that: "Cu_u3" for Cu_u3.eam.
 [[nodiscard]] EamFile read_eam(std::string const& path);
 
+/// These take the formats of `eam/alloy` and `eam/fs`, whatever a file's name.
+[[nodiscard]] EamFile read_eam_alloy(std::string const& path);
+[[nodiscard]] EamFile read_eam_fs(std::string const& path);
+
 /// Reads a `.eam` file for each element, and brings them to one grid as LAMMPS does.
 [[nodiscard]] EamFile read_eam(std::vector<std::string> const& paths);
 

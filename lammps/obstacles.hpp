@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+// What in a run decides how the library serves a style, and whether it can.
+
+#include <string>
+
+#include "parameters.hpp"
+
+namespace plesio::lammps {
+
+/// Whether the list must have LAMMPS's ghosts. One rank does without, and has a periodic box.
+bool needs_ghosts(LAMMPS_NS::LAMMPS const& host);
+
+/// The setting that keeps the library from serving a style of this `kind`, or nothing. It is the
+/// same on all ranks.
+std::string obstacle_in(LAMMPS_NS::LAMMPS const& host, Parameters::Kind kind);
+
+}  // namespace plesio::lammps
