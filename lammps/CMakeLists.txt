@@ -11,6 +11,7 @@ endfunction()
 add_library(plesio_lammps_potentials OBJECT
   charged_potentials.cpp many_body_potentials.cpp plain_potentials.cpp)
 plesio_configure_lammps(plesio_lammps_potentials)
+target_compile_options(plesio_lammps_potentials PRIVATE -ffp-contract=fast)
 target_link_libraries(plesio_lammps_potentials PUBLIC Plesio::potentials)
 
 add_library(plesio_lammps_headers INTERFACE)

@@ -195,7 +195,7 @@ struct PairForce {
     Real force = weight;
     if constexpr (std::is_same_v<Charges, Ewald>) {
       Real const x = splitting * pair.squared_distance * inverse;
-      Real const gaussian = math::exp(-x * x);
+      Real const gaussian = decay(splitting * splitting * pair.squared_distance);
       Real const t = 1 / (1 + Real(0.3275911) * x);
       Real const series =
           Real(0.254829592) +
@@ -206,6 +206,24 @@ struct PairForce {
     }
     return {{form.energy + bare * energy, form.force_over_r + bare * force * inverse_square},
             bare * energy};
+  }
+
+  /// exp(-u), to within about 10⁻¹⁴. In double it is the 32nd power of a Taylor series, which unlike a
+  /// call leaves a loop's sums in their registers.
+  template <class Real>
+  PLESIO_FUNCTION static Real decay(Real const& u) {
+    if constexpr (std::is_same_v<Scalar, float>) {
+      return math::exp(-u);
+    } else {
+      Real const t = math::min(u, 40) * (-1.0 / 32);
+      Real const t2 = t * t;
+      Real const t4 = t2 * t2;
+      Real const low = (1 + t) + (1.0 / 2 + 1.0 / 6 * t) * t2;
+      Real const high = (1.0 / 24 + 1.0 / 120 * t) + (1.0 / 720 + 1.0 / 5040 * t) * t2;
+      Real power = low + (high + (1.0 / 40320 + 1.0 / 362880 * t) * t4) * t4;
+      for (int n = 0; n < 5; ++n) power *= power;
+      return power;
+    }
   }
 
   template <class Real, class Number>
