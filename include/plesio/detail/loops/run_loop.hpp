@@ -255,7 +255,7 @@ class PairLoop {
             third_law && 4 * std::int64_t{rows_.particles} * concurrency(exec_) <= rows_.entries;
     }
     auto* const strips = third_law && Kernel::takes_strips(rows_)
-                             ? take<std::uint32_t>(Scratch::strips, rows_.entries / 2)
+                             ? take<std::uint32_t>(Scratch::strips, rows_.entries)
                              : nullptr;
     auto const make = [&](Worker& worker) { return Kernel(rows_, add, worker, third_law, strips); };
     auto const take_whole_rows = [&] {

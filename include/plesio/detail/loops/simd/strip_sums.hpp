@@ -18,7 +18,7 @@ namespace plesio::detail {
 template <int width>
 class SegmentStrips {
  public:
-  /// `memory` is as large as the list's packs.
+  /// `memory` has a word for each entry of the list.
   SegmentStrips(compact::Arrays const& list, compact::Tile const& tile, std::int64_t segment,
                 std::uint32_t* memory)
       : words_(memory + list.leaders[segment].first_pack * words_per_pack) {
@@ -28,7 +28,7 @@ class SegmentStrips {
     exist_ = found == compact::Strips::found;
   }
 
-  /// They do unless they would take more memory than the entries, and so are nearly empty.
+  /// They do unless they would take more words than that, and so are nearly empty.
   [[nodiscard]] bool exist() const { return exist_; }
 
   /// Each row has its number of words. It has one for each strip, or several if its entries there
@@ -47,7 +47,7 @@ class SegmentStrips {
   }
 
  private:
-  static constexpr int words_per_pack = sizeof(compact::Pack) / sizeof(std::uint32_t);
+  static constexpr int words_per_pack = compact::pack_size;
 
   bool find(compact::Arrays const& list, compact::Tile const& tile, std::int64_t segment) {
     compact::Leaders const& leaders = list.leaders[segment];
