@@ -1,14 +1,14 @@
 # Finds what the LAMMPS plug-in is built against: the LAMMPS that is installed in
 # PLESIO_LAMMPS_ROOT or on the system, or the source tree in PLESIO_LAMMPS_ROOT. Nothing is cached,
 # so another root takes effect.
-set(PLESIO_LAMMPS_ROOT "" CACHE PATH "Where LAMMPS is installed, or its source tree")
+set(PLESIO_LAMMPS_ROOT "$ENV{PLESIO_LAMMPS_ROOT}" CACHE PATH "Where LAMMPS is installed, or its source tree")
 
 set(where "")
 if(PLESIO_LAMMPS_ROOT)
   set(where PATHS ${PLESIO_LAMMPS_ROOT} NO_DEFAULT_PATH)
 endif()
 find_path(plesio_lammps_headers pair.h PATH_SUFFIXES src include/lammps lammps ${where} NO_CACHE)
-find_library(plesio_lammps_library liblammps.so PATH_SUFFIXES lib lib64 ${where} NO_CACHE)
+find_library(plesio_lammps_library liblammps.so PATH_SUFFIXES lib lib64 build ${where} NO_CACHE)
 set(plesio_lammps_folders ${plesio_lammps_headers})
 set(plesio_lammps_definitions "")
 set(plesio_lammps_version "")
@@ -35,6 +35,15 @@ elseif(plesio_lammps_library)
 endif()
 if(date)
   math(EXPR plesio_lammps_version "${date}")
+endif()
+
+# Only a LAMMPS that loads no plug-ins needs the launcher.
+set(plesio_lammps_needs_launcher OFF)
+if(plesio_lammps_library)
+  execute_process(COMMAND ${CMAKE_NM} --dynamic ${plesio_lammps_library} OUTPUT_VARIABLE text)
+  if(NOT text MATCHES "plugin_load")
+    set(plesio_lammps_needs_launcher ON)
+  endif()
 endif()
 
 if(NOT EXISTS ${plesio_lammps_headers}/fmt)

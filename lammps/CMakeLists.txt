@@ -34,7 +34,7 @@ target_link_libraries(plesio_plugin PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(plesio_plugin PROPERTIES PREFIX "" OUTPUT_NAME plesioplugin BUILD_RPATH $ORIGIN)
 add_dependencies(plesio_plugin plesio_lammps)
 
-if(plesio_lammps_library AND TARGET MPI::MPI_CXX AND NOT Kokkos_ENABLE_CUDA)
+if(plesio_lammps_needs_launcher AND TARGET MPI::MPI_CXX)
   add_executable(lmp_plesio launcher.cpp)
   plesio_configure(lmp_plesio PUBLIC_API)
   target_compile_definitions(lmp_plesio PRIVATE PLESIO_LAMMPS_VERSION=${plesio_lammps_version})

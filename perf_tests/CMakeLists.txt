@@ -66,3 +66,17 @@ foreach(workload melt-32k melt-1m mixture-32k mixture-1m copper-32k copper-1m si
                        ENVIRONMENT_MODIFICATION "OMP_PROC_BIND=set:spread;OMP_PLACES=set:cores"
                        LABELS perf RUN_SERIAL ON TIMEOUT 7200 SKIP_RETURN_CODE 77)
 endforeach()
+
+if(PLESIO_BUILD_LAMMPS AND PLESIO_LAMMPS_PROGRAM AND Python3_FOUND)
+  set(with_plugin "env LAMMPS_PLUGIN_PATH=$<TARGET_FILE_DIR:plesio_plugin> ${PLESIO_LAMMPS_PROGRAM}")
+  set(size "")
+  if(TARGET lmp_plesio)
+    set(with_plugin $<TARGET_FILE:lmp_plesio>)
+  elseif(Kokkos_ENABLE_CUDA)
+    set(size --gpu --copies 2 2 4 --steps 200 --rounds 1)
+  endif()
+  add_test(NAME perf.plugin
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/plugin.py
+                   --lammps ${PLESIO_LAMMPS_PROGRAM} --plugin ${with_plugin} ${size})
+  set_tests_properties(perf.plugin PROPERTIES LABELS perf RUN_SERIAL ON TIMEOUT 7200 SKIP_RETURN_CODE 77)
+endif()

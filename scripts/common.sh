@@ -49,10 +49,10 @@ prepare_build_folder() {
   echo "$kokkos" > "$build/kokkos-choice"
 }
 
-# Installs what is missing and builds the named target into build/.
+# Installs what is missing and builds the named target into build/, or into a second argument.
 # PLESIO_CMAKE_FLAGS holds further flags for CMake.
 build_plesio() {
-  local kokkos flags build=$root/build
+  local kokkos flags build=$root/${2:-build}
   kokkos=$(find_own_kokkos)
   install_packages g++ cmake ninja-build libhwy-dev libhdf5-dev zlib1g-dev libzstd-dev \
     libcli11-dev nlohmann-json3-dev libgtest-dev libbenchmark-dev
