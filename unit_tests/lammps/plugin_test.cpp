@@ -95,7 +95,10 @@ std::vector<Input> settings() {
       {"SeveralRuns", plain, served,
        "run 7\nrun 3 pre no\npair_coeff 1 2 0.03 2.6 7\ndisplace_atoms all move 5 0 0\nrun 7\n" +
            metal + "run 7\n"},
-      {"StrainedGhosts", metal + "fix strain all numdiff/virial 5 1e-4\n", "computes eam/alloy"},
+      {"StrainedGhosts",
+       metal + "fix strain all numdiff/virial 4 1e-4\nvariable strain equal f_strain[1]\nvariable "
+               "more atom v_strain\n",
+       "computes eam/alloy"},
       {"Balance",
        metal + "comm_style tiled\nchange_box all boundary p p f z delta -3 20\n" +
            "fix balance all balance 5 1 rcb\n",
