@@ -77,7 +77,10 @@ def commands(given: argparse.Namespace, name: str) -> tuple[list[str], list[str]
         served.append("half newton off")
     return (
         [f"{given.lammps} -k on g 1 -sf kk -pk kokkos neigh {each}" for each in own],
-        [f"{given.plugin} -k on g 1 -sf hybrid plesio kk -pk kokkos neigh {each}" for each in served],
+        [
+            f"{given.plugin} -k on g 1 -sf hybrid plesio kk -pk kokkos neigh {each}"
+            for each in served
+        ],
     )
 
 
@@ -95,7 +98,9 @@ def compare(given: argparse.Namespace, name: str) -> str:
             sys.exit(f"{name}: the energy is {served.energy}, but LAMMPS has {own.energy}")
     whole = statistics.median(own.seconds / served.seconds for own, served in rounds)
     pairs = statistics.median(own.pairs / served.pairs for own, served in rounds)
-    steps = [1e3 * min(each.seconds for each in side) / given.steps for side in zip(*rounds, strict=True)]
+    steps = [
+        1e3 * min(each.seconds for each in side) / given.steps for side in zip(*rounds, strict=True)
+    ]
     return f"| `{INPUTS[name]}` | {whole:.2f} | {pairs:.2f} | {steps[0]:.3g} | {steps[1]:.3g} |"
 
 

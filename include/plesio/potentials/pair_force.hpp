@@ -208,8 +208,8 @@ struct PairForce {
             bare * energy};
   }
 
-  /// exp(-u), to within about 10⁻¹⁴. In double it is the 32nd power of a Taylor series, which unlike a
-  /// call leaves a loop's sums in their registers.
+  /// exp(-u), to within about 10⁻¹⁴. In double it is the 32nd power of a Taylor series, which
+  /// unlike a call leaves a loop's sums in their registers.
   template <class Real>
   PLESIO_FUNCTION static Real decay(Real const& u) {
     if constexpr (std::is_same_v<Scalar, float>) {
