@@ -15,6 +15,7 @@
 #ifdef LMP_KOKKOS
 #include <atom_kokkos.h>
 #include <atom_masks.h>
+#include <neighbor_kokkos.h>
 #endif
 
 namespace plesio::lammps {
@@ -101,6 +102,9 @@ void ServedStyle::init_style() {
   datamask_read = X_MASK | F_MASK | TYPE_MASK | Q_MASK | TAG_MASK | MASK_MASK | MOLECULE_MASK |
                   SPECIAL_MASK | ENERGY_MASK | VIRIAL_MASK;
   datamask_modify = F_MASK | ENERGY_MASK | VIRIAL_MASK;
+  // Without a list on the device, LAMMPS would check the skin and find the bonds on the host.
+  if (execution_space == LAMMPS_NS::Device)
+    static_cast<LAMMPS_NS::NeighborKokkos*>(neighbor)->device_flag = 1;
 #endif
 }
 
