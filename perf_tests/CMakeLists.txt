@@ -73,7 +73,7 @@ if(PLESIO_BUILD_LAMMPS AND PLESIO_LAMMPS_PROGRAM AND Python3_FOUND)
   if(TARGET lmp_plesio)
     set(with_plugin $<TARGET_FILE:lmp_plesio>)
   elseif(Kokkos_ENABLE_CUDA)
-    set(size --gpu --copies 2 2 4 --steps 200 --rounds 1)
+    set(size --gpu --copies 2 2 4 --steps 500 --rounds 1)
   endif()
   add_test(NAME perf.plugin
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/plugin.py

@@ -26,11 +26,12 @@ SKIPPED = 77
 
 
 class Run(NamedTuple):
-    """The seconds of a whole run and of its pairs and neighbors, and its last total energy."""
+    """The seconds of a whole run and of its pairs and neighbors, and its total energy at first."""
 
     seconds: float
     pairs: float
     energy: float
+    command: str
 
 
 def script_of(path: Path, copies: list[int], steps: int) -> str:
@@ -43,7 +44,8 @@ def script_of(path: Path, copies: list[int], steps: int) -> str:
             text,
             flags=re.MULTILINE,
         )
-    ending = f'run 10\nprint "energy $(etotal)"\nrun {steps}\n'
+    # With the KOKKOS package of 2 April 2025, `in.rhodo` blows up after a second set-up.
+    ending = f'run 10\nprint "energy $(etotal)"\nrun {steps} pre no\n'
     return re.sub(r"^run\s.*\n", ending, text, flags=re.MULTILINE)
 
 
@@ -63,7 +65,7 @@ def run(command: str, script: str, folder: Path) -> Run:
         return float(re.findall(pattern, done.stdout, flags=re.MULTILINE)[-1])
 
     pairs = sum(last(rf"^{part} +\|[^|]*\| *(\S+)") for part in ("Pair", "Neigh"))
-    return Run(last(r"^Loop time of (\S+)"), pairs, last(r"^energy (\S+)"))
+    return Run(last(r"^Loop time of (\S+)"), pairs, last(r"^energy (\S+)"), command)
 
 
 def commands(given: argparse.Namespace, name: str) -> tuple[list[str], list[str]]:
@@ -73,7 +75,9 @@ def commands(given: argparse.Namespace, name: str) -> tuple[list[str], list[str]
     own = ["half newton on", "half newton on neigh/transpose on"]
     served = ["half newton on"]
     if name not in ("sw", "tersoff"):
-        own[1:] = ["full newton off", "full newton off neigh/transpose on"]
+        # CHARMM's dihedrals refuse full lists.
+        rows = "half" if name == "rhodo" else "full"
+        own += [f"{rows} newton off", f"{rows} newton off neigh/transpose on"]
         served.append("half newton off")
     return (
         [f"{given.lammps} -k on g 1 -sf kk -pk kokkos neigh {each}" for each in own],
@@ -97,11 +101,17 @@ def compare(given: argparse.Namespace, name: str) -> str:
         if abs(served.energy - own.energy) > 1e-3 * abs(own.energy):
             sys.exit(f"{name}: the energy is {served.energy}, but LAMMPS has {own.energy}")
     whole = statistics.median(own.seconds / served.seconds for own, served in rounds)
-    pairs = statistics.median(own.pairs / served.pairs for own, served in rounds)
-    steps = [
-        1e3 * min(each.seconds for each in side) / given.steps for side in zip(*rounds, strict=True)
+    best = [min(side) for side in zip(*rounds, strict=True)]
+    # LAMMPS's timers do not wait for a kernel.
+    waiting = [
+        run(f"env CUDA_LAUNCH_BLOCKING=1 {each.command}", script, path.parent)
+        if given.gpu
+        else each
+        for each in best
     ]
-    return f"| `{INPUTS[name]}` | {whole:.2f} | {pairs:.2f} | {steps[0]:.3g} | {steps[1]:.3g} |"
+    seconds = [each.seconds for each in best] + [each.pairs for each in waiting]
+    steps = " | ".join(f"{1e3 * each / given.steps:.3g}" for each in seconds)
+    return f"| `{INPUTS[name]}` | {whole:.2f} | {steps} |"
 
 
 def main() -> int:
@@ -119,8 +129,8 @@ def main() -> int:
     if not given.bench:
         print("skipped: PLESIO_LAMMPS_BENCH must name the bench folder of LAMMPS's sources")
         return SKIPPED
-    print("| Input | Speed-up | Of pairs and neighbors | LAMMPS, ms a step | Plug-in, ms a step |")
-    print("|---|---|---|---|---|")
+    print("| Input | Speed-up | A step, ms | With the plug-in | Pairs and neighbors | With it |")
+    print("|---|---|---|---|---|---|")
     for name in given.inputs:
         print(compare(given, name), flush=True)
     return 0
