@@ -31,7 +31,6 @@ struct CompactRows {
   compact::Pack* packs;
   /// Optional.
   compact::Leaders* leaders;
-  std::uint8_t* selected;
 
   [[nodiscard]] PLESIO_FUNCTION CompactTotals& totals() const { return output.report->compact; }
 

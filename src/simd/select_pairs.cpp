@@ -62,7 +62,7 @@ inline void compress(std::uint16_t const* entries, Mask bits, std::uint16_t* tar
 template <class Scalar, int bytes>
 class PairSelector {
  public:
-  /// The segment's `leaders` are null unless it takes those.
+  /// The segment's `leaders` are null unless it takes those, and keeps what it selects.
   PairSelector(compact::Tile const& tile, std::uint16_t const* counts,
                compact::Leaders const* leaders, Selection<Scalar>& selected)
       : list_(selected.list), tile_(tile), counts_(counts), leaders_(leaders), selected_(selected) {
@@ -205,7 +205,7 @@ class PairSelector {
   }
 
   [[nodiscard]] std::uint8_t* bits_of(int lane) const {
-    return list_.selected + (selected_.packs[lane] - list_.packs);
+    return selected_.kept + (selected_.packs[lane] - list_.packs);
   }
 
   /// The same for a row that an earlier loop has tested.
@@ -376,7 +376,8 @@ bool select_pairs(LoopRows const& source, void* selection) {
   if (source.kernels.vector_bytes > 0) {
     in_vectors_of(source.kernels.vector_bytes, [&](auto bytes) {
       PairSelector<Scalar, decltype(bytes)::value> selector(
-          tile, taken, takes_leaders ? list.leaders + n : nullptr, selected);
+          tile, taken, takes_leaders && selected.kept != nullptr ? list.leaders + n : nullptr,
+          selected);
       if (selected.first == 0) selector.stage();
       selector.run();
     });

@@ -52,7 +52,6 @@ class CompactStore {
     list.counts = rows_.counts;
     list.packs = rows_.packs;
     list.leaders = rows_.leaders;
-    list.selected = rows_.selected;
     list.by_row = rows_.by_row;
     list.has_levels = found.args.test.rules.flagged_levels != 0;
     list.home_image = rows_.home_image;
@@ -99,7 +98,6 @@ class CompactStore {
     rows.blocks = layout.take<compact::Block>(sizes.blocks);
     rows.counts = layout.take<std::uint16_t>(sizes.segments * search::tile_size);
     rows.leaders = layout.take<compact::Leaders>(has_leaders_ ? sizes.segments : 0);
-    rows.selected = layout.take<std::uint8_t>(has_leaders_ ? sizes.packs : 0);
   }
 
   search::CompactRows rows_{};

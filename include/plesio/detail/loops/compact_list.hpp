@@ -134,7 +134,7 @@ struct Leaders {
   std::int64_t first_pack;
   std::uint16_t counts[tile_size];
   mutable Strips strips;
-  /// So many rows had their bits in `Arrays::selected` after so many `Arrays::moves`.
+  /// So many rows had their bits in `Selection::kept` after so many `Arrays::moves`.
   mutable int selected_rows;
   mutable std::int64_t moves;
 };
@@ -158,9 +158,6 @@ struct Arrays {
   Pack const* packs;
   /// Per segment. Null unless the SIMD kernels can take each pair from one side.
   Leaders const* leaders;
-  /// With those, a byte for each pack. It tells later loops which of the eight entries from there
-  /// on a loop has found within their cutoff.
-  std::uint8_t* selected;
   /// How often the points have moved.
   std::int64_t moves;
   bool by_row;

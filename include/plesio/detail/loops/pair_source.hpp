@@ -79,6 +79,7 @@ enum class Scratch : std::uint8_t {
   places,
   left_rows,
   strips,
+  selected,
   count
 };
 

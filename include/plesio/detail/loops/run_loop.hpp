@@ -257,7 +257,13 @@ class PairLoop {
     auto* const strips = third_law && Kernel::takes_strips(rows_)
                              ? take<std::uint32_t>(Scratch::strips, rows_.entries)
                              : nullptr;
-    auto const make = [&](Worker& worker) { return Kernel(rows_, add, worker, third_law, strips); };
+    auto* const kept =
+        third_law && is_compact() && strips == nullptr
+            ? take<std::uint8_t>(Scratch::selected, rows_.entries / compact::pack_size + 1)
+            : nullptr;
+    auto const make = [&](Worker& worker) {
+      return Kernel(rows_, add, worker, third_law, strips, kept);
+    };
     auto const take_whole_rows = [&] {
       tiles().sum(in_lanes ? "plesio::pairs::lanes" : "plesio::pairs::simd", make, store);
     };

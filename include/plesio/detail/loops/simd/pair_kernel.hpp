@@ -35,15 +35,18 @@ class PairKernel {
             std::isnormal(rows.compact.unit * rows.compact.unit));
   }
 
-  /// With `third_law` it takes only the pairs that lead. `strips` is their memory, or null.
+  /// With `third_law` it takes only the pairs that lead. It has memory for their `strips`, for
+  /// `Selection::kept`, or for neither.
   PairKernel(LoopRows const& rows, Add const& add, Worker& worker, bool third_law,
-             std::uint32_t* strips)
+             std::uint32_t* strips, std::uint8_t* kept)
       : rows_(rows),
         add_(add),
         worker_(worker),
         third_law_(third_law),
         strips_(strips),
-        described_(rows, add, PagedSums<Cell>(worker), third_law) {}
+        described_(rows, add, PagedSums<Cell>(worker), third_law) {
+    selected_.kept = kept;
+  }
 
   /// With `third_law` it gives up, and returns false, if the function is not the same from both
   /// sides of a pair.

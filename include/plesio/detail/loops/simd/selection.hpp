@@ -62,6 +62,9 @@ struct Selection {
   int ends[compact::tile_size];
 
   Cursor cursor;
+  /// Null, or for the leaders of a compact list a byte for each pack. It tells later loops which of
+  /// the eight entries from there on a loop has found within their cutoff.
+  std::uint8_t* kept = nullptr;
   compact::List<Scalar> list;
   /// Of the staged segment: its blocks, and a bit for each that is staged.
   compact::Block const* blocks;
