@@ -86,9 +86,12 @@ print "sums" file sums screen no
 print "$(pe) $(c_virial[1]) $(c_virial[2]) $(c_virial[3]) $(c_virial[4]) $(c_virial[5]) $(c_virial[6]) $(ecoul)" append sums screen no
 )lammps";
   static_cast<void>(folder.file("in", script));
-  if (run_program(PLESIO_LAMMPS, "-log none -in in", "cd " + shell_word(folder.path("")) + " && ")
-          .status != 0)
+  Outcome const outcome =
+      run_program(PLESIO_LAMMPS, "-log none -in in", "cd " + shell_word(folder.path("")) + " && ");
+  if (outcome.status != 0) {
+    EXPECT_TRUE(contains(outcome.out, "ERROR")) << "LAMMPS has not refused it: " << outcome.err;
     return std::nullopt;
+  }
   Forces found;
   std::string const dump = contents_of(folder.path("forces"));
   for (auto const& row : numbers_in(dump.substr(dump.find("ITEM: ATOMS"))))

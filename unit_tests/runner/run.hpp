@@ -30,7 +30,9 @@ inline std::string shell_word(std::string const& path) { return "'" + path + "'"
 inline Outcome run_program(std::string const& program, std::string const& arguments,
                            std::string const& prelude = "") {
   Folder const folder;
-  auto const command = prelude + shell_word(program) + " " + arguments + " >" +
+  // Programs of Open MPI that run side by side would make and remove one folder there.
+  auto const command = "export TMPDIR=" + shell_word(folder.path("")) + "; " + prelude +
+                       shell_word(program) + " " + arguments + " >" +
                        shell_word(folder.path("out")) + " 2>" + shell_word(folder.path("err"));
   // NOLINTNEXTLINE(bugprone-command-processor): the tests call it as a user does.
   int const status = std::system(command.c_str());
