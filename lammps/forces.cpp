@@ -49,17 +49,19 @@ void add_virial(Terms const& terms, double* virial) {
 Forces::Forces(LAMMPS_NS::LAMMPS const& host, Parameters::Kind kind, Rules const& rules,
                std::vector<ServedPair> const& served, bool mixed)
     : host_(host),
-      has_ghosts_(needs_ghosts(host)),
       is_mixed_(mixed),
       rules_(rules),
       is_served_("plesio::lammps::served", host.atom->ntypes + 1) {
+  // On a GPU rows are full in any case.
+  bool const may_share = host.force->newton_pair != 0 && host.atom->tag_enable != 0 &&
+                         host.kokkos == nullptr && kind != Parameters::Kind::embedded;
+  bool const shares_for_virial = may_share && gains_by_virial_of_forces(host);
+  has_ghosts_ = shares_for_virial || needs_ghosts(host);
   options_.strict = true;
   options_.half = kind != Parameters::Kind::three_body;
-  // For a cheap pair it costs more to share the ghosts out than to compute them twice. On a GPU
-  // rows are full in any case.
-  options_.newton = kind == Parameters::Kind::costly_pair && has_ghosts_ &&
-                    host.force->newton_pair != 0 && host.atom->tag_enable != 0 &&
-                    host.kokkos == nullptr;
+  // Otherwise it costs more to share a cheap pair with a ghost out than to compute it twice.
+  options_.newton = options_.half && has_ghosts_ && may_share &&
+                    (shares_for_virial || kind == Parameters::Kind::costly_pair);
   gives_ghosts_sums_ = options_.newton || !options_.half;
 
   auto const flags = Kokkos::create_mirror_view(is_served_);

@@ -18,6 +18,12 @@ class Forces {
   Forces(LAMMPS_NS::LAMMPS const& host, Parameters::Kind kind, Rules const& rules,
          std::vector<ServedPair> const& served, bool mixed);
 
+  /// Whether the virial is the sum of position times force over the host's atoms and ghosts, which
+  /// costs far less than a sum over pairs.
+  [[nodiscard]] bool imply_the_virial() const {
+    return has_ghosts_ && gives_ghosts_sums_ && host_.kokkos == nullptr;
+  }
+
   /// Adds to LAMMPS's forces, and to the energies and virials that the flags of `style` ask for.
   void add(Potential const& potential, LAMMPS_NS::Pair& style,
            std::function<void(Values)> const& to_ghosts);

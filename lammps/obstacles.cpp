@@ -88,6 +88,11 @@ bool needs_ghosts(LAMMPS_NS::LAMMPS const& host) {
          !first_of(*host.modify, "fix numdiff/virial|compute born/matrix").empty();
 }
 
+bool gains_by_virial_of_forces(LAMMPS_NS::LAMMPS const& host) {
+  return !first_of(*host.modify, "fix (.*np[th].*|press/.*|msst)").empty() &&
+         host.comm->mode == LAMMPS_NS::Comm::SINGLE && !matches(host.force->pair_style, "hybrid.*");
+}
+
 std::string obstacle_in(LAMMPS_NS::LAMMPS const& host, Kind kind) {
   if (std::string any = obstacle_to_any(host); !any.empty()) return any;
   if (kind == Kind::embedded) return obstacle_to_embedded(host);

@@ -125,6 +125,13 @@ double OwnStyle::init_one(int a, int b) {
   return cutoff;
 }
 
+void OwnStyle::start_tallies(int energy_flags, int virial_flags, bool imply_the_virial) {
+  // It is only for this call, since `hybrid` must not count on it.
+  if (imply_the_virial) no_virial_fdotr_compute = own_->no_virial_fdotr_compute;
+  ev_init(energy_flags, virial_flags);
+  no_virial_fdotr_compute = 1;
+}
+
 void OwnStyle::compute(int energy_flags, int virial_flags) {
   ev_init(energy_flags, virial_flags);
   own_->cutforce = cutforce;

@@ -60,6 +60,9 @@ class OwnStyle : public LAMMPS_NS::Pair {
   /// Stands in for `init_style`. Unless it `computes`, LAMMPS builds no list for it.
   void init_own(bool computes);
 
+  /// Stands in for `ev_init`. If the forces `imply_the_virial`, it may set `vflag_fdotr`.
+  void start_tallies(int energy_flags, int virial_flags, bool imply_the_virial);
+
   /// Whether a later `pair_style` has named LAMMPS's style without the suffix.
   [[nodiscard]] bool is_declined() const { return is_declined_; }
 

@@ -118,11 +118,6 @@ double ServedStyle::init_one(int a, int b) {
 
 void ServedStyle::compute(int energy_flags, int virial_flags) {
   if (!serves_) return OwnStyle::compute(energy_flags, virial_flags);
-  ev_init(energy_flags, virial_flags);
-  if (vflag_atom != 0 && parameters_->kind == Kind::three_body) {
-    error->all(FLERR, "Plesio cannot give the stress of each atom for pair style " + name_ +
-                          ": use suffix off before the pair_style command");
-  }
 #ifdef LMP_KOKKOS
   atomKK->sync(execution_space, datamask_read);
 #endif
@@ -130,8 +125,14 @@ void ServedStyle::compute(int energy_flags, int virial_flags) {
     if (!potential_)
       potential_ = parameters_->potential({*lmp, own(), served_, offset_flag != 0, is_mixed_});
     if (!forces_) forces_.emplace(*lmp, parameters_->kind, potential_->rules, served_, is_mixed_);
+    start_tallies(energy_flags, virial_flags, forces_->imply_the_virial());
+    if (vflag_atom != 0 && parameters_->kind == Kind::three_body) {
+      error->all(FLERR, "Plesio cannot give the stress of each atom for pair style " + name_ +
+                            ": use suffix off before the pair_style command");
+    }
     forces_->add(*potential_, *this, [this](Values values) { send_to_ghosts(values); });
   });
+  if (vflag_fdotr != 0) virial_fdotr_compute();
 #ifdef LMP_KOKKOS
   atomKK->modified(execution_space, F_MASK);
 #endif

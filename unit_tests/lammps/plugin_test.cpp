@@ -31,6 +31,8 @@ constexpr char const* tersoff = "pair_style tersoff\npair_coeff * * SiCGe.tersof
 constexpr char const* silicon = "pair_style sw\npair_coeff * * Si.sw Si Si\n";
 constexpr char const* stress =
     "compute stress all stress/atom NULL pair\nvariable more atom (c_stress[1]+2*c_stress[5])*id\n";
+constexpr char const* barostat =
+    "unfix move\nfix move all npt temp 300 300 0.1 tri 0 0 0.2\nrun 40\n";
 
 std::vector<Input> styles() {
   std::string const charged = "pair_coeff 1 1 0.01 2.7\npair_coeff 2 2 0.02 2.5\n";
@@ -56,6 +58,12 @@ std::vector<Input> styles() {
       {"Tersoff", tersoff, "computes tersoff"}};
 }
 
+std::vector<Input> barostats() {
+  std::vector<Input> inputs = styles();
+  for (Input& input : inputs) input.run = barostat;
+  return inputs;
+}
+
 std::vector<Input> settings() {
   std::string const plain = lj;
   std::string const metal = alloy;
@@ -68,8 +76,11 @@ std::vector<Input> settings() {
            "neigh_modify exclude type 2 2 exclude group odd odd exclude molecule/intra low\n",
        served},
       {"NewtonOff", "newton off\n#" + metal + stress, "computes eam/alloy"},
-      {"Barostat", metal, "computes eam/alloy",
-       "unfix move\nfix move all npt temp 300 300 0.1 tri 0 0 0.2\nrun 40\n"},
+      {"BarostatWithNewtonOff", "newton off\n#" + plain, served, barostat},
+      {"BarostatOnHybrid", "pair_style hybrid lj/cut 6\npair_coeff * * lj/cut 0.01 2.7\n", served,
+       barostat},
+      {"BarostatOnABoxWithinTheCutoff", "pair_style lj/cut 16\npair_coeff * * 0.01 2.7\n", served,
+       barostat},
       {"Shear", weights + plain, served, "fix shear all deform 1 xy erate 15 x erate 3\nrun 40\n"},
       {"ShrinkWrapped", plain + "change_box all boundary p p s\n", served},
       {"Minimization", tersoff, "computes tersoff",
@@ -228,8 +239,26 @@ TEST_P(PluginInputs, GiveTheThermoOfLammpsOnTwoRanks) {
 
 INSTANTIATE_TEST_SUITE_P(Styles, PluginInputs, testing::ValuesIn(styles()),
                          testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Barostats, PluginInputs, testing::ValuesIn(barostats()),
+                         testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Settings, PluginInputs, testing::ValuesIn(settings()),
                          testing::PrintToStringParamName());
+
+// Runs on a CPU repeat bit for bit, so the rounding shows that the two virials are different sums.
+TEST_F(Plugin, TakesABarostatsVirialFromTheForcesUnlessToldNotTo) {
+  if (command(true).find("-k on") != std::string::npos) GTEST_SKIP() << "it is for the host alone";
+  for (std::string const style : {lj, tersoff}) {
+    auto const run = [&](char const* setting, char const* flags = "") {
+      return run_script(script_of({"", style + setting, "", barostat}), true, 1, flags);
+    };
+    Outcome const by_forces = run("");
+    Outcome const by_pairs = run("pair_modify nofdotr\n");
+    EXPECT_EQ(thermo_of(run("")), thermo_of(by_forces));
+    EXPECT_NE(thermo_of(by_pairs), thermo_of(by_forces));
+    expect_thermo(by_forces, by_pairs, 1e-9);
+    expect_thermo(run("", "-var plesio_precision mixed"), by_pairs, 2e-3);
+  }
+}
 
 TEST_F(Plugin, ServesAPlaneAndStillDoesAfterAClear) {
   std::string const once = R"(dimension 2
