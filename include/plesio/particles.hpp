@@ -61,6 +61,7 @@ class Particles {
 
   /// LAMMPS's `nspecial` and `special`, with a row for at least the owned particles: three
   /// cumulative counts, and the ids of the 1-2, 1-3 and 1-4 partners. See `find_special_bonds`.
+  /// Those of ghosts are read only with `Options::ghost_rows`.
   IntegerField<MemorySpace, 2> special_counts;
   IntegerField<MemorySpace, 2> special_partners;
 

@@ -16,6 +16,17 @@
 
 namespace plesio::detail::search {
 
+inline int rows_of(Columns const& columns, Options const& options) {
+  return options.ghost_rows ? columns.positions.size : columns.owned;
+}
+
+/// Without the special bonds of ghosts that have no rows. LAMMPS leaves those unset.
+inline Columns as_read(Columns columns, Options const& options) {
+  columns.special_counts.rows =
+      min<std::int64_t>(columns.special_counts.rows, rows_of(columns, options));
+  return columns;
+}
+
 /// The arguments of a build.
 struct Input {
   /// Null if the rows are the particles' own.
@@ -54,9 +65,7 @@ struct Input {
     return queries != nullptr ? *queries : particles;
   }
 
-  [[nodiscard]] int rows(Options const& options) const {
-    return options.ghost_rows ? i_columns().positions.size : i_columns().owned;
-  }
+  [[nodiscard]] int rows(Options const& options) const { return rows_of(i_columns(), options); }
 };
 
 /// Whether a tree finds each row's nearest, without a list to choose from.

@@ -151,11 +151,12 @@ class MdCode : public EachKernels {};
 PLESIO_ON_EACH_KERNELS(MdCode);
 
 TEST_P(MdCode, MayPassItsOwnNarrowAndStridedViews) {
-  Kokkos::View<int* [4], Kokkos::LayoutRight> const table("table", 8);
+  Kokkos::View<int* [5], Kokkos::LayoutRight> const table("table", 8);
   Kokkos::View<float*> const radii("radii", 8);
   auto const host = Kokkos::create_mirror_view(table);
   for (int i = 0; i < 8; ++i) host(i, 0) = host(i, 1) = host(i, 2) = 1;
   for (int i = 0; i < 8; ++i) host(i, 3) = i == 0 ? 1 : 0;
+  for (int i = 0; i < 8; ++i) host(i, 4) = i;
   Kokkos::deep_copy(table, host);
   Kokkos::deep_copy(radii, 0.5F);
   Particles particles(io::positions_view(Space(), crystal(2, 1)));
@@ -172,8 +173,20 @@ TEST_P(MdCode, MayPassItsOwnNarrowAndStridedViews) {
   Kokkos::deep_copy(table, host);
   auto const rebuild = [&] { return build(Space(), particles, Box::open(), rules, options()); };
   EXPECT_TRUE(refuses(rebuild, "special counts of particle 5"));
+
+  // Those of a ghost may be unset, unless it has a row.
+  particles.owned = 5;
+  particles.ids = Kokkos::subview(table, Kokkos::ALL, 4);
+  rules.global_box = Box::open();
+  EXPECT_EQ(rebuild().pairs(), 15 - 4);
+  Options with_ghost_rows = options();
+  with_ghost_rows.ghost_rows = true;
+  EXPECT_TRUE(
+      refuses([&] { return build(Space(), particles, Box::open(), rules, with_ghost_rows); },
+              "special counts of particle 5"));
+
   particles.special_counts = table;
-  EXPECT_TRUE(refuses(rebuild, "special_counts is 8 by 4"));
+  EXPECT_TRUE(refuses(rebuild, "special_counts is 8 by 5"));
 }
 
 TEST_P(MdCode, SeesAnOverflowOnTheDeviceUntilItFinishes) {

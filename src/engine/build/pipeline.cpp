@@ -76,7 +76,7 @@ void Pipeline::prepare(Rows const& rows, double work_limit) const {
 
 void Pipeline::gather(Columns const& columns, bool is_query) const {
   search::Gathering gathering = tables_.gathering(request_.input.rules, request_.division);
-  gathering.columns = columns;
+  gathering.columns = search::as_read(columns, request_.options);
   gathering.is_query = is_query;
   gathering.rules = request_.rules;
   gathering.attributes = workspace_.attributes.at(is_query ? 1 : 0);

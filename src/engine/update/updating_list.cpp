@@ -34,7 +34,7 @@ void UpdatingList::use(Context const& context) {
 /// Only those members are watched that the rules ask about.
 search::Following UpdatingList::describe(Input const& input, double skin) const {
   Rules const& rules = input.rules;
-  Columns own = input.particles;
+  Columns own = search::as_read(input.particles, engine_->options());
   bool const has_special = rules.special != Rules().special;
   bool const by_molecule = (rules.exclude_intra | rules.exclude_inter) != 0;
   if (rules.type_cutoffs.empty() && rules.excluded_types.empty()) own.types = {};
