@@ -58,7 +58,7 @@ def run(command: str, script: str, folder: Path) -> Run:
         done = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{command} has failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    if "Plesio leaves" in done.stdout or ("Plesio" in done.stdout) != ("plesio" in command):
+    if "Plesio leaves" in done.stdout or ("Plesio" in done.stdout) != ("plesio" in words):
         sys.exit(f"{command} has not run the styles that it should:\n{done.stdout}")
 
     def last(pattern: str) -> float:
