@@ -93,8 +93,6 @@ class FileParameters : public Parameters {
   }
 
  protected:
-  virtual void read(LAMMPS_NS::LAMMPS& host, Words const& words) = 0;
-
   static std::string path_of(std::string const& name) {
     std::string const found = utils::get_potential_file_path(name);
     return found.empty() ? name : found;
@@ -104,6 +102,8 @@ class FileParameters : public Parameters {
   Elements elements;
 
  private:
+  virtual void read(LAMMPS_NS::LAMMPS& host, Words const& words) = 0;
+
   std::string failure_;
 };
 

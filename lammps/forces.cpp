@@ -7,10 +7,12 @@
 #include <neighbor.h>
 
 #include <set>
+#include <utility>
 
 #include "obstacles.hpp"
 
 namespace plesio::lammps {
+namespace {
 
 /// Adds up the terms. An atom of a type that is not served loses any embedding energy.
 struct AddTerms {
@@ -26,8 +28,6 @@ struct AddTerms {
     total += terms(i);
   }
 };
-
-namespace {
 
 /// Whether an image that is half of one box away is about that in the other.
 bool are_alike(Box const& one, Box const& other) {
@@ -46,11 +46,11 @@ void add_virial(Terms const& terms, double* virial) {
 
 }  // namespace
 
-Forces::Forces(LAMMPS_NS::LAMMPS const& host, Parameters::Kind kind, Rules const& rules,
+Forces::Forces(LAMMPS_NS::LAMMPS const& host, Parameters::Kind kind, Rules rules,
                std::vector<ServedPair> const& served, bool mixed)
     : host_(host),
       is_mixed_(mixed),
-      rules_(rules),
+      rules_(std::move(rules)),
       is_served_("plesio::lammps::served", host.atom->ntypes + 1) {
   // On a GPU rows are full in any case.
   bool const may_share = host.force->newton_pair != 0 && host.atom->tag_enable != 0 &&
@@ -85,8 +85,10 @@ void Forces::follow(Particles<> const& particles) {
                                             host_.atom->nghost};
   Box const whole = box_of(host_);
   Box const box = has_ghosts_ ? Box::open() : whole;
-  if (pairs_ && neighbor.ago != 0 && rebuild == rebuild_)
-    return std::visit([&](auto& pairs) { pairs.move(particles, box); }, *pairs_);
+  if (pairs_ && neighbor.ago != 0 && rebuild == rebuild_) {
+    std::visit([&](auto& pairs) { pairs.move(particles, box); }, *pairs_);
+    return;
+  }
 
   if (has_ghosts_ && rules_.special != Rules().special &&
       !(rules_.global_box && are_alike(*rules_.global_box, whole))) {

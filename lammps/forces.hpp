@@ -15,7 +15,7 @@ namespace plesio::lammps {
 class Forces {
  public:
   /// The `served` pairs are those that LAMMPS has asked the style about.
-  Forces(LAMMPS_NS::LAMMPS const& host, Parameters::Kind kind, Rules const& rules,
+  Forces(LAMMPS_NS::LAMMPS const& host, Parameters::Kind kind, Rules rules,
          std::vector<ServedPair> const& served, bool mixed);
 
   /// Whether the virial is the sum of position times force over the host's atoms and ghosts, which

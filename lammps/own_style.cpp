@@ -96,7 +96,7 @@ void OwnStyle::init_own(bool computes) {
   // after that is who made it.
   for (int n = neighbor->nrequest - 1; n >= earlier; --n) {
     auto* const request = reinterpret_cast<Pointers*>(neighbor->requests[n]);
-    auto* const words = reinterpret_cast<void**>(request + 1);
+    auto* const words = reinterpret_cast<void**>(request) + sizeof(Pointers) / sizeof(void*);
     void** const maker = std::find(words, words + 2, own_.get());
     if (maker == words + 2)
       error->all(FLERR, std::string("Plesio does not know the neighbor requests of this LAMMPS"));

@@ -124,7 +124,7 @@ class PairParameters final : public Parameters {
   static Record served_record(Setting const& setting) {
     int const types = setting.host.atom->ntypes;
     int* const flags = setting.own.setflag[0];
-    std::vector<int> const given(flags, flags + std::size_t(types + 1) * (types + 1));
+    std::vector<int> const given(flags, flags + static_cast<std::size_t>(types + 1) * (types + 1));
     std::fill_n(flags, given.size(), 0);
     for (ServedPair const& pair : setting.served) setting.own.setflag[pair.a][pair.b] = 1;
     Record record = record_of(setting.own, types, columns);

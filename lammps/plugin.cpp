@@ -25,27 +25,32 @@ struct Registration {
   void* library;
 };
 
-void refuse(std::string const& cause) {
-  std::fprintf(stderr, "Plesio's plug-in is not loaded, so LAMMPS runs its own styles: %s\n",
-               cause.c_str());
+/// Gives the cause if it cannot, and else nothing.
+std::string add_styles(void* lammps, void* library, void (*add)(Registration*, void*)) {
+  if (int const version = lammps_version(lammps); version != PLESIO_LAMMPS_VERSION) {
+    return "it was built for LAMMPS " + std::to_string(PLESIO_LAMMPS_VERSION) + ", but this is " +
+           std::to_string(version);
+  }
+  // They stay loaded, since Kokkos cannot start twice.
+  void* const styles = dlopen("libplesio_lammps.so", RTLD_NOW | RTLD_NODELETE);
+  if (styles == nullptr) return dlerror();
+  auto const* style =
+      reinterpret_cast<decltype(&plesio_styles)>(dlsym(styles, "plesio_styles"))(lammps);
+  if (style == nullptr) return "it was built for another build of this release of LAMMPS";
+  for (; style->name != nullptr; ++style) {
+    Registration entry{nullptr, "pair", style->name, style->name, "Plesio", style->create, library};
+    add(&entry, lammps);
+  }
+  return {};
 }
 
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] void lammpsplugin_init(void* lammps, void* library,
                                                                  void* add) {
-  if (int const version = lammps_version(lammps); version != PLESIO_LAMMPS_VERSION) {
-    return refuse("it was built for LAMMPS " + std::to_string(PLESIO_LAMMPS_VERSION) +
-                  ", but this is " + std::to_string(version));
-  }
-  // They stay loaded, since Kokkos cannot start twice.
-  void* const styles = dlopen("libplesio_lammps.so", RTLD_NOW | RTLD_NODELETE);
-  if (styles == nullptr) return refuse(dlerror());
-  auto const* style =
-      reinterpret_cast<decltype(&plesio_styles)>(dlsym(styles, "plesio_styles"))(lammps);
-  if (style == nullptr) return refuse("it was built for another build of this release of LAMMPS");
-  for (; style->name != nullptr; ++style) {
-    Registration entry{nullptr, "pair", style->name, style->name, "Plesio", style->create, library};
-    reinterpret_cast<void (*)(Registration*, void*)>(add)(&entry, lammps);
-  }
+  std::string const cause =
+      add_styles(lammps, library, reinterpret_cast<void (*)(Registration*, void*)>(add));
+  if (cause.empty()) return;
+  std::fprintf(stderr, "Plesio's plug-in is not loaded, so LAMMPS runs its own styles: %s\n",
+               cause.c_str());
 }

@@ -117,7 +117,10 @@ double ServedStyle::init_one(int a, int b) {
 }
 
 void ServedStyle::compute(int energy_flags, int virial_flags) {
-  if (!serves_) return OwnStyle::compute(energy_flags, virial_flags);
+  if (!serves_) {
+    OwnStyle::compute(energy_flags, virial_flags);
+    return;
+  }
 #ifdef LMP_KOKKOS
   atomKK->sync(execution_space, datamask_read);
 #endif

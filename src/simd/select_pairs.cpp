@@ -237,7 +237,7 @@ class PairSelector {
       auto const test = [&](auto const& limit_of) {
         borderline |= test_row<has_levels>(lane, limit_of, size);
       };
-      if (lane < known_rows_) {
+      if (leaders_ != nullptr && lane < known_rows_) {
         recall_row(lane, size);
       } else if constexpr (by_kind) {
         KindCutoffs const cutoffs(list_.cutoffs, list_.point_kinds[tile_.first + lane]);
@@ -374,10 +374,10 @@ bool select_pairs(LoopRows const& source, void* selection) {
   if (source.kernels.vector_bytes == 0) select_singly(tile, taken, selected);
 #ifdef PLESIO_HAS_LANES
   if (source.kernels.vector_bytes > 0) {
+    auto const* const leaders =
+        takes_leaders && selected.kept != nullptr ? list.leaders + n : nullptr;
     in_vectors_of(source.kernels.vector_bytes, [&](auto bytes) {
-      PairSelector<Scalar, decltype(bytes)::value> selector(
-          tile, taken, takes_leaders && selected.kept != nullptr ? list.leaders + n : nullptr,
-          selected);
+      PairSelector<Scalar, decltype(bytes)::value> selector(tile, taken, leaders, selected);
       if (selected.first == 0) selector.stage();
       selector.run();
     });

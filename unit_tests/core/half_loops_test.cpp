@@ -10,13 +10,13 @@ namespace {
 
 class HalfLoops : public EachKernels {
  protected:
-  [[nodiscard]] PairOptions half(bool newton = false) const {
+  [[nodiscard]] static PairOptions half(bool newton = false) {
     PairOptions options{false, GetParam()};
     options.half = true;
     options.newton = newton;
     return options;
   }
-  [[nodiscard]] bool halves() const { return GetParam() == Kernels::native && !on_gpu(); }
+  [[nodiscard]] static bool halves() { return GetParam() == Kernels::native && !on_gpu(); }
 };
 PLESIO_ON_EACH_KERNELS(HalfLoops);
 

@@ -18,8 +18,7 @@ struct Input {
   std::string commands;
   /// What the log must say after "Plesio ".
   std::string news;
-  /// In place of a run of 20 steps.
-  std::string run{};
+  std::string run = "run 20\n";
 };
 
 constexpr char const* lj =
@@ -180,7 +179,7 @@ compute sums all reduce sum v_energies v_forces v_more
 thermo_style custom step atoms evdwl ecoul pe ke pxx pyy pzz pxy pxz pyz vol c_sums[*]
 thermo_modify format float %.15e format 1 '=%d'
 thermo 4
-)" + (input.run.empty() ? "run 20\n" : input.run);
+)" + input.run;
   }
 
   [[nodiscard]] static std::vector<std::vector<double>> thermo_of(Outcome const& outcome) {
@@ -225,6 +224,7 @@ thermo 4
   Folder folder;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): that is how GoogleTest adds a parameter.
 class PluginInputs : public Plugin, public testing::WithParamInterface<Input> {};
 
 // NOLINTNEXTLINE(readability-identifier-naming): GoogleTest calls it.
@@ -301,7 +301,7 @@ TEST_F(Plugin, WritesTheFilesOfLammpsAndReadsThem) {
 }
 
 TEST_F(Plugin, TakesMixedPrecisionFromAVariable) {
-  for (Input input : styles()) {
+  for (Input const& input : styles()) {
     if (input.name != "LjCharmmCoulLong" && input.name != "EamAlloy" && input.name != "Tersoff")
       continue;
     std::string const script = script_of(input);

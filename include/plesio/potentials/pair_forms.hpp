@@ -49,7 +49,7 @@ struct SwitchedLennardJones {
 
   /// \cond
   [[nodiscard]] Vector coefficients(double cutoff) const {
-    if (!(inner >= 0 && inner < cutoff))
+    if (!(inner >= 0) || !(inner < cutoff))
       throw InvalidInput("a switch must start at a distance from 0 to below its cutoff");
     return {24 * epsilon, sigma * sigma, 1 / (cutoff * cutoff - inner * inner)};
   }

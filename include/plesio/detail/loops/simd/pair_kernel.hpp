@@ -38,6 +38,7 @@ class PairKernel {
   /// With `third_law` it takes only the pairs that lead. It has memory for their `strips`, for
   /// `Selection::kept`, or for neither.
   PairKernel(LoopRows const& rows, Add const& add, Worker& worker, bool third_law,
+             // NOLINTNEXTLINE(readability-non-const-parameter): the selection writes to it.
              std::uint32_t* strips, std::uint8_t* kept)
       : rows_(rows),
         add_(add),
