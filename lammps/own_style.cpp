@@ -31,7 +31,7 @@ OwnStyle::OwnStyle(LAMMPS_NS::LAMMPS* host, std::string const& name)
 }
 
 void OwnStyle::mirror() {
-  for (int Pair::*const flag :
+  for (auto const flag :
        {&OwnStyle::allocated,    &OwnStyle::centroidstressflag, &OwnStyle::comm_forward,
         &OwnStyle::comm_reverse, &OwnStyle::compute_flag,       &OwnStyle::ewaldflag,
         &OwnStyle::kokkosable,   &OwnStyle::manybody_flag,      &OwnStyle::mix_flag,
