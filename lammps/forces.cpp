@@ -62,7 +62,6 @@ Forces::Forces(LAMMPS_NS::LAMMPS const& host, Parameters::Kind kind, Rules rules
   // Otherwise it costs more to share a cheap pair with a ghost out than to compute it twice.
   options_.newton = options_.half && has_ghosts_ && may_share &&
                     (shares_for_virial || kind == Parameters::Kind::costly_pair);
-  gives_ghosts_sums_ = options_.newton || !options_.half;
 
   auto const flags = Kokkos::create_mirror_view(is_served_);
   std::set<std::array<int, 2>> pairs;
@@ -119,7 +118,7 @@ void Forces::add(Potential const& potential, LAMMPS_NS::Pair& style,
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `follow` has made it.
   potential.compute(*pairs_, step);
   if (style.evflag != 0)
-    tally(style, step.types, gives_ghosts_sums_ ? step.atoms : atoms.particles.owned);
+    tally(style, step.types, gives_ghosts_sums() ? step.atoms : atoms.particles.owned);
 }
 
 void Forces::tally(LAMMPS_NS::Pair& style, Array<int const*> const& types, int count) const {

@@ -21,7 +21,7 @@ class Forces {
   /// Whether the virial is the sum of position times force over the host's atoms and ghosts, which
   /// costs far less than a sum over pairs.
   [[nodiscard]] bool imply_the_virial() const {
-    return has_ghosts_ && gives_ghosts_sums_ && host_.kokkos == nullptr;
+    return has_ghosts_ && gives_ghosts_sums() && host_.kokkos == nullptr;
   }
 
   /// Adds to LAMMPS's forces, and to the energies and virials that the flags of `style` ask for.
@@ -29,12 +29,12 @@ class Forces {
            std::function<void(Values)> const& to_ghosts);
 
  private:
+  [[nodiscard]] bool gives_ghosts_sums() const { return options_.newton || !options_.half; }
   void follow(Particles<> const& particles);
   void tally(LAMMPS_NS::Pair& style, Array<int const*> const& types, int count) const;
 
   LAMMPS_NS::LAMMPS const& host_;
   bool has_ghosts_;
-  bool gives_ghosts_sums_;
   bool is_mixed_;
   Rules rules_;
   PairOptions options_;

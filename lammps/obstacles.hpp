@@ -9,7 +9,7 @@
 
 namespace plesio::lammps {
 
-/// Whether the list must have LAMMPS's ghosts. One rank does without, and has a periodic box.
+/// Whether the list must have LAMMPS's ghosts. One rank can do without, in a periodic box.
 bool needs_ghosts(LAMMPS_NS::LAMMPS const& host);
 
 /// Whether a barostat wants the virial at every step, and would take it from the forces on atoms
