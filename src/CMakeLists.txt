@@ -7,12 +7,12 @@ add_library(plesio
 plesio_publish(plesio plesio PlesioTargets)
 plesio_define_native(plesio)
 plesio_host_sources(plesio
-  SOURCES base/memory.cpp geometry/box.cpp geometry/geometry.cpp search/plan.cpp
+  SOURCES base/memory.cpp base/threads.cpp geometry/box.cpp geometry/geometry.cpp search/plan.cpp
           rules/check_input.cpp rules/cutoffs.cpp rules/division.cpp rules/listed_rules.cpp
           engine/engine.cpp engine/list/list_memory.cpp engine/update/updating_list.cpp
           engine/build/find_pairs.cpp engine/build/pipeline.cpp engine/build/workspace.cpp
           engine/loops/loop_cutoffs.cpp engine/loops/loop_source.cpp engine/loops/row_plan.cpp)
-target_link_libraries(plesio PUBLIC Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(plesio PUBLIC Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS} pthread)
 
 # For CMAKE_UNITY_BUILD. Highway includes its files several times, and two readers share type names.
 set_source_files_properties(simd/compact_kernels.cpp simd/kernels.cpp simd/tree_kernels.cpp

@@ -72,6 +72,12 @@ CLI::Option* add_pair_options(CLI::App& command, PairRequest& request) {
   add_parsed(command, "--type-cutoffs", "I-J:R[,...]",
              "Cutoffs of these types, instead of --cutoff",
              [&](std::string const& word) { request.type_cutoffs = parse_type_cutoffs(word); });
+  command
+      .add_option_function<int>(
+          "--threads", [&](int threads) { request.threads = threads; },
+          "The threads of a search on Kokkos's Serial back end (default: all cores)")
+      ->type_name("N")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
   return cutoff;
 }
 

@@ -22,6 +22,8 @@ struct PairRequest {
   /// The part of each frame that this rank reads.
   io::Slice slice;
   bool all_frames = false;
+  /// Empty unless it is asked for.
+  std::optional<int> threads;
   /// Without the rules about types, which each frame settles from the next two.
   Rules rules;
   std::vector<TypePair> excluded_types;

@@ -71,7 +71,9 @@ std::vector<int> roles_in(io::Snapshot const& snapshot, std::optional<TypePair> 
 class Histogram {
  public:
   explicit Histogram(RdfRequest const& request)
-      : request_(request), builder_(Space(), options()), counts_("plesio::rdf", request.bins) {}
+      : request_(request),
+        builder_(Space(), options(request)),
+        counts_("plesio::rdf", request.bins) {}
 
   void add(io::Snapshot const& snapshot) {
     int const dimension = dimension_of(snapshot);
@@ -139,8 +141,9 @@ class Histogram {
   }
 
  private:
-  static Options options() {
+  static Options options(RdfRequest const& request) {
     Options options;
+    options.threads = request.threads.value_or(all_cores);
     options.half = options.shifts = true;
     return options;
   }

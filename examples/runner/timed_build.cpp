@@ -20,6 +20,7 @@ void TimedBuilder::build_and_time(System const& system, Rules const& rules, doub
   constexpr int most_profiles = 5;
   Options options = request_.options;
   options.shifts = options.shifts || system.needs_shifts(longest);
+  options.threads = request_.threads.value_or(all_cores);
   auto const particles = support::upload<Scalar>(Space(), system);
   auto& builder = builders_.try_emplace(options.shifts, Space(), options).first->second;
   support::with_box(Space(), system, [&](auto const& box) {

@@ -25,6 +25,10 @@ enum class Kernels : std::uint8_t {
   native,     ///< CUDA kernels on `Kokkos::Cuda`, SIMD ones on the host. An error elsewhere.
 };
 
+/// As a number of threads: one for each core that the calling thread may run on, or
+/// `OMP_NUM_THREADS` if that is fewer.
+inline constexpr int all_cores = -1;
+
 /// What a list holds and how it is built.
 struct Options {
   /// Keep one of (i, j, S) and (j, i, -S): the one with i < j, or for a particle's own image the
@@ -64,6 +68,11 @@ struct Options {
   /// the first by (j, S). It does not go with `half`. With `no_cutoff` they come in that order,
   /// unless `sorted` or `split` asks for another.
   int nearest = 0;
+
+  /// On `Kokkos::Serial`, a `Builder` and `edges` share their work among up to so many threads of
+  /// Plesio's own, or `all_cores`. The list is the same for any number. With 0, and on any other
+  /// execution space, that space decides.
+  int threads = 0;
 };
 
 }  // namespace plesio

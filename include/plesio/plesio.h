@@ -50,6 +50,7 @@ enum { PLESIO_CSR = 0, PLESIO_PADDED };
 enum { PLESIO_AUTOMATIC = 0 };
 enum { PLESIO_BINNED = 1, PLESIO_ALL_PAIRS, PLESIO_TREE };
 enum { PLESIO_PORTABLE = 1, PLESIO_NATIVE };
+enum { PLESIO_ALL_CORES = -1 };
 
 typedef struct plesio_options {
   size_t size;
@@ -69,6 +70,8 @@ typedef struct plesio_options {
 
   int32_t capacity;
   int64_t nearest;
+  /// A number, or `PLESIO_ALL_CORES`.
+  int64_t threads;
 } plesio_options;
 
 typedef struct plesio_box {

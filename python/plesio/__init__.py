@@ -6,13 +6,14 @@
 
 import sys
 
-from . import _native, _process  # noqa: F401
+from . import _native
 from ._neighbor_list import NeighborList
+from ._process import get_num_threads, set_num_threads
 from .ase import neighbor_list
 
 # A saved model needs the operator before any call has brought it in.
 if sys.modules.get("torch") is not None:
     from . import _torch  # noqa: F401
 
-__all__ = ["NeighborList", "neighbor_list"]
+__all__ = ["NeighborList", "get_num_threads", "neighbor_list", "set_num_threads"]
 __version__: str = _native.version

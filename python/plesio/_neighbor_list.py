@@ -63,7 +63,7 @@ class NeighborList:
     @property
     def searches(self) -> int:
         """How many calls have searched. With a skin, the others have only filtered."""
-        return sum(finder.searches for finder in self._search.finders.values())
+        return sum(finder.searches for finder in list(self._search.finders.values()))
 
     def compute(
         self,

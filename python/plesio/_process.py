@@ -1,9 +1,26 @@
-"""Keeps calls in other threads away from a fork, and from the end of the process."""
+"""The threads of a call. It also keeps calls away from a fork, and from the end of the process."""
 
 import atexit
+import operator
 import os
 
 from . import _native
+
+
+def set_num_threads(count: int | None) -> None:
+    """Sets how many threads the calls on a CPU use between them. No result depends on it.
+
+    With None, which is the default, there is one for each core that the calling thread may run on,
+    or ``OMP_NUM_THREADS`` if that is fewer.
+    """
+    if count is not None and not 0 < operator.index(count) < 2**31:
+        raise ValueError(f"the number of threads must be None or positive, but is {count}")
+    _native.set_threads(-1 if count is None else count)
+
+
+def get_num_threads() -> int:
+    """The most threads that a call on a CPU would use now."""
+    return _native.threads()
 
 
 class _AtExit:

@@ -121,12 +121,13 @@ class _Lifetime:
     """Stands for a thread, and ends with it."""
 
 
-# A framework, a stream, and a number for the thread if the stream is its own.
-Place = tuple[Framework, int, int]
+# A framework, a stream, a number for the thread if the stream is its own, and a number that tells
+# apart the calls that run side by side there.
+Place = tuple[Framework, int, int, int]
 
 
 class Search:
-    """Settings, and for each stream that has used them, a finder with its memory."""
+    """Settings, and for each place that has used them, a finder with its memory."""
 
     # PyTorch's operator finds a search's memory by its number.
     by_number: "weakref.WeakValueDictionary[int, Search]" = weakref.WeakValueDictionary()
@@ -136,6 +137,7 @@ class Search:
         self.settings = settings
         self.keeps_large = keeps_large
         self.finders: dict[Place, _native.Finder] = {}
+        self._callers: dict[Place, object] = {}
         self._spare_rows: dict[Place, int] = {}
         self.text = json.dumps(settings)
         self._native_settings = _native.Settings(*settings[:-2])
@@ -147,7 +149,22 @@ class Search:
 
     def run(self, framework: Framework, quantities: str, given: Structures) -> dict[str, Array]:
         """`given` has been through `convert`."""
-        place, finder = self._finder(framework)
+        stream = framework.stream()
+        lifetime = None
+        if stream == _PER_THREAD_STREAM:
+            lifetime = vars(_thread).setdefault("lifetime", _Lifetime())
+        place, caller = (framework, stream, id(lifetime), 0), object()
+        while self._callers.setdefault(place, caller) is not caller:
+            place = (*place[:3], place[3] + 1)
+        try:
+            return self._run_at(place, self._finder(place, lifetime), quantities, given)
+        finally:
+            del self._callers[place]
+
+    def _run_at(
+        self, place: Place, finder: _native.Finder, quantities: str, given: Structures
+    ) -> dict[str, Array]:
+        framework = place[0]
         export = framework.export
         found: dict[str, Array] = {}
         # The finder writes its shifts straight into this array, if it has about as many as before.
@@ -183,12 +200,8 @@ class Search:
         self._spare_rows[place] = rows if place in self.finders else 0
         return found
 
-    def _finder(self, framework: Framework) -> tuple[Place, _native.Finder]:
-        stream = framework.stream()
-        lifetime = None
-        if stream == _PER_THREAD_STREAM:
-            lifetime = vars(_thread).setdefault("lifetime", _Lifetime())
-        place = (framework, stream, id(lifetime))
+    def _finder(self, place: Place, lifetime: _Lifetime | None) -> _native.Finder:
+        framework, stream, _, _ = place
         finder = self.finders.get(place)
         if finder is None:
             finder = self.finders[place] = _native.Finder(
@@ -196,7 +209,7 @@ class Search:
             )
             if lifetime is not None:
                 weakref.finalize(lifetime, Search._forget, self.number, place)
-        return place, finder
+        return finder
 
     @staticmethod
     def _forget(number: int, place: Place) -> None:

@@ -13,8 +13,7 @@ namespace plesio::detail::python {
 inline constexpr int host = -1;
 
 /// A stream of `device`, which must be the current one, or of the host. It lasts as long as the
-/// process, and the caller must keep other threads out. Throws `Error` where Kokkos would end the
-/// process.
+/// process. Throws `Error` where Kokkos would end the process.
 std::shared_ptr<Stream const> stream_on(int device, void* stream);
 
 /// What the kernels have found out about `Structures`.

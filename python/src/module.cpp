@@ -14,11 +14,9 @@
 #include "arrays.hpp"
 #include "base/memory.hpp"
 #include "finder.hpp"
-#include "kernels.hpp"
-#include "turn.hpp"
+#include "place.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
-#include "cuda/launch/launcher.hpp"
 #include "small_systems.hpp"
 #endif
 
@@ -26,16 +24,6 @@ namespace plesio::detail::python {
 namespace {
 
 namespace nb = nanobind;
-
-Array array_of(nb::handle object) {
-  return object.is_none() ? Array() : nb::cast<Array>(object, false);
-}
-
-/// An exception from Python, such as Ctrl-C's, on its way through the engine. That takes any
-/// `std::exception` from an allocator for a lack of memory.
-struct Raised {
-  std::exception_ptr error;
-};
 
 /// Takes arrays of bytes from NumPy, PyTorch or CuPy.
 class FrameworkAllocator final : public Allocator {
@@ -74,12 +62,10 @@ class FrameworkAllocator final : public Allocator {
 class PlacedFinder {
  public:
   PlacedFinder(Settings const& settings, int device, std::uintptr_t stream, nb::callable make_bytes)
-      : device_(device) {
-    auto const allocator =
-        std::make_shared<FrameworkAllocator>(std::move(make_bytes), device == host);
-    in_turn([&] {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has streams as numbers.
-      Context const context{stream_on(device, reinterpret_cast<void*>(stream)), allocator};
+      : device_(device), stream_(stream) {
+    auto const allocator = framework_allocator(std::move(make_bytes), device);
+    run_on(device, stream, [&](std::shared_ptr<Stream const> const& own) {
+      Context const context{own, allocator};
       Finder::Select select;  // NOLINT(misc-const-correctness): it is set only with CUDA.
 #ifdef PLESIO_NATIVE_CUDA
       if (device != host) {
@@ -109,7 +95,8 @@ class PlacedFinder {
       for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = array_of(made[n]);
       return outputs_of(outputs);
     };
-    in_turn([&] {
+    run_on(device_, stream_, [&](std::shared_ptr<Stream const> const& stream) {
+      auto const crew = stream->crew(thread_count, given.particles.positions.size);
 #ifdef PLESIO_NATIVE_CUDA
       if (auto const edges = small_ ? small_->count(given) : std::nullopt) {
         small_->write(provide(*edges, false).edges);
@@ -127,19 +114,8 @@ class PlacedFinder {
   [[nodiscard]] std::int64_t small_searches() const { return small_searches_; }
 
  private:
-  template <class Work>
-  void in_turn(Work const& work) const try {
-    Turn const turn;
-#ifdef PLESIO_NATIVE_CUDA
-    std::optional<cuda::DeviceGuard> guard;
-    if (device_ != host) guard.emplace(device_);
-#endif
-    work();
-  } catch (Raised const& raised) {
-    std::rethrow_exception(raised.error);
-  }
-
-  [[maybe_unused]] int device_;
+  int device_;
+  std::uintptr_t stream_;
   std::unique_ptr<Finder> finder_;
 #ifdef PLESIO_NATIVE_CUDA
   std::optional<SmallSystems> small_;
@@ -175,6 +151,9 @@ void define(nb::module_& module) {
   module.def("check_host_bytes", [](double bytes) {
     check_bytes(FrameworkAllocator({}, true), "this set of edge arrays", bytes);
   });
+  module.def("set_threads", [](int count) { thread_count = count; });
+  module.def("threads",
+             [] { return thread_count == all_cores ? threads::available() : +thread_count; });
   module.def("take_turn", Turn::take);
   module.def("give_turn_back", Turn::give_back);
   module.def("start_turns_anew", Turn::start_anew);
@@ -191,6 +170,11 @@ void define(nb::module_& module) {
 }
 
 }  // namespace
+
+std::shared_ptr<Allocator const> framework_allocator(nb::callable make_bytes, int device) {
+  return std::make_shared<FrameworkAllocator>(std::move(make_bytes), device == host);
+}
+
 }  // namespace plesio::detail::python
 
 // NOLINTNEXTLINE: the names and the linkage are Python's.

@@ -9,6 +9,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <mutex>
 
 #include <plesio/detail/kokkos_bridge.hpp>
 #include <plesio/error.hpp>
@@ -74,6 +75,8 @@ std::shared_ptr<Stream const> stream_on(int device, void* stream) {
 #ifdef KOKKOS_ENABLE_CUDA
   if (stream == cudaStreamPerThread) thread = std::this_thread::get_id();
 #endif
+  static std::mutex mutex;
+  std::scoped_lock const lock(mutex);
   auto& own = known[{device, stream, thread}];
   if (own) return own;
   start_host();

@@ -8,6 +8,7 @@
 
 #include <plesio/detail/input/erased.hpp>
 #include <plesio/detail/no_copy.hpp>
+#include <plesio/detail/threads.hpp>
 
 namespace plesio::detail {
 inline namespace base {
@@ -35,6 +36,14 @@ class Stream : NoCopy {
 
   /// While capturing: makes the graph an owner of `token`, whose deleter must not call CUDA.
   virtual void attach_to_graph(Owner token) const = 0;
+
+  /// Whether its kernels run in the thread that launches them.
+  [[nodiscard]] virtual bool is_serial() const = 0;
+
+  /// Up to so many `threads` for the kernels of one call, if this stream has none of its own.
+  [[nodiscard]] threads::Crew crew(int threads, std::int64_t particles) const {
+    return {is_serial() ? threads : 0, particles};
+  }
 
   template <class T>
   [[nodiscard]] T read(T const* device) const {

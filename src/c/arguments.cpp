@@ -115,7 +115,9 @@ Options options_of(plesio_options const& options) {
           options.ghost_rows != 0,
           options.split != 0,
           options.capacity,
-          within("nearest", options.nearest, INT_MAX)};
+          within("nearest", options.nearest, INT_MAX),
+          options.threads == PLESIO_ALL_CORES ? all_cores
+                                              : within("threads", options.threads, INT_MAX)};
 }
 
 Box box_of(plesio_box const& box) {

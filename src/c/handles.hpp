@@ -32,6 +32,9 @@ struct plesio_builder {
   /// Starts Kokkos if that has not been done.
   plesio_builder(bool wants_device, plesio::Options const& options);
 
+  [[nodiscard]] plesio::detail::threads::Crew crew(std::int64_t particles) const {
+    return home.stream->crew(engine->options().threads, particles);
+  }
   plesio::detail::Context const& context_on(void* stream);
   plesio_batch batch_of(std::vector<int> const& sizes, std::vector<plesio::Box> const& boxes,
                         void* stream);

@@ -136,6 +136,7 @@ plesio_status update(plesio_builder* builder, plesio_list* list, plesio_input co
     if (!updating || &updating->engine() != own.engine.get())
       updating.emplace(own.context_on(stream), own.engine, engine::UpdatingList::Result::entries);
     updating->use(own.context_on(stream));
+    auto const crew = own.crew(particles.positions.size);
     bool const is_due = updating->run(
         memory, {nullptr, particles, box, systems, rules_of(given.rules)}, skin, step);
     if (answer != nullptr) *answer = static_cast<int32_t>(is_due);
@@ -188,6 +189,7 @@ plesio_status plesio_build(plesio_builder* builder, plesio_list* list, plesio_in
     Rules const rules = rules_of(given.rules);
     list->updating.reset();
     own.unfiltered.draw_on(*own.context_on(stream).allocator);
+    auto const crew = own.crew(particles.positions.size + (queries ? queries->positions.size : 0));
     own.engine->build(own.context_on(stream), memory, own.unfiltered,
                       {queries ? &*queries : nullptr, particles, box, systems, rules},
                       own.engine->options());

@@ -15,6 +15,10 @@ struct Builder<ExecutionSpace>::Binding {
   Binding(ExecutionSpace const& exec, Options const& options)
       : context(detail::spaces::context_of(exec)), engine(*context.stream, options) {}
 
+  [[nodiscard]] detail::threads::Crew crew(std::int64_t particles) const {
+    return context.stream->crew(engine.options().threads, particles);
+  }
+
   detail::Context context;
   detail::engine::Engine engine;
 };
@@ -39,6 +43,8 @@ void Builder<ExecutionSpace>::run(List& list, detail::Columns const* queries,
                                   detail::Columns const& particles, Boxes const& boxes,
                                   Rules const& rules, std::vector<Phase>* phases) {
   detail::spaces::Region const region("plesio::build");
+  auto const crew =
+      binding_->crew(particles.positions.size + (queries != nullptr ? queries->positions.size : 0));
   detail::features::ListViews views(exec_, list);
   detail::features::ListViews source(exec_, unfiltered_);
   binding_->engine.build(binding_->context, views, source,
@@ -51,6 +57,7 @@ void Builder<ExecutionSpace>::run_prune(List& list, List const& longer,
                                         detail::Columns const& particles, Boxes const& boxes,
                                         Rules const& rules) {
   detail::spaces::Region const region("plesio::prune");
+  auto const crew = binding_->crew(particles.positions.size);
   detail::features::ListViews views(exec_, list);
   binding_->engine.prune(binding_->context, views,
                          detail::features::ListViews(exec_, const_cast<List&>(longer)),
@@ -62,6 +69,7 @@ detail::KeepMask Builder<ExecutionSpace>::start_filtered(List& list,
                                                          detail::Columns const& particles,
                                                          Boxes const& boxes, Rules const& rules) {
   detail::spaces::Region const region("plesio::build");
+  auto const crew = binding_->crew(particles.positions.size);
   detail::features::ListViews views(exec_, list);
   detail::features::ListViews source(exec_, unfiltered_);
   return binding_->engine.start_filtered_build(
@@ -70,6 +78,7 @@ detail::KeepMask Builder<ExecutionSpace>::start_filtered(List& list,
 
 template <class ExecutionSpace>
 void Builder<ExecutionSpace>::end_filtered(List& list) {
+  auto const crew = binding_->crew(list.size());
   detail::features::ListViews views(exec_, list);
   binding_->engine.end_filtered_build(binding_->context, views,
                                       detail::features::ListViews(exec_, unfiltered_));

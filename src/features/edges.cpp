@@ -222,6 +222,7 @@ void features::write_edges(Context const& context, engine::ListSnapshot list,
                            EdgeSources const& sources, EdgeColumns const& columns,
                            std::int64_t pairs) {
   spaces::Region const region("plesio::edges");
+  auto const crew = context.stream->crew(list.state.options.threads, list.state.shape.rows);
   check_edges(columns, sources, list.state.shape, list.state.options.shifts, pairs);
   auto const is_float = [](Reals const& column) { return column.given() && !column.is_wide; };
   // The vectors between floats are on the scale of floats.

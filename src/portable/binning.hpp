@@ -18,7 +18,7 @@ template <class ExecutionSpace, bool serial>
 class Binner {
   using Atomics = std::conditional_t<serial, PlainAtomics, spaces::Atomics>;
   using Steps = search::Binning<Atomics>;
-  using Team = typename Kokkos::TeamPolicy<ExecutionSpace>::member_type;
+  using Team = TeamOf<ExecutionSpace>;
   static constexpr bool on_host = runs_on_host<ExecutionSpace>;
 
  public:
@@ -30,9 +30,7 @@ class Binner {
     if (steps_.input.depth == search::Depth::check) return launch<Step::check>("check", size);
     if (!steps_.input.has_range) {
       int const teams = on_host ? concurrency(exec_) : min(size / 1024 + 1, 1024);
-      spaces::for_teams("plesio::bin::measure",
-                        Kokkos::TeamPolicy<ExecutionSpace>(exec_, teams, on_host ? 1 : 256),
-                        Measure{steps_});
+      for_teams("plesio::bin::measure", exec_, teams, 256, Measure{steps_});
     }
     launch<Step::choose_table>("choose_table", 1);
     if (steps_.grid.key_particles != nullptr && (!on_host || table().hashed)) hash_pencils();

@@ -57,10 +57,10 @@ struct CommonSteps {
       int const rows = step->listed.rows.size;
       if constexpr (is_batched) {
         if (!step->listed.rows.padded())
-          return spaces::for_rows("plesio::mark_near", exec, rows, 2, MarkNear<Plain, 2, 2>{*step});
+          return for_rows("plesio::mark_near", exec, rows, 2, MarkNear<Plain, 2, 2>{*step});
       }
       constexpr int batch = is_batched ? 4 : 1;
-      spaces::for_rows("plesio::mark_near", exec, rows, 1, MarkNear<Plain, batch, 1>{*step});
+      for_rows("plesio::mark_near", exec, rows, 1, MarkNear<Plain, batch, 1>{*step});
     });
   }
 
@@ -80,8 +80,7 @@ struct CommonSteps {
 
   void operator()(search::Splitting const* step) const {
     // A column-major table suits a thread per row.
-    spaces::for_rows("plesio::split", exec, step->rows.size, step->rows.padded() ? 1 : 8,
-                     SplitRow{*step});
+    for_rows("plesio::split", exec, step->rows.size, step->rows.padded() ? 1 : 8, SplitRow{*step});
   }
 
   void operator()(search::Copying const* step) const { copy_marked(exec, Copying{*step}); }

@@ -82,7 +82,7 @@ struct Follower : Arguments {
     int const epoch = this->guard.epoch;
     if (!this->checks || this->state->due == epoch) return;
     // The host's memory is far away, so only one thread writes there.
-    if (Kokkos::atomic_exchange(&this->state->due, epoch) == epoch) return;
+    if (spaces::Atomics::exchange(&this->state->due, epoch) == epoch) return;
     if (this->answer != nullptr) *this->answer = 1;
     if (this->news != nullptr && !this->is_in_graph) this->news->due = true;
   }

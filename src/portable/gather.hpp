@@ -112,7 +112,7 @@ struct ChainId {
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     if (gate.is_closed()) return;
     ids.next[i] =
-        Kokkos::atomic_exchange(ids.head(given.given() ? given(i) : i), static_cast<int>(i));
+        spaces::Atomics::exchange(ids.head(given.given() ? given(i) : i), static_cast<int>(i));
   }
 };
 

@@ -9,6 +9,7 @@
 #include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/dispatch.hpp>
 
+#include "portable/lanes.hpp"
 #include "search/sorting.hpp"
 #include "search/steps.hpp"
 
@@ -25,7 +26,7 @@ struct MeasureRow {
     if (rows.counts[i] <= args.wanted) return;
     auto const first = rows.offsets[i];
     ListedRow<Plain> const row(args.listed, i);
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, rows.counts[i]), [&](int k) {
+    in_lanes(team, rows.counts[i], [&](int k) {
       bool const competes =
           !args.marked || (args.kept.word(i, k) >> (k % KeepMask::word_size) & 1U) != 0;
       args.squared_distances[first + k] = competes ? measure(row, first + k) : HUGE_VAL;
@@ -87,10 +88,8 @@ class RowOrder {
           (above >= 0 && !precedes(pivot, above))) {
         continue;
       }
-      int before = 0;
-      Kokkos::parallel_reduce(
-          Kokkos::ThreadVectorRange(team, count_),
-          [&](int k, int& sum) { sum += static_cast<int>(precedes(k, pivot)); }, before);
+      int const before = sum_lanes<int>(
+          team, count_, [&](int k, int& sum) { sum += static_cast<int>(precedes(k, pivot)); });
       if (before == rank) return pivot;
       (before < rank ? below : above) = pivot;
     }
@@ -125,9 +124,8 @@ struct MarkNearest {
       sum += count_bits(bits);
     };
     int const words = row.count() > 0 ? (row.count() - 1) / word_size + 1 : 0;
-    int kept = 0;
-    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team, words), mark_word, kept);
-    Kokkos::single(Kokkos::PerThread(team), [&] { args.kept.counts[i] = kept; });
+    int const kept = sum_lanes<int>(team, words, mark_word);
+    in_one_lane(team, [&] { args.kept.counts[i] = kept; });
   }
 };
 
@@ -187,11 +185,11 @@ void mark_nearest(ExecutionSpace const& exec, search::NearestChoice const& args,
   using Thinned = MarkThinnedRow<Plain, runs_on_host<ExecutionSpace>>;
   int const rows = args.listed.rows.size;
   if (args.thinned && args.wanted <= Thinned::longest / 2) {
-    return spaces::for_rows("plesio::nearest", exec, rows, 1, Thinned{{args}});
+    return for_rows("plesio::nearest", exec, rows, 1, Thinned{{args}});
   }
   constexpr int lanes = 8;
-  spaces::for_rows("plesio::nearest::measure", exec, rows, lanes, MeasureRow<Plain>{args});
-  spaces::for_rows("plesio::nearest::mark", exec, rows, lanes, MarkNearest{args});
+  for_rows("plesio::nearest::measure", exec, rows, lanes, MeasureRow<Plain>{args});
+  for_rows("plesio::nearest::mark", exec, rows, lanes, MarkNearest{args});
 }
 
 }  // namespace plesio::detail::portable

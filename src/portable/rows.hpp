@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include "portable/lanes.hpp"
 #include "search/sorting.hpp"
 #include "search/steps.hpp"
 
@@ -48,11 +49,8 @@ struct SplitRow : search::Splitting {
   KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
     search::RowSegment const row(rows, i);
     auto const is_owned = [&](int k) { return index_of(rows.indices[row.at(k)]) < owned; };
-    int inner = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, row.count), [&](int k, int& sum) { sum += is_owned(k); },
-        inner);
-    Kokkos::single(Kokkos::PerThread(team), [&] {
+    int const inner = sum_lanes<int>(team, row.count, [&](int k, int& sum) { sum += is_owned(k); });
+    in_one_lane(team, [&] {
       inner_counts[i] = inner;
       for (int back = inner, front = 0; back < row.count; ++back) {
         if (!is_owned(back)) continue;

@@ -13,6 +13,7 @@
 
 #include <plesio/detail/dispatch.hpp>
 
+#include "portable/lanes.hpp"
 #include "search/backend.hpp"
 #include "spaces/stream.hpp"
 
@@ -20,8 +21,7 @@ namespace plesio::detail::portable {
 
 template <class ExecutionSpace, class Series>
 class Scan {
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace>;
-  using Team = typename Policy::member_type;
+  using Team = TeamOf<ExecutionSpace>;
 
   static constexpr bool on_host = runs_on_host<ExecutionSpace>;
   static constexpr int team_size = on_host ? 1 : 256;
@@ -38,13 +38,13 @@ class Scan {
 
   /// Only adds the values to `totals`, and finds the largest.
   void add_up(char const* label, search::Queue const& queue, ListTotals* totals) const {
-    spaces::for_teams(label, Policy(exec(queue), teams_, team_size), AddShare{*this, totals});
+    for_teams(label, exec(queue), teams_, team_size, AddShare{*this, totals});
   }
 
   void run(char const* label, search::Queue const& queue, ListTotals* totals = nullptr) const {
     // One team would not need this, but the launches must not depend on the size of a batch.
     add_up(label, queue, totals);
-    spaces::for_teams(label, Policy(exec(queue), teams_, team_size), ScanShare{*this});
+    for_teams(label, exec(queue), teams_, team_size, ScanShare{*this});
   }
 
   struct AddShare {

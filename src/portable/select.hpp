@@ -8,6 +8,7 @@
 #include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/dispatch.hpp>
 
+#include "portable/lanes.hpp"
 #include "search/steps.hpp"
 
 namespace plesio::detail::portable {
@@ -19,14 +20,9 @@ struct MarkNear : search::NearChoice {
   PLESIO_FLATTEN KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
     ListedRow<Plain> const row(listed, i);
     kept.mark(i, listed.rows.counts[i], [&](int first, int size) {
-      std::uint32_t word = 0;
-      Kokkos::parallel_reduce(
-          Kokkos::ThreadVectorRange(team, +lanes),
-          [&](int lane, std::uint32_t& own) {
-            own += bits(row, listed.rows.at(i, first), lane, size);
-          },
-          word);
-      return word;
+      return sum_lanes<std::uint32_t>(team, lanes, [&](int lane, std::uint32_t& own) {
+        own += bits(row, listed.rows.at(i, first), lane, size);
+      });
     });
   }
 
@@ -71,8 +67,7 @@ struct CopyInLanes {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, int i) const {
     if (!copying.fits() || copying.rows.counts[i] == 0) return;
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, +lanes),
-                         [&](unsigned lane) { copy_share(i, lane); });
+    in_lanes(team, lanes, [&](unsigned lane) { copy_share(i, lane); });
   }
 
   KOKKOS_FUNCTION void copy_share(int i, unsigned lane) const {
@@ -173,9 +168,9 @@ void copy_marked(ExecutionSpace const& exec, Copying const& copying) {
   } else if (!copying.source.padded() &&
              copying.source.capacity <= std::int64_t{KeepMask::word_size} * rows.size) {
     // Short rows take their time waiting for loads, so more of them go at once.
-    spaces::for_rows(label, exec, rows.size, 4, CopyInLanes<4>{copying});
+    for_rows(label, exec, rows.size, 4, CopyInLanes<4>{copying});
   } else {
-    spaces::for_rows(label, exec, rows.size, 8, CopyInLanes<8>{copying});
+    for_rows(label, exec, rows.size, 8, CopyInLanes<8>{copying});
   }
 }
 

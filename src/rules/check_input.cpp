@@ -92,7 +92,13 @@ std::string describe(FirstError const& found) {
 
 }  // namespace
 
+void check_threads(int threads) {
+  if (threads >= 0 || threads == all_cores) return;
+  throw InvalidInput(message("threads must not be negative, but is ", threads));
+}
+
 void check_options(Options const& options) {
+  check_threads(options.threads);
   if (options.capacity < 0) {
     throw InvalidInput(message("capacity must not be negative, but is ", options.capacity));
   }

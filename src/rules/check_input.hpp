@@ -22,6 +22,7 @@ class FoundError : public InvalidInput {
   FirstError found;
 };
 
+void check_threads(int threads);
 void check_options(Options const& options);
 void check_rules(Rules const& rules, bool may_lack_cutoff = false);
 

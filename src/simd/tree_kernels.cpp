@@ -1,6 +1,8 @@
 // The searches of a tree on a CPU, which test all children of a node in vectors. Highway compiles
 // this file once for each instruction set, and picks one at run time.
 
+#include <plesio/detail/threads.hpp>
+
 #include "search/tree_nearest.hpp"
 #include "search/tree_pairs.hpp"
 #include "simd/kernels.hpp"
@@ -16,21 +18,7 @@ namespace {
 
 using search::Children;
 using search::tree_width;
-
-struct HostAtomics {
-  // NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes there.
-  static int add(int* address, int value) {
-    return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
-  }
-
-  // NOLINTNEXTLINE(readability-non-const-parameter): as above.
-  static void max(int* address, int value) {
-    int seen = __atomic_load_n(address, __ATOMIC_RELAXED);
-    while (seen < value && !__atomic_compare_exchange_n(address, &seen, value, true,
-                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    }
-  }
-};
+using threads::HostAtomics;
 
 /// See `search::ScalarLanes`.
 class VectorLanes {

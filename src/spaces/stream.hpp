@@ -55,6 +55,7 @@ class SpaceStream final : public Stream {
   [[nodiscard]] void* native() const override { return nullptr; }
   [[nodiscard]] bool is_capturing() const override { return false; }
   void attach_to_graph(Owner /*token*/) const override {}
+  [[nodiscard]] bool is_serial() const override { return detail::is_serial<ExecutionSpace>; }
   // NOLINTEND(portability-template-virtual-member-function)
 
  private:
@@ -145,6 +146,7 @@ class SpaceStream<Kokkos::Cuda> final : public Stream {
   }
 
   [[nodiscard]] void* native() const override { return exec_.cuda_stream(); }
+  [[nodiscard]] bool is_serial() const override { return false; }
 
   [[nodiscard]] bool is_capturing() const override {
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;

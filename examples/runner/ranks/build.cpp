@@ -135,8 +135,10 @@ Report build_frame(mpi::Communicator const& ranks, TimedBuilder& builder,
 void World::build(BuildRequest const& request) const {
   if (leads()) check_output(request, request.output);
   ranks().any();
-  TimedBuilder builder(request);
+  // The other cores have ranks of their own.
   BuildRequest own = request;
+  own.threads = request.threads.value_or(1);
+  TimedBuilder builder(own);
   own.slice = {ranks().rank(), ranks().size()};
   Progress progress;
   for_requested_frames(own, progress, [&](std::int64_t frame, io::Snapshot const& slice) {

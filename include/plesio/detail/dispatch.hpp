@@ -7,6 +7,8 @@
 // - Kokkos frees it when any later kernel needs more. So a kernel that a CUDA graph may capture is
 //   never a `parallel_reduce` or a `parallel_scan`.
 //
+// On `Kokkos::Serial`, ranges go to the calling thread's `threads::Crew`, and take no lock.
+//
 // Kernels are functors, because nvcc ties a lambda to one file, and a program crashes if several of
 // its files instantiate the same one.
 
@@ -38,7 +40,15 @@ using FewRegisters = Kokkos::LaunchBounds<device_team_size, 8>;
 template <class Bounds = Kokkos::LaunchBounds<>, class ExecutionSpace, class Kernel>
 void for_each(char const* label, ExecutionSpace const& exec, std::int64_t size,
               Kernel const& kernel) {
-  if (size > 0) Kokkos::parallel_for(label, range<Bounds>(exec, size), kernel);
+  if (size <= 0) return;
+  if constexpr (is_serial<ExecutionSpace>) {
+    ProfiledKernel const profiled(label, exec);
+    threads::Crew::share(size, [&](std::int64_t first, std::int64_t last) {
+      for (std::int64_t n = first; n < last; ++n) kernel(n);
+    });
+  } else {
+    Kokkos::parallel_for(label, range<Bounds>(exec, size), kernel);
+  }
 }
 
 template <class Policy, class Kernel>
@@ -80,11 +90,18 @@ void for_rows(char const* label, ExecutionSpace const& exec, int rows, int lanes
 template <class ExecutionSpace, class Work>
 void in_shares(char const* label, ExecutionSpace const& exec, int size, int share,
                Work const& work) {
-  using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
-  auto const lock = lock_for_teams<ExecutionSpace>(concurrency(exec) > 1);
-  Kokkos::parallel_for(label, Policy(exec, 0, divide_up(size, share)),
-                       [&](int task) { work(task * share, min((task + 1) * share, size)); });
-  wait_for(exec);
+  auto const take = [&](std::int64_t task) {
+    auto const first = static_cast<int>(task) * share;
+    work(first, min(first + share, size));
+  };
+  if constexpr (is_serial<ExecutionSpace>) {
+    for_each(label, exec, divide_up(size, share), take);
+  } else {
+    using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+    auto const lock = lock_for_teams<ExecutionSpace>(concurrency(exec) > 1);
+    Kokkos::parallel_for(label, Policy(exec, 0, divide_up(size, share)), take);
+    wait_for(exec);
+  }
 }
 
 /// The base of a reduction for any type of which `Sum{}` is zero and `+=` adds.
@@ -109,8 +126,7 @@ auto reduce(char const* label, ExecutionSpace const& exec, std::int64_t size,
   return result;
 }
 
-/// The atomics that code shared with the native kernels asks for.
-struct Atomics {
+struct KokkosAtomics {
   template <class T>
   KOKKOS_FUNCTION static T add(T* address, T value) {
     return Kokkos::atomic_fetch_add(address, value);
@@ -119,6 +135,10 @@ struct Atomics {
   KOKKOS_FUNCTION static void max(T* address, T value) {
     Kokkos::atomic_fetch_max(address, value);
   }
+  template <class T>
+  KOKKOS_FUNCTION static T exchange(T* address, T value) {
+    return Kokkos::atomic_exchange(address, value);
+  }
   KOKKOS_FUNCTION static int compare_exchange(int* address, int expected, int value) {
     return Kokkos::atomic_compare_exchange(address, expected, value);
   }
@@ -126,6 +146,10 @@ struct Atomics {
     Kokkos::atomic_fetch_and(address, ~bits);
   }
 };
+
+/// The atomics that code shared with the native kernels asks for.
+using Atomics = std::conditional_t<is_serial<Kokkos::DefaultExecutionSpace>, threads::HostAtomics,
+                                   KokkosAtomics>;
 
 /// An atomic maximum for many threads, most of which have nothing to add.
 template <class T>

@@ -8,9 +8,10 @@
 #include <type_traits>
 #include <vector>
 
-/// Qualifies the arguments of a reduction's `join`, which were volatile before Kokkos 3.7.
 #include <plesio/detail/no_copy.hpp>
+#include <plesio/detail/threads.hpp>
 
+/// Qualifies the arguments of a reduction's `join`, which were volatile before Kokkos 3.7.
 #if KOKKOS_VERSION < 30700
 #define PLESIO_JOINED volatile
 #else
@@ -26,6 +27,13 @@ template <class ExecutionSpace>
 inline constexpr bool runs_on_host =
     std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace>;
 
+template <class ExecutionSpace>
+inline constexpr bool is_serial = false;
+#ifdef KOKKOS_ENABLE_SERIAL
+template <>
+inline constexpr bool is_serial<Kokkos::Serial> = true;
+#endif
+
 /// Whether a host instance lets only one thread at a time run a kernel on it.
 inline constexpr bool host_instances_lock_themselves = KOKKOS_VERSION >= 40400;
 
@@ -33,7 +41,7 @@ inline constexpr bool host_instances_lock_themselves = KOKKOS_VERSION >= 40400;
 template <class ExecutionSpace>
 int concurrency(ExecutionSpace const& exec) {
   // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in old Kokkos.
-  return exec.concurrency();
+  return is_serial<ExecutionSpace> ? threads::Crew::size() : exec.concurrency();
 }
 
 /// Waits for `exec` alone.
