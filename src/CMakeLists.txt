@@ -1,7 +1,7 @@
 add_library(plesio
   spaces/dispatch.cpp portable/common_steps.cpp portable/family_steps.cpp
   features/batch.cpp features/builder.cpp features/cell_list.cpp features/cell_pairs.cpp
-  features/edges.cpp features/host_copy.cpp features/make_backend.cpp
+  features/edges.cpp features/host_copy.cpp features/index.cpp features/make_backend.cpp
   features/list_pairs.cpp features/reverse_edges.cpp features/skin.cpp features/special_bonds.cpp
   features/verlet_list.cpp)
 plesio_publish(plesio plesio PlesioTargets)
@@ -11,6 +11,7 @@ plesio_host_sources(plesio
           rules/check_input.cpp rules/cutoffs.cpp rules/division.cpp rules/listed_rules.cpp
           engine/engine.cpp engine/list/list_memory.cpp engine/update/updating_list.cpp
           engine/build/find_pairs.cpp engine/build/pipeline.cpp engine/build/workspace.cpp
+          engine/index/index.cpp
           engine/loops/loop_cutoffs.cpp engine/loops/loop_source.cpp engine/loops/row_plan.cpp)
 target_link_libraries(plesio PUBLIC Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS} pthread)
 
@@ -27,7 +28,7 @@ endif()
 
 add_library(plesio_c c/handles.cpp)
 plesio_publish(plesio_c c PlesioTargets)
-plesio_host_sources(plesio_c SOURCES c/arguments.cpp c/plesio.cpp)
+plesio_host_sources(plesio_c SOURCES c/arguments.cpp c/index.cpp c/plesio.cpp)
 target_link_libraries(plesio_c PRIVATE plesio)
 
 if(PLESIO_ENABLE_CUDA)

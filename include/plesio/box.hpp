@@ -35,6 +35,12 @@ class Box {
     return {{lx, 0, 0}, {0, ly, 0}, {0, 0, 1}, {true, true, false}};
   }
 
+  /// A cell as crystallographers give it: the lengths of a, b and c, and in degrees the angles
+  /// between b and c, a and c, and a and b. Its a lies along x, and its b in the xy plane. Throws
+  /// `InvalidInput` if no cell has these angles.
+  [[nodiscard]] static Box from_angles(Vector const& lengths, Vector const& degrees,
+                                       Triple<bool> const& periodic = {true, true, true});
+
   [[nodiscard]] PLESIO_FUNCTION Vector const& vector(int axis) const { return vectors_[axis]; }
   [[nodiscard]] PLESIO_FUNCTION bool is_periodic(int axis) const { return periodic_[axis]; }
 

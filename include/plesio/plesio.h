@@ -21,6 +21,7 @@ typedef enum plesio_status {
   /// Anything else, such as running out of memory.
   PLESIO_ERROR = 2,
   /// From `plesio_finish`: a build of fixed capacity has left its list empty. Build it again.
+  /// From `plesio_index_within`: the arrays are too short, and nothing was written to them.
   PLESIO_OVERFLOW = 3
 } plesio_status;
 
@@ -219,6 +220,44 @@ plesio_status plesio_list_contents(plesio_list const* list, plesio_contents* con
 plesio_status plesio_write_edges(plesio_builder* builder, plesio_list const* list,
                                  plesio_input const* input, plesio_edges const* edges,
                                  void* stream);
+
+/// A box that is periodic along all axes, from its lengths and its angles in degrees.
+plesio_status plesio_box_from_angles(double const lengths[3], double const degrees[3],
+                                     plesio_box* box);
+
+/// A copy of some points, which several threads may ask at once. Each call waits for its stream.
+typedef struct plesio_index plesio_index;
+
+typedef struct plesio_query {
+  size_t size;
+  /// If they are not given, each point of the index seeks the others.
+  plesio_array positions;
+  /// For the nearest it is a cutoff, and 0 stands for none.
+  double radius;
+  /// If they are given, each query has its own radius.
+  plesio_array radii;
+  /// Unless it is 0, each pair of the index's own points comes once, with `i` less than `j`.
+  int64_t half;
+} plesio_query;
+
+/// Of the `options` it goes by `memory`, `strict`, `kernels` and `threads`. Those and `box` may be
+/// null. It starts Kokkos as a builder does.
+plesio_status plesio_index_create(plesio_options const* options, plesio_array const* points,
+                                  plesio_box const* box, void* stream, plesio_index** index);
+void plesio_index_destroy(plesio_index* index);
+
+/// Fills a row of each table for each query, with as many of the nearest as it has columns. One of
+/// the two may be null.
+plesio_status plesio_index_nearest(plesio_index const* index, plesio_query const* query,
+                                   plesio_array const* indices, plesio_array const* distances,
+                                   void* stream);
+
+plesio_status plesio_index_count(plesio_index const* index, plesio_query const* query,
+                                 plesio_array const* counts, void* stream);
+
+/// Sets `count` to the number of edges, and writes them if they fit. It gives no shifts.
+plesio_status plesio_index_within(plesio_index const* index, plesio_query const* query,
+                                  plesio_edges const* edges, int64_t* count, void* stream);
 
 #ifdef __cplusplus
 }

@@ -11,6 +11,7 @@
 #include <plesio/edges.hpp>
 #include <plesio/error.hpp>
 #include <plesio/host_copy.hpp>
+#include <plesio/index.hpp>
 #include <plesio/limits.hpp>
 #include <plesio/list_pairs.hpp>
 #include <plesio/math.hpp>

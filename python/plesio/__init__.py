@@ -1,12 +1,14 @@
 """Exact neighbor lists for NumPy, PyTorch and CuPy.
 
-`neighbor_list` takes ASE's `Atoms`, and `NeighborList` takes arrays. The modules `plesio.ase`,
-`plesio.matscipy`, `plesio.vesin` and `plesio.torchsim` stand in for those packages' functions.
+`neighbor_list` takes ASE's `Atoms`, and `NeighborList` takes arrays. An `Index` finds the points
+near other points. The modules `plesio.ase`, `plesio.matscipy`, `plesio.mdanalysis`, `plesio.scipy`,
+`plesio.torch_geometric`, `plesio.torchsim` and `plesio.vesin` stand in for those packages' calls.
 """
 
 import sys
 
 from . import _native
+from ._index import Index
 from ._neighbor_list import NeighborList
 from ._process import get_num_threads, set_num_threads
 from .ase import neighbor_list
@@ -15,5 +17,5 @@ from .ase import neighbor_list
 if sys.modules.get("torch") is not None:
     from . import _torch  # noqa: F401
 
-__all__ = ["NeighborList", "get_num_threads", "neighbor_list", "set_num_threads"]
+__all__ = ["Index", "NeighborList", "get_num_threads", "neighbor_list", "set_num_threads"]
 __version__: str = _native.version

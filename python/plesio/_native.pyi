@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 version: str
 
@@ -43,3 +44,25 @@ class Finder:
     def searches(self) -> int: ...
     @property
     def small_searches(self) -> int: ...
+
+def box_from_angles(lengths: Sequence[float], degrees: Sequence[float], /) -> list[list[float]]: ...
+
+# The stream, the queries, their systems, the radius, the radii, and whether it is strict and half.
+Query: TypeAlias = tuple[int, object, object, float, object, bool, bool]
+
+class Index:
+    def __init__(
+        self,
+        points: object,
+        system: object,
+        systems: int,
+        cell: Sequence[Sequence[float]],
+        pbc: Sequence[bool],
+        device: int,
+        stream: int,
+        make_bytes: Callable[[int], object],
+    ) -> None: ...
+    def nearest(self, query: Query, indices: object, distances: object) -> None: ...
+    def count(self, query: Query, counts: object, /) -> None: ...
+    def within(self, query: Query, make_outputs: Callable[[int], Sequence[object]], /) -> None: ...
+    def copy_points(self, stream: int, target: object, /) -> None: ...

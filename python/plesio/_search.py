@@ -6,6 +6,7 @@ import json
 import math
 import threading
 import weakref
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from . import _native
@@ -14,6 +15,8 @@ from ._frameworks import HOST, NUMPY, Array, Framework
 QUANTITIES = "ijSDdn"
 
 TypeCutoffs = tuple[tuple[int, int, float], ...]
+# The shape and the type of a result.
+Form = tuple[tuple[int, ...], str]
 
 
 class Settings(NamedTuple):
@@ -99,12 +102,14 @@ def count_systems(given: Structures) -> int:
     return min(max(int(given.system.max()), 0) + 1, 2**62)
 
 
-def _keep_heap(edges: int) -> None:
-    """Spares later results the page faults that would take longer than their search.
-
-    glibc gives freed memory back to the system unless it has once freed a block of at least half
-    that size, which counts up to 32 MiB. This block is never touched.
-    """
+def make_room(edges: int, forms: Iterable[Form]) -> None:
+    """Prepares the host for the arrays of so many edges."""
+    if edges > 2**18:
+        # Linux would grant arrays that do not fit, and end the process when they are filled.
+        _native.check_host_bytes(sum(math.prod(s) * int(t[-2:]) / 8 for s, t in forms))
+    # This spares later results the page faults that would take longer than their search. glibc
+    # gives freed memory back to the system unless it has once freed a block of at least half that
+    # size, which counts up to 32 MiB. This block is never touched.
     bytes_per_edge = 32
     try:  # noqa: SIM105 (`suppress` is slow)
         NUMPY.empty((min(bytes_per_edge * edges, 31 << 20),), "uint8")
@@ -176,9 +181,8 @@ class Search:
             if edges > 2**22 and not self.keeps_large:
                 self.finders.pop(place, None)
             if framework.device == HOST:
-                self._make_room(
-                    quantities.replace("S", "" if has_spare_shifts else "S"), edges, given
-                )
+                letters = quantities.replace("S", "") if has_spare_shifts else quantities
+                make_room(edges, (self.form(letter, edges, given.positions) for letter in letters))
             outputs: list[object] = [None] * len(QUANTITIES)
             for letter in quantities:
                 if letter == "S" and has_spare_shifts and spare is not None:
@@ -217,15 +221,7 @@ class Search:
             search.finders.pop(place, None)
             search._spare_rows.pop(place, None)
 
-    def _make_room(self, quantities: str, edges: int, given: Structures) -> None:
-        """Linux would grant arrays that do not fit, and end the process when they are filled."""
-        if edges > 2**18:
-            forms = [self.form(letter, edges, given.positions) for letter in quantities]
-            _native.check_host_bytes(sum(math.prod(s) * int(t[-2:]) / 8 for s, t in forms))
-        _keep_heap(edges)
-
-    def form(self, letter: str, edges: int, positions: Array) -> tuple[tuple[int, ...], str]:
-        """The shape and the type of a result."""
+    def form(self, letter: str, edges: int, positions: Array) -> Form:
         if letter in "ij":
             return (edges,), self.settings.index_type
         if letter == "S":

@@ -24,31 +24,9 @@ void check_shape(bool is_right, char const* name, Array const& array, Parts cons
       message(name, " must have the shape ", wanted..., ", but has ", shape_of(array)));
 }
 
-/// The axes from `first` on.
-template <class Erased>
-Erased column_of(Array const& array, std::size_t first = 0) {
-  if (!array.is_valid()) return {};
-  bool const is_table = array.ndim() > first + 1;
-  return {array.data(),
-          array.stride(first),
-          is_table ? array.stride(first + 1) : 0,
-          static_cast<std::int64_t>(array.shape(first)),
-          is_table ? static_cast<int>(array.shape(first + 1)) : 0,
-          array.itemsize() == 8};
-}
-
-template <class Erased>
-Erased per_particle(char const* name, Array const& array, std::size_t particles) {
-  check_shape(!array.is_valid() || (array.ndim() == 1 && array.shape(0) == particles), name, array,
-              '(', particles, ",) like the positions");
-  return column_of<Erased>(array);
-}
-
 Positions positions_of(Array const& array) {
   check_shape(array.ndim() == 2 && array.shape(1) == 3, "positions", array, "(N, 3)");
-  static_cast<void>(check_position_extents(array.shape(0), 3));
-  return {array.data(), array.stride(0), array.stride(1), static_cast<int>(array.shape(0)),
-          array.itemsize() == 8};
+  return points_in("positions", array);
 }
 
 /// Whether the array has `axes` axes of length 3, perhaps after one for the systems.
@@ -78,6 +56,39 @@ Cells cells_of(Array const& cell, Array const& pbc, std::size_t systems) {
 }
 
 }  // namespace
+
+template <class Erased>
+Erased column_of(Array const& array, std::size_t first) {
+  if (!array.is_valid()) return {};
+  bool const is_table = array.ndim() > first + 1;
+  return {array.data(),
+          array.stride(first),
+          is_table ? array.stride(first + 1) : 0,
+          static_cast<std::int64_t>(array.shape(first)),
+          is_table ? static_cast<int>(array.shape(first + 1)) : 0,
+          array.itemsize() == 8};
+}
+
+template <class Erased>
+Erased per_particle(char const* name, Array const& array, std::size_t particles) {
+  check_shape(!array.is_valid() || (array.ndim() == 1 && array.shape(0) == particles), name, array,
+              '(', particles, ",) like the positions");
+  return column_of<Erased>(array);
+}
+
+template Integers column_of(Array const&, std::size_t);
+template Reals column_of(Array const&, std::size_t);
+template Integers per_particle(char const*, Array const&, std::size_t);
+template Reals per_particle(char const*, Array const&, std::size_t);
+
+Positions points_in(char const* name, Array const& array) {
+  check_shape(array.ndim() == 2 && (array.shape(1) == 3 || array.shape(1) == 2), name, array,
+              "(N, 3) or (N, 2)");
+  Positions points{array.data(), array.stride(0), array.stride(1), static_cast<int>(array.shape(0)),
+                   array.itemsize() == 8};
+  points.is_planar = check_position_extents(array.shape(0), array.shape(1));
+  return points;
+}
 
 Structures structures_of(InputArrays const& arrays, std::int64_t systems) {
   Structures given;

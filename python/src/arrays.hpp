@@ -22,6 +22,16 @@ struct InputArrays {
   Array radii;
 };
 
+/// The axes from `first` on.
+template <class Erased>
+Erased column_of(Array const& array, std::size_t first = 0);
+
+template <class Erased>
+Erased per_particle(char const* name, Array const& array, std::size_t particles);
+
+/// They may lie in a plane.
+Positions points_in(char const* name, Array const& array);
+
 /// There are so many `systems`. Only `positions` and `pbc` must be valid.
 Structures structures_of(InputArrays const& arrays, std::int64_t systems);
 

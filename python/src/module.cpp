@@ -14,6 +14,7 @@
 #include "arrays.hpp"
 #include "base/memory.hpp"
 #include "finder.hpp"
+#include "module.hpp"
 #include "place.hpp"
 
 #ifdef PLESIO_NATIVE_CUDA
@@ -157,6 +158,7 @@ void define(nb::module_& module) {
   module.def("take_turn", Turn::take);
   module.def("give_turn_back", Turn::give_back);
   module.def("start_turns_anew", Turn::start_anew);
+  define_index(module);
   nb::class_<Settings>(module, "Settings")
       .def("__init__", make_settings, nb::arg("cutoff").none(), nb::arg("by_type"), nb::arg("half"),
            nb::arg("sorted"), nb::arg("strict"), nb::arg("compares_roots"), nb::arg("skin"),

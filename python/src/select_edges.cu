@@ -173,7 +173,7 @@ __global__ void __launch_bounds__(bin_block_size, std::is_void_v<Plain> ? 2 : mo
   std::int64_t const next = block_start + cuda::warp_sum(lane_index() < warp ? own : 0);
   if (next + count > args.room) return;
 
-  features::EdgeColumns const& edges = args.edges;
+  EdgeColumns const& edges = args.edges;
   store_run(edges.i, next, count, starts[warp]);
   store_run(edges.j, next, count, neighbors[warp]);
   if (edges.shifts.given()) {

@@ -5,7 +5,7 @@
 #include <plesio/detail/list/listed_rows.hpp>
 
 #include "base/context.hpp"
-#include "features/edge_columns.hpp"
+#include "features/write_edges.hpp"
 
 namespace plesio::detail::python {
 
@@ -17,7 +17,7 @@ struct EdgeSelection {
   ListedRows listed;
   std::int64_t entries;
   /// They have no gaps.
-  features::EdgeColumns edges;
+  EdgeColumns edges;
   std::int64_t room;
   /// One for each block. The last ends as four times the count, plus two.
   std::uint64_t* sums;

@@ -186,7 +186,7 @@ __global__ void __launch_bounds__(bin_block_size, 4)
   for (unsigned n = lane_index(); n < blockIdx.x; n += warp_size) before += search.block_counts[n];
   Row const row(search, i);
   before = cuda::warp_reduce(before, [](std::int64_t a, std::int64_t b) { return a + b; });
-  features::EdgeColumns const& edges = search.edges;
+  EdgeColumns const& edges = search.edges;
   row.for_each_image(images[warp], [&](bool is_edge, int j, Shift const& shift, Vector const& d) {
     unsigned const lanes = ballot(is_edge);
     std::int64_t const n = before + cuda::lanes_before(lanes);
@@ -234,7 +234,7 @@ std::optional<std::int64_t> SmallSystems::count(Structures const& given) {
   return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
 }
 
-void SmallSystems::write(features::EdgeColumns const& edges) {
+void SmallSystems::write(EdgeColumns const& edges) {
   search_.edges = edges;
   launch(write_edges);
 }

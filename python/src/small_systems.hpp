@@ -22,7 +22,7 @@ struct SmallSearch {
   int* counts;
   int* block_counts;
   /// Only for the second kernel.
-  features::EdgeColumns edges;
+  EdgeColumns edges;
 };
 
 class SmallSystems {
@@ -33,7 +33,7 @@ class SmallSystems {
   std::optional<std::int64_t> count(Structures const& given);
 
   /// Queues the writing of the edges that were counted last.
-  void write(features::EdgeColumns const& edges);
+  void write(EdgeColumns const& edges);
 
  private:
   void launch(void (*kernel)(SmallSearch)) const;

@@ -6,7 +6,7 @@
 
 #include <plesio/detail/input/erased.hpp>
 
-#include "features/edge_columns.hpp"
+#include "features/write_edges.hpp"
 
 namespace plesio::detail::python {
 
@@ -48,7 +48,7 @@ struct Structures {
 };
 
 struct Outputs {
-  features::EdgeColumns edges;
+  EdgeColumns edges;
   /// With a fixed number of edges: where to write how many of them are real. It may be null.
   std::int64_t* count = nullptr;
 };

@@ -25,9 +25,18 @@ Enum choice(char const* name, std::int32_t value, Enum last) {
   return static_cast<Enum>(within(name, value, static_cast<int>(last)));
 }
 
-/// An array that is no `table` has one value a row.
+template <class T>
+std::vector<std::array<T, 2>> pairs_of(char const* name, T const* values, std::size_t count) {
+  if (count > 0) check_not_null(name, values);
+  std::vector<std::array<T, 2>> pairs(count);
+  for (std::size_t n = 0; n < count; ++n) pairs[n] = {values[2 * n], values[2 * n + 1]};
+  return pairs;
+}
+
+}  // namespace
+
 template <class Erased>
-Erased column_of(char const* name, plesio_array const& array, bool is_table = false) {
+Erased column_of(char const* name, plesio_array const& array, bool is_table) {
   if (array.type == PLESIO_NONE) {
     if (array.data != nullptr) throw InvalidInput(message(name, " has data but no type"));
     return {};
@@ -58,6 +67,9 @@ Erased column_of(char const* name, plesio_array const& array, bool is_table = fa
   return {array.data, array.row_stride, array.column_stride, array.rows, columns, is_wide};
 }
 
+template Integers column_of(char const*, plesio_array const&, bool);
+template Reals column_of(char const*, plesio_array const&, bool);
+
 Positions positions_of(plesio_array const& array) {
   auto const column = column_of<Reals>("positions", array, true);
   if (!column.given()) throw InvalidInput("the positions have no type");
@@ -67,16 +79,6 @@ Positions positions_of(plesio_array const& array) {
   positions.is_planar = is_planar;
   return positions;
 }
-
-template <class T>
-std::vector<std::array<T, 2>> pairs_of(char const* name, T const* values, std::size_t count) {
-  if (count > 0) check_not_null(name, values);
-  std::vector<std::array<T, 2>> pairs(count);
-  for (std::size_t n = 0; n < count; ++n) pairs[n] = {values[2 * n], values[2 * n + 1]};
-  return pairs;
-}
-
-}  // namespace
 
 void check_not_null(char const* name, void const* pointer) {
   if (pointer == nullptr) throw InvalidInput(message(name, " must not be null"));
@@ -166,7 +168,7 @@ Rules rules_of(plesio_rules const* rules) {
   return result;
 }
 
-features::EdgeColumns edge_columns_of(plesio_edges const* edges) {
+EdgeColumns edge_columns_of(plesio_edges const* edges) {
   auto const given = read_struct("the edges", edges);
   return {column_of<Integers>("i", given.i), column_of<Integers>("j", given.j),
           column_of<Integers>("shifts", given.shifts, true),

@@ -12,7 +12,7 @@
 #include <plesio/rules.hpp>
 
 #include "engine/list/list_memory.hpp"
-#include "features/edge_columns.hpp"
+#include "features/write_edges.hpp"
 
 namespace plesio::detail::c {
 
@@ -31,12 +31,17 @@ Struct read_struct(char const* name, Struct const* given) {
   return copy;
 }
 
+/// An array that is no table has one value a row.
+template <class Erased>
+Erased column_of(char const* name, plesio_array const& array, bool is_table = false);
+Positions positions_of(plesio_array const& array);
+
 bool is_on_device(plesio_options const& options);
 Options options_of(plesio_options const& options);
 Box box_of(plesio_box const& box);
 Columns columns_of(char const* name, plesio_particles const* particles);
 Rules rules_of(plesio_rules const* rules);
-features::EdgeColumns edge_columns_of(plesio_edges const* edges);
+EdgeColumns edge_columns_of(plesio_edges const* edges);
 
 plesio_contents contents_of(engine::ListSnapshot const& list);
 

@@ -78,12 +78,13 @@ void c::check_memory([[maybe_unused]] bool on_device, [[maybe_unused]] char cons
 }
 
 plesio_builder::plesio_builder(bool wants_device, Options const& options)
-    : on_device(wants_device),
-      home(default_context(on_device)),
+    : Place(wants_device),
       engine(std::make_shared<engine::Engine>(*home.stream, options)),
       unfiltered(*home.allocator) {}
 
-Context const& plesio_builder::context_on(void* stream) {
+c::Place::Place(bool wants_device) : on_device(wants_device), home(default_context(on_device)) {}
+
+Context const& c::Place::context_on(void* stream) {
 #ifdef KOKKOS_ENABLE_CUDA
   // Kokkos makes its GPU the current one only when it launches a kernel.
   if (on_device) cudaSetDevice(Kokkos::Cuda().cuda_device());

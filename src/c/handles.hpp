@@ -13,6 +13,25 @@
 
 #include "engine/update/updating_list.hpp"
 
+namespace plesio::detail::c {
+
+/// The host or the device, and the streams that a handle has used there.
+struct Place {
+  /// Starts Kokkos if that has not been done.
+  explicit Place(bool wants_device);
+
+  Context const& context_on(void* stream);
+
+  bool on_device;
+  /// That of Kokkos's default instance. Another takes long to make, so each stream keeps its own.
+  Context home;
+  std::map<void*, Context> contexts;
+  /// The last to name `cudaStreamPerThread`.
+  std::thread::id stream_owner;
+};
+
+}  // namespace plesio::detail::c
+
 // NOLINTBEGIN(readability-identifier-naming): the names are those of the C header.
 
 struct plesio_list {
@@ -28,23 +47,15 @@ struct plesio_batch {
   std::shared_ptr<void const> owner;
 };
 
-struct plesio_builder {
-  /// Starts Kokkos if that has not been done.
+struct plesio_builder : plesio::detail::c::Place {
   plesio_builder(bool wants_device, plesio::Options const& options);
 
   [[nodiscard]] plesio::detail::threads::Crew crew(std::int64_t particles) const {
     return home.stream->crew(engine->options().threads, particles);
   }
-  plesio::detail::Context const& context_on(void* stream);
   plesio_batch batch_of(std::vector<int> const& sizes, std::vector<plesio::Box> const& boxes,
                         void* stream);
 
-  bool on_device;
-  /// That of Kokkos's default instance. Another takes long to make, so each stream keeps its own.
-  plesio::detail::Context home;
-  std::map<void*, plesio::detail::Context> contexts;
-  /// The last to name `cudaStreamPerThread`.
-  std::thread::id stream_owner;
   std::shared_ptr<plesio::detail::engine::Engine> engine;
   plesio::detail::engine::BufferList unfiltered;
 };

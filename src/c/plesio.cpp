@@ -1,4 +1,4 @@
-// The functions of the C interface. No exception leaves them.
+// The functions of the C interface that are about lists.
 
 #include <optional>
 
@@ -7,8 +7,7 @@
 #include <plesio/version.hpp>
 
 #include "base/message.hpp"
-#include "c/arguments.hpp"
-#include "c/handles.hpp"
+#include "c/calls.hpp"
 
 namespace {
 
@@ -18,31 +17,6 @@ using namespace plesio::detail::c;
 
 /// It takes no allocation, so that it can say that memory has run out.
 thread_local char last_message[1024];
-
-plesio_status fail(plesio_status status, char const* cause) noexcept {
-  std::strncpy(last_message, cause, sizeof last_message - 1);
-  return status;
-}
-
-template <class Call>
-plesio_status guarded(Call const& call) noexcept {
-  last_message[0] = '\0';
-  try {
-    keeping_current_gpu(call);
-    return PLESIO_OK;
-  } catch (InvalidInput const& error) {
-    return fail(PLESIO_INVALID_INPUT, error.what());
-  } catch (std::exception const& error) {
-    return fail(PLESIO_ERROR, error.what());
-  }
-}
-
-template <class Handle>
-Handle& usable(char const* name, Handle* handle) {
-  check_not_null(name, handle);
-  if (!is_kokkos_running()) throw Error("Kokkos has been finalized");
-  return *handle;
-}
 
 template <class Handle>
 Handle& own_handle(plesio_builder const& builder, char const* name, Handle* handle) {
@@ -55,20 +29,6 @@ engine::BufferList& memory_of(plesio_builder& builder, plesio_list* list, void* 
   engine::BufferList& memory = own_handle(builder, "the list", list).list;
   memory.draw_on(*builder.context_on(stream).allocator);
   return memory;
-}
-
-template <class Handle, class Make>
-plesio_status create(Handle** handle, Make const& make) {
-  return guarded([&] {
-    check_not_null("the place for the handle", static_cast<void*>(handle));
-    *handle = nullptr;
-    *handle = new Handle(make());
-  });
-}
-
-template <class Handle>
-void destroy(Handle const* handle) noexcept {
-  if (is_kokkos_running()) keeping_current_gpu([=] { delete handle; });
 }
 
 /// A `plesio_input` but for its rules.
@@ -92,12 +52,6 @@ void check_memories(plesio_builder const& builder, Columns const& own) {
                                    {"special_counts", own.special_counts.data},
                                    {"special_partners", own.special_partners.data}})
     check_memory(builder.on_device, name, data);
-}
-
-void check_memories(plesio_builder const& builder, features::EdgeColumns const& own) {
-  for (void const* const data :
-       {own.i.data, own.j.data, own.shifts.data, own.vectors.data, own.distances.data})
-    check_memory(builder.on_device, "an array of the edges", data);
 }
 
 Sources sources_of(plesio_builder const& builder, plesio_input const& input) {
@@ -144,6 +98,12 @@ plesio_status update(plesio_builder* builder, plesio_list* list, plesio_input co
 }
 
 }  // namespace
+
+plesio_status c::fail(plesio_status status, char const* cause) noexcept {
+  last_message[0] = '\0';
+  std::strncat(last_message, cause, sizeof last_message - 1);
+  return status;
+}
 
 char const* plesio_message() { return last_message; }
 
@@ -235,8 +195,8 @@ plesio_status plesio_write_edges(plesio_builder* builder, plesio_list const* lis
     EdgeSources sources{particles.positions, {}, box, systems};
     if (queries) sources.queries = queries->positions;
     engine::ListSnapshot const listed = own_handle(own, "the list", list).list.snapshot();
-    features::EdgeColumns const columns = edge_columns_of(edges);
-    check_memories(own, columns);
+    EdgeColumns const columns = edge_columns_of(edges);
+    check_memories(own.on_device, columns);
     features::write_edges(own.context_on(stream), listed, sources, columns,
                           listed.state.totals.pairs);
     if (!own.on_device) own.context_on(stream).stream->wait();

@@ -37,8 +37,13 @@ class NativeBackend final : public search::Backend {
     if (auto const* const* tree = std::get_if<search::TreeSearch const*>(&step)) {
       if ((*tree)->work.nearest == 0 && (*tree)->work.bundle != warp_size) return false;
     }
-    std::visit([&](auto const* own) { launch(queue, *own); }, step);
-    return true;
+    return std::visit(
+        [&](auto const* own) {
+          constexpr bool is_own = !std::is_same_v<decltype(own), search::BallSearch const*>;
+          if constexpr (is_own) launch(queue, *own);
+          return is_own;
+        },
+        step);
   }
 
   void launch(Queue const& queue, search::BinStep const& step) {
@@ -105,7 +110,8 @@ class NativeBackend final : public search::Backend {
   }
 
   void launch(Queue const& queue, search::TreeSearch const& step) {
-    bool const is_general = step.test.rules.queries || step.test.rules.cutoff < HUGE_VAL;
+    bool const is_general =
+        step.test.rules.queries || step.test.rules.cutoff < HUGE_VAL || step.nearest_image.applies;
     auto const& nearest = is_general ? kernels::tree_nearest_general : kernels::tree_nearest;
     launcher_.launch(step.work.nearest > 0 ? nearest : kernels::tree_pairs, Grid::covering,
                      warp_size * step.work.workers, queue, step);

@@ -6,8 +6,9 @@
 
 #include "engine/list/buffer_list.hpp"
 #include "engine/loops/float_lengths.hpp"
-#include "features/edge_columns.hpp"
+#include "features/edge_arrays.hpp"
 #include "features/list_views.hpp"
+#include "features/write_edges.hpp"
 #include "portable/rows.hpp"
 #include "rules/check_input.hpp"
 #include "spaces/spaces.hpp"
@@ -15,8 +16,6 @@
 
 namespace plesio::detail {
 namespace {
-
-using features::EdgeColumns;
 
 /// Writes the columns that are copies of the list's arrays. `lanes` threads share some consecutive
 /// entries, and consecutive lanes take consecutive values.
@@ -245,10 +244,7 @@ void run_edges(ExecutionSpace const& exec, ListOf<ExecutionSpace> const& list,
                EdgeSources const& sources,
                EdgeViews<typename ExecutionSpace::memory_space> const& views, std::int64_t pairs) {
   features::write_edges(spaces::context_of(exec), features::snapshot_of(Access::storage(list)),
-                        sources,
-                        {views.i.column(), views.j.column(), views.shifts.column(),
-                         views.vectors.column(), views.distances.column()},
-                        pairs);
+                        sources, features::columns_of(views), pairs);
 }
 
 template <class Scalar, class ExecutionSpace>
@@ -259,32 +255,10 @@ Edges<Scalar, typename ExecutionSpace::memory_space> make_edges(ExecutionSpace c
   if (Access::storage(list).pending) {
     throw InvalidInput("the number of edges is not known before Builder::finish");
   }
-  auto const unknown = quantities.find_first_not_of("ijSDd");
-  if (unknown != std::string_view::npos) {
-    throw InvalidInput(
-        message("the quantity '", quantities[unknown], "' is none of i, j, S, D and d"));
-  }
+  features::check_quantities(quantities, "ijSDd", "i, j, S, D and d");
   Edges<Scalar, typename ExecutionSpace::memory_space> arrays;
-  EdgeViews<typename ExecutionSpace::memory_space> views;
   std::int64_t const pairs = current_pairs(exec, list);
-  auto const wants = [&](char letter) { return quantities.find(letter) != std::string_view::npos; };
-  auto const each_array = [&](auto const& visit) {
-    if (wants('i')) visit(arrays.i, views.i, "plesio::edges::i", 1);
-    if (wants('j')) visit(arrays.j, views.j, "plesio::edges::j", 1);
-    if (wants('S')) visit(arrays.shifts, views.shifts, "plesio::edges::shifts", 3);
-    if (wants('D')) visit(arrays.vectors, views.vectors, "plesio::edges::vectors", 3);
-    if (wants('d')) visit(arrays.distances, views.distances, "plesio::edges::distances", 1);
-  };
-  double bytes = 0;
-  each_array([&](auto& array, auto& /*view*/, char const* /*label*/, int width) {
-    bytes += static_cast<double>(pairs * width * sizeof *array.data());
-  });
-  check_bytes(spaces::SpaceAllocator(exec), "this set of edge arrays", bytes);
-  each_array([&](auto& array, auto& view, char const* label, int /*width*/) {
-    spaces::reallocate(exec, array, label, pairs);
-    view = array;
-  });
-  run_edges(exec, list, sources, views, pairs);
+  run_edges(exec, list, sources, features::allocate_edges(exec, arrays, quantities, pairs), pairs);
   wait_for(exec);
   return arrays;
 }

@@ -43,6 +43,26 @@ Box::Box(Vector const& a, Vector const& b, Vector const& c, Triple<bool> const& 
   }
 }
 
+Box Box::from_angles(Vector const& lengths, Vector const& degrees, Triple<bool> const& periodic) {
+  constexpr double radians_per_degree = 3.141592653589793 / 180;
+  Vector cosines{};
+  bool are_angles = true;
+  for (int a = 0; a < 3; ++a) {
+    if (!(lengths[a] >= 0))
+      throw InvalidInput(detail::message("the box's lengths must not be negative: ", lengths));
+    // A right angle gives exactly 0.
+    cosines[a] = std::sin((90 - degrees[a]) * radians_per_degree);
+    are_angles = are_angles && degrees[a] > 0 && degrees[a] < 180;
+  }
+  double const sine = std::cos((90 - degrees[2]) * radians_per_degree);
+  double const y = (cosines[0] - cosines[1] * cosines[2]) / sine;
+  double const squared_z = 1 - cosines[1] * cosines[1] - y * y;
+  if (!are_angles || !(squared_z > 1e-14))
+    throw InvalidInput(detail::message("no box has the angles ", degrees, ", in degrees"));
+  return {lengths[0] * Vector{1, 0, 0}, lengths[1] * Vector{cosines[2], sine, 0},
+          lengths[2] * Vector{cosines[1], y, std::sqrt(squared_z)}, periodic};
+}
+
 bool Box::needs_shifts(double cutoff) const {
   return geometry::needs_shifts(shortest_period(geometry::reduced_lattice(*this)), cutoff);
 }

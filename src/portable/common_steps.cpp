@@ -31,6 +31,10 @@ struct CommonSteps {
       launch("plesio::plan_systems", step->systems.count, PlanSystem{*step});
   }
 
+  void operator()(search::Admission const* step) const {
+    launch("plesio::admit", step->items(), Admit{*step});
+  }
+
   void operator()(search::Gathering const* step) const {
     launch("plesio::gather", step->columns.positions.size, Gather{*step});
     launch("plesio::activate", step->columns.active.rows, Activate{{*step}});

@@ -80,6 +80,10 @@ struct FamilySteps {
     spaces::for_each("plesio::tree::pairs", exec, workers, SearchTree<false>{*step});
   }
 
+  void operator()(search::BallSearch const* step) const {
+    spaces::for_each("plesio::tree::balls", exec, step->tasks, SearchBalls{*step});
+  }
+
   void operator()(search::CompactRows const* step) const {
     std::int64_t const tiles = step->capacity.tiles;
     constexpr bool on_host = runs_on_host<ExecutionSpace>;

@@ -130,4 +130,10 @@ struct CopySizes : search::Sizing {
   }
 };
 
+struct Admit : search::Admission {
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    admit<spaces::Atomics>(static_cast<int>(i));
+  }
+};
+
 }  // namespace plesio::detail::portable

@@ -155,4 +155,12 @@ struct SearchTree {
   }
 };
 
+struct SearchBalls {
+  search::BallSearch args;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t task) const {
+    search::BallSeeker<search::ScalarLanes>(args).run(static_cast<int>(task));
+  }
+};
+
 }  // namespace plesio::detail::portable

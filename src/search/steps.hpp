@@ -15,11 +15,13 @@
 #include "rules/attributes.hpp"
 #include "rules/input_errors.hpp"
 #include "rules/size_classes.hpp"
+#include "search/admission.hpp"
 #include "search/all_pairs.hpp"
 #include "search/following.hpp"
 #include "search/preparation.hpp"
 #include "search/sampling.hpp"
 #include "search/tree.hpp"
+#include "search/tree_balls.hpp"
 
 namespace plesio::detail::search {
 
@@ -250,10 +252,10 @@ using AnyOf = std::variant<Steps const*...>;
 
 /// The steps that a family may have kernels of its own for, and the others.
 using FamilyStep = AnyOf<BinStep, Searching, Expansion, AllPairs, Scanning, Sorting, Counting,
-                         TreeBuild, TreeSearch, CompactRows>;
-using CommonStep = AnyOf<Preparation, Gathering, Sizing, Recording, RowListing, NearChoice,
-                         NearestChoice, Copying, Anchoring, Splitting, Padding, IntCopy, Forgetting,
-                         Following, Remembering, BorderFinding>;
+                         TreeBuild, TreeSearch, BallSearch, CompactRows>;
+using CommonStep = AnyOf<Preparation, Admission, Gathering, Sizing, Recording, RowListing,
+                         NearChoice, NearestChoice, Copying, Anchoring, Splitting, Padding, IntCopy,
+                         Forgetting, Following, Remembering, BorderFinding>;
 
 // The portable kernels define the rest, for the streams that `spaces::context_of` makes.
 

@@ -9,6 +9,7 @@
 
 #include <plesio/detail/input/erased.hpp>
 
+#include "geometry/nearest_image.hpp"
 #include "rules/pair_test.hpp"
 #include "rules/size_classes.hpp"
 #include "search/cell_grid.hpp"
@@ -65,6 +66,11 @@ struct Tree {
   /// Per section, and one more: its first point.
   int* starts;
   TreeStats* stats;
+
+  /// Where the number of members is, or null if this is no tree.
+  [[nodiscard]] int const* end_of_members() const {
+    return indices != nullptr ? starts + sections : nullptr;
+  }
 
   [[nodiscard]] PLESIO_FUNCTION Node& node(int level, int n) const {
     return nodes[level_starts[level] + n];
@@ -123,6 +129,7 @@ struct TreeInput {
   int const* j_checks;
   rules::SizeClasses classes;
   Tree tree;
+  geometry::NearestImage nearest_image;
 
   PLESIO_FUNCTION static int class_in(rules::ParticleSet const& set, int i) {
     return set.attributes != nullptr ? set.attributes[i].key.size_class : 0;
@@ -224,6 +231,16 @@ struct TreeWork {
   int* buckets;
 };
 
+/// A row for each seeker, and a column for each of its nearest. Either array may be left out.
+struct NearestTable {
+  Integers indices;
+  Reals distances;
+
+  [[nodiscard]] PLESIO_FUNCTION int columns() const {
+    return max(indices.columns, distances.columns);
+  }
+};
+
 /// One of the two passes of a search. The first adds to the row lengths, and the second fills the
 /// first columns of the rows, if those fit.
 struct TreeSearch : TreeInput {
@@ -238,6 +255,8 @@ struct TreeSearch : TreeInput {
   /// Unless it is null, the order in which so many queries seek their nearest.
   int const* query_order;
   int const* ordered_queries;
+  /// If it has columns, the nearest go there and not to the rows, in a single pass.
+  NearestTable table;
 
   [[nodiscard]] PLESIO_FUNCTION bool is_due() const {
     return !report->deferred && (!fills || rows.holds(report->found));

@@ -14,9 +14,9 @@
 namespace plesio::detail::search {
 
 /// `Found` is like `Candidates`. Where several threads share a row, all of them take every step of
-/// this class alike. `Atomics` has a static `max`. Unless it `is_general`, it serves no queries and
-/// no cutoff, and never takes the nearest leaves first, which leaves a GPU's registers to the usual
-/// path.
+/// this class alike. `Atomics` has a static `max`. Unless it `is_general`, it serves no queries, no
+/// cutoff and no `NearestImage`, and never takes the nearest leaves first, which leaves a GPU's
+/// registers to the usual path.
 template <class Found, class Atomics, bool is_general = true>
 class NearestSeeker {
  public:
@@ -62,6 +62,11 @@ class NearestSeeker {
     return images_.shortest_period() < HUGE_VAL;
   }
 
+  /// Whether each member counts only at its nearest image.
+  [[nodiscard]] PLESIO_FUNCTION bool counts_once() const {
+    return is_general && args_.nearest_image.applies;
+  }
+
   /// No cutoff of the row at hand with a member of this class is longer.
   [[nodiscard]] PLESIO_FUNCTION double cutoff_with(int size_class) const {
     rules::SizeClasses const& classes = args_.classes;
@@ -86,17 +91,32 @@ class NearestSeeker {
   }
 
   PLESIO_FUNCTION void fill() {
+    args_.table.columns() > 0 ? fill_table() : fill_row();
+    if (found_.size() == 0) return;
+    double const distance = std::sqrt(found_[found_.size() - 1].squared_distance);
+    longest_ = max(longest_, min(distance, DBL_MAX));
+    if (!has_cutoff() && found_.has_enough() && args_.kth_distances != nullptr)
+      args_.kth_distances[i_] = distance;
+    if (!has_cutoff() && !has_true_order(distance)) refuse(rules::InputError::scale);
+    if (!args_.has_shifts && geometry::needs_shifts(images_.shortest_period(), distance)) {
+      refuse(rules::InputError::images);
+    }
+  }
+
+  PLESIO_FUNCTION void fill_row() const {
     Rows const& rows = args_.rows;
     std::int64_t const start = rows.at(i_, 0);
     for (int k = Found::thread(); k < found_.size(); k += Found::threads)
       rows.store(start + k * rows.column_stride, found_[k].entry, found_[k].shift);
-    if (found_.size() == 0) return;
-    double const distance = std::sqrt(found_[found_.size() - 1].squared_distance);
-    longest_ = max(longest_, min(distance, DBL_MAX));
-    if (!has_cutoff() && found_.has_enough()) args_.kth_distances[i_] = distance;
-    if (!has_cutoff() && !has_true_order(distance)) refuse(rules::InputError::scale);
-    if (!args_.has_shifts && geometry::needs_shifts(images_.shortest_period(), distance)) {
-      refuse(rules::InputError::images);
+  }
+
+  PLESIO_FUNCTION void fill_table() const {
+    auto const& [indices, distances] = args_.table;
+    for (int k = Found::thread(); k < args_.table.columns(); k += Found::threads) {
+      bool const is_found = k < found_.size();
+      if (indices.given()) indices.store(i_, k, is_found ? found_[k].entry : no_neighbor);
+      if (distances.given())
+        distances.store(i_, k, is_found ? std::sqrt(found_[k].squared_distance) : HUGE_VAL);
     }
   }
 
@@ -127,7 +147,8 @@ class NearestSeeker {
     // That holds enough nearly always, if the density is the same.
     double trial = follows_last ? last_bound_ * (1 + 1.8 / std::sqrt(1.0 * args_.work.nearest))
                                 : first_guess();
-    double const usual = images_.shortest_period() * images_.shortest_period() / 4;
+    double const usual =
+        counts_once() ? HUGE_VAL : images_.shortest_period() * images_.shortest_period() / 4;
     if (!follows_last) trial = min(trial, usual);
     double const limit = longest_trial();
     for (double growth = 1.5; collect(min(trial, limit)); growth *= growth) {
@@ -228,7 +249,8 @@ class NearestSeeker {
                        squared_gap_along(images_.geometry().grid.clampable, args_.tree,
                                          {starts[0], starts[args_.classes.count]}, own_.x);
     }
-    return images_.near(own_.x, own_.x, std::sqrt(max(squared_reach, 0.0)));
+    return images_.near(own_.x, own_.x, std::sqrt(max(squared_reach, 0.0)),
+                        counts_once() ? args_.nearest_image.periods : HUGE_VAL);
   }
 
   PLESIO_FUNCTION void shorten() {
@@ -266,8 +288,10 @@ class NearestSeeker {
         found_.collect(
             args_.tree, part, probe,
             [&](int j, double squared_distance, Candidate& candidate) {
-              return is_plain ? consider_plain(j, squared_distance, candidate)
-                              : consider(j, image.shift, candidate);
+              return is_plain &&
+                             (!counts_once() || squared_distance < args_.nearest_image.sure_square)
+                         ? consider_plain(j, squared_distance, candidate)
+                         : consider(j, image.shift, candidate);
             },
             [&] {
               overflows_ += static_cast<int>(!takes_nearest_first());
@@ -296,6 +320,9 @@ class NearestSeeker {
     Shift const shift = image + own_.image_flags - args_.tree.image_flags[j];
     Vector const d = test.displacement(images_.geometry(), i_, j, shift);
     if (!(dot(d, d) <= bound_) || !test.is_pair(i_, j, shift, d)) return false;
+    if (counts_once() && !args_.nearest_image.admits(images_.geometry(), test.i_set.positions(i_),
+                                                     test.j_set.positions(j), shift, dot(d, d)))
+      return false;
     candidate = {dot(d, d), test.special_entry(images_.geometry(), i_, j, shift), shift};
     return candidate.entry != no_neighbor;
   }

@@ -293,15 +293,16 @@ class ImageRange {
   /// Infinite in an open box.
   [[nodiscard]] PLESIO_FUNCTION double shortest_period() const { return shortest_period_; }
 
-  /// Those within `reach` of some wrapped points, which lie between `low` and `high`.
-  [[nodiscard]] PLESIO_FUNCTION Periods near(Vector const& low, Vector const& high,
-                                             double reach) const {
+  /// Those within `reach` of some wrapped points, which lie between `low` and `high`, and at
+  /// most so many periods away.
+  [[nodiscard]] PLESIO_FUNCTION Periods near(Vector const& low, Vector const& high, double reach,
+                                             double most_periods = HUGE_VAL) const {
     constexpr double margin = 1e-6;
     Periods periods{};
     for (int a = 0; a < 3; ++a) {
       if (geometry_->grid.divisions[a] == 0) continue;
-      double const width =
-          (reach * (1 + margin) + geometry_->grid.tolerance) * dual_lengths_[a] + margin;
+      double const width = min(reach * (1 + margin) * dual_lengths_[a], most_periods) +
+                           geometry_->grid.tolerance * dual_lengths_[a] + margin;
       double least = 0;
       double most = 0;
       for (int k = 0; k < 3; ++k) {

@@ -93,6 +93,12 @@ class SimdBackend final : public search::Backend {
     return true;
   }
 
+  static bool launch(Queue const& queue, search::BallSearch const& args) {
+    spaces::in_shares("plesio::simd::balls", exec(queue), args.tasks, rows_per_task / 4,
+                      [&](int first, int last) { search_balls(args, first, last); });
+    return true;
+  }
+
   static bool launch(Queue const& queue, search::Sorting const& step) {
     spaces::in_shares("plesio::simd::sort", exec(queue), step.rows.size, rows_per_task,
                       [&](int first, int last) { simd::sort_rows(step.rows, first, last); });

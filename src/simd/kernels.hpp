@@ -46,6 +46,8 @@ void expand_tiles(search::SearchArgs const& args, search::SearchOutput const& ou
 
 void search_tree(search::TreeSearch const& args, int worker);
 
+void search_balls(search::BallSearch const& args, int first, int last);
+
 void sort_rows(Rows const& rows, int first, int last);
 
 /// Whether the rules treat each special pair of some rows alike in its other row.

@@ -105,6 +105,11 @@ PLESIO_FLATTEN void search_share(search::TreeSearch const& args, int worker) {
   }
 }
 
+PLESIO_FLATTEN void search_ball_range(search::BallSearch const& args, int first, int last) {
+  search::BallSeeker<VectorLanes> seeker(args);
+  for (int task = first; task < last; ++task) seeker.run(task);
+}
+
 }  // namespace
 }  // namespace plesio::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -113,6 +118,11 @@ HWY_AFTER_NAMESPACE();
 namespace plesio::detail::simd {
 
 HWY_EXPORT(search_share);
+HWY_EXPORT(search_ball_range);
+
+void search_balls(search::BallSearch const& args, int first, int last) {
+  HWY_DYNAMIC_DISPATCH(search_ball_range)(args, first, last);
+}
 
 void search_tree(search::TreeSearch const& args, int worker) {
   HWY_DYNAMIC_DISPATCH(search_share)(args, worker);

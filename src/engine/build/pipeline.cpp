@@ -236,7 +236,8 @@ search::TreeInput Pipeline::tree_input(search::PlannedSearch const& grids) const
           checks(grids.i_grid),
           checks(grids.j_grid),
           request_.division.classes,
-          workspace_.tree.tree};
+          workspace_.tree.tree,
+          {}};
 }
 
 void Pipeline::search_tree(search::PlannedSearch const& grids, Rows const& rows, bool fills) const {
@@ -251,7 +252,8 @@ void Pipeline::search_tree(search::PlannedSearch const& grids, Rows const& rows,
                                 kth_distances_,
                                 call_.report,
                                 order.indices,
-                                order.indices != nullptr ? order.starts + order.sections : nullptr};
+                                order.end_of_members(),
+                                {}};
   if (fills && args.work.cursors != nullptr)
     call_.run(search::IntCopy{nullptr, args.work.cursors, rows.size});
   call_.run(args);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/message.hpp"
+#include "engine/build/tree_layout.hpp"
 
 namespace plesio::detail::engine {
 namespace {
@@ -49,40 +50,6 @@ GridArrays lay_out_planned_grid(ArrayLayout& layout, Request const& request,
   return arrays;
 }
 
-/// A tree without leaves.
-search::Tree lay_out_order(ArrayLayout& layout, Request const& request, int size) {
-  search::Tree tree{};
-  tree.sections =
-      std::int64_t{max(request.input.systems.count, 1)} * request.division.classes.count;
-  tree.indices = layout.take<int>(size);
-  tree.image_flags = layout.take<Shift>(size);
-  tree.starts = layout.take<int>(tree.sections + 1);
-  tree.stats = layout.take<search::TreeStats>(1);
-  return tree;
-}
-
-search::Tree lay_out_nodes(ArrayLayout& layout, Request const& request) {
-  int const size = request.input.particles.positions.size;
-  search::Tree tree = lay_out_order(layout, request, size);
-  int nodes = 0;
-  for (int level = 1; level < search::tree_levels; ++level) {
-    tree.level_starts[level] = nodes;
-    nodes += search::nodes_at(level, size);
-  }
-  tree.nodes = layout.take<search::Node>(nodes);
-  tree.leaves = layout.take<search::Leaf>(max(search::nodes_at(0, size), 1));
-  return tree;
-}
-
-search::TreeScratch lay_out_tree_scratch(ArrayLayout& layout, int size) {
-  return {layout.take<Vector>(size),
-          {layout.take<std::uint64_t>(size), layout.take<std::uint64_t>(size)},
-          {layout.take<int>(size), layout.take<int>(size)},
-          layout.take<int>(search::digit_counts_for(size)),
-          layout.take<int>(size),
-          layout.take<search::TieBounds>(size / search::longest_tie + 1)};
-}
-
 /// How many of the nearest a row can have, or 0 if the tree finds all pairs.
 int most_nearest(Request const& request) {
   if (!request.seeks_nearest()) return 0;
@@ -107,47 +74,40 @@ int bundle_for(Request const& request) {
 
 search::TreeWork lay_out_work(ArrayLayout& layout, Request const& request) {
   int const rows = request.input.rows(request.options);
+  int const seekers = request.rules.queries ? rows : request.input.particles.positions.size;
+  if (int const nearest = most_nearest(request); nearest > 0)
+    return lay_out_nearest(layout, request.device, seekers, nearest);
   search::TreeWork work{};
-  work.nearest = most_nearest(request);
-  work.bundle = work.nearest > 0 ? 1 : bundle_for(request);
-  int const bundles =
-      divide_up(request.rules.queries ? rows : request.input.particles.positions.size, work.bundle);
+  work.bundle = bundle_for(request);
+  int const bundles = divide_up(seekers, work.bundle);
   work.member_tasks = request.rules.queries ? 0 : bundles;
   work.tasks =
       work.member_tasks + (request.rules.queries || !request.plan.cells.empty() ? bundles : 0);
-  if (request.device.is_gpu) {
-    // A search for the nearest learns from the row before, and each worker needs room for its own.
-    constexpr int enough_workers = 1 << 13;
-    work.share = work.nearest > 0 ? min(max(work.tasks / enough_workers, 8), 32) : 1;
-  } else {
-    work.share = max(1024 / work.bundle, divide_up(work.tasks, 1024));
-  }
+  work.share = request.device.is_gpu ? 1 : max(1024 / work.bundle, divide_up(work.tasks, 1024));
   work.workers = divide_up(work.tasks, work.share);
-  if (work.nearest > 0) {
-    bool const is_cuda = request.device.family == search::Family::cuda;
-    if (is_cuda && work.nearest <= search::nearest_in_shared_memory) return work;
-    std::int64_t const room = std::int64_t{work.workers} * search::nearest_room(work.nearest);
-    work.candidates = layout.take<search::Candidate>(2 * room);
-    work.buckets = layout.take<int>(search::buckets_per_candidate * room);
-  } else {
-    work.words = layout.take<int>(std::int64_t{work.workers} * work.share * work.bundle *
-                                  search::saved_words);
-    work.saved = layout.take<search::Saved>(work.workers);
-    work.cursors = layout.take<int>(rows);
-  }
+  work.words =
+      layout.take<int>(std::int64_t{work.workers} * work.share * work.bundle * search::saved_words);
+  work.saved = layout.take<search::Saved>(work.workers);
+  work.cursors = layout.take<int>(rows);
   return work;
 }
 
-TreeArrays lay_out_tree(ArrayLayout& layout, Request const& request) {
+TreeArrays lay_out_tree_arrays(ArrayLayout& layout, Request const& request) {
   int const rows = request.plan.cells.empty() ? 0 : request.input.rows(request.options);
-  TreeArrays arrays{lay_out_nodes(layout, request), {}, {}, layout.take<int>(rows),
-                    layout.take<int>(rows),         {}};
+  auto const sections =
+      std::int64_t{max(request.input.systems.count, 1)} * request.division.classes.count;
+  TreeArrays arrays{lay_out_tree(layout, request.input.particles.positions.size, sections),
+                    {},
+                    {},
+                    layout.take<int>(rows),
+                    layout.take<int>(rows),
+                    {}};
   // A query learns from the one before, so those should be near each other. A few are not worth the
   // kernels.
   int const queries = request.input.rows(request.options);
   bool const orders = request.rules.queries && request.seeks_nearest() &&
                       queries > (request.device.is_gpu ? 4096 : 64);
-  if (orders) arrays.query_order = lay_out_order(layout, request, queries);
+  if (orders) arrays.query_order = lay_out_order(layout, queries, sections);
   ArrayLayout later = layout;
   arrays.scratch = lay_out_tree_scratch(
       layout, max(request.input.particles.positions.size, orders ? queries : 0));
@@ -230,7 +190,7 @@ Workspace lay_out_workspace(ArrayLayout& layout, Request const& request) {
         {shares_scratch ? shared_directory : layout.take<search::RowAddress>(places),
          layout.take<int>(left > 1 ? input.rows(request.options) : 0)});
   }
-  if (request.plan.tree) workspace.tree = lay_out_tree(layout, request);
+  if (request.plan.tree) workspace.tree = lay_out_tree_arrays(layout, request);
   return workspace;
 }
 

@@ -7,9 +7,7 @@
 #include <plesio/detail/input/erased.hpp>
 #include <plesio/pair.hpp>
 
-#include "engine/list/list_memory.hpp"
-
-namespace plesio::detail::features {
+namespace plesio::detail {
 
 /// `EdgeViews` without its types.
 struct EdgeColumns {
@@ -38,9 +36,4 @@ struct EdgeColumns {
   }
 };
 
-/// `plesio::write_edges` without the types of its list and views, which must have room for so many
-/// `pairs`.
-void write_edges(Context const& context, engine::ListSnapshot list, EdgeSources const& sources,
-                 EdgeColumns const& columns, std::int64_t pairs);
-
-}  // namespace plesio::detail::features
+}  // namespace plesio::detail
