@@ -13,17 +13,19 @@ _OPEN = (((0.0,) * 3,) * 3, (False,) * 3)
 
 
 def _on_host(name: str, role: str, value: Array) -> Array:
-    return NUMPY.convert(name, role, value.tolist() if hasattr(value, "tolist") else value)
+    is_foreign = hasattr(value, "tolist") and not isinstance(value, np.ndarray)
+    return NUMPY.convert(name, role, value.tolist() if is_foreign else value)
 
 
 def read_box(box: Array, pbc: Array, axes: int) -> tuple[Vectors, Sequence[bool]]:
     """The vectors, and which are periodic, for points with so many `axes`."""
     if box is None and pbc is None:
         return _OPEN
-    periodic = _on_host("pbc", "booleans", True if pbc is None else pbc)
-    if periodic.shape not in ((), (axes,)):
-        raise ValueError(f"pbc must have the shape () or ({axes},), but has {periodic.shape}")
-    flags = np.broadcast_to(periodic, axes).tolist() + [False] * (3 - axes)
+    given = True if pbc is None else _on_host("pbc", "booleans", pbc).tolist()
+    flags = [given] * axes if isinstance(given, bool) else given
+    if len(flags) != axes or not isinstance(flags[0], bool):
+        raise ValueError(f"pbc must have the shape () or ({axes},), but has {np.shape(flags)}")
+    flags += [False] * (3 - axes)
     if box is None:
         if any(flags):
             raise ValueError("pbc makes an axis periodic, but there is no box")

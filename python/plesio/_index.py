@@ -8,7 +8,7 @@ from . import _native
 from ._box import read_box
 from ._dispatch import framework_of
 from ._frameworks import HOST, Array
-from ._search import QUANTITIES, check_quantities, make_room
+from ._search import QUANTITIES, Form, check_quantities, make_room
 
 
 class Tree:
@@ -122,21 +122,28 @@ class Tree:
         found: dict[str, Array] = {}
 
         def make_outputs(edges: int) -> list[object]:
-            shapes = {"D": (edges, self.axes), "P": (edges, 2), "E": (2, edges)}
-            forms = {
-                letter: (shapes.get(letter, (edges,)), real if letter in "Dd" else "int64")
-                for letter in quantities
-            }
-            if framework.device == HOST:
-                make_room(edges, forms.values())
-            for letter, form in forms.items():
-                found[letter] = array = framework.empty(*form)
-                if letter in "PE":
-                    found["i"], found["j"] = array.T if letter == "P" else array
-            return [framework.export(found[q]) if q in found else None for q in QUANTITIES]
+            if edges > 2**12 and framework.device == HOST:
+                make_room(edges, (self._form(letter, edges, real) for letter in quantities))
+            outputs: list[object] = [None] * len(QUANTITIES)
+            for letter in quantities:
+                found[letter] = array = framework.empty(*self._form(letter, edges, real))
+                if letter == "P":
+                    outputs[:2] = framework.export(array[:, 0]), framework.export(array[:, 1])
+                elif letter == "E":
+                    outputs[:2] = framework.export(array[0]), framework.export(array[1])
+                else:
+                    outputs[QUANTITIES.index(letter)] = framework.export(array)
+            return outputs
 
         self.native.within(query, make_outputs)
         return tuple([found[letter] for letter in quantities])
+
+    def _form(self, letter: str, edges: int, real: str) -> Form:
+        if letter in "Dd":
+            return ((edges, self.axes) if letter == "D" else (edges,)), real
+        return (
+            (edges,) if letter in "ij" else (edges, 2) if letter == "P" else (2, edges)
+        ), "int64"
 
 
 class Index:

@@ -159,7 +159,8 @@ struct SearchBalls {
   search::BallSearch args;
 
   KOKKOS_FUNCTION void operator()(std::int64_t task) const {
-    search::BallSeeker<search::ScalarLanes>(args).run(static_cast<int>(task));
+    auto const own = static_cast<int>(task);
+    search::BallSeeker<search::ScalarLanes, 1>(args).run(own, own + 1);
   }
 };
 

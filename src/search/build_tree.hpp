@@ -112,11 +112,18 @@ struct RefineKey {
     Vector const x = scratch.coordinates[sorted.indices[point]];
     double const scale = cells / half_side;
     Triple<unsigned> cell{};
+    int long_axes = 0;
+    double along_line = 0;
     for (int k = 0; k < 3; ++k) {
       double const along = (x[k] / 2 + bounds[3 + k] / 2) * scale;
       cell[k] = along < cells ? static_cast<unsigned>(along) : cells - 1;
+      if (!((bounds[k] / 2 + bounds[3 + k] / 2) * scale >= 1)) continue;
+      ++long_axes;
+      along_line = along;
     }
-    return curve.key(cell);
+    if (long_axes != 1 || !(along_line < HUGE_VAL)) return curve.key(cell);
+    // The curve would jump back and forth along a line of cells.
+    return min(static_cast<unsigned>(along_line), cells - 1);
   }
 };
 

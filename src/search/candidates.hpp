@@ -74,7 +74,12 @@ class Candidates {
   /// Orders them, and drops all but the wanted ones.
   PLESIO_FUNCTION void keep_nearest() {
     constexpr int crowded_bucket = 24;
-    if (size_ > 1) spread_over_buckets() < crowded_bucket ? insertion_sort() : heap_sort(segment());
+    if (wanted_ == 1) {
+      int nearest = 0;
+      for (int n = 1; n < size_; ++n) nearest = segment().less(n, nearest) ? n : nearest;
+      values_[0] = values_[nearest];
+    } else if (size_ > 1)
+      spread_over_buckets() < crowded_bucket ? insertion_sort() : heap_sort(segment());
     size_ = min(size_, wanted_);
   }
 

@@ -31,6 +31,8 @@ class NearestSeeker {
          task += searches ? 1 : Found::threads) {
       // The rows of particles that are no members stay empty.
       if (!args_.fills && !has_cutoff() && task < test.rows) args_.kth_distances[task] = HUGE_VAL;
+      if (searches) fetch_ahead(task + 4);
+      task_ = task;
       i_ = row_of(task);
       if (i_ < 0 || !test.has_row(i_) || args_.i_checks[i_] < 0) continue;
       system_ = args_.geometries.system_of(i_);
@@ -52,6 +54,18 @@ class NearestSeeker {
     if (!args_.test.rules.queries) return task < args_.members() ? args_.tree.indices[task] : -1;
     if (args_.query_order == nullptr) return task;
     return task < *args_.ordered_queries ? args_.query_order[task] : -1;
+  }
+
+  /// Rows come in the order of the curve, so a CPU would wait for each one's own values.
+  PLESIO_FUNCTION void fetch_ahead([[maybe_unused]] int task) const {
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+    int const i = task < args_.work.tasks ? row_of(task) : -1;
+    if (i < 0) return;
+    Positions const& positions = args_.test.i_set.positions;
+    __builtin_prefetch(static_cast<char const*>(positions.data) +
+                       positions.start_of(i) * (positions.is_double ? 8 : 4));
+    __builtin_prefetch(args_.i_checks + i);
+#endif
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool has_cutoff() const {
@@ -143,7 +157,9 @@ class NearestSeeker {
     is_plain_ = !rules.tells_apart() && rules.special_levels() == 0 &&
                 !(has_cutoff() && (rules.strict || rules.compares_roots)) &&
                 !args_.tree.stats->any_moved && own_.x == position && own_.image_flags == Shift{};
-    bool const follows_last = system_ == last_system_ && dot(step, step) <= 4 * last_bound_;
+    // With few, one row's distances say little, and the next row may be far beyond them.
+    bool const follows_last =
+        system_ == last_system_ && dot(step, step) <= (wants_few() ? 64 : 4) * last_bound_;
     // That holds enough nearly always, if the density is the same.
     double trial = follows_last ? last_bound_ * (1 + 1.8 / std::sqrt(1.0 * args_.work.nearest))
                                 : first_guess();
@@ -160,11 +176,16 @@ class NearestSeeker {
     found_.keep_nearest();
     last_position_ = position;
     last_system_ = system_;
-    last_bound_ = found_.has_enough() ? found_[found_.size() - 1].squared_distance : -1;
+    double const bound = found_.has_enough() ? found_[found_.size() - 1].squared_distance : -1;
+    last_bound_ = wants_few() && follows_last && bound > 0 && !takes_nearest_first()
+                      ? last_bound_ + (min(bound, 8 * last_bound_) - last_bound_) / 4
+                      : bound;
     // Far from all members, no trial is good, and the next row is likely to be as far.
-    takes_nearest_first_ =
-        takes_nearest_first() && last_bound_ > 0 && found_[0].squared_distance > 0.8 * last_bound_;
+    takes_nearest_first_ = takes_nearest_first() && bound > 0 &&
+                           found_[0].squared_distance > 0.8 * bound && args_.work.nearest > 1;
   }
+
+  [[nodiscard]] PLESIO_FUNCTION bool wants_few() const { return args_.work.nearest < tree_width; }
 
   /// No entry of the row at hand has a greater squared distance.
   [[nodiscard]] PLESIO_FUNCTION double longest_trial() const {
@@ -181,7 +202,10 @@ class NearestSeeker {
     for (int size_class = 0; size_class < args_.classes.paired; ++size_class) {
       PointRange const points = points_of(size_class);
       if (points.begin == points.end) continue;
-      int const middle = point_near(args_.tree, points, own_.x);
+      int const middle = !args_.test.rules.queries && task_ >= points.begin && task_ < points.end
+                             ? task_
+                             : point_near(args_.tree, points, own_.x);
+      if (wants_few()) guess = min(guess, guess_in_leaf(points, middle));
       for (int way = -1; way <= 1; way += 2) {
         int const point = middle + way * (args_.work.nearest / 2 + tree_width);
         if (point < points.begin || point >= points.end) continue;
@@ -192,6 +216,18 @@ class NearestSeeker {
       }
     }
     return guess;
+  }
+
+  /// The descent to `point` may have missed the row's surroundings. So this goes by the spacing
+  /// along the curve there, unless the row is much further away than that.
+  [[nodiscard]] PLESIO_FUNCTION double guess_in_leaf(PointRange const& points, int point) const {
+    constexpr int way = tree_width / 2;
+    int const other = point + way < points.end ? point + way : point - way;
+    if (other < points.begin) return HUGE_VAL;
+    Vector const x = args_.tree.coordinates(other);
+    Vector const step = x - args_.tree.coordinates(point);
+    double const spacing = dot(step, step) * (1 + args_.work.nearest) / 4;
+    return spacing > 0 ? max(spacing, dot(x - own_.x, x - own_.x) / 32) : HUGE_VAL;
   }
 
   /// In a periodic box, the images of one partner fill any row.
@@ -333,6 +369,7 @@ class NearestSeeker {
   Found found_;
 
   // Of the row at hand.
+  int task_ = 0;
   int i_ = 0;
   int system_ = 0;
   Wrapped own_{};

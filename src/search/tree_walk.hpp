@@ -147,20 +147,27 @@ PLESIO_FUNCTION void walk_tree(Tree const& tree, PointRange const& points, Probe
   }
 }
 
-/// One of `points` that is likely to be near `x`.
+/// One of `points` that is likely to be near `x`. Boxes overlap, so of those that hold `x` it takes
+/// the one whose middle is nearest.
 PLESIO_FUNCTION int point_near(Tree const& tree, PointRange const& points, Vector const& x) {
-  Probe const probe{x, x, 0, 0};
   int level = top_level(points);
   int n = node_of(level, points.begin);
   for (; level > 0; --level) {
     Node const& node = tree.node(level, n);
-    Children children = children_with(points, level, n);
-    int nearest = lowest_bit(children);
-    for (double least = HUGE_VAL; children != 0; children &= children - 1) {
-      double const gap = ScalarLanes::squared_gap(probe, node.low, node.high, lowest_bit(children));
-      if (gap < least) nearest = lowest_bit(children);
-      least = min(least, gap);
+    double costs[tree_width]{};
+    for (int k = 0; k < 3; ++k) {
+      for (int child = 0; child < tree_width; ++child) {
+        double const below = node.low[k][child] - x[k];
+        double const above = x[k] - node.high[k][child];
+        double const outside = max(below, above);
+        double const gap = outside + std::fabs(outside);
+        costs[child] += 64 * gap * gap + (below - above) * (below - above);
+      }
     }
+    Children const children = children_with(points, level, n);
+    int nearest = lowest_bit(children);
+    for (int child = 0; child < tree_width; ++child)
+      nearest = (children >> child & 1U) != 0 && costs[child] < costs[nearest] ? child : nearest;
     n = n * tree_width + nearest;
   }
   return max(n * tree_width, points.begin);
@@ -316,6 +323,29 @@ class ImageRange {
       if (most >= 1) periods.last[a] = std::floor(most);
     }
     return periods;
+  }
+
+  /// Whether no image of the box from `low` to `high` can be within `reach` of a position, which
+  /// need not be wrapped.
+  [[nodiscard]] PLESIO_FUNCTION bool is_far(Vector const& position, Vector const& low,
+                                            Vector const& high, double reach) const {
+    constexpr double margin = 1e-6;
+    geometry::Grid const& grid = geometry_->grid;
+    reach = reach * (1 + margin) + 1e-150;
+    Vector offset{};
+    bool is_far = false;
+    for (int k = 0; k < 3; ++k) {
+      is_far |= grid.clampable[k] & (max(low[k] - position[k], position[k] - high[k]) > reach);
+      offset[k] =
+          grid.clampable[k] ? 0 : position[k] - geometry_->origin[k] - (low[k] + high[k]) / 2;
+    }
+    for (int a = 0; a < 3; ++a) {
+      double width = (reach + grid.tolerance) * dual_lengths_[a] + margin;
+      for (int k = 0; k < 3; ++k) width += std::fabs(duals_[a][k]) * (high[k] - low[k]) / 2;
+      double const along = dot(offset, duals_[a]);
+      is_far |= std::fabs(along - std::rint(along)) > width;
+    }
+    return is_far;
   }
 
   /// The members themselves. `extent` bounds the sum of two particles' `Wrapped::extent`.

@@ -106,8 +106,7 @@ PLESIO_FLATTEN void search_share(search::TreeSearch const& args, int worker) {
 }
 
 PLESIO_FLATTEN void search_ball_range(search::BallSearch const& args, int first, int last) {
-  search::BallSeeker<VectorLanes> seeker(args);
-  for (int task = first; task < last; ++task) seeker.run(task);
+  search::BallSeeker<VectorLanes, tree_width>(args).run(first, last);
 }
 
 }  // namespace

@@ -1,0 +1,109 @@
+"""Times an `Index` and its stand-ins beside SciPy and MDAnalysis, all on one core.
+
+    python_index.py [SHAPE...] [POINTS...]
+
+A shape is uniform, clustered, flat or line. By default it takes all four, with 10 to a million
+points. Each cell is Plesio's time in ms, and how many times as fast as the peer that is.
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from MDAnalysis.lib import distances
+from scipy.spatial import cKDTree
+
+import plesio
+import plesio.mdanalysis
+
+SHAPES = ("uniform", "clustered", "flat", "line")
+Call = Callable[[], object]
+# A name, Plesio's call, and the peer's with each of its settings.
+Race = tuple[str, Call, list[Call]]
+
+
+def points_of(shape: str, count: int, seed: int = 1) -> np.ndarray:
+    """In the unit cube, and in random order."""
+    random = np.random.default_rng(seed)
+    points = random.random((count, 3))
+    if shape == "clustered":
+        # Plummer's sphere, without its farthest hundredth.
+        radii = (random.uniform(1e-12, 0.99, (count, 1)) ** (-2 / 3) - 1) ** -0.5
+        directions = random.normal(size=(count, 3))
+        return np.array(0.5 + radii / 25 * directions / np.linalg.norm(directions, axis=1)[:, None])
+    points[:, {"uniform": 3, "flat": 2, "line": 1}[shape] :] = 0.5
+    return points
+
+
+def seconds_of(calls: list[Call], budget: float = 0.4) -> list[float]:
+    """The medians of calls that take turns. A short call is repeated within its turn."""
+
+    def once(call: Call, repeats: int) -> float:
+        start = time.perf_counter()
+        for _ in range(repeats):
+            call()
+        return (time.perf_counter() - start) / repeats
+
+    first = [once(call, 1) for call in calls]
+    if sum(first) > 2 * budget:
+        return first
+    repeats = [max(1, int(1e-3 / seconds)) for seconds in first]
+    turns = max(3, int(budget / max(sum(first), 1e-3 * len(calls))))
+    times = [list(map(once, calls, repeats)) for _ in range(turns)]
+    return [statistics.median(own) for own in zip(*times, strict=True)]
+
+
+def own_nearest(points: np.ndarray, k: int, leaf_size: int) -> object:
+    """SciPy is fastest with midpoint splits, and with the queries in its tree's order."""
+    tree = cKDTree(points, leaf_size, balanced_tree=False)
+    return tree.query(points[tree.indices], k + 1)
+
+
+def races(shape: str, count: int) -> Iterator[Race]:
+    points, others = points_of(shape, count), points_of(shape, count, 2)
+    for k in (1, 16):
+        peers: list[Call] = [partial(own_nearest, points, k, size) for size in (16, 32)]
+        ours = partial(lambda k: plesio.Index(points).nearest(k=k), k)
+        yield f"Own {k} nearest, with the build", ours, peers
+    index, tree = plesio.Index(points), cKDTree(points, balanced_tree=False)
+    # Each ball holds about ten points.
+    radii = index.nearest(others, min(10, count))[1][:, -1].copy()
+    for name, size in [("1 query", 1), ("A hundredth", count // 100 + 1), ("As many", count)]:
+        queries, own = others[:size], radii[:size]
+        yield f"{name}: nearest", partial(index.nearest, queries), [partial(tree.query, queries)]
+        peer = partial(tree.query_ball_point, queries, own, return_sorted=False)
+        yield f"{name}: within", partial(index.within, queries, own, "ij"), [peer]
+    peer = partial(tree.query_ball_point, others, radii, return_length=True)
+    yield "As many: count", partial(index.count, others, radii), [peer]
+    radius = float(np.quantile(radii, 0.2))
+    peer = partial(tree.query_pairs, radius, output_type="ndarray")
+    yield "All pairs", partial(index.pairs, radius, "ij"), [peer]
+    atoms = (100 * points).astype(np.float32)
+    selection = atoms[index.nearest(others[0], min(count // 100 + 1, 1000))[0][0]]
+    arguments = (selection, atoms, min(100 * radius, 30), None, np.array([100] * 3 + [90] * 3))
+    ours = partial(plesio.mdanalysis.capped_distance, *arguments)
+    yield "A selection, `capped_distance`", ours, [partial(distances.capped_distance, *arguments)]
+
+
+def main(arguments: list[str]) -> None:
+    if not all(word in SHAPES or word.isdigit() for word in arguments):
+        sys.exit(__doc__)
+    plesio.set_num_threads(1)
+    counts = [int(word) for word in arguments if word.isdigit()] or [10, 1000, 100_000, 1_000_000]
+    for shape in [word for word in arguments if word in SHAPES] or SHAPES:
+        rows: dict[str, list[str]] = {}
+        for count in counts:
+            for name, ours, peers in races(shape, count):
+                own, *theirs = seconds_of([ours, *peers])
+                rows.setdefault(name, []).append(f"{1e3 * own:.3g} ({min(theirs) / own:.1f})")
+        print(f"\n| {shape} |", *[f"{count:,} points |" for count in counts])
+        print("|---" + "|--:" * len(counts) + "|")
+        for name, cells in rows.items():
+            print(f"| {name} |", *[f"{cell} |" for cell in cells], flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
