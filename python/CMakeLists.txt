@@ -9,7 +9,7 @@ if(NOT Kokkos_ENABLE_SERIAL)
 endif()
 
 # Only this part meets Kokkos, and so nvcc.
-add_library(plesio_python_kernels STATIC src/kernels.cpp src/start_kokkos.cpp)
+add_library(plesio_python_kernels STATIC src/gradients.cpp src/kernels.cpp src/start_kokkos.cpp)
 plesio_configure(plesio_python_kernels)
 target_link_libraries(plesio_python_kernels PRIVATE plesio)
 
@@ -17,6 +17,15 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   src/arrays.cpp src/finder.cpp src/index.cpp src/module.cpp)
 plesio_configure(_native)
 plesio_define_native(_native)
+# jaxlib has the headers of XLA's interface, but no wheel for some machines.
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; print(*u.find_spec('jaxlib').submodule_search_locations)"
+  OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(EXISTS ${jaxlib}/include/xla/ffi/api/ffi.h)
+  target_sources(_native PRIVATE src/xla.cpp)
+  target_include_directories(_native SYSTEM PRIVATE ${jaxlib}/include)
+  target_compile_definitions(_native PRIVATE PLESIO_WITH_XLA)
+endif()
 if(Kokkos_ENABLE_CUDA)
   # With these first on the command line, the linker needs neither the driver nor a shared runtime.
   target_sources(_native PRIVATE src/driver_calls.cpp)

@@ -16,17 +16,21 @@ def _rows(array: torch.Tensor, rows: torch.Tensor, is_padded: bool) -> torch.Ten
     return array.index_select(0, rows)
 
 
+def _systems(
+    system: torch.Tensor, i: torch.Tensor, shifts: torch.Tensor, is_padded: bool
+) -> torch.Tensor:
+    systems = _rows(system, i, is_padded)
+    # A call that has failed has no shifts, and may have any number as a system.
+    return torch.where(shifts.any(dim=1), systems, -1) if is_padded else systems
+
+
 def _vectors(given: Structures, found: dict[str, Array], is_padded: bool) -> torch.Tensor:
     positions, i = given.positions, found["i"]
     vectors = _rows(positions, found["j"], is_padded) - _rows(positions, i, is_padded)
     if given.cell is not None:
         cell = given.cell
         if cell.ndim == 3 and given.system is not None:
-            systems = _rows(given.system, i, is_padded)
-            if is_padded:
-                # A call that has failed has no shifts, and may have any number as a system.
-                systems = torch.where(found["S"].any(dim=1), systems, -1)
-            cell = _rows(cell, systems, is_padded)
+            cell = _rows(cell, _systems(given.system, i, found["S"], is_padded), is_padded)
         # A product of matrices may be rounded to half precision on a GPU.
         a, b, c = (found["S"].unsqueeze(2) * cell).unbind(1)
         vectors = vectors + (a + b + c).to(vectors.dtype)
@@ -70,3 +74,40 @@ def measure(
         squares = x + y + z
         found["d"] = torch.where(squares == 0, 0, _roots(squares)).to(given.positions.dtype)
     return found
+
+
+def _sums(values: torch.Tensor, rows: torch.Tensor, count: int, is_padded: bool) -> torch.Tensor:
+    """The transpose of `_rows`."""
+    sums = values.new_zeros((count + is_padded, *values.shape[1:]))
+    return sums.index_add(0, rows + 1, values)[1:] if is_padded else sums.index_add(0, rows, values)
+
+
+def pull_back(
+    i: torch.Tensor,
+    j: torch.Tensor,
+    shifts: Array,
+    vectors: Array,
+    by_vectors: Array,
+    by_lengths: Array,
+    system: Array,
+    particles: int,
+    cells: int,
+    is_padded: bool,
+) -> tuple[torch.Tensor, torch.Tensor | None]:
+    """The gradients by the positions, and with `shifts` by the cells, from those by the edges."""
+    pulls = by_vectors
+    if by_lengths is not None:
+        # In double, no squares of floats underflow.
+        wide = vectors.double()
+        directions = (wide / _roots(wide.square().sum(dim=1, keepdim=True))).to(vectors.dtype)
+        along = by_lengths.unsqueeze(1) * directions
+        pulls = along if pulls is None else pulls + along
+    if is_padded:
+        pulls = torch.where((i >= 0).unsqueeze(1), pulls, 0)
+    by_positions = _sums(pulls, j, particles, is_padded) - _sums(pulls, i, particles, is_padded)
+    if shifts is None:
+        return by_positions, None
+    terms = shifts.unsqueeze(2) * pulls.unsqueeze(1)
+    if system is None:
+        return by_positions, terms.sum(dim=0)
+    return by_positions, _sums(terms, _systems(system, i, shifts, is_padded), cells, is_padded)

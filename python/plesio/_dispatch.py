@@ -15,6 +15,11 @@ def is_tensor(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def is_jax_array(value: object) -> bool:
+    jax = sys.modules.get("jax")
+    return jax is not None and isinstance(value, jax.Array)
+
+
 def framework_of(positions: Array) -> Framework:
     if isinstance(positions, np.ndarray):
         return NUMPY

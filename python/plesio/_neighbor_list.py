@@ -1,8 +1,8 @@
 import operator
 from collections.abc import Mapping
 
-from ._dispatch import framework_of, is_tensor
-from ._frameworks import Array
+from ._dispatch import framework_of, is_jax_array, is_tensor
+from ._frameworks import NUMPY, Array
 from ._plane import in_plane, in_space
 from ._search import QUANTITIES, Search, Settings, Structures, check_quantities, convert, in_type_of
 
@@ -100,6 +100,12 @@ class NeighborList:
         """
         check_quantities(quantities, QUANTITIES)
         framework = framework_of(positions)
+        settings = self._search.settings
+        is_jax = framework is NUMPY and is_jax_array(positions)
+        if is_jax:
+            from . import _jax
+
+            framework = _jax.framework_for(settings, positions)
         points = framework.convert("positions", "real numbers", positions)
         given = Structures(points, cell, pbc, system, types, radii)
         is_planar = points.ndim == 2 and points.shape[1] == 2
@@ -109,6 +115,8 @@ class NeighborList:
             from ._torch import compute
 
             found = compute(self._search, quantities, given)
+        elif is_jax and framework is not NUMPY:
+            found = _jax.compute(settings, quantities, given)
         else:
             found = self._search.run(framework, quantities, convert(framework, given))
         if is_planar:

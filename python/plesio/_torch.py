@@ -7,6 +7,7 @@ import torch
 from torch.autograd import forward_ad
 from torch.utils._python_dispatch import is_in_torch_dispatch_mode
 
+from ._backward import attach_fused
 from ._derivatives import attach, measure
 from ._frameworks import HOST, ROLES, Array, Framework, wrong_type
 from ._search import QUANTITIES, Search, Settings, Structures, convert, shared_search
@@ -178,4 +179,8 @@ def compute(search: Search, quantities: str, given: Structures) -> dict[str, Arr
     found = run(search, "".join([letter for letter in QUANTITIES if letter in needed]), given)
     if not tracks:
         return found
-    return attach(given if by_cell else given._replace(cell=None), found, search.settings.max_edges)
+    if not by_cell:
+        given = given._replace(cell=None)
+    if is_plain and forward_ad._current_level < 0:
+        return attach_fused(framework, given, found, search.settings.max_edges)
+    return attach(given, found, search.settings.max_edges)

@@ -56,6 +56,11 @@ class cKDTree:
     def __reduce__(self) -> tuple[type["cKDTree"], tuple[Any, ...]]:
         return type(self), (self.data, self.leafsize, True, False, True, self.boxsize)
 
+    def __getattr__(self, name: str) -> Any:
+        if name in ("count_neighbors", "indices", "size", "sparse_distance_matrix", "tree"):
+            raise NotImplementedError(f"Plesio's stand-in has no {name}")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
     @property
     def mins(self) -> Array:
         return self.data.min(axis=0)
@@ -143,4 +148,5 @@ class cKDTree:
         return pairs if output_type == "ndarray" else set(zip(*pairs.T.tolist(), strict=True))
 
 
-KDTree = cKDTree
+class KDTree(cKDTree):
+    """The same, under SciPy's other name."""

@@ -1,5 +1,6 @@
 #include "arrays.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include <plesio/error.hpp>
@@ -45,7 +46,7 @@ Cells cells_of(Array const& cell, Array const& pbc, std::size_t systems) {
   }
   check_shape(has_triples(pbc, 1, systems), "pbc", pbc, "(3,) or (", systems, ", 3)");
   auto const* const flags = static_cast<std::uint8_t const*>(pbc.data());
-  if (pbc.ndim() == 1 && pbc.device_type() == nanobind::device::cpu::value) {
+  if (pbc.ndim() == 1 && pbc.on_host()) {
     for (int a = 0; a < 3; ++a) cells.periodic[a] = flags[a * pbc.stride(0)] != 0;
     return cells;
   }
@@ -56,6 +57,26 @@ Cells cells_of(Array const& cell, Array const& pbc, std::size_t systems) {
 }
 
 }  // namespace
+
+Array::Array(void const* data, std::int64_t const* shape, std::size_t rank, std::size_t itemsize,
+             bool on_host)
+    : data_(data), itemsize_(itemsize), on_host_(on_host), rank_(rank) {
+  if (rank > most_axes) throw InvalidInput(message("an array has ", rank, " axes"));
+  std::int64_t stride = 1;
+  for (std::size_t n = rank; n-- > 0; stride *= shape[n]) {
+    shape_.at(n) = shape[n];
+    strides_.at(n) = stride;
+  }
+}
+
+Array::Array(nanobind::handle object) {
+  if (object.is_none()) return;
+  auto held = nanobind::cast<nanobind::ndarray<nanobind::ro>>(object, false);
+  *this = {held.data(), held.shape_ptr(), held.ndim(), held.itemsize(),
+           held.device_type() == nanobind::device::cpu::value};
+  std::copy_n(held.stride_ptr(), rank_, strides_.begin());
+  owner_ = std::move(held);
+}
 
 template <class Erased>
 Erased column_of(Array const& array, std::size_t first) {
@@ -113,7 +134,7 @@ Outputs outputs_of(std::array<Array, 6> const& arrays) {
   auto const& [i, j, shifts, vectors, distances, count] = arrays;
   return {{column_of<Integers>(i), column_of<Integers>(j), column_of<Integers>(shifts),
            column_of<Reals>(vectors), column_of<Reals>(distances)},
-          count.is_valid() ? static_cast<std::int64_t*>(const_cast<void*>(count.data())) : nullptr};
+          {count.data(), 0, 0, count.is_valid() ? 1 : -1, 0, count.itemsize() == 8}};
 }
 
 }  // namespace plesio::detail::python

@@ -2,6 +2,7 @@
 
 // Describes DLPack arrays to the kernels. Each function throws `InvalidInput` for a wrong shape.
 
+#include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
 #include <array>
@@ -11,7 +12,36 @@
 namespace plesio::detail::python {
 
 /// One that is not valid stands for `None`. The Python code has chosen its device and its type.
-using Array = nanobind::ndarray<nanobind::ro>;
+class Array {
+ public:
+  Array() = default;
+
+  /// It keeps `object` alive, which is `None` or can be read through DLPack.
+  explicit Array(nanobind::handle object);
+
+  /// An array without gaps.
+  Array(void const* data, std::int64_t const* shape, std::size_t rank, std::size_t itemsize,
+        bool on_host);
+
+  [[nodiscard]] bool is_valid() const { return itemsize_ > 0; }
+  [[nodiscard]] void const* data() const { return data_; }
+  [[nodiscard]] std::size_t itemsize() const { return itemsize_; }
+  [[nodiscard]] bool on_host() const { return on_host_; }
+  [[nodiscard]] std::size_t ndim() const { return rank_; }
+  [[nodiscard]] std::size_t shape(std::size_t axis) const { return shape_.at(axis); }
+  [[nodiscard]] std::int64_t stride(std::size_t axis) const { return strides_.at(axis); }
+
+ private:
+  static constexpr std::size_t most_axes = 6;
+
+  nanobind::ndarray<nanobind::ro> owner_;
+  void const* data_ = nullptr;
+  std::size_t itemsize_ = 0;
+  bool on_host_ = true;
+  std::size_t rank_ = 0;
+  std::array<std::int64_t, most_axes> shape_{};
+  std::array<std::int64_t, most_axes> strides_{};
+};
 
 struct InputArrays {
   Array positions;

@@ -33,11 +33,12 @@ engine::Index::Points points_of(char const* name, Array const& positions, Array 
 /// An index on the host or on a GPU.
 class PlacedIndex {
  public:
-  PlacedIndex(Array const& positions, nb::handle system, int systems, Matrix const& cell,
+  PlacedIndex(nb::handle given, nb::handle system, int systems, Matrix const& cell,
               std::array<bool, 3> const& pbc, int device, std::uintptr_t stream,
               nb::callable make_bytes)
       : device_(device), allocator_(framework_allocator(std::move(make_bytes), device)) {
-    Array const held = array_of(system);
+    Array const positions(given);
+    Array const held(system);
     auto const points = points_of("points", positions, held);
     Box const box(vector_of(cell[0]), vector_of(cell[1]), vector_of(cell[2]),
                   {pbc[0], pbc[1], pbc[2]});
@@ -48,14 +49,15 @@ class PlacedIndex {
   }
 
   void nearest(nb::tuple const& query, nb::handle indices, nb::handle distances) const {
-    Array const first = array_of(indices);
-    Array const second = array_of(distances);
+    Array const first(indices);
+    Array const second(distances);
     ask(query, [&](Context const& context, engine::Index::Request const& request) {
       index_->nearest(context, request, {column_of<Integers>(first), column_of<Reals>(second)});
     });
   }
 
-  void count(nb::tuple const& query, Array const& counts) const {
+  void count(nb::tuple const& query, nb::handle target) const {
+    Array const counts(target);
     ask(query, [&](Context const& context, engine::Index::Request const& request) {
       index_->count(context, request, column_of<Integers>(counts));
     });
@@ -67,7 +69,7 @@ class PlacedIndex {
       index_->within(context, request, [&](std::int64_t edges) {
         nb::gil_scoped_acquire const lock;
         nb::object const made = make_outputs(edges);
-        for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = array_of(made[n]);
+        for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = Array(made[n]);
         return outputs_of(outputs).edges;
       });
     });
@@ -82,9 +84,9 @@ class PlacedIndex {
  private:
   template <class Work>
   void ask(nb::tuple const& query, Work const& work) const {
-    Array const positions = array_of(query[1]);
-    Array const system = array_of(query[2]);
-    Array const radii = array_of(query[4]);
+    Array const positions(query[1]);
+    Array const system(query[2]);
+    Array const radii(query[4]);
     engine::Index::Request request{{},
                                    nb::cast<double>(query[3]),
                                    {},
@@ -109,7 +111,7 @@ class PlacedIndex {
 void define_index(nb::module_& module) {
   module.def("box_from_angles", box_from_angles);
   nb::class_<PlacedIndex>(module, "Index")
-      .def(nb::init<Array const&, nb::handle, int, Matrix const&, std::array<bool, 3> const&, int,
+      .def(nb::init<nb::handle, nb::handle, int, Matrix const&, std::array<bool, 3> const&, int,
                     std::uintptr_t, nb::callable>(),
            nb::arg("points"), nb::arg("system").none(), nb::arg("systems"), nb::arg("cell"),
            nb::arg("pbc"), nb::arg("device"), nb::arg("stream"), nb::arg("make_bytes"))

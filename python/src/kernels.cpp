@@ -58,9 +58,10 @@ struct PadEdge : Padding {
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     std::int64_t const pairs = outcome->totals.pairs;
     bool const failed = findings->any_bad() || outcome->emptied || pairs > max_edges;
-    if (n == 0 && outputs.count != nullptr) {
+    if (n == 0 && outputs.count.given()) {
       std::int64_t const needed = outcome->emptied ? std::int64_t{outcome->needed} * rows : pairs;
-      *outputs.count = failed ? max(needed, max_edges + 1) : pairs;
+      std::int64_t const count = failed ? max(needed, max_edges + 1) : pairs;
+      outputs.count.store(0, 0, outputs.count.is_wide ? count : min<std::int64_t>(count, INT_MAX));
     }
     if (n < pairs && !failed) return;
     auto const& [i, j, shifts, vectors, distances] = outputs.edges;

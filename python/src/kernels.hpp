@@ -12,9 +12,9 @@ namespace plesio::detail::python {
 /// The number that stands for the host among those of the GPUs.
 inline constexpr int host = -1;
 
-/// A stream of `device`, which must be the current one, or of the host. It lasts as long as the
-/// process. Throws `Error` where Kokkos would end the process.
-std::shared_ptr<Stream const> stream_on(int device, void* stream);
+/// A stream of `device`, which must be the current one, or of the host, with Kokkos's allocator. It
+/// lasts as long as the process. Throws `Error` where Kokkos would end the process.
+Context const& context_on(int device, void* stream);
 
 /// What the kernels have found out about `Structures`.
 struct Findings {

@@ -14,6 +14,7 @@
 #include "arrays.hpp"
 #include "base/memory.hpp"
 #include "finder.hpp"
+#include "gradients.hpp"
 #include "module.hpp"
 #include "place.hpp"
 
@@ -37,7 +38,7 @@ class FrameworkAllocator final : public Allocator {
     nb::gil_scoped_acquire const lock;
     std::size_t room = bytes + alignment;
     try {
-      auto const array = std::make_shared<Array>(array_of(make_bytes_(room)));
+      auto const array = std::make_shared<Array>(make_bytes_(room));
       void* start = const_cast<void*>(array->data());
       return {array, std::align(alignment, bytes, start, room)};
     } catch (nb::python_error const& error) {
@@ -82,10 +83,10 @@ class PlacedFinder {
                                               std::int64_t systems, bool reads_count,
                                               nb::handle spare_shifts,
                                               nb::callable const& make_outputs) {
-    InputArrays const arrays{array_of(inputs[0]), array_of(inputs[1]), array_of(inputs[2]),
-                             array_of(inputs[3]), array_of(inputs[4]), array_of(inputs[5])};
+    InputArrays const arrays{Array(inputs[0]), Array(inputs[1]), Array(inputs[2]),
+                             Array(inputs[3]), Array(inputs[4]), Array(inputs[5])};
     Structures const given = structures_of(arrays, systems);
-    Array const lent = array_of(spare_shifts);
+    Array const lent(spare_shifts);
     Finder::SpareShifts const spare{const_cast<void*>(lent.data()),
                                     lent.is_valid() ? static_cast<std::int64_t>(lent.shape(0)) : 0};
     Finder::Result result{};
@@ -93,7 +94,7 @@ class PlacedFinder {
     auto const provide = [&](std::int64_t edges, bool has_spare_shifts) {
       nb::gil_scoped_acquire const lock;
       nb::object const made = make_outputs(edges, has_spare_shifts);
-      for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = array_of(made[n]);
+      for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = Array(made[n]);
       return outputs_of(outputs);
     };
     run_on(device_, stream_, [&](std::shared_ptr<Stream const> const& stream) {
@@ -134,6 +135,23 @@ void make_settings(Settings* place, std::optional<double> cutoff,
       {cutoff, type_cutoffs, half, sorted, strict, compares_roots, skin, nearest, max_edges});
 }
 
+void pull_back_on(int device, std::uintptr_t stream, std::array<nb::handle, 9> const& given) {
+  std::array<Array, 9> arrays;
+  for (std::size_t n = 0; n < arrays.size(); ++n) arrays.at(n) = Array(given.at(n));
+  auto const& [i, j, shifts, vectors, by_vectors, by_lengths, system, by_positions, by_cells] =
+      arrays;
+  bool const has_cells = by_cells.is_valid();
+  PullBack const step{outputs_of({i, j, shifts, vectors}).edges,
+                      column_of<Reals>(by_vectors),
+                      column_of<Reals>(by_lengths),
+                      column_of<Integers>(system),
+                      column_of<Reals>(by_positions),
+                      static_cast<double*>(const_cast<void*>(by_cells.data())),
+                      has_cells ? static_cast<std::int64_t>(by_cells.shape(0)) : 0,
+                      has_cells ? static_cast<std::int64_t>(by_cells.shape(1)) : 0};
+  run_on(device, stream, [&](std::shared_ptr<Stream const> const& own) { pull_back(*own, step); });
+}
+
 void translate(std::exception_ptr const& exception, void* /*unused*/) {
   try {
     std::rethrow_exception(exception);
@@ -158,7 +176,11 @@ void define(nb::module_& module) {
   module.def("take_turn", Turn::take);
   module.def("give_turn_back", Turn::give_back);
   module.def("start_turns_anew", Turn::start_anew);
+  module.def("pull_back", pull_back_on);
   define_index(module);
+#ifdef PLESIO_WITH_XLA
+  define_xla(module);
+#endif
   nb::class_<Settings>(module, "Settings")
       .def("__init__", make_settings, nb::arg("cutoff").none(), nb::arg("by_type"), nb::arg("half"),
            nb::arg("sorted"), nb::arg("strict"), nb::arg("compares_roots"), nb::arg("skin"),

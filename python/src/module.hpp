@@ -7,5 +7,6 @@
 namespace plesio::detail::python {
 
 void define_index(nanobind::module_& module);
+void define_xla(nanobind::module_& module);
 
 }  // namespace plesio::detail::python

@@ -24,9 +24,22 @@ namespace plesio::detail::python {
 /// What `set_num_threads` has set.
 inline std::atomic<int> thread_count{all_cores};
 
-inline Array array_of(nanobind::handle object) {
-  return object.is_none() ? Array() : nanobind::cast<Array>(object, false);
-}
+/// Makes a GPU the current one while it lives. For the host it does nothing.
+#ifdef PLESIO_NATIVE_CUDA
+class CurrentDevice {
+ public:
+  explicit CurrentDevice(int device) {
+    if (device != host) guard_.emplace(device);
+  }
+
+ private:
+  std::optional<cuda::DeviceGuard> guard_;
+};
+#else
+struct CurrentDevice {
+  explicit CurrentDevice(int /*device*/) {}
+};
+#endif
 
 /// An exception from Python, such as Ctrl-C's, on its way through the engine. That takes any
 /// `std::exception` from an allocator for a lack of memory.
@@ -42,12 +55,9 @@ std::shared_ptr<Allocator const> framework_allocator(nanobind::callable make_byt
 template <class Work>
 void run_on(int device, std::uintptr_t stream, Work const& work) try {
   Turn const turn;
-#ifdef PLESIO_NATIVE_CUDA
-  std::optional<cuda::DeviceGuard> guard;
-  if (device != host) guard.emplace(device);
-#endif
+  CurrentDevice const current(device);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has streams as numbers.
-  work(stream_on(device, reinterpret_cast<void*>(stream)));
+  work(context_on(device, reinterpret_cast<void*>(stream)).stream);
 } catch (Raised const& raised) {
   std::rethrow_exception(raised.error);
 }

@@ -67,10 +67,9 @@ Kokkos::Cuda start_cuda(int device, cudaStream_t stream) {
 
 }  // namespace
 
-std::shared_ptr<Stream const> stream_on(int device, void* stream) {
+Context const& context_on(int device, void* stream) {
   // None is ever destroyed: at exit, a stream or a thread may be gone that it would wait for.
-  static auto& known =
-      *new std::map<std::tuple<int, void*, std::thread::id>, std::shared_ptr<Stream const>>;
+  static auto& known = *new std::map<std::tuple<int, void*, std::thread::id>, Context>;
   std::thread::id thread;  // NOLINT(misc-const-correctness): it is set only with CUDA.
 #ifdef KOKKOS_ENABLE_CUDA
   if (stream == cudaStreamPerThread) thread = std::this_thread::get_id();
@@ -78,11 +77,11 @@ std::shared_ptr<Stream const> stream_on(int device, void* stream) {
   static std::mutex mutex;
   std::scoped_lock const lock(mutex);
   auto& own = known[{device, stream, thread}];
-  if (own) return own;
+  if (own.stream) return own;
   start_host();
-  if (device == host) return own = spaces::context_of(Kokkos::Serial()).stream;
+  if (device == host) return own = spaces::context_of(Kokkos::Serial());
 #ifdef KOKKOS_ENABLE_CUDA
-  return own = spaces::context_of(start_cuda(device, static_cast<cudaStream_t>(stream))).stream;
+  return own = spaces::context_of(start_cuda(device, static_cast<cudaStream_t>(stream)));
 #else
   throw InvalidInput("the positions are on a GPU, but this package was built without CUDA");
 #endif

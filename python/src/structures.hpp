@@ -49,8 +49,8 @@ struct Structures {
 
 struct Outputs {
   EdgeColumns edges;
-  /// With a fixed number of edges: where to write how many of them are real. It may be null.
-  std::int64_t* count = nullptr;
+  /// With a fixed number of edges: where to write how many of them are real. It is optional.
+  Integers count;
 };
 
 }  // namespace plesio::detail::python

@@ -7,11 +7,15 @@ import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
+import plesio
 from plesio import NeighborList
 from plesio._frameworks import Framework
 from reference import assert_edges, crystal, edges_of, random_batch
+
+CORES = len(os.sched_getaffinity(0))
 
 
 def test_lets_other_threads_run_during_a_search(rng):
@@ -51,7 +55,7 @@ def test_threads_may_share_an_object(rng):
 
 START = """
 import os, threading, numpy, plesio
-positions = 30 * numpy.random.default_rng(1).random((3000, 3))
+positions = 36 * numpy.random.default_rng(1).random((4000, 3))
 neighbors = plesio.NeighborList(4.0)
 def count():
     return int(neighbors.compute("n", positions)[0])
@@ -99,10 +103,11 @@ PROGRAMS = {
             assert ctypes.CDLL(name)._ZN6Kokkos14is_initializedEv() & 1 == 0
         """,
     "forks during calls": """
+        plesio.set_num_threads(3)
         edges = keep_busy()
         for _ in range(10):
             if os.fork() == 0:
-                raise SystemExit(count() != edges)
+                raise SystemExit(count() != edges or len(os.listdir("/proc/self/task")) != 3)
             assert os.wait()[1] == 0
         """,
 }
@@ -121,20 +126,76 @@ def test_imports_none_of_the_frameworks():
     program = START + "count(); import sys; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "plesio" in modules
-    assert not {"torch", "cupy", "ase"} & set(modules)
+    assert not {"torch", "cupy", "ase", "jax", "scipy"} & set(modules)
 
 
-def test_starts_and_binds_no_thread():
+@pytest.mark.parametrize(
+    ("before", "variable", "threads"),
+    [
+        ("", "1", 1),
+        ("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])", "4", 1),
+        ("plesio.set_num_threads(1)", "4", 1),
+        ("plesio.set_num_threads(3)", "1", 3),
+        ("plesio.set_num_threads(3); plesio.set_num_threads(None)", "2", min(2, CORES)),
+    ],
+)
+def test_starts_the_threads_that_it_may_and_binds_none(before, variable, threads):
     program = START + textwrap.dedent(
-        """
+        f"""
+        {before}
         state = lambda: (len(os.listdir("/proc/self/task")), os.sched_getaffinity(0))
-        before = state()
+        tasks, cores = state()
+        neighbors.compute("n", positions[:500])
+        assert state() == (tasks, cores)
         count()
-        assert state() == before
+        assert state() == (tasks + {threads} - 1, cores) and plesio.get_num_threads() == {threads}
         """
     )
-    environment = {**os.environ, "OMP_NUM_THREADS": "4"}
+    environment = {**os.environ, "OMP_NUM_THREADS": variable}
     assert subprocess.run([sys.executable, "-c", program], env=environment).returncode == 0
+
+
+@pytest.mark.parametrize("shape", ["crystal", "clusters"])
+def test_no_result_depends_on_the_number_of_threads(rng, shape):
+    positions, cell = crystal(rng, 12000)
+    if shape == "clusters":
+        positions, cell = 60 * rng.standard_cauchy((12000, 3)), None
+    radii, system = rng.choice([0.5, 2, 12], 12000, p=[0.6, 0.399, 0.001]), np.arange(12000) // 900
+
+    def results():
+        for settings in ({}, {"half": True, "sorted": True}, {"skin": 0.5}, {"nearest": 5}):
+            yield from NeighborList(4.0, **settings).compute("ijSd", positions, cell)
+        yield from NeighborList(nearest=3).compute("ijS", positions, cell)
+        yield from NeighborList().compute("ijS", positions, cell, radii=radii)
+        yield from NeighborList(6.0).compute("ijS", positions, cell, None, system)
+        index = plesio.Index(positions, cell)
+        yield from (*index.nearest(positions + 1, 2), *index.within(None, radii), *index.pairs(3))
+
+    try:
+        plesio.set_num_threads(1)
+        expected = list(results())
+        for threads in (2, 7):
+            plesio.set_num_threads(threads)
+            for found, alone in zip(results(), expected, strict=True):
+                np.testing.assert_array_equal(found, alone)
+    finally:
+        plesio.set_num_threads(None)
+
+
+def test_calls_from_several_threads_run_side_by_side(monkeypatch, rng):
+    batch, neighbors = random_batch(rng, [60]), NeighborList(4.0)
+    empty, both, seen = Framework.empty, threading.Barrier(2, timeout=60), threading.local()
+
+    def meet(*arguments):
+        """A call first comes here from within the native code."""
+        if not vars(seen):
+            seen.place = both.wait()
+        return empty(*arguments)
+
+    monkeypatch.setattr(Framework, "empty", meet)
+    with ThreadPoolExecutor(2) as pool:
+        for found in pool.map(lambda _: neighbors.compute("ijS", *batch), range(2)):
+            assert_edges(found, edges_of(batch, 4.0))
 
 
 def test_an_earlier_exit_handler_may_wait_for_a_call_in_another_thread():

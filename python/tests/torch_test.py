@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from plesio import NeighborList
+from plesio import NeighborList, _native
 from reference import assert_edges, crystal, edges_of, one_system, random_batch, vectors_of
 
 torch = pytest.importorskip("torch")
@@ -28,6 +28,48 @@ def test_has_the_first_and_second_derivatives_of_finite_differences(tensors, rng
     assert edges(positions, cell)[1].count_nonzero() > 20
     assert torch.autograd.gradcheck(edges, (positions, cell), nondet_tol=1e-12)
     assert torch.autograd.gradgradcheck(edges, (positions, cell), nondet_tol=1e-12)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("max_edges", [None, 4000])
+@pytest.mark.parametrize("quantities", ["d", "D", "Dd"])
+def test_the_backward_kernel_has_the_gradients_of_plain_operations(
+    tensors, rng, monkeypatch, dtype, max_edges, quantities
+):
+    positions, cell, pbc, system = tracked(tensors, random_batch(rng, [40, 0, 25, 3]))
+    own = positions.to(getattr(torch, dtype))
+    i, j, shifts, *found = NeighborList(4.0, max_edges=max_edges).compute(
+        "ijS" + quantities, own, cell, pbc, system
+    )
+    vectors = own[j].double() - own[i] + (shifts.unsqueeze(2) * cell[system[i]]).sum(dim=1)
+    vectors = vectors[i >= 0]
+    plain = {"D": vectors, "d": vectors.norm(dim=1)}
+    weights = [torch.randn_like(array) for array in found]
+    expected = torch.autograd.grad(
+        [plain[letter] for letter in quantities],
+        (positions, cell),
+        [array[i >= 0] for array in weights],
+        retain_graph=True,
+    )
+    kernel, calls = _native.pull_back, []
+    monkeypatch.setattr(_native, "pull_back", lambda *given: calls.append(kernel(*given)))
+    for create_graph in (False, True):
+        gradients = torch.autograd.grad(found, (positions, cell), weights, True, create_graph)
+        tolerance = 1e-11 if dtype == "float64" else 1e-4
+        torch.testing.assert_close(gradients, expected, rtol=0, atol=tolerance)
+        assert len(calls) == 1
+
+
+def test_has_a_jacobian_in_one_batch_and_lengths_that_may_be_changed_in_place(tensors, rng):
+    positions, cell = map(tensors.put, crystal(rng, 5))
+
+    def lengths(x):
+        return NeighborList(3.0).compute("d", x, cell)[0].mul_(2)
+
+    jacobian = torch.autograd.functional.jacobian
+    expected = jacobian(lengths, positions)
+    assert expected.any()
+    torch.testing.assert_close(jacobian(lengths, positions, vectorize=True), expected)
 
 
 def test_tracking_changes_no_value(tensors, rng):

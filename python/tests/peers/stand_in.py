@@ -6,7 +6,10 @@ import pytest
 
 import plesio.ase
 import plesio.matscipy
+import plesio.mdanalysis
+import plesio.scipy
 import plesio.vesin
+from plesio._index import Tree
 from plesio._search import Search
 
 LEFT_OUT = {
@@ -19,7 +22,9 @@ calls = 0
 
 
 def pytest_addoption(parser):
-    parser.addoption("--stand-in", choices=["ase", "matscipy", "vesin"], required=True)
+    parser.addoption(
+        "--stand-in", choices=["ase", "matscipy", "mdanalysis", "scipy", "vesin"], required=True
+    )
 
 
 def pytest_configure(config):
@@ -33,20 +38,53 @@ def pytest_configure(config):
         import matscipy.neighbours
 
         matscipy.neighbours.neighbour_list = plesio.matscipy.neighbour_list
+    elif peer == "mdanalysis":
+        from MDAnalysis.lib import distances
+
+        distances.capped_distance = plesio.mdanalysis.capped_distance
+        distances.self_capped_distance = plesio.mdanalysis.self_capped_distance
+    elif peer == "scipy":
+        import scipy.spatial
+
+        scipy.spatial.cKDTree = plesio.scipy.cKDTree
+        scipy.spatial.KDTree = plesio.scipy.KDTree
     else:
         from _utils import write_structures
 
         sys.modules["vesin"] = plesio.vesin
         write_structures(config.rootpath / "tests")
 
-    run = Search.run
+    Search.run = counted(Search.run)
+    Tree.__init__ = counted(Tree.__init__)
 
-    def counted(*arguments):
+
+def counted(function):
+    def call(*arguments):
         global calls
         calls += 1
-        return run(*arguments)
+        return function(*arguments)
 
-    Search.run = counted
+    return call
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    return (yield from skip_if_refused())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    return (yield from skip_if_refused())
+
+
+def skip_if_refused():
+    """A stand-in refuses by name what it does not serve."""
+    try:
+        return (yield)
+    except NotImplementedError as error:
+        if "Plesio" not in str(error):
+            raise
+        pytest.skip(str(error))
 
 
 def pytest_collection_modifyitems(items):
