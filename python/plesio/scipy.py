@@ -18,6 +18,13 @@ def _check_metric(p: float) -> None:
         raise NotImplementedError(f"p is {p}, but Plesio has only the Euclidean distance, p=2")
 
 
+def _real(values: Array) -> Array:
+    array = np.asarray(values)
+    if array.dtype.kind == "c":
+        raise TypeError("a tree takes no complex data")
+    return array
+
+
 def _in_plane(array: Array) -> Array:
     """A line is searched as the first axis of a plane."""
     return array if array.shape[-1] > 1 else np.concatenate([array, np.zeros_like(array)], -1)
@@ -31,6 +38,8 @@ def _radius(r: float) -> float:
 class cKDTree:
     """It has `query`, `query_ball_point`, `query_ball_tree` and `query_pairs`."""
 
+    _index_type: type = int
+
     def __init__(
         self,
         data: Array,
@@ -40,8 +49,7 @@ class cKDTree:
         balanced_tree: bool = True,
         boxsize: Array = None,
     ) -> None:
-        if np.iscomplexobj(data):
-            raise TypeError("data must not be complex")
+        data = _real(data)
         self.data = (np.array if copy_data else np.asarray)(data, dtype=float)
         if self.data.ndim != 2:
             raise ValueError(f"data must be of shape (n, m), but is of {self.data.shape}")
@@ -71,7 +79,7 @@ class cKDTree:
 
     def _queries(self, x: Array) -> tuple[Array, tuple[int, ...]]:
         """As rows, and the shape that they came in."""
-        x = np.asarray(x)
+        x = _real(x)
         if x.shape[-1:] != (self.m,):
             raise ValueError(f"x must consist of vectors of length {self.m}, but is of {x.shape}")
         return _in_plane(x.reshape(-1, self.m)), x.shape[:-1]
@@ -87,6 +95,8 @@ class cKDTree:
     ) -> tuple[Array, Array]:
         """The distances and indices of the nearest. A missing one has infinity and `n`."""
         _check_metric(p)
+        if k is None:
+            raise ValueError("k must be an integer or a sequence of them")
         queries, shape = self._queries(x)
         ranks = None if isinstance(k, (int, np.integer)) else np.asarray(k) - 1
         most = k if ranks is None else int(ranks.max()) + 1
@@ -101,7 +111,7 @@ class cKDTree:
         if ranks is not None or k != 1:
             shape += indices.shape[1:]
         if not shape:
-            return distances.item(), indices.item()
+            return distances.item(), self._index_type(indices.item())
         return distances.reshape(shape), indices.reshape(shape)
 
     def query_ball_point(
@@ -149,4 +159,6 @@ class cKDTree:
 
 
 class KDTree(cKDTree):
-    """The same, under SciPy's other name."""
+    """The same, but that a single index is one of NumPy's integers."""
+
+    _index_type = np.intp

@@ -6,10 +6,12 @@ import ase.neighborlist
 import matscipy.neighbours
 import numpy as np
 import pytest
+import scipy.spatial
 import vesin
 
 import plesio
 import plesio.matscipy
+import plesio.scipy
 import plesio.vesin
 from reference import as_rows, assert_edges, edges_of, in_order, random_batch
 
@@ -162,3 +164,50 @@ def test_takes_torchsims_arguments_in_each_form(tensors, rng):
     for own in [(cell.reshape(6, 3), pbc.ravel()), (cell[0], pbc[0]), (cell[:1], True)]:
         pairs, _, _ = neighbor_list_fn(positions, *own, 4.0, system, True, max_neighbors=1)
         assert pairs.shape[1] == len(edges_of(batch, 4.0)) + 42
+
+
+@pytest.mark.parametrize("boxsize", [None, 3.0, [3, 0, 4]], ids=str)
+def test_a_tree_answers_as_that_of_scipy(rng, boxsize):
+    points, queries = rng.uniform(0, 3, (200, 3)), rng.uniform(-1, 4, (6, 5, 3))
+    theirs, ours = [m.cKDTree(points, boxsize=boxsize) for m in (scipy.spatial, plesio.scipy)]
+    for k, bound in [(1, np.inf), (7, 0.8), ([2, 5], np.inf), (210, np.inf)]:
+        expected = theirs.query(queries, k, distance_upper_bound=bound)
+        np.testing.assert_allclose(ours.query(queries, k, distance_upper_bound=bound), expected)
+    for r in (0.7, 2.5, rng.random((6, 5))):
+        expected = theirs.query_ball_point(queries, r)
+        assert ours.query_ball_point(queries, r).tolist() == expected.tolist()
+    assert ours.query_pairs(1.7) == theirs.query_pairs(1.7)
+    with pytest.raises(NotImplementedError, match="p is 1"):
+        ours.query(queries, p=1)
+
+
+@pytest.mark.parametrize("loop", [False, True])
+@pytest.mark.parametrize("axes", [1, 2, 3])
+def test_the_graphs_of_a_batch_are_those_of_brute_force(tensors, rng, axes, loop):
+    from plesio import torch_geometric as ours
+
+    x, y = rng.random((300, axes)), rng.random((90, axes))
+    batch_x, batch_y = np.repeat([0, 1, 3], [200, 2, 98]), np.repeat([0, 1, 2, 4], [70, 10, 5, 5])
+    given = [tensors.put(array) for array in (x, y, batch_x, batch_y)]
+
+    def expected(rows, batch, r, most, with_self=True):
+        lengths = np.linalg.norm(rows[:, None] - x, axis=2)
+        lengths[batch[:, None] != batch_x] = np.inf
+        if not with_self:
+            np.fill_diagonal(lengths, np.inf)
+        is_kept = (lengths < r) & (lengths.argsort(axis=1).argsort(axis=1) < most)
+        return np.argwhere(is_kept).tolist()
+
+    def rows_of(edges):
+        return sorted(tensors.get(edges).T.tolist())
+
+    assert rows_of(ours.knn(*given[:2], 4, *given[2:])) == expected(y, batch_y, np.inf, 4)
+    found = ours.knn_graph(given[0], 4, given[2], loop).flip(0)
+    assert rows_of(found) == expected(x, batch_x, np.inf, 4, loop)
+    for most in (3, 250):
+        found = ours.radius(*given[:2], 0.2, *given[2:], most)
+        assert rows_of(found) == expected(y, batch_y, 0.2, most)
+        found = ours.radius_graph(given[0], 0.2, given[2], loop, most, "target_to_source")
+        assert rows_of(found) == expected(x, batch_x, 0.2, most, loop)
+    with pytest.raises(NotImplementedError, match="cosine"):
+        ours.knn_graph(given[0], 4, cosine=True)

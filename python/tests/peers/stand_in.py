@@ -16,6 +16,12 @@ LEFT_OUT = {
     "test_slab_slow": "it asserts a time, on a structure that vesin does not publish",
     "test_cpu_brute_force_error": "it expects vesin's refusal of an algorithm on the CPU",
     "test_brute_force_too_many_images": "it expects vesin's refusal of a small cell",
+    "test_query_pairs_eps": "it expects the pairs that SciPy's approximation misses",
+    "test_kdtree_box_upper_bounds": "it expects SciPy's refusal of points outside the box",
+    "test_kdtree_nan": "it expects SciPy's words for a position that is NaN",
+    "test_nonfinite_inputs_gh_18223": "it expects SciPy's words for a position that is NaN",
+    "test_kdtree_comparisons": "it tests SciPy's nodes",
+    "test_kdtree_weights": "it tests a private method",
 }
 
 calls = 0
