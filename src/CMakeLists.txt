@@ -41,7 +41,8 @@ if(PLESIO_ENABLE_CUDA)
     cuda/search/search_sparse.cu cuda/search/search_tensor.cu cuda/search/special_pairs.cu
     cuda/sort/sort_long_rows.cu cuda/sort/sort_rows.cu
     cuda/toolkit/launch_shape.cpp cuda/toolkit/occupancy.cpp cuda/toolkit/tuning.cu
-    cuda/tree/build_tree.cu cuda/tree/tree_nearest.cu cuda/tree/tree_pairs.cu)
+    cuda/tree/build_tree.cu cuda/tree/bundle_nearest.cu
+    cuda/tree/tree_nearest.cu cuda/tree/tree_pairs.cu)
   set_target_properties(plesio_cuda PROPERTIES UNITY_BUILD OFF)
   plesio_publish(plesio_cuda cuda PlesioTargets)
   target_link_libraries(plesio_cuda PUBLIC CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})

@@ -109,7 +109,22 @@ class NativeBackend final : public search::Backend {
     build_tree(launcher_, queue, step);
   }
 
-  void launch(Queue const& queue, search::TreeSearch const& step) {
+  /// The rows of a bundle must lie close together, and go by their distances alone. With few rows,
+  /// a warp for each is sooner done.
+  [[nodiscard]] static bool suits_bundles(search::TreeSearch const& step) {
+    constexpr int fewest_rows = 1 << 14;
+    rules::PairRules const& rules = step.test.rules;
+    return step.fills && step.work.settled != nullptr && step.classes.count == 1 &&
+           !rules.tells_apart() && rules.special_levels() == 0 && rules.cutoff == HUGE_VAL &&
+           step.work.tasks >= max(fewest_rows, step.test.j_set.positions.size / 4);
+  }
+
+  void launch(Queue const& queue, search::TreeSearch step) {
+    if (suits_bundles(step)) {
+      bundle_nearest(launcher_, queue, step);
+    } else {
+      step.work.settled = nullptr;
+    }
     bool const is_general =
         step.test.rules.queries || step.test.rules.cutoff < HUGE_VAL || step.nearest_image.applies;
     auto const& nearest = is_general ? kernels::tree_nearest_general : kernels::tree_nearest;

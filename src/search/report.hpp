@@ -60,6 +60,8 @@ struct Report {
   /// or 0.
   int longest_exponent;
   static constexpr int exponent_bias = 2048;
+  /// The rows whose nearest CUDA has found in bundles.
+  int bundled_rows;
   /// The next tile to hand out. Each search leaves it at zero.
   unsigned next_tile;
   /// Set if binning stopped, because it would take long and the list may not fit anyway, or because

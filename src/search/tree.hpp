@@ -199,6 +199,10 @@ PLESIO_FUNCTION int nearest_room(int nearest) { return 2 * nearest + 2 * tree_wi
 /// On CUDA a warp seeks the nearest of a row. For up to so many, it has room in shared memory.
 inline constexpr int nearest_in_shared_memory = 88;
 
+/// For up to so many, its lanes first try a row each. They keep some spare slots for ties.
+inline constexpr int nearest_in_bundles = 64;
+inline constexpr int spare_slots = 2;
+
 inline constexpr int widest_bundle = tree_width * tree_width;
 
 /// The ints in which the first pass of a search may save the entries that one particle finds.
@@ -229,6 +233,8 @@ struct TreeWork {
   int nearest;
   Candidate* candidates;
   int* buckets;
+  /// Unless it is null, per task: whether a bundle has found and written its nearest.
+  bool* settled;
 };
 
 /// A row for each seeker, and a column for each of its nearest. Either array may be left out.
@@ -260,6 +266,20 @@ struct TreeSearch : TreeInput {
 
   [[nodiscard]] PLESIO_FUNCTION bool is_due() const {
     return !report->deferred && (!fills || rows.holds(report->found));
+  }
+
+  /// For the nearest. It is -1 for the tasks that are left over.
+  [[nodiscard]] PLESIO_FUNCTION int row_of(int task) const {
+    if (!test.rules.queries) return task < members() ? tree.indices[task] : -1;
+    if (query_order == nullptr) return task;
+    return task < *ordered_queries ? query_order[task] : -1;
+  }
+
+  PLESIO_FUNCTION void store_nearest(int i, int column, Candidate const& found) const {
+    if (table.columns() == 0) return rows.store(rows.at(i, column), found.entry, found.shift);
+    if (table.indices.given()) table.indices.store(i, column, found.entry);
+    if (table.distances.given())
+      table.distances.store(i, column, std::sqrt(found.squared_distance));
   }
 
   /// Says in the report what runs, unless a search of cells does that.

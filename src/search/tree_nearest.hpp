@@ -31,9 +31,10 @@ class NearestSeeker {
          task += searches ? 1 : Found::threads) {
       // The rows of particles that are no members stay empty.
       if (!args_.fills && !has_cutoff() && task < test.rows) args_.kth_distances[task] = HUGE_VAL;
+      if (args_.work.settled != nullptr && args_.work.settled[task]) continue;
       if (searches) fetch_ahead(task + 4);
       task_ = task;
-      i_ = row_of(task);
+      i_ = args_.row_of(task);
       if (i_ < 0 || !test.has_row(i_) || args_.i_checks[i_] < 0) continue;
       system_ = args_.geometries.system_of(i_);
       images_.serve(args_.geometries.all[system_]);
@@ -49,17 +50,10 @@ class NearestSeeker {
   }
 
  private:
-  /// Returns -1 for the tasks that are left over.
-  [[nodiscard]] PLESIO_FUNCTION int row_of(int task) const {
-    if (!args_.test.rules.queries) return task < args_.members() ? args_.tree.indices[task] : -1;
-    if (args_.query_order == nullptr) return task;
-    return task < *args_.ordered_queries ? args_.query_order[task] : -1;
-  }
-
   /// Rows come in the order of the curve, so a CPU would wait for each one's own values.
   PLESIO_FUNCTION void fetch_ahead([[maybe_unused]] int task) const {
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
-    int const i = task < args_.work.tasks ? row_of(task) : -1;
+    int const i = task < args_.work.tasks ? args_.row_of(task) : -1;
     if (i < 0) return;
     Positions const& positions = args_.test.i_set.positions;
     __builtin_prefetch(static_cast<char const*>(positions.data) +
@@ -105,7 +99,10 @@ class NearestSeeker {
   }
 
   PLESIO_FUNCTION void fill() {
-    args_.table.columns() > 0 ? fill_table() : fill_row();
+    for (int k = Found::thread(); k < max(found_.size(), args_.table.columns());
+         k += Found::threads)
+      args_.store_nearest(i_, k,
+                          k < found_.size() ? found_[k] : Candidate{HUGE_VAL, no_neighbor, {}});
     if (found_.size() == 0) return;
     double const distance = std::sqrt(found_[found_.size() - 1].squared_distance);
     longest_ = max(longest_, min(distance, DBL_MAX));
@@ -114,23 +111,6 @@ class NearestSeeker {
     if (!has_cutoff() && !has_true_order(distance)) refuse(rules::InputError::scale);
     if (!args_.has_shifts && geometry::needs_shifts(images_.shortest_period(), distance)) {
       refuse(rules::InputError::images);
-    }
-  }
-
-  PLESIO_FUNCTION void fill_row() const {
-    Rows const& rows = args_.rows;
-    std::int64_t const start = rows.at(i_, 0);
-    for (int k = Found::thread(); k < found_.size(); k += Found::threads)
-      rows.store(start + k * rows.column_stride, found_[k].entry, found_[k].shift);
-  }
-
-  PLESIO_FUNCTION void fill_table() const {
-    auto const& [indices, distances] = args_.table;
-    for (int k = Found::thread(); k < args_.table.columns(); k += Found::threads) {
-      bool const is_found = k < found_.size();
-      if (indices.given()) indices.store(i_, k, is_found ? found_[k].entry : no_neighbor);
-      if (distances.given())
-        distances.store(i_, k, is_found ? std::sqrt(found_[k].squared_distance) : HUGE_VAL);
     }
   }
 

@@ -7,9 +7,11 @@
 #include <plesio/plesio.h>
 #include <plesio/index.hpp>
 
+#include "engine/index/index.hpp"
 #include "harness/each_kernels.hpp"
 #include "harness/errors.hpp"
 #include "harness/systems.hpp"
+#include "spaces/stream.hpp"
 #include "support/upload.hpp"
 
 namespace plesio::test {
@@ -137,6 +139,44 @@ TEST_P(IndexOfPoints, NamesWhatIsWrongAndStaysUsable) {
 }
 
 PLESIO_ON_EACH_KERNELS(IndexOfPoints);
+
+TEST(NearestInBundles, AreThoseOfThePortableKernels) {
+  if (!on_gpu() || !has_native_kernels()) GTEST_SKIP() << "only CUDA has bundles";
+  constexpr int size = 27000;
+  io::Snapshot clumped = gas(Box::periodic(30, 30, 30), size - 3000);
+  add_clump(clumped, {4, 4, 4}, 0.3, 2900);
+  add_clump(clumped, {20, 9, 9}, 1e-20, 100);
+  // Many distances in a crystal are equal, or equal but for rounding.
+  for (io::Snapshot const& points : {clumped, crystal(30, 1.1)}) {
+    auto const x = points_view(points.positions);
+    auto const queries = points_view(gas(points.box, size, 5).positions);
+    auto const context = detail::spaces::context_of(Space());
+    for (Box const& box : {Box::open(), points.box}) {
+      Index const portable(Space(), x, box,
+                           Options{false, {}, false, false, false, {}, Kernels::portable});
+      detail::engine::Index const native(context, {detail::erase_positions<Space>(x), {}}, 1, box,
+                                         Kernels::native, 0);
+      for (int const k : {1, 4, 5, 17, 25, 32, 42, 50, 64}) {
+        for (bool const is_own : {true, false}) {
+          auto const found = is_own ? portable.nearest(Space(), own_points, k)
+                                    : portable.nearest(Space(), queries, k);
+          auto const expected = Kokkos::create_mirror(found.indices);
+          Kokkos::deep_copy(expected, found.indices);
+          Kokkos::deep_copy(found.indices, -7);
+          detail::engine::Index::Request request;
+          if (!is_own) request.queries = {detail::erase_positions<Space>(queries), {}};
+          int const bundled =
+              native.nearest(context, request,
+                             {IntegerOutput<Space::memory_space, 2>(found.indices).column(), {}});
+          EXPECT_TRUE(std::equal(expected.data(), expected.data() + expected.size(),
+                                 on_host(found.indices).data()))
+              << k;
+          EXPECT_GE(bundled, is_own && points.positions != clumped.positions ? 0 : size / 4) << k;
+        }
+      }
+    }
+  }
+}
 
 TEST(BoxFromAngles, HasThoseLengthsAndAngles) {
   Vector const lengths{3, 4, 5};

@@ -91,6 +91,9 @@ class Launcher {
 
 void build_tree(Launcher& launcher, search::Queue const& queue, search::TreeBuild const& args);
 
+/// Sets `TreeWork::settled`, and writes the nearest of the rows that it settles.
+void bundle_nearest(Launcher& launcher, search::Queue const& queue, search::TreeSearch const& args);
+
 /// The native kernels on a device. Throws `Error` if the library has no code for it.
 std::unique_ptr<search::Backend> make_backend(int device);
 

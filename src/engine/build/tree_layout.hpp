@@ -51,6 +51,8 @@ inline search::TreeWork lay_out_nearest(ArrayLayout& layout, search::DeviceTrait
   work.share =
       device.is_gpu ? min(max(tasks / enough_workers, 8), 32) : max(256, divide_up(tasks, 1024));
   work.workers = divide_up(tasks, work.share);
+  if (device.family == search::Family::cuda && nearest <= search::nearest_in_bundles)
+    work.settled = layout.take<bool>(tasks);
   if (device.family == search::Family::cuda && nearest <= search::nearest_in_shared_memory)
     return work;
   std::int64_t const room = std::int64_t{work.workers} * search::nearest_room(nearest);

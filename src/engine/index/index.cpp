@@ -155,12 +155,13 @@ class Index::Query : NoCopy {
   }
 
   /// Waits, and leaves the working memory to the next query, unless it is larger than the index.
-  void finish() {
-    static_cast<void>(report());
+  Report finish() {
+    Report const last = report();
     constexpr std::int64_t little = 1 << 24;
     if (scratch_->memory.bytes() > max(index_.memory_.bytes(), little)) scratch_->memory.release();
     std::scoped_lock const lock(index_.idle_mutex_);
     index_.idle_.push_back(std::move(scratch_));
+    return last;
   }
 
   void fill(search::NearestTable const& table) const {
@@ -319,8 +320,8 @@ void Index::check_nearest(int k) {
   if (k < 1) throw InvalidInput(message("k must be positive, but is ", k));
 }
 
-void Index::nearest(Context const& context, Request const& request,
-                    search::NearestTable const& table) const {
+int Index::nearest(Context const& context, Request const& request,
+                   search::NearestTable const& table) const {
   int const wanted = table.columns();
   check_nearest(wanted);
   if (table.indices.given() && table.distances.given() &&
@@ -335,7 +336,7 @@ void Index::nearest(Context const& context, Request const& request,
     throw InvalidInput(message("k is ", wanted, ", but can be at most ", search::max_nearest));
   Query query(*this, context, request, found, false);
   query.fill(table);
-  query.finish();
+  return query.finish().bundled_rows;
 }
 
 void Index::count(Context const& context, Request const& request, Integers const& counts) const {

@@ -53,9 +53,10 @@ class Index {
   /// Throws `InvalidInput` unless `k` is positive.
   static void check_nearest(int k);
 
-  /// Fills the tables that are given, which have a column for each of the nearest.
-  void nearest(Context const& context, Request const& request,
-               search::NearestTable const& table) const;
+  /// Fills the tables that are given, which have a column for each of the nearest. Returns for
+  /// how many rows CUDA has found those in bundles.
+  int nearest(Context const& context, Request const& request,
+              search::NearestTable const& table) const;
 
   void count(Context const& context, Request const& request, Integers const& counts) const;
 
