@@ -1,11 +1,13 @@
 """Times an `Index` and its stand-ins beside SciPy and MDAnalysis, all on one core.
 
     python_index.py [SHAPE...] [POINTS...]
+    python_index.py gpu [SHAPE...]    the nearest of a million points in CuPy, beside jz-tree
 
 A shape is uniform, clustered, flat or line. By default it takes all four, with 10 to a million
 points. Each cell is Plesio's time in ms, and how many times as fast as the peer that is.
 """
 
+import itertools
 import statistics
 import sys
 import time
@@ -13,7 +15,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from MDAnalysis.lib import distances
 from scipy.spatial import cKDTree
 
 import plesio
@@ -63,6 +64,8 @@ def own_nearest(points: np.ndarray, k: int, leaf_size: int) -> object:
 
 
 def races(shape: str, count: int) -> Iterator[Race]:
+    from MDAnalysis.lib import distances
+
     points, others = points_of(shape, count), points_of(shape, count, 2)
     for k in (1, 16):
         peers: list[Call] = [partial(own_nearest, points, k, size) for size in (16, 32)]
@@ -88,7 +91,37 @@ def races(shape: str, count: int) -> Iterator[Race]:
     yield "A selection, `capped_distance`", ours, [partial(distances.capped_distance, *arguments)]
 
 
+def print_on_gpu(shapes: list[str]) -> None:
+    """Both get floats, and build their trees. The peer counts each point among its own nearest."""
+    import cupy
+    import jax
+    from jztree.knn import knn
+
+    def ours(points: object, k: int) -> None:
+        plesio.Index(points).nearest(k=k)
+
+    def theirs(points: object, k: int) -> None:
+        for array in knn.jit(points, k):
+            array.block_until_ready()
+
+    print("| Points | k | Plesio, ms | jz-tree, ms | Times as fast |\n|---|--:|--:|--:|--:|")
+    for shape, k in itertools.product(shapes, (8, 16, 50)):
+        points = points_of(shape, 10**6).astype(np.float32)
+        calls: list[Call] = [
+            partial(ours, cupy.asarray(points), k),
+            partial(theirs, jax.device_put(points), k),
+        ]
+        for call in calls:
+            call()
+        own, peer = seconds_of(calls)
+        print(
+            f"| {shape} | {k} | {1e3 * own:.2f} | {1e3 * peer:.2f} | {peer / own:.1f} |", flush=True
+        )
+
+
 def main(arguments: list[str]) -> None:
+    if arguments[:1] == ["gpu"] and set(arguments[1:]) <= set(SHAPES):
+        return print_on_gpu(arguments[1:] or list(SHAPES))
     if not all(word in SHAPES or word.isdigit() for word in arguments):
         sys.exit(__doc__)
     plesio.set_num_threads(1)

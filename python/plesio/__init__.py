@@ -1,4 +1,4 @@
-"""Exact neighbor lists for NumPy, PyTorch and CuPy.
+"""Exact neighbor lists for NumPy, PyTorch, JAX and CuPy.
 
 `neighbor_list` takes ASE's `Atoms`, and `NeighborList` takes arrays. An `Index` finds the points
 near other points. The modules `plesio.ase`, `plesio.matscipy`, `plesio.mdanalysis`, `plesio.scipy`,

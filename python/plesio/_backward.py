@@ -86,7 +86,7 @@ def attach_fused(
     framework: Framework, given: Structures, found: dict[str, Array], max_edges: int
 ) -> dict[str, Array]:
     """As `attach`, for tensors that have no tangents."""
-    found["D"], found["d"] = _Lengths.apply(  # type: ignore[no-untyped-call]
+    found["D"], found["d"] = _Lengths.apply(
         given.positions, given.cell, given.system, found, framework, max_edges > 0
     )
     return found

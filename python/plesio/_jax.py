@@ -58,9 +58,8 @@ def _search(settings: Settings, given: Structures, counts: bool) -> dict[str, Ar
     forms = [((edges,), index)] * 2 + [((edges, 3), np.dtype("int32"))] + [((), index)] * counts
     numbers = [settings.cutoff is not None, settings.cutoff or 0, settings.half, settings.sorted]
     numbers += [settings.strict, settings.nearest, edges, *np.ravel(settings.by_type)]
-    call = jax.ffi.ffi_call(
-        _TARGET, [jax.ShapeDtypeStruct(*form) for form in forms], vmap_method="sequential"
-    )
+    results = [jax.ShapeDtypeStruct(*form) for form in forms]  # type: ignore[no-untyped-call]
+    call = jax.ffi.ffi_call(_TARGET, results, vmap_method="sequential")
     with jax.ensure_compile_time_eval():
         systems = count_systems(given)
     found = call(
