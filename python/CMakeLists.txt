@@ -14,7 +14,7 @@ plesio_configure(plesio_python_kernels)
 target_link_libraries(plesio_python_kernels PRIVATE plesio)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
-  src/arrays.cpp src/finder.cpp src/index.cpp src/module.cpp)
+  src/arrays.cpp src/finder.cpp src/index.cpp src/module.cpp src/molecule.cpp)
 plesio_configure(_native)
 plesio_define_native(_native)
 # jaxlib has the headers of XLA's interface, but no wheel for some machines.

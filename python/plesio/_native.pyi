@@ -1,7 +1,8 @@
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 version: str
+most_atoms_in_molecule: int
 # The handlers of XLA's calls, if the package was built with its headers.
 xla_on_host: object
 xla_on_gpu: object
@@ -30,6 +31,15 @@ class Settings:
         nearest: int,
         max_edges: int,
     ) -> None: ...
+
+def find_in_molecule(
+    settings: Settings,
+    quantities: str,
+    positions: object,
+    cell: object,
+    empty: object,
+    types: tuple[object, object],
+) -> tuple[Any, ...] | None: ...
 
 class Finder:
     def __init__(

@@ -63,7 +63,8 @@ class NeighborList:
     @property
     def searches(self) -> int:
         """How many calls have searched. With a skin, the others have only filtered."""
-        return sum(finder.searches for finder in list(self._search.finders.values()))
+        finders = list(self._search.finders.values())
+        return self._search.molecules + sum(finder.searches for finder in finders)
 
     def compute(
         self,
@@ -98,6 +99,10 @@ class NeighborList:
                 edge looks like padding.
             MemoryError: The edges do not fit in memory.
         """
+        if system is None and types is None and radii is None:
+            arrays = self._search.run_on_molecule(quantities, positions, cell, pbc)
+            if arrays is not None:
+                return arrays
         check_quantities(quantities, QUANTITIES)
         framework = framework_of(positions)
         settings = self._search.settings

@@ -9,6 +9,8 @@ import weakref
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
 from . import _native
 from ._frameworks import HOST, NUMPY, Array, Framework
 
@@ -117,6 +119,19 @@ def make_room(edges: int, forms: Iterable[Form]) -> None:
         pass
 
 
+_INTEGERS = (np.dtype("int64"), np.dtype("int32"))
+_REALS = (np.dtype("float64"), np.dtype("float32"))
+
+
+def _is_plain(array: Array) -> bool:
+    return (
+        type(array) is np.ndarray
+        and array.ndim == 2
+        and array.dtype in _REALS
+        and array.flags.aligned
+    )
+
+
 # CUDA's one handle for the default stream of each thread.
 _PER_THREAD_STREAM = 2
 _thread = threading.local()
@@ -146,11 +161,31 @@ class Search:
         self._spare_rows: dict[Place, int] = {}
         self.text = json.dumps(settings)
         self._native_settings = _native.Settings(*settings[:-2])
+        plain = Settings(settings.cutoff, (), settings.half, settings.sorted, settings.strict)
+        self._is_plain = settings == plain
+        self.molecules = 0
         self.number = next(Search._numbers)
         Search.by_number[self.number] = self
 
     def __reduce__(self) -> tuple[type["Search"], tuple[Settings, bool]]:
         return Search, (self.settings, self.keeps_large)
+
+    def run_on_molecule(
+        self, quantities: str, positions: Array, cell: Array, pbc: Array
+    ) -> tuple[Array, ...] | None:
+        """The arrays for the letters, if this is one small molecule in NumPy's plainest arrays."""
+        if not (self._is_plain and _is_plain(positions) and (cell is None or _is_plain(cell))):
+            return None
+        if len(positions) > _native.most_atoms_in_molecule:
+            return None
+        # Without images within reach, it does not matter which axes are periodic.
+        if not (pbc is None or pbc is False or (pbc is True and cell is not None)):
+            return None
+        found = _native.find_in_molecule(
+            self._native_settings, quantities, positions, cell, np.empty, _INTEGERS
+        )
+        self.molecules += found is not None
+        return found
 
     def run(self, framework: Framework, quantities: str, given: Structures) -> dict[str, Array]:
         """`given` has been through `convert`."""

@@ -178,6 +178,7 @@ void define(nb::module_& module) {
   module.def("start_turns_anew", Turn::start_anew);
   module.def("pull_back", pull_back_on);
   define_index(module);
+  define_molecule(module);
 #ifdef PLESIO_WITH_XLA
   define_xla(module);
 #endif

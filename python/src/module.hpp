@@ -7,6 +7,7 @@
 namespace plesio::detail::python {
 
 void define_index(nanobind::module_& module);
+void define_molecule(nanobind::module_& module);
 void define_xla(nanobind::module_& module);
 
 }  // namespace plesio::detail::python

@@ -428,3 +428,19 @@ def test_follows_a_random_sequence_of_changes(library, seed):
             *found, count = library.compute(neighbors, "ijSn", *batch, types=types)
             expected = edges_of(batch, table[np.ix_(types, types)])
             assert_edges([array[:count] for array in found], expected)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("settings", [{}, {"half": True}, {"strict": True}], ids=str)
+def test_a_small_molecule_has_the_edges_that_the_engine_finds(rng, dtype, settings):
+    for atoms, side, is_taken in [(0, 0, 1), (64, 0, 1), (65, 0, 0), (30, 16, 1), (30, 6, 0)]:
+        # Some of these lie at exactly the cutoff.
+        positions = (rng.integers(0, 10, (atoms, 3)) / 2 - 40).astype(dtype)
+        cell = side * np.array([[1, 0, 0], [0.3, 1, 0], [0, -0.2, 1]]) if side else None
+        neighbors = NeighborList(2.5, sorted=True, **settings)
+        found = neighbors.compute("dSiDj", positions, cell)
+        assert (neighbors.searches, neighbors._search.molecules) == (1, is_taken)
+        expected = neighbors.compute("dSiDjn", positions, cell)
+        assert neighbors._search.molecules == is_taken
+        for own, other in zip(found, expected[:-1], strict=True):
+            np.testing.assert_array_equal(own, other, strict=True)
