@@ -7,6 +7,7 @@ A shape is uniform, clustered, flat or line. By default it takes all four, with 
 points. Each cell is Plesio's time in ms, and how many times as fast as the peer that is.
 """
 
+import dataclasses
 import itertools
 import statistics
 import sys
@@ -95,13 +96,18 @@ def print_on_gpu(shapes: list[str]) -> None:
     """Both get floats, and build their trees. The peer counts each point among its own nearest."""
     import cupy
     import jax
+    from jztree.config import KNNConfig
     from jztree.knn import knn
+
+    # Its default has too little room for some of these.
+    config = KNNConfig(alloc_fac_ilist=400.0)
+    config = dataclasses.replace(config, tree=dataclasses.replace(config.tree, alloc_fac_nodes=2.0))
 
     def ours(points: object, k: int) -> None:
         plesio.Index(points).nearest(k=k)
 
     def theirs(points: object, k: int) -> None:
-        for array in knn.jit(points, k):
+        for array in knn.jit(points, k, cfg=config):
             array.block_until_ready()
 
     print("| Points | k | Plesio, ms | jz-tree, ms | Times as fast |\n|---|--:|--:|--:|--:|")

@@ -27,12 +27,8 @@ struct PullEdges : PullBack {
       std::int64_t const i = all_i[edge];
       double own[axes]{};
       for (; edge < end && all_i[edge] == i; ++edge) {
-        double const scale = by_lengths.given() ? per_length(edge) : 0;
         double pulls[axes];
-        for (int k = 0; k < axes; ++k) {
-          pulls[k] = by_lengths.given() ? scale * at(edges.vectors, edge, axis + k) : 0;
-          if (by_vectors.given()) pulls[k] += at(by_vectors, edge, axis + k);
-        }
+        gather(edge, axis, pulls);
         for (int k = 0; k < axes; ++k) {
           own[k] -= pulls[k];
           add(sums + 3 * all_j[edge] + axis + k, pulls[k]);
@@ -40,6 +36,15 @@ struct PullEdges : PullBack {
         if (by_cells != nullptr) pull_cell(edge, i, task, axis, pulls);
       }
       for (int k = 0; k < axes; ++k) add(sums + 3 * i + axis + k, own[k]);
+    }
+  }
+
+  /// The gradient by an edge's vector, along the thread's axes.
+  KOKKOS_FUNCTION void gather(std::int64_t edge, int axis, double* pulls) const {
+    double const scale = by_lengths.given() ? per_length(edge) : 0;
+    for (int k = 0; k < axes; ++k) {
+      pulls[k] = by_lengths.given() ? scale * at(edges.vectors, edge, axis + k) : 0;
+      if (by_vectors.given()) pulls[k] += at(by_vectors, edge, axis + k);
     }
   }
 

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
@@ -23,61 +24,91 @@ namespace nb = nanobind;
 
 constexpr std::size_t most_atoms = 64;
 
-using Atoms = std::array<Vector, most_atoms>;
-
-/// Whether no periodic image of these atoms can be within `cutoff` of one of them.
-bool is_alone(Atoms const& atoms, int size, Reals const& cell, double cutoff) {
-  Basis vectors{};
-  for (int n = 0; n < 9; ++n) vectors[n / 3][n % 3] = cell(n / 3, n % 3);
-  Box box;
-  if (!geometry::BoxMaker::make(vectors, {true, true, true}, box)) return false;
-  for (Vector const& dual : duals_of(vectors).values) {
-    double low = 0;
-    double high = 0;
-    for (int i = 1; i < size; ++i) {
-      low = min(low, dot(atoms[i] - atoms[0], dual));
-      high = max(high, dot(atoms[i] - atoms[0], dual));
-    }
-    if (!(high - low + cutoff * geometry::length(dual) < 0.99)) return false;
+class Molecule {
+ public:
+  explicit Molecule(Positions const& positions) : size_(positions.size) {
+    for (int i = 0; i < size_; ++i) atoms_[i] = positions(i);
   }
-  return true;
+
+  [[nodiscard]] bool is_finite() const {
+    return std::all_of(atoms_.begin(), atoms_.begin() + size_,
+                       [](Vector const& x) { return dot(x, x) < HUGE_VAL; });
+  }
+
+  /// Whether no periodic image of the atoms can be within `cutoff` of one of them.
+  [[nodiscard]] bool is_alone(Reals const& cell, double cutoff) const {
+    Basis vectors{};
+    for (int n = 0; n < 9; ++n) vectors[n / 3][n % 3] = cell(n / 3, n % 3);
+    Box box;
+    if (!geometry::BoxMaker::make(vectors, {true, true, true}, box)) return false;
+    for (Vector const& dual : duals_of(vectors).values) {
+      double low = 0;
+      double high = 0;
+      for (int i = 1; i < size_; ++i) {
+        low = min(low, dot(atoms_[i] - atoms_[0], dual));
+        high = max(high, dot(atoms_[i] - atoms_[0], dual));
+      }
+      if (!(high - low + cutoff * geometry::length(dual) < 0.99)) return false;
+    }
+    return true;
+  }
+
+  /// Returns the number of edges.
+  std::int64_t search(double cutoff, bool half, bool strict) {
+    for (int i = 0; i < size_; ++i) {
+      for (int j = half ? i + 1 : 0; j < size_; ++j) {
+        Vector const d = atoms_[j] - atoms_[i];
+        pairs_[count_] = {static_cast<std::uint8_t>(i), static_cast<std::uint8_t>(j)};
+        count_ += static_cast<int>(is_within(dot(d, d), cutoff, strict) && i != j);
+      }
+    }
+    return count_;
+  }
+
+  void write(EdgeColumns const& edges) const {
+    for (int n = 0; n < count_; ++n) {
+      auto const [i, j] = pairs_[n];
+      if (edges.i.given()) edges.i.store(n, 0, i);
+      if (edges.j.given()) edges.j.store(n, 0, j);
+      for (int a = 0; a < 3 && edges.shifts.given(); ++a) edges.shifts.store(n, a, 0);
+      if (!edges.measures()) continue;
+      Pair<> pair{};
+      pair.vector = atoms_[j] - atoms_[i];
+      pair.squared_distance = dot(pair.vector, pair.vector);
+      edges.store_lengths(n, pair);
+    }
+  }
+
+ private:
+  int size_;
+  int count_ = 0;
+  std::array<Vector, most_atoms> atoms_{};
+  std::array<std::array<std::uint8_t, 2>, most_atoms * most_atoms> pairs_{};
+};
+
+bool has_triples(Array const& array, std::size_t fewest, std::size_t most) {
+  return array.ndim() == 2 && array.shape(1) == 3 && array.shape(0) >= fewest &&
+         array.shape(0) <= most;
 }
 
-/// Returns None for all that is unusual, which the engine then searches or refuses. `cell` is None
-/// or periodic along all axes. `empty` is NumPy's, and `types` has its types of 64-bit and 32-bit
-/// integers.
+/// Returns None for all that is unusual, which the engine then searches or refuses. `empty` is
+/// NumPy's, and `types` has its types of 64-bit and 32-bit integers.
 nb::object find_in_molecule(Settings const& settings, std::string_view quantities,
                             nb::handle positions, nb::handle cell, nb::handle empty,
                             nb::tuple const& types) {
   constexpr std::string_view letters = "ijSDd";
   Array const given(positions);
   Array const vectors(cell);
-  if (given.ndim() != 2 || given.shape(1) != 3 || given.shape(0) > most_atoms ||
-      (vectors.is_valid() &&
-       (vectors.ndim() != 2 || vectors.shape(0) != 3 || vectors.shape(1) != 3)) ||
-      quantities.find_first_not_of(letters) != std::string_view::npos)
-    return nb::none();
   double const cutoff = settings->cutoff.value_or(0);
-  if (!(cutoff >= geometry::smallest_length && cutoff <= geometry::largest_length))
+  if (!has_triples(given, 0, most_atoms) || (vectors.is_valid() && !has_triples(vectors, 3, 3)) ||
+      quantities.find_first_not_of(letters) != std::string_view::npos ||
+      cutoff < geometry::smallest_length || cutoff > geometry::largest_length)
     return nb::none();
-  Positions const points = points_in("positions", given);
-  Atoms atoms{};
-  for (int i = 0; i < points.size; ++i) {
-    atoms[i] = points(i);
-    if (!(dot(atoms[i], atoms[i]) < HUGE_VAL)) return nb::none();
-  }
-  if (vectors.is_valid() && !is_alone(atoms, points.size, column_of<Reals>(vectors), cutoff))
+  Molecule molecule(points_in("positions", given));
+  if (!molecule.is_finite() ||
+      (vectors.is_valid() && !molecule.is_alone(column_of<Reals>(vectors), cutoff)))
     return nb::none();
-
-  std::array<std::uint16_t, most_atoms * most_atoms> pairs;  // NOLINT(*-member-init): it is large.
-  std::size_t count = 0;
-  for (int i = 0; i < points.size; ++i) {
-    for (int j = settings->half ? i + 1 : 0; j < points.size; ++j) {
-      Vector const d = atoms[j] - atoms[i];
-      pairs[count] = static_cast<std::uint16_t>(i * most_atoms + j);
-      count += static_cast<std::size_t>(is_within(dot(d, d), cutoff, settings->strict) & (i != j));
-    }
-  }
+  std::int64_t const count = molecule.search(cutoff, settings->half, settings->strict);
 
   std::array<nb::object, letters.size()> made;
   std::array<Array, 6> arrays;
@@ -85,27 +116,14 @@ nb::object find_in_molecule(Settings const& settings, std::string_view quantitie
   for (char const letter : quantities) {
     std::size_t const n = letters.find(letter);
     if (!made.at(n).is_valid()) {
-      nb::object const type =
-          n < 3 ? nb::object(types[n / 2]) : nb::object(positions.attr("dtype"));
+      auto const type = n < 3 ? nb::object(types[n / 2]) : nb::object(positions.attr("dtype"));
       made.at(n) = letter == 'S' || letter == 'D' ? empty(nb::make_tuple(count, 3), type)
                                                   : empty(count, type);
       arrays.at(n) = Array(made.at(n));
     }
     results.append(made.at(n));
   }
-  EdgeColumns const edges = outputs_of(arrays).edges;
-  for (std::int64_t n = 0; n < static_cast<std::int64_t>(count); ++n) {
-    std::size_t const i = pairs[n] / most_atoms;
-    std::size_t const j = pairs[n] % most_atoms;
-    if (edges.i.given()) edges.i.store(n, 0, i);
-    if (edges.j.given()) edges.j.store(n, 0, j);
-    for (int a = 0; a < 3 && edges.shifts.given(); ++a) edges.shifts.store(n, a, 0);
-    if (!edges.measures()) continue;
-    Pair<> pair{};
-    pair.vector = atoms[j] - atoms[i];
-    pair.squared_distance = dot(pair.vector, pair.vector);
-    edges.store_lengths(n, pair);
-  }
+  molecule.write(outputs_of(arrays).edges);
   return nb::tuple(results);
 }
 

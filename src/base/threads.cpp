@@ -168,7 +168,10 @@ Crew::~Crew() {
 int Crew::size() { return current != nullptr ? static_cast<int>(current->workers_.size()) + 1 : 1; }
 
 void Crew::run(std::int64_t count, void const* work, Range range) {
-  if (current == nullptr || count < 2) return range(work, 0, count);
+  if (current == nullptr || count < 2) {
+    range(work, 0, count);
+    return;
+  }
   constexpr std::int64_t ranges_per_thread = 8;
   Job job{work, range, count, std::max<std::int64_t>(count / (ranges_per_thread * size()), 1)};
   std::vector<Worker*> const& workers = current->workers_;

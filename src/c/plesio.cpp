@@ -1,5 +1,6 @@
 // The functions of the C interface that are about lists.
 
+#include <cstdio>
 #include <optional>
 
 #include <plesio/plesio.h>
@@ -100,8 +101,7 @@ plesio_status update(plesio_builder* builder, plesio_list* list, plesio_input co
 }  // namespace
 
 plesio_status c::fail(plesio_status status, char const* cause) noexcept {
-  last_message[0] = '\0';
-  std::strncat(last_message, cause, sizeof last_message - 1);
+  static_cast<void>(std::snprintf(last_message, sizeof last_message, "%s", cause));
   return status;
 }
 

@@ -78,8 +78,9 @@ class Candidates {
       int nearest = 0;
       for (int n = 1; n < size_; ++n) nearest = segment().less(n, nearest) ? n : nearest;
       values_[0] = values_[nearest];
-    } else if (size_ > 1)
+    } else if (size_ > 1) {
       spread_over_buckets() < crowded_bucket ? insertion_sort() : heap_sort(segment());
+    }
     size_ = min(size_, wanted_);
   }
 

@@ -276,7 +276,7 @@ struct TreeSearch : TreeInput {
   }
 
   PLESIO_FUNCTION void store_nearest(int i, int column, Candidate const& found) const {
-    if (table.columns() == 0) return rows.store(rows.at(i, column), found.entry, found.shift);
+    if (table.columns() == 0) rows.store(rows.at(i, column), found.entry, found.shift);
     if (table.indices.given()) table.indices.store(i, column, found.entry);
     if (table.distances.given())
       table.distances.store(i, column, std::sqrt(found.squared_distance));

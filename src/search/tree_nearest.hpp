@@ -31,25 +31,28 @@ class NearestSeeker {
          task += searches ? 1 : Found::threads) {
       // The rows of particles that are no members stay empty.
       if (!args_.fills && !has_cutoff() && task < test.rows) args_.kth_distances[task] = HUGE_VAL;
-      if (args_.work.settled != nullptr && args_.work.settled[task]) continue;
-      if (searches) fetch_ahead(task + 4);
-      task_ = task;
-      i_ = args_.row_of(task);
-      if (i_ < 0 || !test.has_row(i_) || args_.i_checks[i_] < 0) continue;
-      system_ = args_.geometries.system_of(i_);
-      images_.serve(args_.geometries.all[system_]);
-      if (searches) find();
-      if (args_.fills) {
-        fill();
-      } else {
-        args_.rows.counts[i_] = searches ? found_.size() : full_length();
-      }
+      if (args_.work.settled == nullptr || !args_.work.settled[task]) take(task, searches);
     }
     if (longest_ > 0)
       Atomics::max(&args_.report->longest_exponent, std::ilogb(longest_) + Report::exponent_bias);
   }
 
  private:
+  PLESIO_FUNCTION void take(int task, bool searches) {
+    if (searches) fetch_ahead(task + 4);
+    task_ = task;
+    i_ = args_.row_of(task);
+    if (i_ < 0 || !args_.test.has_row(i_) || args_.i_checks[i_] < 0) return;
+    system_ = args_.geometries.system_of(i_);
+    images_.serve(args_.geometries.all[system_]);
+    if (searches) find();
+    if (args_.fills) {
+      fill();
+    } else {
+      args_.rows.counts[i_] = searches ? found_.size() : full_length();
+    }
+  }
+
   /// Rows come in the order of the curve, so a CPU would wait for each one's own values.
   PLESIO_FUNCTION void fetch_ahead([[maybe_unused]] int task) const {
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
@@ -73,6 +76,10 @@ class NearestSeeker {
   /// Whether each member counts only at its nearest image.
   [[nodiscard]] PLESIO_FUNCTION bool counts_once() const {
     return is_general && args_.nearest_image.applies;
+  }
+
+  [[nodiscard]] PLESIO_FUNCTION bool surely_counts(double squared_distance) const {
+    return !counts_once() || squared_distance < args_.nearest_image.sure_square;
   }
 
   /// No cutoff of the row at hand with a member of this class is longer.
@@ -304,10 +311,8 @@ class NearestSeeker {
         found_.collect(
             args_.tree, part, probe,
             [&](int j, double squared_distance, Candidate& candidate) {
-              return is_plain &&
-                             (!counts_once() || squared_distance < args_.nearest_image.sure_square)
-                         ? consider_plain(j, squared_distance, candidate)
-                         : consider(j, image.shift, candidate);
+              return is_plain ? consider_plain(j, squared_distance, candidate)
+                              : consider(j, image.shift, candidate);
             },
             [&] {
               overflows_ += static_cast<int>(!takes_nearest_first());
@@ -325,6 +330,7 @@ class NearestSeeker {
   }
 
   PLESIO_FUNCTION bool consider_plain(int j, double squared_distance, Candidate& candidate) const {
+    if (!surely_counts(squared_distance)) return consider(j, {}, candidate);
     candidate = {squared_distance, j, {}};
     return (j != i_ || args_.test.rules.queries) && squared_distance <= bound_ &&
            j <= highest_index_;

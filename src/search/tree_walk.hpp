@@ -335,7 +335,7 @@ class ImageRange {
     Vector offset{};
     bool is_far = false;
     for (int k = 0; k < 3; ++k) {
-      is_far |= grid.clampable[k] & (max(low[k] - position[k], position[k] - high[k]) > reach);
+      is_far |= grid.clampable[k] && max(low[k] - position[k], position[k] - high[k]) > reach;
       offset[k] =
           grid.clampable[k] ? 0 : position[k] - geometry_->origin[k] - (low[k] + high[k]) / 2;
     }

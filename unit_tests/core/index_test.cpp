@@ -38,6 +38,19 @@ Distances distances_from(Vector const& x, io::Snapshot const& points, int left_o
   return all;
 }
 
+template <class Indices, class Lengths>
+testing::AssertionResult is_row(Indices const& indices, Lengths const& distances, int i,
+                                Distances expected, double cutoff) {
+  expected.resize(indices.extent(1), {HUGE_VAL, -1});
+  for (std::size_t n = 0; n < expected.size(); ++n) {
+    auto const [distance, j] = expected[n].first <= cutoff ? expected[n] : std::pair{HUGE_VAL, -1};
+    if (indices(i, n) != j ||
+        (distances(i, n) != distance && !(std::abs(distances(i, n) - distance) < 1e-12)))
+      return testing::AssertionFailure() << "row " << i << " lacks " << j << " in column " << n;
+  }
+  return testing::AssertionSuccess();
+}
+
 class IndexOfPoints : public EachKernels {
  protected:
   /// Calls `check(index, points, queries)` in each kind of box.
@@ -66,15 +79,9 @@ TEST_P(IndexOfPoints, FindsTheNearestAtTheirNearestImages) {
         auto const distances = on_host(found.distances);
         auto const& rows = is_own ? points.positions : queries;
         for (int i = 0; i < static_cast<int>(rows.size()); ++i) {
-          Distances expected = distances_from(rows[i], points, is_own ? i : -1);
-          expected.resize(k, {HUGE_VAL, -1});
-          for (int n = 0; n < k; ++n) {
-            auto const [distance, j] = expected[n];
-            bool const is_there = j >= 0 && distance <= cutoff;
-            ASSERT_EQ(indices(i, n), is_there ? j : -1) << "row " << i << ", column " << n;
-            ASSERT_TRUE(is_there ? std::abs(distances(i, n) - distance) < 1e-12
-                                 : distances(i, n) == HUGE_VAL);
-          }
+          ASSERT_EQ(indices.extent_int(1), k);
+          ASSERT_TRUE(is_row(indices, distances, i,
+                             distances_from(rows[i], points, is_own ? i : -1), cutoff));
         }
       }
     }

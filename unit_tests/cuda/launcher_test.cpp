@@ -15,6 +15,7 @@ struct DefaultStream final : detail::Stream {
                       std::size_t /*bytes*/) const override {}
   [[nodiscard]] void* native() const override { return nullptr; }
   [[nodiscard]] bool is_capturing() const override { return false; }
+  [[nodiscard]] bool is_serial() const override { return false; }
   void attach_to_graph(detail::Owner /*token*/) const override {}
 };
 

@@ -263,7 +263,7 @@ class Index::Query : NoCopy {
 
     admission_.positions = test.i_set.positions;
     admission_.radii = request_.radii;
-    if (has_systems()) admission_.given_systems = request_.queries->system;
+    if (request_.queries) admission_.given_systems = request_.queries->system;
     admission_.systems = index_.systems_;
     admission_.is_query = test.rules.queries;
     admission_.geometries = index_.geometries_;
