@@ -1,6 +1,10 @@
 # Provides Kokkos::kokkos: the parent project's, or an installed one.
 if(NOT TARGET Kokkos::kokkos)
-  find_package(Kokkos REQUIRED)
+  find_package(Kokkos)
+  if(NOT Kokkos_FOUND)
+    message(FATAL_ERROR "Plesio needs Kokkos. On Debian and Ubuntu install libtrilinos-kokkos-dev, "
+                        "or set Kokkos_ROOT to an installation of it.")
+  endif()
 endif()
 
 # The Kokkos inside Debian's Trilinos names an include folder that does not exist.

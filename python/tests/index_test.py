@@ -27,7 +27,7 @@ def nearest_images(queries, points, cell, pbc):
     vectors = points[None] - queries[:, None]
     vectors = vectors - (np.rint(vectors @ np.linalg.inv(cell)) * pbc) @ cell
     best = vectors.copy()
-    for shift in itertools.product(*[range(-2, 3) if periodic else [0] for periodic in pbc]):
+    for shift in itertools.product(*[[-1, 0, 1] if periodic else [0] for periodic in pbc]):
         image = vectors + np.array(shift) @ cell
         is_nearer = (image**2).sum(-1) < (best**2).sum(-1)
         best[is_nearer] = image[is_nearer]

@@ -96,6 +96,8 @@ class VerletGraph : public testing::Test {
     particles.molecules = given.molecules;
     particles.special_counts = given.special_counts;
     particles.special_partners = given.special_partners;
+    // Kokkos copies to the device at the first kernel of each file, which would end a capture.
+    Kokkos::parallel_for(detail::range(Space(), system.size()), Move{positions, 0});
   }
   ~VerletGraph() override {
     if (graph != nullptr) cudaGraphExecDestroy(graph);
@@ -108,6 +110,7 @@ class VerletGraph : public testing::Test {
   template <class Pairs>
   void capture_steps(Pairs& pairs, int steps, double step) {
     if (graph != nullptr) cudaGraphExecDestroy(graph);
+    sum_per_particle<Digest>(pairs, AddDigest{}, store);
     graph = capture(Space().cuda_stream(), [&] {
       for (int n = 0; n < steps; ++n) {
         Kokkos::parallel_for(detail::range(Space(), system.size()), Move{positions, step});

@@ -30,6 +30,8 @@ TEST_F(Gpu, ShrinksACooperativeGridThatIsRefused) {
   DeviceArray<search::GridStats> const stats(std::vector<search::GridStats>(1));
   DeviceArray<search::KernelScratch> const scratch(std::vector<search::KernelScratch>(1));
   DeviceArray<int> const starts(std::vector<int>(1, 7));
+  DeviceArray<search::Report> const report(std::vector<search::Report>(1));
+  args.report = report.data();
   args.grid.stats = stats.data();
   args.grid.starts = starts.data();
   DefaultStream const stream;
