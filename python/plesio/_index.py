@@ -8,7 +8,7 @@ from . import _native
 from ._box import read_box
 from ._dispatch import framework_of
 from ._frameworks import HOST, Array
-from ._search import QUANTITIES, Form, check_quantities, make_room
+from ._search import FEW_EDGES, QUANTITIES, Form, check_quantities, make_room
 
 
 class Tree:
@@ -122,7 +122,7 @@ class Tree:
         found: dict[str, Array] = {}
 
         def make_outputs(edges: int) -> list[object]:
-            if edges > 2**12 and framework.device == HOST:
+            if edges > FEW_EDGES and framework.device == HOST:
                 make_room(edges, (self._form(letter, edges, real) for letter in quantities))
             outputs: list[object] = [None] * len(QUANTITIES)
             for letter in quantities:

@@ -104,6 +104,10 @@ def count_systems(given: Structures) -> int:
     return min(max(int(given.system.max()), 0) + 1, 2**62)
 
 
+# Their arrays take no room to speak of.
+FEW_EDGES = 2**12
+
+
 def make_room(edges: int, forms: Iterable[Form]) -> None:
     """Prepares the host for the arrays of so many edges."""
     if edges > 2**18:
@@ -121,15 +125,6 @@ def make_room(edges: int, forms: Iterable[Form]) -> None:
 
 _INTEGERS = (np.dtype("int64"), np.dtype("int32"))
 _REALS = (np.dtype("float64"), np.dtype("float32"))
-
-
-def _is_plain(array: Array) -> bool:
-    return (
-        type(array) is np.ndarray
-        and array.ndim == 2
-        and array.dtype in _REALS
-        and array.flags.aligned
-    )
 
 
 # CUDA's one handle for the default stream of each thread.
@@ -174,9 +169,18 @@ class Search:
         self, quantities: str, positions: Array, cell: Array, pbc: Array
     ) -> tuple[Array, ...] | None:
         """The arrays for the letters, if this is one small molecule in NumPy's plainest arrays."""
-        if not (self._is_plain and _is_plain(positions) and (cell is None or _is_plain(cell))):
+        if not self._is_plain or type(positions) is not np.ndarray:
             return None
-        if len(positions) > _native.most_atoms_in_molecule:
+        if positions.size > 3 * _native.most_atoms_in_molecule:
+            return None
+        if cell is not None:
+            if type(cell) is not np.ndarray or cell.size != 9 or cell.dtype not in _REALS:
+                return None
+            # A glance at the diagonal spares most crystals the attempt.
+            room = abs(cell.item(0) * cell.item(4) * cell.item(8)) ** (1 / 3)
+            if room < (positions.size / 6) ** (1 / 3) * (self.settings.cutoff or 0):
+                return None
+        if not all(x is None or (x.dtype in _REALS and x.flags.aligned) for x in (positions, cell)):
             return None
         # Without images within reach, it does not matter which axes are periodic.
         if not (pbc is None or pbc is False or (pbc is True and cell is not None)):
@@ -215,7 +219,7 @@ class Search:
         def make_outputs(edges: int, has_spare_shifts: bool) -> list[object]:
             if edges > 2**22 and not self.keeps_large:
                 self.finders.pop(place, None)
-            if framework.device == HOST:
+            if edges > FEW_EDGES and framework.device == HOST:
                 letters = quantities.replace("S", "") if has_spare_shifts else quantities
                 make_room(edges, (self.form(letter, edges, given.positions) for letter in letters))
             outputs: list[object] = [None] * len(QUANTITIES)

@@ -127,6 +127,20 @@ def test_many_queries_in_any_order_among_clustered_points(library, rng):
     assert sorted(zip(i, j, strict=True)) == [(n, m) for n, row in enumerate(rows) for m in row]
 
 
+@pytest.mark.timeout(60)
+@pytest.mark.parametrize("name", ["rectangular", "slab", "triclinic"])
+@pytest.mark.parametrize("corner", [0.02, -0.02])
+def test_queries_far_from_a_cluster_in_a_periodic_box_take_no_longer(library, rng, name, corner):
+    cell, pbc = BOXES[name]
+    points, queries = (
+        (corner + 0.04 * rng.random((200000, 3))) @ cell,
+        rng.random((20000, 3)) @ cell,
+    )
+    j, _ = map(library.get, Index(library.put(points), cell, pbc).nearest(queries, 2))
+    _, lengths = lengths_of(queries[:4], points, cell, pbc)
+    np.testing.assert_array_equal(j[:4], lengths.argsort()[:, :2])
+
+
 def test_takes_a_box_in_each_form(rng):
     points = rng.uniform(0, 9, (50, 3))
     hexagonal = [[4, 0, 0], [-2, 12**0.5, 0], [0, 0, 6]]

@@ -40,6 +40,30 @@ struct NearestImage {
     return !applies || squared_distance < sure_square || shift == shift_of(geometry, xi, xj);
   }
 
+  /// Whether each point of a box has a nearer image. Its corners are given from the position, and
+  /// may be wrong by `slack`.
+  [[nodiscard]] PLESIO_FUNCTION PLESIO_COLD bool excludes(Grid const& grid, Vector const& low,
+                                                          Vector const& high, double slack) const {
+    constexpr int sums = 13;
+    for (int n = sums + 1; n <= 2 * sums; ++n) {
+      Triple<int> const step{n % 3 - 1, n / 3 % 3 - 1, n / 9 - 1};
+      if (is_orthogonal && step[0] * step[0] + step[1] * step[1] + step[2] * step[2] > 1) continue;
+      Vector cells{};
+      for (int a = 0; a < 3; ++a) cells[a] = step[a] * grid.divisions[a];
+      Vector const period = combine(cells, grid.edges);
+      double least = 0;
+      double most = 0;
+      double error = 0;
+      for (int k = 0; k < 3; ++k) {
+        least += min(low[k] * period[k], high[k] * period[k]);
+        most += max(low[k] * period[k], high[k] * period[k]);
+        error += (slack + 1e-6 * max(-low[k], high[k])) * std::fabs(period[k]);
+      }
+      if (max(least, -most) > dot(period, period) / 2 + error) return true;
+    }
+    return false;
+  }
+
  private:
   [[nodiscard]] PLESIO_FUNCTION PLESIO_COLD Shift shift_of(Geometry const& geometry,
                                                            Vector const& xi,

@@ -239,7 +239,7 @@ class NearestSeeker {
     highest_index_ = INT_MAX;
     double const extent = own_.extent + args_.tree.stats->extent;
     do {
-      takes_nearest_first_ = takes_nearest_first() || has_given_up();
+      takes_nearest_first_ = takes_nearest_first() || has_given_up() || !surely_counts(bound_);
       overflows_ = 0;
       found_.clear();
       collect_from(ImageRange::home(extent));
@@ -305,7 +305,7 @@ class NearestSeeker {
       };
       aim();
       NearestLeaves leaves(args_.tree, points);
-      for (PointRange part = takes_nearest_first() ? leaves.next(probe) : points;
+      for (PointRange part = takes_nearest_first() ? next_leaf(leaves, probe, image) : points;
            part.begin < part.end;) {
         int const before = found_.size();
         found_.collect(
@@ -324,9 +324,19 @@ class NearestSeeker {
           shorten();
           aim();
         }
-        part = leaves.next(probe);
+        part = next_leaf(leaves, probe, image);
       }
     }
+  }
+
+  /// Points that count at another image give no candidates, and so would never shorten the reach.
+  PLESIO_FUNCTION PointRange next_leaf(NearestLeaves& leaves, Probe const& probe,
+                                       Image const& image) const {
+    return leaves.next(probe, [&](Vector const& low, Vector const& high) {
+      return !surely_counts(bound_) &&
+             args_.nearest_image.excludes(images_.geometry().grid, low - probe.low,
+                                          high - probe.low, image.slack);
+    });
   }
 
   PLESIO_FUNCTION bool consider_plain(int j, double squared_distance, Candidate& candidate) const {

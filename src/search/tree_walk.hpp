@@ -198,13 +198,16 @@ class NearestLeaves {
       : tree_(tree), points_(points) {}
 
   /// The points of the next leaf within reach, or none at the end. The reach may shrink meanwhile.
-  PLESIO_FUNCTION PointRange next(Probe const& probe) {
+  /// It passes over the children for which `skips(low, high)` holds.
+  template <class Skips>
+  PLESIO_FUNCTION PointRange next(Probe const& probe, Skips const& skips) {
     if (top_ == 0) {
       top_ = top_level(points_);
       enter(top_, node_of(top_, points_.begin));
     }
     while (level_ <= top_) {
       int const child = take_nearest(probe);
+      if (child >= 0 && is_skipped(child % tree_width, skips)) continue;
       if (child < 0) {
         ++level_;
         node_ /= tree_width;
@@ -222,6 +225,13 @@ class NearestLeaves {
     level_ = level;
     node_ = node;
     left_[level] = children_with(points_, level, node);
+  }
+
+  template <class Skips>
+  [[nodiscard]] PLESIO_FUNCTION bool is_skipped(int n, Skips const& skips) const {
+    Node const& node = tree_.node(level_, node_);
+    return skips(Vector{node.low[0][n], node.low[1][n], node.low[2][n]},
+                 Vector{node.high[0][n], node.high[1][n], node.high[2][n]});
   }
 
   /// Returns -1 if no child of the present node is left.

@@ -38,6 +38,15 @@ TEST(Runner, PassesEachFlagOn) {
   EXPECT_TRUE(json["build_seconds"].is_number_float());
 }
 
+TEST(Runner, FindsTheSamePairsOnAnyNumberOfThreads) {
+  Folder const folder;
+  auto const file = folder.path("liquid.h5md");
+  ASSERT_EQ(run("generate lj-32k -o " + shell_word(file)).status, 0);
+  EXPECT_EQ(report(file, "--cutoff 2.8 --threads 3")["pairs"],
+            report(file, "--cutoff 2.8 --threads 1")["pairs"]);
+  EXPECT_TRUE(fails_with(run(build_liquid("--cutoff 2.8 --threads 0")), "--threads"));
+}
+
 TEST(Runner, RoundsPositionsForFloatPrecision) {
   Folder const folder;
   auto const file = folder.file("in.xyz", "2\n\nH 0 0 0\nH 1.00000001 0 0\n");
