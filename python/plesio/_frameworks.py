@@ -17,7 +17,7 @@ ROLES = {
     "integers": ("iu", ("int64", "int32")),
     "booleans": ("biuf", ("bool",)),
 }
-_READABLE = {role: [np.dtype(name) for name in names] for role, (_, names) in ROLES.items()}
+READABLE = {role: [np.dtype(name) for name in names] for role, (_, names) in ROLES.items()}
 
 
 def wrong_type(name: str, role: str, dtype: object) -> TypeError:
@@ -26,12 +26,12 @@ def wrong_type(name: str, role: str, dtype: object) -> TypeError:
 
 def readable(name: str, role: str, array: Array) -> Array:
     """A NumPy or CuPy array in one of the types of `role`. It is copied only if it has another."""
-    if array.dtype in _READABLE[role]:
+    if array.dtype in READABLE[role]:
         return array
     # An empty list has floats, whatever it stands for.
     if array.dtype.kind not in ROLES[role][0] and array.size > 0:
         raise wrong_type(name, role, array.dtype)
-    return array.astype(_READABLE[role][0])
+    return array.astype(READABLE[role][0])
 
 
 class Framework:

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _native
 from ._frameworks import NUMPY, ROLES, Array, Framework, wrong_type
-from ._search import Settings, Structures, count_systems
+from ._search import Settings, Structures, convert, count_systems
 
 _TARGET = "plesio_edges"
 
@@ -100,14 +100,9 @@ def compute(settings: Settings, quantities: str, given: Structures) -> dict[str,
     """The positions have been converted, and the `settings` have `max_edges`."""
     pbc = given.cell is not None if given.pbc is None else given.pbc
     pbc = JAX.convert("pbc", "booleans", pbc)
-    given = Structures(
-        given.positions,
-        None if given.cell is None else JAX.convert("cell", "real numbers", given.cell),
-        jnp.broadcast_to(pbc, 3) if pbc.ndim == 0 else pbc,
-        None if given.system is None else JAX.convert("system", "integers", given.system),
-        None if given.types is None else JAX.convert("types", "integers", given.types),
-        None if given.radii is None else JAX.convert("radii", "real numbers", given.radii),
-    )
+    pbc = jnp.broadcast_to(pbc, 3) if pbc.ndim == 0 else pbc
+    # `convert` would read pbc on the host, where a traced array has no values.
+    given = convert(JAX, given._replace(pbc=None))._replace(pbc=pbc)
     found = _search(settings, given, "n" in quantities)
     if "D" in quantities or "d" in quantities:
         found["D"], found["d"] = _measure(given, found)

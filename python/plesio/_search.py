@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _native
-from ._frameworks import HOST, NUMPY, Array, Framework
+from ._frameworks import HOST, NUMPY, READABLE, Array, Framework
 
 QUANTITIES = "ijSDdn"
 
@@ -124,7 +124,7 @@ def make_room(edges: int, forms: Iterable[Form]) -> None:
 
 
 _INTEGERS = (np.dtype("int64"), np.dtype("int32"))
-_REALS = (np.dtype("float64"), np.dtype("float32"))
+_REALS = READABLE["real numbers"]
 
 
 # CUDA's one handle for the default stream of each thread.

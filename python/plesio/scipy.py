@@ -134,14 +134,13 @@ class cKDTree:
             (j,) = self._tree.within("j", queries, radius)
             return (np.sort(j) if return_sorted else j).tolist()
         i, j = self._tree.within("ij", queries, radius)
+        counts = np.bincount(i, minlength=len(queries)).tolist()
         if return_sorted is None or return_sorted:
             i *= self.n
             j += i
             j.sort()
             j -= i
-            i //= max(self.n, 1)
         flat = iter(j.tolist())
-        counts = np.bincount(i, minlength=len(queries)).tolist()
         rows = (list(itertools.islice(flat, count)) for count in counts)
         return np.fromiter(rows, object, len(queries)).reshape(shape)
 
