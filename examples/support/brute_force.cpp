@@ -86,41 +86,49 @@ class BruteForce {
   Options options_;
 };
 
+/// A thread takes a row, and adds its entries to those of all rows, as far as they fit.
+struct Collect {
+  struct Found {
+    int i;
+    int j;
+    Shift shift;
+  };
+
+  BruteForce search;
+  Kokkos::View<Found*> found;
+  Kokkos::View<std::int64_t> count;
+
+  KOKKOS_FUNCTION void operator()(int i) const {
+    search.for_each_neighbor(i, [&](int j, Shift const& shift) {
+      auto const n = Kokkos::atomic_fetch_add(count.data(), std::int64_t{1});
+      if (n < static_cast<std::int64_t>(found.size())) found(n) = {i, j, shift};
+    });
+  }
+};
+
 }  // namespace
 
-std::vector<Row> brute_force(io::Snapshot const& snapshot, double cutoff, Options const& options) {
-  BruteForce const search(snapshot, cutoff, options);
-  auto const size = snapshot.positions.size();
-  Kokkos::View<std::int64_t*> const offsets("plesio::reference::offsets", size + 1);
-  Kokkos::parallel_for(
-      "plesio::reference::count", size, KOKKOS_LAMBDA(int i) {
-        std::int64_t count = 0;
-        search.for_each_neighbor(i, [&](int, Shift const&) { ++count; });
-        offsets(i + 1) = count;
-      });
-  auto const host_offsets = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), offsets);
-  for (std::size_t i = 0; i < size; ++i) host_offsets(i + 1) += host_offsets(i);
-  Kokkos::deep_copy(offsets, host_offsets);
+std::vector<Row> brute_force(io::Snapshot const& snapshot, double cutoff, Options const& options,
+                             std::optional<std::pair<int, int>> const& wanted) {
+  std::vector<Row> rows(snapshot.positions.size());
+  auto const [first, end] = wanted.value_or(std::pair{0, static_cast<int>(rows.size())});
+  Collect collect{
+      {snapshot, cutoff, options}, {}, decltype(Collect::count)("plesio::reference::count")};
+  // Most lists fit into this, and so take one pass.
+  std::int64_t size = std::int64_t{100} * (end - first) + (1 << 20);
+  do {
+    collect.found = decltype(collect.found)(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, "plesio::reference::entries"), size);
+    Kokkos::deep_copy(collect.count, 0);
+    Kokkos::parallel_for("plesio::reference", Kokkos::RangePolicy<>(first, end), collect);
+    Kokkos::deep_copy(size, collect.count);
+  } while (size > static_cast<std::int64_t>(collect.found.size()));
 
-  Kokkos::View<int* [4]> const entries("plesio::reference::entries", host_offsets(size));
-  bool const shifts = options.shifts;
-  Kokkos::parallel_for(
-      "plesio::reference::fill", size, KOKKOS_LAMBDA(int i) {
-        auto next = offsets(i);
-        search.for_each_neighbor(i, [&](int j, Shift const& shift) {
-          entries(next, 0) = j;
-          for (int a = 0; a < 3 && shifts; ++a) entries(next, 1 + a) = shift[a];
-          ++next;
-        });
-      });
-
-  auto const host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), entries);
-  std::vector<Row> rows(size);
-  for (std::size_t i = 0; i < size; ++i) {
-    rows[i].reserve(host_offsets(i + 1) - host_offsets(i));
-    for (auto n = host_offsets(i); n < host_offsets(i + 1); ++n) {
-      rows[i].push_back({host(n, 0), host(n, 1), host(n, 2), host(n, 3)});
-    }
+  auto const host = Kokkos::create_mirror_view_and_copy(
+      Kokkos::HostSpace(), Kokkos::subview(collect.found, std::pair{std::int64_t{0}, size}));
+  for (auto const* found = host.data(); found < host.data() + size; ++found) {
+    Shift const shift = options.shifts ? found->shift : Shift{};
+    rows[found->i].push_back({found->j, shift[0], shift[1], shift[2]});
   }
   return rows;
 }

@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <plesio/io/snapshot.hpp>
@@ -18,8 +19,10 @@ using Entry = std::array<int, 5>;
 using Row = std::vector<Entry>;
 
 /// Each row, sorted, for the `half`, `strict` and `shifts` of `options`; shifts are 0 if that is
-/// off. Takes quadratic time, on Kokkos's default execution space.
-std::vector<Row> brute_force(io::Snapshot const& snapshot, double cutoff, Options const& options);
+/// off. Takes quadratic time, on Kokkos's default execution space. If a first and an end are
+/// `wanted`, the other rows stay empty.
+std::vector<Row> brute_force(io::Snapshot const& snapshot, double cutoff, Options const& options,
+                             std::optional<std::pair<int, int>> const& wanted = {});
 
 /// Makes `snapshot` what a build from float positions sees.
 inline void round_to_float(io::Snapshot& snapshot) {

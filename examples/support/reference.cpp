@@ -151,8 +151,10 @@ bool is_plain(System const& particles, Rules const& rules) {
          rules.special == Rules().special;
 }
 
-/// Every image within the largest cutoff. Queries come after the particles.
-std::vector<Row> candidates(System const& particles, Rules const& rules, System const* queries) {
+/// Every image within the largest cutoff, for so many `wanted` rows. Those of queries come after
+/// the particles.
+std::vector<Row> candidates(System const& particles, Rules const& rules, System const* queries,
+                            int wanted) {
   io::Snapshot all{particles.positions, particles.box, {}};
   double cutoff = largest_cutoff(rules, particles.radii);
   if (queries != nullptr) {
@@ -161,7 +163,9 @@ std::vector<Row> candidates(System const& particles, Rules const& rules, System 
   }
   Options options;
   options.shifts = true;
-  if (!particles.is_batch()) return brute_force(all, cutoff, options);
+  int const first_row = queries != nullptr ? particles.size() : 0;
+  if (!particles.is_batch())
+    return brute_force(all, cutoff, options, std::pair{first_row, first_row + wanted});
 
   std::vector<Row> rows;
   for (std::size_t system = 0; system < particles.boxes.size(); ++system) {
@@ -298,8 +302,10 @@ std::vector<Row> reference_rows(System const& particles, Rules const& rules, Opt
   System const& own = queries != nullptr ? *queries : particles;
   Referee const referee(own, rules, options);
   bool const has_cutoff = rules.cutoff != no_cutoff;
-  auto const near = has_cutoff ? candidates(particles, rules, queries) : std::vector<Row>();
   std::vector<Row> rows(options.ghost_rows ? own.size() : own.owned());
+  auto const near = has_cutoff
+                        ? candidates(particles, rules, queries, static_cast<int>(rows.size()))
+                        : std::vector<Row>();
   auto const boxes = row_boxes(particles, rows.size());
   for (int i = 0; i < static_cast<int>(rows.size()); ++i) {
     if (!referee.is_active(i)) continue;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <string>
 
 #include "geometry/lattice.hpp"
 
@@ -23,8 +25,15 @@ std::vector<Row> reference(Expected const& expected, double width) {
   options.strict = expected.options.strict;
   options.nearest = expected.options.nearest;
   options.shifts = true;
-  return support::reference_rows(expected.system, widened(expected.rules, width), options,
-                                 expected.queries);
+  auto const search = [&] {
+    return support::reference_rows(expected.system, widened(expected.rules, width), options,
+                                   expected.queries);
+  };
+  if (expected.name == nullptr) return search();
+  static std::map<std::pair<std::string, double>, std::vector<Row>> kept;
+  auto const [place, is_new] = kept.try_emplace({expected.name, width});
+  if (is_new) place->second = search();
+  return place->second;
 }
 
 /// Works out which image a pair is of, and checks its vector.

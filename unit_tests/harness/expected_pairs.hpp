@@ -19,6 +19,8 @@ struct Expected {
   /// may be this far off.
   double band = 0;
   support::System const* queries = nullptr;
+  /// If it is given, the reference is kept for later checks with this name.
+  char const* name = nullptr;
 };
 
 /// A sum over pairs that does not depend on their order.

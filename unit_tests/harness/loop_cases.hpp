@@ -75,7 +75,9 @@ void for_verlet_lists(Kernels kernels, Check const& check) {
     VerletList<Space, Scalar> pairs(Space(), given.rules, 0.3, {false, kernels});
     pairs.update(support::upload(Space(), given.system), given.system.box);
     auto const found = visited<Space>(pairs);
-    expect_same(found, {given.system, given.rules, {}, sizeof(Scalar) == 4 ? 2e-5 : 0});
+    Expected expected{given.system, given.rules, {}, sizeof(Scalar) == 4 ? 2e-5 : 0};
+    expected.name = given.name.c_str();
+    expect_same(found, expected);
     check(pairs, given, found);
   }
 }
