@@ -13,6 +13,10 @@ if(Kokkos_INCLUDE_DIRS MATCHES "trilinos")
   set_property(TARGET Kokkos::kokkos PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${plesio_kokkos_headers})
 endif()
 
+if(Kokkos_DEVICES MATCHES "HIP|SYCL" AND Kokkos_VERSION VERSION_LESS 4.5)
+  message(FATAL_ERROR "For HIP and SYCL, Plesio needs Kokkos 4.5 or later, but this is ${Kokkos_VERSION}")
+endif()
+
 if(NOT DEFINED Kokkos_ENABLE_CUDA)
   set(Kokkos_ENABLE_CUDA OFF)
 endif()

@@ -28,14 +28,14 @@ class Stream : NoCopy {
   virtual void copy_to_host(void* host, void const* device, std::size_t bytes) const = 0;
   virtual void copy_to_device(void* device, void const* host, std::size_t bytes) const = 0;
 
-  /// The `cudaStream_t` of a CUDA stream, and otherwise null.
+  /// The queue of a GPU, such as its `cudaStream_t`, and on the host null.
   [[nodiscard]] virtual void* native() const = 0;
 
   /// Whether work is being recorded in a CUDA graph, so that nothing may wait or allocate.
   [[nodiscard]] virtual bool is_capturing() const = 0;
 
   /// While capturing: makes the graph an owner of `token`, whose deleter must not call CUDA.
-  virtual void attach_to_graph(Owner token) const = 0;
+  virtual void attach_to_graph(Owner const& /*token*/) const {}
 
   /// Whether its kernels run in the thread that launches them.
   [[nodiscard]] virtual bool is_serial() const = 0;

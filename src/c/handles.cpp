@@ -16,13 +16,7 @@ namespace {
 
 void start_kokkos() {
   if (Kokkos::is_initialized()) return;
-#ifdef KOKKOS_ENABLE_CUDA
-  // Kokkos would end the program.
-  int devices = 0;
-  if (cudaError_t const result = cudaGetDeviceCount(&devices); result != cudaSuccess) {
-    throw Error(message("this build of Plesio needs a GPU: ", cudaGetErrorString(result)));
-  }
-#endif
+  spaces::gpu::require_device();
 #if KOKKOS_VERSION >= 30700
   if (Kokkos::is_finalized()) return;
 #endif
@@ -51,30 +45,17 @@ Context default_context(bool on_device) {
 bool c::is_kokkos_running() { return Kokkos::is_initialized(); }
 
 void c::keeping_current_gpu(std::function<void()> const& work) {
-#ifdef KOKKOS_ENABLE_CUDA
-  KeptContext const kept;
-#endif
+  [[maybe_unused]] spaces::gpu::KeptDevice const kept;
   work();
 }
 
-void c::check_memory([[maybe_unused]] bool on_device, [[maybe_unused]] char const* name,
-                     [[maybe_unused]] void const* array) {
-#ifdef KOKKOS_ENABLE_CUDA
-  cudaPointerAttributes found{};
-  if (array == nullptr) return;
-  if (cudaPointerGetAttributes(&found, array) != cudaSuccess) {
-    cudaGetLastError();
-    return;
-  }
-  if (!on_device && found.type == cudaMemoryTypeDevice)
+void c::check_memory(bool on_device, char const* name, void const* array) {
+  using spaces::gpu::Reader;
+  Reader const reader = array != nullptr ? spaces::gpu::reader_of(array) : Reader::any;
+  if (!on_device && reader == Reader::device)
     throw InvalidInput(message(name, " is on a GPU, but the builder is on the host"));
-  if (!on_device || found.type != cudaMemoryTypeUnregistered) return;
-  int reads_host = 0;
-  cudaDeviceGetAttribute(&reads_host, cudaDevAttrPageableMemoryAccess,
-                         Kokkos::Cuda().cuda_device());
-  if (reads_host == 0)
+  if (on_device && reader == Reader::host)
     throw InvalidInput(message(name, " is on the host, but the builder is on a GPU"));
-#endif
 }
 
 plesio_builder::plesio_builder(bool wants_device, Options const& options)
@@ -85,17 +66,17 @@ plesio_builder::plesio_builder(bool wants_device, Options const& options)
 c::Place::Place(bool wants_device) : on_device(wants_device), home(default_context(on_device)) {}
 
 Context const& c::Place::context_on(void* stream) {
-#ifdef KOKKOS_ENABLE_CUDA
-  // Kokkos makes its GPU the current one only when it launches a kernel.
-  if (on_device) cudaSetDevice(Kokkos::Cuda().cuda_device());
-  // This one handle stands for another stream in each thread.
-  if (on_device && stream == cudaStreamPerThread &&
-      std::exchange(stream_owner, std::this_thread::get_id()) != std::this_thread::get_id() &&
-      contexts.count(stream) > 0)
-    cudaDeviceSynchronize();
-  if (on_device && contexts.count(stream) == 0)
-    contexts[stream] = spaces::context_of(Kokkos::Cuda(static_cast<cudaStream_t>(stream)));
-  if (on_device) return contexts[stream];
+#ifdef PLESIO_HAS_GPU
+  if (on_device) {
+    namespace gpu = spaces::gpu;
+    Used& used = streams[stream];
+    Context& context = used.context;
+    auto const thread = std::this_thread::get_id();
+    gpu::enter(stream, std::exchange(used.thread, thread) != thread && context.stream);
+    if (!context.stream || !gpu::is_on(spaces::exec_of<gpu::Space>(*context.stream), stream))
+      context = spaces::context_of(gpu::instance_on(stream));
+    return context;
+  }
 #endif
   if (stream == nullptr) return home;
   throw InvalidInput(message("the stream must be null in ", home.allocator->name(), " memory"));

@@ -25,9 +25,13 @@ struct Place {
   bool on_device;
   /// That of Kokkos's default instance. Another takes long to make, so each stream keeps its own.
   Context home;
-  std::map<void*, Context> contexts;
-  /// The last to name `cudaStreamPerThread`.
-  std::thread::id stream_owner;
+
+  struct Used {
+    Context context;
+    /// The last to name it.
+    std::thread::id thread;
+  };
+  std::map<void*, Used> streams;
 };
 
 }  // namespace plesio::detail::c

@@ -24,7 +24,8 @@ class NativeBackend final : public search::Backend {
     constexpr std::int64_t long_row = 512;
     bool const is_small = args.i_grid.positions.size < launcher_.resident_threads() / 2 ||
                           (!mixed && entries >= long_row * args.test.rows);
-    return {is_small ? kernels::most_brick_tiles / 2 : kernels::most_brick_tiles, false, false};
+    return {is_small ? kernels::most_brick_tiles / 2 : kernels::most_brick_tiles,
+            compact::most_segment_blocks, false, false};
   }
 
   [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool /*mixed*/) override {
@@ -113,9 +114,7 @@ class NativeBackend final : public search::Backend {
   /// a warp for each is sooner done.
   [[nodiscard]] static bool suits_bundles(search::TreeSearch const& step) {
     constexpr int fewest_rows = 1 << 14;
-    rules::PairRules const& rules = step.test.rules;
-    return step.fills && step.work.settled != nullptr && step.classes.count == 1 &&
-           !rules.tells_apart() && rules.special_levels() == 0 && rules.cutoff == HUGE_VAL &&
+    return step.goes_by_distance() && step.work.settled != nullptr &&
            step.work.tasks >= max(fewest_rows, step.test.j_set.positions.size / 4);
   }
 

@@ -96,14 +96,19 @@ std::string signature_of(double number) {
   return {digits.data(), std::to_chars(digits.data(), &digits.back(), number + 0.0).ptr};
 }
 
-bool mpi_takes_cuda_memory() {
+bool mpi_takes([[maybe_unused]] std::string_view memory) {
 #ifdef OMPI_HAVE_MPI_EXT_CUDA
-  // Open MPI 4 answers for how it was built, even if its support is off in this run.
-  static bool const takes = MPIX_Query_cuda_support() != 0 && !is_switched_off("opal_cuda_support");
-  return takes;
-#else
-  return false;
+  if (memory == "cuda") {
+    // Open MPI 4 answers for how it was built, even if its support is off in this run.
+    static bool const takes =
+        MPIX_Query_cuda_support() != 0 && !is_switched_off("opal_cuda_support");
+    return takes;
+  }
 #endif
+#ifdef OMPI_HAVE_MPI_EXT_ROCM
+  if (memory == "rocm") return MPIX_Query_rocm_support() != 0;
+#endif
+  return false;
 }
 
 }  // namespace plesio::detail::mpi

@@ -3,6 +3,7 @@
 // Checks a domain's arguments, and puts into words what all ranks must have alike.
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <plesio/box.hpp>
@@ -24,7 +25,7 @@ std::string signature_of(plesio::mpi::DomainOptions const& options);
 /// With all its digits.
 std::string signature_of(double number);
 
-/// Whether MPI says that it takes pointers to CUDA memory.
-bool mpi_takes_cuda_memory();
+/// Whether MPI says that it takes pointers to a GPU's `memory`, which is "cuda" or "rocm".
+bool mpi_takes(std::string_view memory);
 
 }  // namespace plesio::detail::mpi

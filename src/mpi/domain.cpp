@@ -20,11 +20,7 @@ using namespace detail::mpi;
 template <class ExecutionSpace>
 bool needs_host_buffers(Transport wanted) {
   if (wanted != Transport::automatic) return wanted == Transport::host;
-    // Memory from `cudaMallocAsync`, the default of Kokkos 4.2 to 4.4, does not work with CUDA IPC.
-#if defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)
-  if (std::is_same_v<ExecutionSpace, Kokkos::Cuda>) return !mpi_takes_cuda_memory();
-#endif
-  return !runs_on_host<ExecutionSpace>;
+  return !runs_on_host<ExecutionSpace> && !mpi_takes(spaces::gpu::mpi_memory);
 }
 
 template <class ExecutionSpace>

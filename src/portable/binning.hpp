@@ -121,7 +121,7 @@ class Binner {
     /// A CPU would wait for each slot of a hash table that is larger than its cache. Pencils have
     /// too few slots for that to pay.
     KOKKOS_FUNCTION void fetch_ahead([[maybe_unused]] int n) const {
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#ifndef PLESIO_ON_DEVICE
       constexpr int lead = 16;
       constexpr int cached_slots = 1 << 18;
       search::WritableGrid const& grid = steps.grid;

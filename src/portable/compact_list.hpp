@@ -1,7 +1,7 @@
 #pragma once
 
-// The kernels that turn hit masks into a compact list. The second has a thread for each point that
-// a tile could have.
+// The kernels that turn hit masks into a compact list. Those that write entries have a thread for
+// each point that a tile could have.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -9,6 +9,7 @@
 #include <plesio/detail/dispatch.hpp>
 
 #include "base/plain_atomics.hpp"
+#include "portable/row_reader.hpp"
 #include "search/compact_rows.hpp"
 
 namespace plesio::detail::portable {
@@ -77,9 +78,73 @@ struct WriteTiles {
     compact::Tile const tile = rows.tiles[thread / search::tile_size];
     auto const lane = static_cast<int>(thread % search::tile_size);
     rows.write_blocks(tile, lane);
-    if (rows.by_row) return;
-    rows.write_packs(tile, lane);
-    rows.flag_packs(tile, lane);
+    if (!rows.by_row) rows.write_packs(tile, lane);
+  }
+};
+
+/// Gives the entries that those have written their special levels.
+struct FlagTiles {
+  search::CompactRows rows;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    if (thread / search::tile_size >= rows.totals().sizes.tiles || !rows.is_complete()) return;
+    rows.flag_packs(rows.tiles[thread / search::tile_size],
+                    static_cast<int>(thread % search::tile_size));
+  }
+};
+
+/// `WriteTiles` for a GPU, whose threads write their packs in step.
+struct WriteInStep {
+  using Scratch = Rings;
+
+  /// The first slots of a quad of blocks.
+  struct Slots {
+    KOKKOS_FUNCTION search::Quad operator()(search::RowMasks const& /*row*/, int block) const {
+      auto const first = static_cast<unsigned>(block % compact::staged_segment_blocks);
+      constexpr unsigned size = compact::block_size;
+      return {{first * size, (first + 1) * size, (first + 2) * size, (first + 3) * size}};
+    }
+  };
+
+  search::CompactRows rows;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    auto& rings = *spaces::take_scratch<Rings>(team);
+    auto const thread = std::int64_t{team.league_rank()} * reading_threads + team.team_rank();
+    if (thread / search::tile_size >= rows.totals().sizes.tiles || !rows.is_complete()) return;
+    compact::Tile const tile = rows.tiles[thread / search::tile_size];
+    auto const lane = static_cast<int>(thread % search::tile_size);
+    rows.write_blocks(tile, lane);
+    if (!tile.has_entries(lane)) return;
+    search::RowMasks const masks = rows.masks_of(tile.first + lane);
+    compact::Pack* target = rows.packs + tile.first_pack + lane;
+    for (int first = 0; first < tile.blocks; first += compact::staged_segment_blocks) {
+      RowReader<Slots> reader(rings, team.team_rank(), masks, first,
+                              min(first + compact::staged_segment_blocks, tile.blocks));
+      rows.count(tile, lane, first) = write_segment(reader, target, tile.size);
+    }
+  }
+
+  /// Moves `target` on by a `stride` for each pack, and returns the number of entries.
+  KOKKOS_FUNCTION static std::uint16_t write_segment(RowReader<Slots>& reader,
+                                                     compact::Pack*& target, int stride) {
+    constexpr int step = RowReader<Slots>::step;
+    int entries = 0;
+    for (int found = step; found == step; entries += found) {
+      int slots[step];
+      found = reader.read(slots);
+      auto const two = [&](int n) -> compact::Pack {
+        return static_cast<unsigned>(slots[n] | slots[n + 1] << 16) << compact::level_bits;
+      };
+      PLESIO_UNROLL
+      for (int n = 0; n < step; n += compact::pack_size) {
+        if (n >= found) continue;
+        *target = two(n) | two(n + 2) << 32U;
+        target += stride;
+      }
+    }
+    return static_cast<std::uint16_t>(entries);
   }
 };
 

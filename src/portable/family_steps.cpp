@@ -4,13 +4,14 @@
 
 #include "portable/binning.hpp"
 #include "portable/compact_list.hpp"
+#include "portable/expand.hpp"
 #include "portable/measure.hpp"
 #include "portable/rows.hpp"
 #include "portable/search.hpp"
 #include "portable/sort.hpp"
+#include "portable/special_pairs.hpp"
 #include "portable/tree.hpp"
 #include "search/all_pairs.hpp"
-#include "search/expand_row.hpp"
 
 namespace plesio::detail::portable {
 namespace {
@@ -36,11 +37,8 @@ struct FamilySteps {
   }
 
   void operator()(search::Expansion const* step) const {
-    auto const& [args, output] = *step;
-    spaces::for_each("plesio::expand", exec,
-                     max<std::int64_t>(output.rows.size, output.rows.table_rows),
-                     search::ExpandRow{args.i_grid, args.j_grid, output});
-    edit_special_pairs<true>(exec, args, output);
+    expand(exec, *step);
+    edit_special_pairs<true>(exec, step->args, step->output);
   }
 
   void operator()(search::AllPairs const* step) const {
@@ -88,9 +86,15 @@ struct FamilySteps {
     std::int64_t const tiles = step->capacity.tiles;
     constexpr bool on_host = runs_on_host<ExecutionSpace>;
     spaces::for_each("plesio::compact::tiles", exec, tiles + 1, LayOutTiles<!on_host>{*step});
-    if constexpr (on_host) spaces::for_each("plesio::compact::places", exec, 1, TakePlaces{*step});
-    spaces::for_each("plesio::compact::entries", exec, tiles * search::tile_size,
-                     WriteTiles{*step});
+    if constexpr (on_host) {
+      spaces::for_each("plesio::compact::places", exec, 1, TakePlaces{*step});
+      spaces::for_each("plesio::compact::entries", exec, tiles * search::tile_size,
+                       WriteTiles{*step});
+    } else {
+      read_rows("plesio::compact::entries", exec, tiles * search::tile_size, WriteInStep{*step});
+    }
+    if (step->by_row || step->args.test.rules.flagged_levels == 0) return;
+    spaces::for_each("plesio::compact::levels", exec, tiles * search::tile_size, FlagTiles{*step});
   }
 };
 

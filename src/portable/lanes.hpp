@@ -11,7 +11,7 @@
 
 namespace plesio::detail::portable {
 
-/// A team on the host.
+/// A team on the host, or a thread without lanes.
 struct Alone {
   int rank;
   int teams;
@@ -58,7 +58,7 @@ void for_teams(char const* label, ExecutionSpace const& exec, int teams, int thr
 template <class ExecutionSpace, class Body>
 void for_rows(char const* label, ExecutionSpace const& exec, int rows, int lanes,
               Body const& body) {
-  if constexpr (runs_on_host<ExecutionSpace>) {
+  if constexpr (!has_own_lanes<ExecutionSpace>) {
     spaces::for_each(label, exec, rows, RunAlone<Body, true>{body, rows});
   } else {
     spaces::for_rows(label, exec, rows, lanes, body);

@@ -1,319 +1,328 @@
 #pragma once
 
-// The portable binned search. A team serves one tile. It stages some blocks of candidates in
-// scratch memory, and each of its threads filters those for one row.
+// The portable binned search. On a GPU a team serves a few tiles, each with a thread for each of
+// its rows, and on the host a thread serves one. The candidates are staged in scratch memory, a few
+// blocks at a time. The tiles of a team share its barriers, so each loop runs as often as the
+// longest of them needs.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <cstring>
 
-#include <plesio/detail/arithmetic.hpp>
 #include <plesio/detail/dispatch.hpp>
 
-#include "search/search_args.hpp"
-#include "search/special_pairs.hpp"
-#include "search/tile_frame.hpp"
+#include "base/plain_atomics.hpp"
+#include "portable/filter.hpp"
 
 namespace plesio::detail::portable {
 
-using search::Block;
-using search::block_size;
-using search::Cutoffs;
-using search::Mask;
-
-/// A team's scratch memory. The alignment lets a GPU load four candidates at once.
-struct alignas(16) SearchScratch {
-  static constexpr int blocks_at_once = 4;
-  static constexpr int candidates = blocks_at_once * block_size;
+/// What a team keeps of one tile.
+template <class Filter>
+struct TileScratch {
   static constexpr int runs_at_once = 32;
+  static constexpr int blocks_at_once = 32;
 
-  float x[candidates];
-  float y[candidates];
-  float z[candidates];
-  /// The squared norm, less the squared radius if cutoffs depend on that.
-  float norm[candidates];
-  float size[candidates];
-  int index[candidates];
-  Block blocks[blocks_at_once];
-  int lengths[blocks_at_once];
+  struct alignas(8) ListedBlock {
+    int first;
+    std::int16_t length;
+    std::int16_t run;
+  };
 
+  typename Filter::Storage filter;
+  union {
+    /// Of the tile, until its rows are staged.
+    search::Point points[search::tile_size];
+    /// Of the staged candidates, for a half list.
+    int indices[chunk_blocks * block_size];
+  };
   search::Run runs[runs_at_once];
+  ListedBlock blocks[blocks_at_once];
+
+  search::TileFrame frame;
+  search::Tile tile;
+  Mask rows;
+  int run_count;
+  /// The blocks of `runs`.
+  int block_count;
   std::uint64_t record;
-  /// Per point of the tile: its hits so far, or its next column if rows are written.
+  /// Per point of the tile: its particle, and its hits so far or else its next column.
+  int particles[search::tile_size];
   int found[search::tile_size];
 };
 
-/// The search of one tile.
+/// One thread's part in the search of its team's tiles.
 template <class Team, bool on_host, Cutoffs cutoffs>
 class TileSearch {
  public:
-  KOKKOS_FUNCTION TileSearch(Team const& team, SearchScratch& scratch,
-                             search::SearchArgs const& args, search::SearchOutput const& output,
-                             search::Pass pass, BitTable const& bits, search::Tile const& tile,
-                             Mask rows)
+  using Filter = FloatFilter<on_host, cutoffs>;
+  using Scratch = TileScratch<Filter>;
+
+  /// The tiles of a team, and the threads of a tile.
+  static constexpr int tiles = on_host ? 1 : spaces::device_team_size / search::tile_size;
+  static constexpr int workers = on_host ? 1 : search::tile_size;
+
+  KOKKOS_FUNCTION TileSearch(Team const& team, Scratch* all, search::SearchArgs const& args,
+                             search::SearchOutput const& output, search::Pass pass)
       : team_(team),
-        scratch_(scratch),
+        all_(all),
+        own_(all[on_host ? 0 : team.team_rank() / workers]),
         args_(args),
         output_(output),
-        bits_(bits),
-        pass_(pass),
-        tile_(tile),
-        rows_(rows),
-        frame_(search::TileFrame::of(args, tile, rows)),
-        margin_(frame_.error.float_margin(cutoffs != Cutoffs::same)) {}
+        writes_(pass == search::Pass::write),
+        must_count_(pass == search::Pass::count),
+        worker_(on_host ? 0 : team.team_rank() % workers) {}
 
-  KOKKOS_FUNCTION void run() {
-    int const runs = frame_.stencil.size();
-    for (int first = 0; first < runs; first += SearchScratch::runs_at_once) {
-      for (int n = 0, count = look_up_runs(first); n < count; ++n) {
-        blocks_ += scratch_.runs[n].blocks();
+  /// Searches the tiles from `first_tile` on.
+  KOKKOS_FUNCTION void run(int first_tile) {
+    plan(first_tile);
+    Filter const filter(own_.filter, args_.test.rules, own_.frame);
+    for_rows([&](int n, int i) {
+      filter.stage_row(n, own_.points[n]);
+      own_.found[n] = writes_ ? output_.part.begin(i) : 0;
+    });
+    int const runs = most(&Scratch::run_count);
+    int blocks = 0;
+    for (int first = 0; first < runs; first += Scratch::runs_at_once) blocks += look_up_runs(first);
+    if (!writes_) open_record(blocks);
+    for (int first = 0; first < runs; first += Scratch::runs_at_once) {
+      if (runs > Scratch::runs_at_once) look_up_runs(first);
+      search_runs(filter);
+    }
+    if (writes_) return;
+    for_rows([&](int n, int i) {
+      output_.rows.counts[i] += own_.found[n];
+      // Empty blocks fill the record's last quad.
+      search::RowMasks const record = record_of(n);
+      for (int block = done_; block < record.blocks; ++block) {
+        record.mask(block) = 0;
+        if (n == lowest_bit(own_.rows)) record.describe(block, search::Block{});
       }
-    }
-    if (!open_record()) return;
-    for (int first = 0; first < runs; first += SearchScratch::runs_at_once) {
-      int const count = runs > SearchScratch::runs_at_once ? look_up_runs(first) : runs;
-      for (int n = 0; n < count; ++n) stage_run(scratch_.runs[n]);
-    }
-    // Empty blocks fill the record's last quad.
-    while (staged_ > 0) stage_block({}, 0);
-    if (pass_ == search::Pass::write) return;
-    for_rows([&](int n, int i) { output_.rows.counts[i] += scratch_.found[n]; });
+    });
   }
 
  private:
-  static_assert(SearchScratch::blocks_at_once == search::quad_size);
+  /// Calls `visit(n)` for the thread's share of the numbers below `count`, which is 32 at most.
+  template <class Visit>
+  KOKKOS_FUNCTION void share(int count, Visit const& visit) const {
+    if constexpr (on_host) {
+      for (int n = 0; n < count; ++n) visit(n);
+    } else {
+      if (worker_ < count) visit(worker_);
+    }
+  }
 
-  /// Calls `visit(point within the tile, particle)` for each row.
+  /// Calls `visit(point within the tile, particle)` for the thread's rows.
   template <class Visit>
   KOKKOS_FUNCTION void for_rows(Visit const& visit) const {
-    for (int n = team_.team_rank(); n < tile_.size; n += team_.team_size()) {
-      if ((rows_ >> n & 1U) != 0) visit(n, args_.i_grid.indices[tile_.first + n]);
-    }
+    share(search::tile_size, [&](int n) {
+      if ((own_.rows >> n & 1U) != 0) visit(n, own_.particles[n]);
+    });
   }
 
-  KOKKOS_FUNCTION int look_up_runs(int first) const {
-    int const count = min(frame_.stencil.size() - first, +SearchScratch::runs_at_once);
+  [[nodiscard]] KOKKOS_FUNCTION int most(int Scratch::*count) const {
+    int largest = 0;
+    for (int n = 0; n < tiles; ++n) largest = max(largest, all_[n].*count);
+    return largest;
+  }
+
+  /// Planning is work for one thread, so the first few of the team plan all its tiles side by side.
+  KOKKOS_FUNCTION void plan(int first_tile) const {
+    search::CellGrid const& grid = args_.i_grid;
+    int const number = first_tile + static_cast<int>(&own_ - all_);
+    search::Tile const tile = number < grid.stats->tiles ? grid.tiles[number] : search::Tile{};
     team_.team_barrier();
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team_, count), [&](int n) {
-      scratch_.runs[n] = frame_.stencil.run(args_.j_grid, first + n);
+    if (worker_ == 0) own_.tile = tile;
+    // The planner would otherwise wait for one load after the other.
+    share(tile.size, [&](int n) {
+      own_.particles[n] = grid.indices[tile.first + n];
+      own_.points[n] = grid.points[tile.first + n];
     });
     team_.team_barrier();
-    return count;
+    if (team_.team_rank() < tiles) {
+      Scratch& planned = all_[team_.team_rank()];
+      planned.rows = search::points_with_rows(args_, planned.particles, planned.tile.size);
+      planned.frame = {};
+      if (planned.rows != 0) {
+        planned.frame =
+            search::TileFrame::of(args_, planned.points, planned.particles, planned.rows);
+      }
+      planned.run_count = planned.frame.stencil.size();
+      planned.block_count = 0;
+    }
+    team_.team_barrier();
   }
+
+  /// Returns the blocks of the tile's runs from `first` on, as far as scratch memory holds them.
+  KOKKOS_FUNCTION int look_up_runs(int first) const {
+    team_.team_barrier();
+    if (worker_ == 0) own_.block_count = 0;
+    team_.team_barrier();
+    share(min(own_.run_count - first, +Scratch::runs_at_once), [&](int n) {
+      own_.runs[n] = own_.frame.stencil.run(args_.j_grid, first + n);
+      Atomics::add(&own_.block_count, own_.runs[n].blocks());
+    });
+    team_.team_barrier();
+    return own_.block_count;
+  }
+
+  /// Takes memory for the tile's masks. If they do not fit, its search may end here.
+  KOKKOS_FUNCTION void open_record(int blocks) {
+    int const rows = count_bits(own_.rows);
+    if (worker_ == 0 && rows > 0) {
+      own_.record = spaces::Atomics::add(&output_.report->mask_quads,
+                                         output_.masks.record_quads(blocks, rows));
+    }
+    team_.team_barrier();
+    if (rows > 0) address_ = output_.masks.address(own_.record, blocks, rows, 0);
+    for_rows([&](int n, int i) { output_.masks.directory[i] = address_of(n); });
+    if (worker_ == 0 && !saves() && !must_count_) own_.run_count = own_.block_count = 0;
+    team_.team_barrier();
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool saves() const { return address_.quads() > 0; }
 
   [[nodiscard]] KOKKOS_FUNCTION search::RowAddress address_of(int n) const {
-    return output_.masks.address(scratch_.record, blocks_, count_bits(rows_),
-                                 count_bits(rows_ & search::first_bits(n)));
+    return {address_.record, address_.packed + count_bits(own_.rows & search::first_bits(n))};
   }
 
-  /// Takes memory for the tile's masks, and returns whether the search goes on.
-  KOKKOS_FUNCTION bool open_record() {
-    bool const writes = pass_ == search::Pass::write;
-    for_rows([&](int n, int i) { scratch_.found[n] = writes ? output_.part.begin(i) : 0; });
-    if (writes) return true;
-    if (team_.team_rank() == 0) {
-      scratch_.record = spaces::Atomics::add(
-          &output_.report->mask_quads, output_.masks.record_quads(blocks_, count_bits(rows_)));
-    }
-    team_.team_barrier();
-    for_rows([&](int n, int i) { output_.masks.directory[i] = address_of(n); });
-    saves_ = address_of(0).quads() > 0;
-    return saves_ || pass_ == search::Pass::count;
+  [[nodiscard]] KOKKOS_FUNCTION search::RowMasks record_of(int n) const {
+    return output_.masks.open(address_of(n));
   }
 
-  KOKKOS_FUNCTION void stage_run(search::Run const& run) {
-    for (int first = run.points.begin; first < run.points.end; first += block_size) {
-      stage_block(run, first);
-    }
-  }
-
-  KOKKOS_FUNCTION void stage_block(search::Run const& run, int first) {
-    int const length = min(run.points.end - first, +block_size);
-    for (int k = team_.team_rank(); k < block_size; k += team_.team_size()) {
-      // Beyond the block's end stands a candidate that no margin reaches.
-      search::Point const p =
-          k < length ? args_.j_grid.points[first + k] : search::Point{1e15F, 0, 0, 0};
-      int const n = staged_ * block_size + k;
-      float const x = scratch_.x[n] = p.x + run.offset[0];
-      float const y = scratch_.y[n] = p.y + run.offset[1];
-      float const z = scratch_.z[n] = p.z + run.offset[2];
-      float const size = scratch_.size[n] = size_of(p);
-      scratch_.norm[n] =
-          search::squared_norm(x, y, z) - (cutoffs == Cutoffs::by_radius ? size * size : 0);
-      if (args_.test.rules.halves_by_index()) {
-        scratch_.index[n] = k < length ? args_.j_grid.indices[first + k] : 0;
+  KOKKOS_FUNCTION void search_runs(Filter const& filter) {
+    int const blocks = own_.block_count;
+    for (int first = 0, end = most(&Scratch::block_count); first < end; first += chunk_blocks) {
+      int const place = first % Scratch::blocks_at_once;
+      if (place == 0) {
+        share(Scratch::blocks_at_once, [&](int n) { list_block(first + n, blocks); });
+        team_.team_barrier();
       }
+      if (first < blocks) share(block_size, [&](int k) { stage(filter, place, k); });
+      team_.team_barrier();
+      for_rows(
+          [&](int n, int i) { test(filter, n, i, first, min(blocks - first, +chunk_blocks)); });
+      team_.team_barrier();
     }
-    if (team_.team_rank() == 0) {
-      scratch_.blocks[staged_] = {first, run.image};
-      scratch_.lengths[staged_] = length;
+    done_ += blocks;
+  }
+
+  /// Finds the block with that `number` among the `count` of the runs at hand.
+  KOKKOS_FUNCTION void list_block(int number, int count) const {
+    typename Scratch::ListedBlock listed{};
+    if (number < count) {
+      int rest = number;
+      while (rest >= own_.runs[listed.run].blocks()) rest -= own_.runs[listed.run++].blocks();
+      search::Run const& run = own_.runs[listed.run];
+      listed.first = run.points.begin + rest * block_size;
+      listed.length = static_cast<std::int16_t>(min(run.points.end - listed.first, +block_size));
+      if (saves()) output_.masks.open(address_).describe(done_ + number, block_of(listed));
     }
-    if (++staged_ < SearchScratch::blocks_at_once) return;
-    team_.team_barrier();
-    for_rows([&](int n, int i) { test_staged(n, i); });
-    team_.team_barrier();
-    done_ += staged_;
-    staged_ = 0;
+    own_.blocks[number % Scratch::blocks_at_once] = listed;
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION float size_of(search::Point const& p) const {
-    return cutoffs == Cutoffs::by_radius ? p.size * frame_.geometry->floats.largest_cutoff : p.size;
-  }
-
-  /// One row's side of the filter.
-  struct Row {
-    float x;
-    float y;
-    float z;
-    float size;
-    float constant;
-  };
-
-  [[nodiscard]] KOKKOS_FUNCTION Row row_at(int point) const {
-    search::Point const p = args_.i_grid.points[point];
-    float const x = p.x - frame_.center()[0];
-    float const y = p.y - frame_.center()[1];
-    float const z = p.z - frame_.center()[2];
-    float cutoff = cutoffs == Cutoffs::same ? frame_.geometry->floats.cutoff : 0;
-    if (cutoffs == Cutoffs::by_radius) cutoff = size_of(p);
-    return {-2 * x, -2 * y, -2 * z, cutoffs == Cutoffs::by_radius ? -2 * cutoff : p.size,
-            search::squared_norm(x, y, z) - cutoff * cutoff + margin_};
-  }
-
-  /// The excess plus the margin. It is negative for a certain hit, and up to twice the margin for a
-  /// borderline one.
-  [[nodiscard]] KOKKOS_FUNCTION float raised_excess(Row const& row, int n) const {
-    // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
-    float sum = row.constant + scratch_.norm[n];
-    if constexpr (cutoffs == Cutoffs::by_radius) sum += row.size * scratch_.size[n];
-    if constexpr (cutoffs == Cutoffs::by_kind) {
-      sum -= search::squared_kind_cutoff(args_.test.rules, *frame_.geometry,
-                                         static_cast<int>(row.size),
-                                         static_cast<int>(scratch_.size[n]));
+  /// Stages candidate `k` of each of the listed blocks from `place` on.
+  KOKKOS_FUNCTION void stage(Filter const& filter, int place, int k) const {
+    // The loads are in flight together.
+    search::Point points[chunk_blocks];
+    PLESIO_UNROLL
+    for (int b = 0; b < chunk_blocks; ++b)
+      points[b] = args_.j_grid.points[own_.blocks[place + b].first + k];
+    PLESIO_UNROLL
+    for (int b = 0; b < chunk_blocks; ++b) {
+      auto const listed = own_.blocks[place + b];
+      filter.stage(b * block_size + k, points[b], k < listed.length, own_.runs[listed.run].offset);
     }
-    return row.x * scratch_.x[n] + (row.y * scratch_.y[n] + (row.z * scratch_.z[n] + sum));
-  }
-
-  KOKKOS_FUNCTION void test_staged(int n, int i) const {
-    Row const row = row_at(tile_.first + n);
-    search::RowMasks const record =
-        output_.masks.open(saves_ ? address_of(n) : search::RowAddress{});
-    for (int block = 0; block < SearchScratch::blocks_at_once; ++block) {
-      Mask const hits = scratch_.lengths[block] > 0 ? hits_of(row, tile_.first + n, i, block) : 0;
-      if (pass_ == search::Pass::write) {
-        scratch_.found[n] = search::write_hits(args_, output_.rows, i, scratch_.found[n],
-                                               scratch_.blocks[block], hits);
-        continue;
-      }
-      scratch_.found[n] += count_bits(hits);
-      if (!saves_) continue;
-      record.mask(done_ + block) = hits;
-      if (n == lowest_bit(rows_)) record.describe(done_ + block, scratch_.blocks[block]);
+    for (int b = 0; b < chunk_blocks && args_.test.rules.halves_by_index(); ++b) {
+      auto const listed = own_.blocks[place + b];
+      own_.indices[b * block_size + k] =
+          k < listed.length ? args_.j_grid.indices[listed.first + k] : 0;
     }
   }
 
-  struct Verdicts {
-    Mask certain;
-    Mask possible;
-  };
-
-  [[nodiscard]] KOKKOS_FUNCTION Verdicts filter(Row const& row, int first, int length) const {
-    if constexpr (!on_host) {
-      // A GPU takes fewer instructions to keep the signs, and the least value that is not negative.
-      Mask signs = 0;
-      Mask least = ~Mask{0};
-      // The last block of a run is mostly short.
-      constexpr int part = block_size / 4;
-      for (int start = block_size - part; start >= 0; start -= part) {
-        if (start >= length) continue;
-        for (int k = start + part - 1; k >= start; --k) {
-          Mask const bits = bits_of(raised_excess(row, first + k));
-          signs = signs << 1U | bits >> 31U;
-          least = min(least, bits);
-        }
-      }
-      if (least > bits_of(2 * margin_)) return {signs, signs};
+  /// Tests row `n`, of particle `i`, against the `count` staged blocks, from the `first` on.
+  KOKKOS_FUNCTION void test(Filter const& filter, int n, int i, int first, int count) const {
+    typename Filter::Row const row = own_.filter.rows[n];
+    search::RowMasks const record = record_of(n);
+    int found = own_.found[n];
+    PLESIO_NO_UNROLL
+    for (int b = 0; b < count; ++b) {
+      auto const listed = own_.blocks[first % Scratch::blocks_at_once + b];
+      Mask const hits = hits_of(filter.test(row, n, b, listed.length), n, i, b, listed);
+      found = writes_ ? search::write_hits(args_, output_.rows, i, found, block_of(listed), hits)
+                      : found + count_bits(hits);
+      if (saves()) record.mask(done_ + first + b) = hits;
     }
-    Verdicts verdicts{};
-    for (int k = 0; k < block_size; ++k) {
-      float const value = raised_excess(row, first + k);
-      verdicts.certain |= bits_.bit_if<on_host>(value < 0, k);
-      verdicts.possible |= bits_.bit_if<on_host>(value <= 2 * margin_, k);
-    }
-    return verdicts;
+    own_.found[n] = found;
   }
 
-  KOKKOS_FUNCTION static Mask bits_of(float value) {
-    Mask bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+  [[nodiscard]] KOKKOS_FUNCTION search::Block block_of(typename Scratch::ListedBlock listed) const {
+    return {listed.first, own_.runs[listed.run].image};
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION Mask hits_of(Row const& row, int point, int i, int block) const {
-    auto [certain, possible] = filter(row, block * block_size, scratch_.lengths[block]);
-    Block const& described = scratch_.blocks[block];
-    possible &= search::first_bits(scratch_.lengths[block]) & allowed(point, i, block);
+  [[nodiscard]] KOKKOS_FUNCTION Mask hits_of(typename Filter::Verdicts verdicts, int n, int i,
+                                             int b, typename Scratch::ListedBlock listed) const {
+    auto [certain, possible] = verdicts;
+    possible &= search::first_bits(listed.length) & allowed(n, i, b, listed);
     Mask borderline = possible & ~certain;
     certain &= possible;
     rules::PairRules const& rules = args_.test.rules;
     bool const asks_each = rules.has_exclusions() || rules.newton;
     for (Mask rest = asks_each ? certain : 0; rest != 0; rest &= rest - 1) {
       using Verdict = rules::PairTest::Verdict;
-      int const j = args_.j_grid.indices[described.first + lowest_bit(rest)];
+      int const j = args_.j_grid.indices[listed.first + lowest_bit(rest)];
       if (j < rules.owned && !rules.has_exclusions()) continue;
       Verdict const verdict = args_.test.admits(i, j);
       if (verdict != Verdict::yes) certain &= ~(rest & -rest);
       if (verdict == Verdict::by_direction) borderline |= rest & -rest;
     }
-    return borderline != 0 ? certain | args_.recheck(i, described, borderline) : certain;
+    return borderline != 0 ? certain | args_.recheck(i, block_of(listed), borderline) : certain;
   }
 
   /// The candidates that are neither the row's own particle, nor lower than it in a half list.
-  [[nodiscard]] KOKKOS_FUNCTION Mask allowed(int point, int i, int block) const {
+  [[nodiscard]] KOKKOS_FUNCTION Mask allowed(int n, int i, int b,
+                                             typename Scratch::ListedBlock listed) const {
     rules::PairRules const& rules = args_.test.rules;
     Mask mask = ~Mask{0};
     if (rules.halves_by_index()) {
+      constexpr BitTable bits;
       mask = 0;
-      for (int k = 0; k < block_size; ++k) {
-        mask |= bits_.bit_if<on_host>(scratch_.index[block * block_size + k] >= i, k);
-      }
+      for (int k = 0; k < block_size; ++k)
+        mask |= bits.bit_if<on_host>(own_.indices[b * block_size + k] >= i, k);
     }
-    Block const& described = scratch_.blocks[block];
-    auto const own = static_cast<unsigned>(point - described.first);
-    bool const is_own = own < block_size && args_.has_one_grid();
-    return is_own && !rules::holds_own_image(rules.half, described.image) ? mask & ~(1U << own)
-                                                                          : mask;
+    auto const place = static_cast<unsigned>(own_.tile.first + n - listed.first);
+    if (place >= block_size || !args_.has_one_grid()) return mask;
+    return rules::holds_own_image(rules.half, own_.runs[listed.run].image) ? mask
+                                                                           : mask & ~(1U << place);
   }
 
+  using Atomics = std::conditional_t<on_host, PlainAtomics, spaces::Atomics>;
+
   Team const& team_;
-  SearchScratch& scratch_;
+  Scratch* all_;
+  Scratch& own_;
   search::SearchArgs const& args_;
   search::SearchOutput const& output_;
-  BitTable const& bits_;
-  search::Pass pass_;
-  search::Tile tile_;
-  Mask rows_;
-  search::TileFrame frame_;
-  float margin_;
-  bool saves_ = false;
-  /// The blocks in all, those that have been tested, and those that wait in scratch memory.
-  int blocks_ = 0;
+  bool writes_;
+  bool must_count_;
+  int worker_;
+  /// That of the tile's first row. It has no quads unless the masks are saved.
+  search::RowAddress address_{};
+  /// The blocks of the runs before those at hand.
   int done_ = 0;
-  int staged_ = 0;
 };
 
 template <class ExecutionSpace, Cutoffs cutoffs>
 struct SearchTiles {
-  /// The bounds hold a GPU thread to 128 registers. With a few more, a quarter fewer teams fit.
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>,
-                                    Kokkos::LaunchBounds<512, 1>>;
-  using Team = typename Policy::member_type;
   static constexpr bool on_host = runs_on_host<ExecutionSpace>;
+  /// The rare cases would take the registers that the filter needs for more teams.
+  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>,
+                                    Kokkos::LaunchBounds<spaces::device_team_size, 7>>;
+  using Team = typename Policy::member_type;
+  using Search = TileSearch<Team, on_host, cutoffs>;
+  using Scratch = typename Search::Scratch;
 
   search::SearchArgs args;
   search::SearchOutput output;
   search::Pass pass;
-  BitTable bits;
 
   KOKKOS_FUNCTION void operator()(Team const& team) const {
     bool const writes = pass == search::Pass::write;
@@ -322,24 +331,24 @@ struct SearchTiles {
       output.report->filter = Filter::scalar;
       if (writes) output.report->fill = Fill::search;
     }
-    auto& scratch = *static_cast<SearchScratch*>(
-        team.team_scratch(0).get_shmem_aligned(sizeof(SearchScratch), alignof(SearchScratch)));
-    for (int n = team.league_rank(); n < args.i_grid.stats->tiles; n += team.league_size()) {
-      search::Tile const tile = args.i_grid.tiles[n];
-      Mask const rows = search::points_with_rows(args, tile);
-      if (rows == 0) continue;
-      TileSearch<Team, on_host, cutoffs>(team, scratch, args, output, pass, bits, tile, rows).run();
+    auto* const scratch = spaces::take_scratch<Scratch>(team, Search::tiles);
+    for (int n = team.league_rank() * Search::tiles; n < args.i_grid.stats->tiles;
+         n += team.league_size() * Search::tiles) {
+      Search(team, scratch, args, output, pass).run(n);
     }
   }
 
   void launch(ExecutionSpace const& exec) const {
-    // A device strides through the tiles, whose number the host does not know.
-    int const most = pass == search::Pass::write ? 1 << 12 : 1 << 16;
+    // A device strides through the tiles, whose number the host does not know. Most have more
+    // points than this.
+    constexpr int usual_tile = 24;
+    int const most = pass == search::Pass::write ? 1 << 10 : 1 << 16;
     int const teams =
-        on_host ? args.i_grid.stats->tiles : min(args.i_grid.positions.size / 16 + 1, most);
-    Policy policy(exec, teams, on_host ? 1 : search::tile_size);
-    policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(SearchScratch) + alignof(SearchScratch)));
-    spaces::for_teams("plesio::search", policy, *this);
+        on_host ? args.i_grid.stats->tiles
+                : min(args.i_grid.positions.size / (usual_tile * Search::tiles) + 16, most);
+    Policy const policy(exec, teams, Search::tiles * Search::workers);
+    spaces::for_teams("plesio::search", spaces::with_scratch<Scratch>(policy, Search::tiles),
+                      *this);
   }
 };
 
@@ -347,45 +356,12 @@ template <class ExecutionSpace>
 void search_tiles(ExecutionSpace const& exec, search::SearchArgs const& args, search::Pass pass,
                   search::SearchOutput const& output) {
   if (args.test.rules.radii) {
-    SearchTiles<ExecutionSpace, Cutoffs::by_radius>{args, output, pass, {}}.launch(exec);
+    SearchTiles<ExecutionSpace, Cutoffs::by_radius>{args, output, pass}.launch(exec);
   } else if (args.test.rules.cutoffs_vary()) {
-    SearchTiles<ExecutionSpace, Cutoffs::by_kind>{args, output, pass, {}}.launch(exec);
+    SearchTiles<ExecutionSpace, Cutoffs::by_kind>{args, output, pass}.launch(exec);
   } else {
-    SearchTiles<ExecutionSpace, Cutoffs::same>{args, output, pass, {}}.launch(exec);
+    SearchTiles<ExecutionSpace, Cutoffs::same>{args, output, pass}.launch(exec);
   }
-}
-
-/// Drops or flags the special pairs of a search. Some threads share a row's partners.
-template <bool flags>
-struct EditSpecialPairs {
-  search::SearchArgs args;
-  search::SearchOutput output;
-  int workers;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    auto const point = static_cast<int>(thread / workers);
-    if (point >= args.i_grid.stats->points || output.report->deferred) return;
-    int const i = args.i_grid.indices[point];
-    if (!args.test.has_row(i)) return;
-    if (flags && !output.fills(Fill::masks)) return;
-    unsigned const levels = flags ? args.test.rules.flagged_levels : args.test.rules.dropped_levels;
-    search::SpecialPairs const pairs(args, output, i, i);
-    int const count = pairs.partners().count_at(levels);
-    for (auto n = static_cast<int>(thread % workers); n < count; n += workers) {
-      int const place = pairs.partners().place_at(levels, n);
-      flags ? pairs.flag(place) : pairs.drop<spaces::Atomics>(place);
-    }
-  }
-};
-
-template <bool flags, class ExecutionSpace>
-void edit_special_pairs(ExecutionSpace const& exec, search::SearchArgs const& args,
-                        search::SearchOutput const& output) {
-  if ((flags ? args.test.rules.flagged_levels : args.test.rules.dropped_levels) == 0) return;
-  int const workers = runs_on_host<ExecutionSpace> ? 1 : 4;
-  spaces::for_each(flags ? "plesio::flag_special" : "plesio::drop_special", exec,
-                   std::int64_t{args.i_grid.positions.size} * workers,
-                   EditSpecialPairs<flags>{args, output, workers});
 }
 
 }  // namespace plesio::detail::portable

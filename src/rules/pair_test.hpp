@@ -122,7 +122,7 @@ struct PairTest {
       cutoff = kind_cutoff(i_set.attributes[i].key.kind, j_set.attributes[j].key.kind);
     }
     double const squared = dot(d, d);
-#ifndef __CUDA_ARCH__
+#ifndef PLESIO_ON_DEVICE
     if (rules.compares_roots) return std::sqrt(squared) < cutoff;
 #endif
     return is_within(squared, cutoff, rules.strict);

@@ -13,6 +13,7 @@ namespace plesio::detail::search {
 /// How a family lays out a compact list. See `compact::Arrays`.
 struct CompactForm {
   int brick_tiles;
+  int segment_blocks;
   bool by_row;
   bool has_leaders;
 };
@@ -35,7 +36,8 @@ class Backend : NoCopy {
 
   [[nodiscard]] virtual CompactForm compact_form(Queue const& /*queue*/, SearchArgs const& /*args*/,
                                                  std::int64_t /*entries*/, bool /*mixed*/) const {
-    return {};
+    return {0, traits_.is_gpu ? compact::staged_segment_blocks : compact::most_segment_blocks,
+            false, false};
   }
 
   /// For loops over `rows`, in double unless they are `mixed`.

@@ -7,12 +7,10 @@
 
 namespace plesio::detail::search {
 
-/// A bit for each of the tile's points that has a row. Ghosts and inactive particles have none.
-PLESIO_FUNCTION Mask points_with_rows(SearchArgs const& args, Tile const& tile) {
+/// A bit for each of a tile's `particles` that has a row. Ghosts and inactive particles have none.
+PLESIO_FUNCTION Mask points_with_rows(SearchArgs const& args, int const* particles, int size) {
   Mask rows = 0;
-  for (int n = 0; n < tile.size; ++n) {
-    rows |= static_cast<Mask>(args.test.has_row(args.i_grid.indices[tile.first + n])) << n;
-  }
+  for (int n = 0; n < size; ++n) rows |= static_cast<Mask>(args.test.has_row(particles[n])) << n;
   return rows;
 }
 
@@ -25,18 +23,19 @@ struct TileFrame {
   /// The filter measures rows and candidates from here.
   [[nodiscard]] PLESIO_FUNCTION Floats3 const& center() const { return stencil.center(); }
 
-  /// One thread does it all. The tile has some `rows`.
-  PLESIO_FUNCTION static TileFrame of(SearchArgs const& args, Tile const& tile, Mask rows) {
+  /// One thread does it all. The tile has these `points` and `particles`, and some `rows`.
+  PLESIO_FUNCTION static TileFrame of(SearchArgs const& args, Point const* points,
+                                      int const* particles, Mask rows) {
     CellGrid const& grid = args.i_grid;
-    int const any = grid.indices[tile.first];
+    int const any = particles[0];
     Geometry const& geometry = grid.geometries.of(any);
     TileBounds bounds{{HUGE_VALF, HUGE_VALF, HUGE_VALF}, {-HUGE_VALF, -HUGE_VALF, -HUGE_VALF}};
     int lowest_index = INT_MAX;
     for (Mask rest = rows; rest != 0; rest &= rest - 1) {
-      int const p = tile.first + lowest_bit(rest);
-      lowest_index = min(lowest_index, grid.indices[p]);
+      int const p = lowest_bit(rest);
+      lowest_index = min(lowest_index, particles[p]);
       for (int a = 0; a < 3; ++a) {
-        float const cells = in_cells(geometry, grid.points[p], a);
+        float const cells = in_cells(geometry, points[p], a);
         bounds.low[a] = min(bounds.low[a], cells);
         bounds.high[a] = max(bounds.high[a], cells);
       }
@@ -44,7 +43,7 @@ struct TileFrame {
     Floats3 const center = bounds.center(geometry);
     float squared_radius = 0;
     for (Mask rest = rows; rest != 0; rest &= rest - 1) {
-      Point const p = grid.points[tile.first + lowest_bit(rest)];
+      Point const p = points[lowest_bit(rest)];
       squared_radius =
           max(squared_radius, squared_norm(p.x - center[0], p.y - center[1], p.z - center[2]));
     }

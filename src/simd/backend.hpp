@@ -6,6 +6,8 @@
 
 #include <plesio/detail/dispatch.hpp>
 
+#include <plesio/detail/loops/simd/selection.hpp>
+
 #include "search/backend.hpp"
 #include "search/tree.hpp"
 #include "simd/kernels.hpp"
@@ -34,7 +36,7 @@ class SimdBackend final : public search::Backend {
     }
     if (!is_symmetric && args.takes_leaders)
       throw InvalidInput("in a half VerletList, special partners must name each other alike");
-    return {0, true, is_symmetric};
+    return {0, staged_blocks, true, is_symmetric};
   }
 
   [[nodiscard]] LoopKernels loop_kernels(LoopRows const& rows, bool mixed) override {

@@ -164,7 +164,7 @@ class TileExpander {
 inline void expand_tile(search::SearchArgs const& args, search::SearchOutput const& output,
                         search::Tile const& tile) {
   Rows const& rows = output.rows;
-  Mask const points = search::points_with_rows(args, tile);
+  Mask const points = search::points_with_rows(args, args.i_grid.indices + tile.first, tile.size);
   if (points == 0) return;
   int* targets[search::tile_size];
   int particles[search::tile_size];

@@ -35,7 +35,8 @@ class Leads {
     if (test.rows == particles && !test.rules.has_active) return 0;
     int const count = std::min(particles - first, +size);
     if (test.rules.has_active || count < size)
-      return ~search::points_with_rows(args, {first, count}) & search::first_bits(count);
+      return ~search::points_with_rows(args, args.i_grid.indices + first, count) &
+             search::first_bits(count);
     int const* const indices = args.i_grid.indices + first;
     search::Mask ghosts = 0;
     for (int n = 0; n < size; ++n)

@@ -17,9 +17,11 @@ class TileSearch {
       : args_(args), output_(output), pass_(pass) {}
 
   void run(search::Tile const& tile) {
-    Mask const rows = search::points_with_rows(args_, tile);
+    int const* const particles = args_.i_grid.indices + tile.first;
+    Mask const rows = search::points_with_rows(args_, particles, tile.size);
     if (rows == 0) return;
-    auto const frame = search::TileFrame::of(args_, tile, rows);
+    auto const frame =
+        search::TileFrame::of(args_, args_.i_grid.points + tile.first, particles, rows);
     rows_.load(args_.i_grid, tile, rows, frame.center());
     tile_first_ = tile.first;
     if (args_.takes_leaders) images_ = geometry::ImageTable(frame.geometry->grid);

@@ -19,6 +19,7 @@
 #endif
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#define PLESIO_HAS_GPU
 #define PLESIO_IF_DEVICE(apply) apply(Kokkos::DefaultExecutionSpace)
 #else
 #define PLESIO_IF_DEVICE(apply)

@@ -101,8 +101,7 @@ void expect_verlet_lists_mingled(Kernels kernels) {
           Events const events = expect_mingled<Scalar>(pairs, given.system, found);
           EXPECT_EQ(has_run(events, "pairs::third_law_in_lanes"), has_lanes && given.is_compact);
           EXPECT_FALSE(has_run(events, "pairs::lanes"));
-          EXPECT_EQ(has_run(events, "pairs::staged"),
-                    on_gpu() && kernels == Kernels::native && given.is_compact);
+          EXPECT_EQ(has_run(events, "pairs::staged"), on_gpu() && given.is_compact);
         });
   });
 }

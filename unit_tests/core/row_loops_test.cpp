@@ -107,8 +107,7 @@ void expect_verlet_lists_spread(Kernels kernels) {
         kernels, [&](auto const& pairs, LoopCase const& given, auto const& found) {
           Events const events = expect_spread<Scalar>(pairs, given.system.size(), found);
           EXPECT_EQ(has_run(events, "rows::lanes"), has_lanes);
-          EXPECT_EQ(has_run(events, "rows::by_bond"),
-                    on_gpu() && kernels == Kernels::native && given.is_compact);
+          EXPECT_EQ(has_run(events, "rows::by_bond"), on_gpu() && given.is_compact);
           EXPECT_EQ(has_run(events, "rows::collect"), on_gpu() || kernels == Kernels::portable);
         });
   });

@@ -177,7 +177,8 @@ TEST_P(SideEffects, LeaveATeamToTheRowOfAGiant) {
   for_sources(rules, [&](auto const& pairs) {
     CountInside const count{Counts("counts", system.size()), 1};
     auto const kernels = watch([&] { sum_interactions<int>(pairs, count, count); }).kernels;
-    EXPECT_EQ(kernels.back() == "plesio::pairs::by_team", on_gpu());
+    // Of the GPUs, only CUDA proves that a function writes nothing but its sums.
+    EXPECT_EQ(kernels.back() == "plesio::pairs::by_team", on_gpu() && has_native_kernels());
     auto const found = on_host(count.counts);
     EXPECT_TRUE(std::equal(found.data(), found.data() + found.size(), expected.counts().data()));
   });

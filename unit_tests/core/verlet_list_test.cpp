@@ -337,8 +337,8 @@ TEST_P(Verlet, RunsItsOwnKernelsAndAllocatesNothingOnceWarm) {
   int const halved = has_simd_loops() ? 1 : 0;
   EXPECT_EQ(ran("plesio::pairs::third_law"), halved);
   EXPECT_EQ(ran("plesio::pairs::simd"), has_simd_loops() ? 2 - halved : 0);
-  EXPECT_EQ(ran("plesio::pairs::staged"), GetParam() == Kernels::native && on_gpu() ? 2 : 0);
-  EXPECT_EQ(ran("plesio::pairs::by_row"), GetParam() == Kernels::native ? 0 : 2);
+  EXPECT_EQ(ran("plesio::pairs::staged"), on_gpu() ? 2 : 0);
+  EXPECT_EQ(ran("plesio::pairs::by_row"), GetParam() == Kernels::native || on_gpu() ? 0 : 2);
   EXPECT_EQ(events.allocations, std::vector<std::string>());
 }
 

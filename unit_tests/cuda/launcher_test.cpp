@@ -16,7 +16,6 @@ struct DefaultStream final : detail::Stream {
   [[nodiscard]] void* native() const override { return nullptr; }
   [[nodiscard]] bool is_capturing() const override { return false; }
   [[nodiscard]] bool is_serial() const override { return false; }
-  void attach_to_graph(detail::Owner /*token*/) const override {}
 };
 
 TEST_F(Gpu, ShrinksACooperativeGridThatIsRefused) {

@@ -3,18 +3,17 @@
 #include <Kokkos_Core.hpp>
 #include <iostream>
 
+#include "spaces/gpu.hpp"
+
 namespace plesio::test {
 
 /// If not, it tells ctest that the tests are skipped.
-inline bool kokkos_can_start() {
-#ifdef KOKKOS_ENABLE_CUDA
-  int devices = 0;
-  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) {
-    std::cout << "[  SKIPPED ] this Kokkos cannot start without a GPU\n";
-    return false;
-  }
-#endif
+inline bool kokkos_can_start() try {
+  detail::spaces::gpu::require_device();
   return true;
+} catch (std::exception const& error) {
+  std::cout << "[  SKIPPED ] " << error.what() << '\n';
+  return false;
 }
 
 }  // namespace plesio::test

@@ -1,41 +1,23 @@
 #pragma once
 
 // Double arithmetic that rounds alike on every back end. A fused multiply-add would move pairs
-// across the cutoff and particles across cell faces, so CUDA code names each rounding. The
-// library's host code is compiled with -ffp-contract=off, and says so by PLESIO_UNFUSED. In a
-// caller's code, whose flags may be any, each result passes through a volatile.
+// across the cutoff and particles across cell faces, so `add` and `multiply` each round.
 
 #include <cstdint>
 
 #include <plesio/box.hpp>
 #include <plesio/detail/host_device.hpp>
 
+#if defined(__CUDA_ARCH__)
+#include <plesio/detail/rounding/cuda.hpp>
+#elif defined(__HIP_DEVICE_COMPILE__)
+#include <plesio/detail/rounding/hip.hpp>
+#else
+#include <plesio/detail/rounding/plain.hpp>
+#endif
+
 namespace plesio::detail {
 inline namespace base {
-
-#ifdef PLESIO_UNFUSED
-using Rounded = double;
-#else
-using Rounded = double volatile;
-#endif
-
-PLESIO_FUNCTION double add(double a, double b) {
-#ifdef __CUDA_ARCH__
-  return __dadd_rn(a, b);
-#else
-  Rounded const sum = a + b;
-  return sum;
-#endif
-}
-
-PLESIO_FUNCTION double multiply(double a, double b) {
-#ifdef __CUDA_ARCH__
-  return __dmul_rn(a, b);
-#else
-  Rounded const product = a * b;
-  return product;
-#endif
-}
 
 PLESIO_FUNCTION double dot(Vector const& a, Vector const& b) {
   return add(add(multiply(a[0], b[0]), multiply(a[1], b[1])), multiply(a[2], b[2]));

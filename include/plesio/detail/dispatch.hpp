@@ -58,6 +58,23 @@ void for_teams(char const* label, Policy const& policy, Kernel const& kernel) {
   Kokkos::parallel_for(label, lightweight(policy), kernel);
 }
 
+/// Gives each team of `policy` scratch memory for `count` of `T`, which it gets by `take_scratch`.
+template <class T, class Policy>
+Policy with_scratch(Policy policy, int count = 1) {
+  return policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(T) * count + alignof(T)));
+}
+
+template <class T, class Policy>
+bool fits_scratch() {
+  return sizeof(T) + alignof(T) <= static_cast<std::size_t>(Policy::scratch_size_max(0));
+}
+
+template <class T, class Team>
+KOKKOS_FUNCTION T* take_scratch(Team const& team, int count = 1) {
+  void* const memory = team.team_scratch(0).get_shmem_aligned(sizeof(T) * count, alignof(T));
+  return static_cast<T*>(memory);
+}
+
 template <class ExecutionSpace, class Body>
 struct LaneGroups {
   using Team = typename Kokkos::TeamPolicy<ExecutionSpace>::member_type;
@@ -79,10 +96,10 @@ struct LaneGroups {
 template <class ExecutionSpace, class Body>
 void for_rows(char const* label, ExecutionSpace const& exec, int rows, int lanes,
               Body const& body) {
-  constexpr bool on_host = runs_on_host<ExecutionSpace>;
+  static_assert(has_own_lanes<ExecutionSpace>);
   int const rows_per_team = device_team_size / lanes;
   Kokkos::TeamPolicy<ExecutionSpace> const policy(exec, divide_up(rows, rows_per_team),
-                                                  on_host ? 1 : rows_per_team, on_host ? 1 : lanes);
+                                                  rows_per_team, lanes);
   for_teams(label, policy, LaneGroups<ExecutionSpace, Body>{body, rows, rows_per_team});
 }
 

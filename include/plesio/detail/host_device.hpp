@@ -8,9 +8,14 @@
 #define PLESIO_FUNCTION inline
 #endif
 
+/// Defined while code is compiled for a GPU.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define PLESIO_ON_DEVICE
+#endif
+
 /// Marks a hot function into which GCC would not inline everything by itself. With
 /// AddressSanitizer, such a function would take many minutes to compile.
-#if defined(__GNUC__) && !defined(__CUDA_ARCH__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__GNUC__) && !defined(PLESIO_ON_DEVICE) && !defined(__SANITIZE_ADDRESS__)
 #define PLESIO_FLATTEN __attribute__((flatten))
 #else
 #define PLESIO_FLATTEN
@@ -21,4 +26,13 @@
 #define PLESIO_COLD __attribute__((noinline))
 #else
 #define PLESIO_COLD
+#endif
+
+/// These stand before a loop that a GPU's compiler must unroll, or must not.
+#ifdef PLESIO_ON_DEVICE
+#define PLESIO_UNROLL _Pragma("unroll")
+#define PLESIO_NO_UNROLL _Pragma("unroll 1")
+#else
+#define PLESIO_UNROLL
+#define PLESIO_NO_UNROLL
 #endif

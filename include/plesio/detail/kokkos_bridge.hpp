@@ -34,6 +34,15 @@ template <>
 inline constexpr bool is_serial<Kokkos::Serial> = true;
 #endif
 
+/// Whether the threads of a team, each with some vector lanes, may take different paths. SYCL makes
+/// all threads of a sub-group take part in what the lanes of one do together.
+template <class ExecutionSpace>
+inline constexpr bool has_own_lanes = !runs_on_host<ExecutionSpace>;
+#ifdef KOKKOS_ENABLE_SYCL
+template <>
+inline constexpr bool has_own_lanes<Kokkos::DefaultExecutionSpace> = false;
+#endif
+
 /// Whether a host instance lets only one thread at a time run a kernel on it.
 inline constexpr bool host_instances_lock_themselves = KOKKOS_VERSION >= 40400;
 
@@ -126,8 +135,6 @@ auto view_of(ExecutionSpace const& exec, char const* label, std::vector<T> const
 
 #if KOKKOS_VERSION < 40000 && defined(KOKKOS_ENABLE_CUDA)
 using DevicePinnedSpace = Kokkos::CudaHostPinnedSpace;
-#elif KOKKOS_VERSION < 40000 && defined(KOKKOS_ENABLE_HIP)
-using DevicePinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
 #elif defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
 using DevicePinnedSpace = Kokkos::SharedHostPinnedSpace;
 #else

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <plesio/detail/loops/simd/selection.hpp>
-
 #include "engine/engine.hpp"
 
 namespace plesio::detail::engine {
@@ -20,7 +18,7 @@ class CompactStore {
     rows_.home_image = rows_.images.number_of({});
     rows_.brick_tiles = form.brick_tiles;
     rows_.by_row = form.by_row;
-    rows_.segment_blocks = form.by_row ? staged_blocks : compact::most_segment_blocks;
+    rows_.segment_blocks = form.segment_blocks;
     search::CompactTotals totals{};
     // It tries the capacity of the last rebuild first.
     for (search::CompactSizes capacity = rows_.capacity;;) {

@@ -267,7 +267,7 @@ class LoopStore final : public LoopSource {
     std::int64_t const point_bytes =
         is_mixed() ? sizeof(compact::Point<float>) : sizeof(compact::Point<double>);
     std::int64_t const padded = std::int64_t{size} + compact::block_size;
-    std::int64_t const planar = !is_mixed() && engine_.is_cuda() ? padded : 0;
+    std::int64_t const planar = !is_mixed() && engine_.backend().traits().is_gpu ? padded : 0;
     compact::Arrays& list = rows().compact;
     copies_ = memory_.reserve_arrays(*tracked_.allocator, [&](ArrayLayout& layout) {
       kinds_ = layout.take<int>(by_kind ? padded : 0);

@@ -33,7 +33,7 @@ struct ListRecord {
 template <class T>
 class HostPointer {
  public:
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#ifdef PLESIO_ON_DEVICE
   PLESIO_FUNCTION HostPointer() {}
   PLESIO_FUNCTION HostPointer(HostPointer const& /*other*/) {}
   PLESIO_FUNCTION HostPointer& operator=(HostPointer const& /*other*/) { return *this; }

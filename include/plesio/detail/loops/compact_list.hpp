@@ -6,6 +6,7 @@
 // that an entry fits into 16 bits. On CUDA a few tiles that lie side by side make a *brick*, and
 // mostly share their blocks. docs/architecture.md has a drawing.
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -22,6 +23,8 @@ inline constexpr int block_size = 32;
 inline constexpr int level_bits = 2;
 inline constexpr unsigned level_mask = (1U << level_bits) - 1;
 inline constexpr int most_segment_blocks = (1 << (16 - level_bits)) / block_size;
+/// The blocks of a segment for the portable kernels of a GPU, whose scratch memory holds so many.
+inline constexpr int staged_segment_blocks = 32;
 
 /// Four entries of one row, from the lowest bits up. A row starts a new pack in each segment.
 using Pack = std::uint64_t;
@@ -112,7 +115,7 @@ struct alignas(16) Point<float> {
   int index;
 };
 
-/// Points in double, in the arrays that a brick stages them from.
+/// Points in double, in the arrays that a GPU stages them from.
 struct Planes {
   struct alignas(16) Xy {
     double x;
@@ -277,17 +280,21 @@ struct List : Arrays {
     int const candidate = block.first + static_cast<int>((entry >> level_bits) % block_size);
     Point<Scalar> other = point_at(candidate);
     if (block.image != home_image) other.x += image_at(block.image);
-    Item pair{pair_of(own, other, entry), point, candidate};
-    pair.squared_distance = plesio::dot(pair.vector, pair.vector);
-    return pair;
+    return {pair_of(own, other, entry), point, candidate};
   }
 
-  /// All but the squared distance.
   [[nodiscard]] PLESIO_FUNCTION Pair<Scalar> pair_of(Point<Scalar> const& own,
                                                      Point<Scalar> const& other,
                                                      unsigned entry) const {
-    return {static_cast<int>(own.index), static_cast<int>(other.index), to_vector(other.x - own.x),
-            0, static_cast<int>(entry & level_mask)};
+    Triple<Scalar> const d = to_vector(other.x - own.x);
+#ifdef PLESIO_ON_DEVICE
+    // All kernels and passes must find the same pairs, whatever the compiler would fuse.
+    Scalar const squared = std::fma(d[2], d[2], std::fma(d[1], d[1], d[0] * d[0]));
+#else
+    Scalar const squared = plesio::dot(d, d);
+#endif
+    return {static_cast<int>(own.index), static_cast<int>(other.index), d, squared,
+            static_cast<int>(entry & level_mask)};
   }
 
   /// Measures a borderline pair by the definition, and returns whether it is within its cutoff.
@@ -337,7 +344,7 @@ struct StagedLaunch {
   std::size_t shared_bytes;
 };
 
-/// Sizes the kernels of staged_sums.hpp by their occupancy, and launches them.
+/// Sizes the kernels of brick_sums.hpp by their occupancy, and launches them.
 class StagedLauncher : NoCopy {
  public:
   virtual ~StagedLauncher() = default;

@@ -11,13 +11,15 @@
 #include <plesio/detail/list/list_storage.hpp>
 #include <plesio/detail/loops/loop_data.hpp>
 #include <plesio/detail/loops/pair_source.hpp>
+#include <plesio/detail/loops/portable/team_bonds.hpp>
+#include <plesio/detail/loops/portable/tile_sums.hpp>
 #include <plesio/detail/loops/portable/whole_rows.hpp>
 #include <plesio/detail/loops/simd/pair_kernel.hpp>
 #include <plesio/detail/loops/simd/row_kernel.hpp>
 #include <plesio/error.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include <plesio/detail/loops/cuda/staged_sums.hpp>
+#include <plesio/detail/loops/cuda/brick_sums.hpp>
 #include <plesio/detail/loops/cuda/warp_bonds.hpp>
 #endif
 
@@ -218,12 +220,18 @@ class PairLoop {
       if (is_compact() && rows_.compact.brick_tiles > 0) {
         ProfiledKernel const profiled("plesio::pairs::staged", exec_);
         auto const run = rows_.compact.cutoffs.vary()
-                             ? compact::StagedSums<Scalar, true, Sum, Add, Store>::run
-                             : compact::StagedSums<Scalar, false, Sum, Add, Store>::run;
+                             ? compact::BrickSums<Scalar, true, Sum, Add, Store>::run
+                             : compact::BrickSums<Scalar, false, Sum, Add, Store>::run;
         return run(*rows_.kernels.launcher, exec_.cuda_stream(), own(), may_share, add, store);
       }
     }
 #endif
+    if constexpr (!runs_on_host<ExecutionSpace> && may_be_compact && !std::is_same_v<Sum, NoSum>) {
+      auto const run = rows_.compact.cutoffs.vary()
+                           ? compact::TileSums<ExecutionSpace, Scalar, true, Sum, Add, Store>::run
+                           : compact::TileSums<ExecutionSpace, Scalar, false, Sum, Add, Store>::run;
+      if (is_compact() && may_share && run(exec_, own(), add, store)) return;
+    }
     if constexpr (!std::is_void_v<Own>) {
       if (rows_.store != LoopRows::Store::listed) return by_rows(own(), add, store, {});
     }
@@ -346,19 +354,19 @@ class PairLoop {
   /// Runs the kernel that takes most rows.
   template <class Source, class Function>
   void start_rows(GivingRows<Scalar, Sum, Source, Function> const& giving) const {
+    using Bonds = compact::BondRows<Scalar, Sum, Function>;
+    if constexpr (!runs_on_host<ExecutionSpace> && std::is_same_v<Source, compact::List<Scalar>> &&
+                  Bonds::serves) {
+      Bonds const bonds{giving.source, giving.function, giving.all, giving.left};
 #ifdef KOKKOS_ENABLE_CUDA
-    if constexpr (std::is_same_v<ExecutionSpace, Kokkos::Cuda> &&
-                  std::is_same_v<Source, compact::List<Scalar>>) {
-      using Kernel = compact::WarpBonds<Scalar, Sum, Function>;
-      if constexpr (Kernel::serves) {
-        if (rows_.compact.brick_tiles > 0) {
-          ProfiledKernel const profiled("plesio::rows::by_bond", exec_);
-          return Kernel{giving.source, giving.function, giving.all, giving.left}.run(
-              *rows_.kernels.launcher, exec_.cuda_stream());
-        }
+      if (rows_.compact.brick_tiles > 0) {
+        ProfiledKernel const profiled("plesio::rows::by_bond", exec_);
+        return compact::WarpBonds<Scalar, Sum, Function>{bonds}.run(*rows_.kernels.launcher,
+                                                                    exec_.cuda_stream());
       }
-    }
 #endif
+      if (compact::TeamBonds<ExecutionSpace, Scalar, Sum, Function>{bonds}.run(exec_)) return;
+    }
     giving.take_short(exec_);
   }
 

@@ -165,11 +165,14 @@ struct RowSums {
   static constexpr char const* label = "plesio::pairs::by_row";
 
   void run(ExecutionSpace const& exec) const {
-    if (plan.lanes == 1 && plan.longest >= 0)
+    bool const has_lanes = Source::can_share && has_own_lanes<ExecutionSpace> && plan.lanes > 1;
+    if (!has_lanes && plan.longest >= 0)
       spaces::for_each(label, exec, source.size(), ByThreads{*this});
     if constexpr (Source::can_share) {
       auto const rows = static_cast<int>(source.size());
-      if (plan.lanes > 1) spaces::for_rows(label, exec, rows, plan.lanes, ByLanes{*this});
+      if constexpr (has_own_lanes<ExecutionSpace>) {
+        if (has_lanes) spaces::for_rows(label, exec, rows, plan.lanes, ByLanes{*this});
+      }
       if (plan.longest == INT_MAX || rows == 0) return;
       ByTeams const kernel{*this};
       int const most = Teams(exec, 1, 1).team_size_max(kernel, Kokkos::ParallelForTag());

@@ -73,7 +73,7 @@ struct LeftRows {
   int* longest;
 
   template <class Source>
-  PLESIO_COLD KOKKOS_FUNCTION void measure(Source const& source, std::int64_t n, int i) const {
+  KOKKOS_FUNCTION void measure(Source const& source, std::int64_t n, int i) const {
     int size = 0;
     source.for_items(n, i, {}, [&](typename Source::Item const& /*pair*/) { return ++size > 0; });
     spaces::raise(longest, max(size, 1));
