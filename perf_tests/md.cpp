@@ -44,6 +44,12 @@ void time_steps(benchmark::State& state, MdWorkload const& workload, bool is_lar
     if (std::fabs(own.energies.back() - peer->energies.back()) > (threads > 1 ? 0.05 : 1e-3))
       throw std::runtime_error("the energy differs from that of LAMMPS");
     figures["speedup_over_lammps"].push_back(speed / peer->atom_steps_per_second);
+    if (!on_gpu) continue;
+    MdRun const portable = run_example(folder, workload, steps, "double portable");
+    if (std::fabs(portable.energies.back() - peer->energies.back()) > 1e-3)
+      throw std::runtime_error("the portable kernels' energy differs from that of LAMMPS");
+    figures["portable_over_lammps"].push_back(portable.atom_steps_per_second /
+                                              peer->atom_steps_per_second);
   }
   for (auto const& [name, values] : figures) state.counters[name] = support::median(values);
   Suite::charge(

@@ -63,12 +63,12 @@ std::vector<MdWorkload> md_workloads() {
 std::string on_ranks(int ranks) { return message(shell_word(PLESIO_MPIEXEC), ' ', ranks, ' '); }
 
 MdRun run_example(TemporaryFolder const& folder, MdWorkload const& workload, int steps,
-                  std::string const& precision, int ranks) {
+                  std::string const& settings, int ranks) {
   std::string const program =
       ranks > 0 ? on_ranks(ranks) + shell_word(PLESIO_MD "_mpi") : shell_word(PLESIO_MD);
   auto const output =
       output_of(message(program, ' ', shell_word(folder.path("atoms.data")), ' ',
-                        shell_word(workload.argument()), ' ', steps, ' ', precision));
+                        shell_word(workload.argument()), ' ', steps, ' ', settings));
   return {numbers_after(output, "atom-steps per second:").back(),
           numbers_after(output, R"( *\d+ +\S+ )")};
 }

@@ -40,9 +40,10 @@ struct MdRun {
   std::vector<double> energies;
 };
 
-/// Runs the example, or its twin if it is given `ranks`, on the folder's atoms.data.
+/// Runs the example, or its twin if it is given `ranks`, on the folder's atoms.data. The `settings`
+/// are its last arguments.
 MdRun run_example(TemporaryFolder const& folder, MdWorkload const& workload, int steps,
-                  std::string const& precision, int ranks = 0);
+                  std::string const& settings, int ranks = 0);
 
 /// What starts a program on so many ranks.
 std::string on_ranks(int ranks);

@@ -208,10 +208,17 @@ def run_table(results: Results) -> str:
             cell(results.value(name, "atom_steps_per_second"), 1e-6),
             speedup(results.value(name, "speedup_over_lammps")),
             cell(results.value(name, "mixed_over_double")),
+            speedup(results.value(name, "portable_over_lammps")),
         ]
 
     return table(
-        ["Run", "10⁶ atom-steps a second", "Speed-up over LAMMPS", "Mixed over double"],
+        [
+            "Run",
+            "10⁶ atom-steps a second",
+            "Speed-up over LAMMPS",
+            "Mixed over double",
+            "Portable kernels over LAMMPS",
+        ],
         (row(f"{field}-{size}") for size in ("1m", "32k") for field in FORCE_FIELDS),
     )
 

@@ -8,13 +8,16 @@
 Arguments parse_arguments(std::vector<std::string> const& words) {
   std::string const steps = words.size() > 3 ? words[3] : "100";
   std::string const precision = words.size() > 4 ? words[4] : "double";
-  if (words.size() < 2 || words.size() > 5 || (precision != "double" && precision != "mixed") ||
-      steps.empty() || steps.size() > 9 ||
+  bool const portable = words.size() == 6 && words[5] == "portable";
+  if (words.size() < 2 || (words.size() > 5 && !portable) ||
+      (precision != "double" && precision != "mixed") || steps.empty() || steps.size() > 9 ||
       steps.find_first_not_of("0123456789") != std::string::npos) {
-    throw plesio::InvalidInput("usage: " + words.at(0) +
-                               " FILE [lj|morse|mixture|POTENTIAL_FILE] [STEPS] [double|mixed]");
+    throw plesio::InvalidInput(
+        "usage: " + words.at(0) +
+        " FILE [lj|morse|mixture|POTENTIAL_FILE] [STEPS] [double|mixed] [portable]");
   }
-  return {words[1], words.size() > 2 ? words[2] : "lj", std::stoi(steps), precision == "mixed"};
+  return {words[1], words.size() > 2 ? words[2] : "lj", std::stoi(steps), precision == "mixed",
+          portable ? plesio::Kernels::portable : plesio::Kernels::automatic};
 }
 
 Atoms load(plesio::io::Snapshot const& snapshot, Units const& units) {

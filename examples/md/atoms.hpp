@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <plesio/io/snapshot.hpp>
+#include <plesio/options.hpp>
 
 using Space = Kokkos::DefaultExecutionSpace;
 using Vectors = Kokkos::View<double* [3]>;
@@ -17,9 +18,10 @@ struct Arguments {
   std::string potential;
   int steps;
   bool mixed;
+  plesio::Kernels kernels;
 };
 
-/// `words` are the program, FILE, and optionally POTENTIAL, STEPS, and double or mixed.
+/// `words` are the program, FILE, and optionally POTENTIAL, STEPS, double or mixed, and portable.
 Arguments parse_arguments(std::vector<std::string> const& words);
 
 struct Units {

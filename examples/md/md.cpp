@@ -1,9 +1,10 @@
 // Molecular dynamics at constant energy:
 //
-//   plesio_md FILE [POTENTIAL] [STEPS] [double|mixed]
+//   plesio_md FILE [POTENTIAL] [STEPS] [double|mixed] [portable]
 //
 // FILE is a periodic snapshot. A LAMMPS data file also gives velocities and masses. POTENTIAL is
-// lj, morse or mixture in reduced units, or a potential file of LAMMPS in metal units.
+// lj, morse or mixture in reduced units, or a potential file of LAMMPS in metal units. With
+// `portable` it takes the portable kernels, even where there are native ones.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -28,6 +29,7 @@ void simulate(plesio::io::Snapshot snapshot, Arguments const& arguments) {
   Atoms const atoms = load(snapshot, field.units);
   int const count = atoms.x.extent_int(0);
   plesio::PairOptions options = field.options;
+  options.kernels = arguments.kernels;
   // The list of a crystal grows as that warms up, and a graph cannot allocate. For few
   // atoms it costs less to repeat some steps than to keep room.
   if (count > few_atoms) options.headroom = 0.25;

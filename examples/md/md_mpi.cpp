@@ -1,6 +1,6 @@
 // md.cpp on many ranks:
 //
-//   mpirun plesio_md_mpi FILE [POTENTIAL] [STEPS] [double|mixed]
+//   mpirun plesio_md_mpi FILE [POTENTIAL] [STEPS] [double|mixed] [portable]
 
 #include <mpi.h>
 
@@ -31,7 +31,8 @@ TypeRange types_on(Communicator const& ranks, plesio::io::Snapshot const& slice)
 /// `slice` is any share of the atoms.
 template <class Real>
 void simulate(Communicator const& ranks, plesio::io::Snapshot slice, Arguments const& arguments) {
-  auto const field = force_field<Real>(arguments.potential, slice, types_on(ranks, slice));
+  auto field = force_field<Real>(arguments.potential, slice, types_on(ranks, slice));
+  field.options.kernels = arguments.kernels;
   Atoms atoms = load(slice, field.units);
   plesio::mpi::DomainOptions options;
   options.checks_exchanges = false;

@@ -5,13 +5,12 @@
 #include <Kokkos_Core.hpp>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 
 #include "atoms.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
-
-#include <plesio/cuda/check.hpp>
 
 template <class Pairs>
 class Replay {
@@ -19,15 +18,17 @@ class Replay {
   /// `steps` updates `pairs` before each of its loops.
   Replay(Atoms const& atoms, Pairs& pairs, std::function<void()> steps)
       : atoms_(atoms), pairs_(pairs), steps_(std::move(steps)) {
-    capture();
+    if (has_graphs_) capture();
   }
 
-  /// Runs the steps. If the list outgrows its memory, it undoes them and returns false.
+  /// Runs the steps. If the list outgrows its memory, it undoes them and returns false. So it
+  /// does with the portable kernels, which a graph cannot rebuild with.
   bool operator()() {
+    if (!has_graphs_) return false;
     if (!graph_) capture();
     Kokkos::deep_copy(Space(), x_, atoms_.x);
     Kokkos::deep_copy(Space(), v_, atoms_.v);
-    plesio::cuda::check(cudaGraphLaunch(graph_.get(), Space().cuda_stream()), "replaying steps");
+    check(cudaGraphLaunch(graph_.get(), Space().cuda_stream()));
     if (pairs_.finish()) return true;
     Kokkos::deep_copy(Space(), atoms_.x, x_);
     Kokkos::deep_copy(Space(), atoms_.v, v_);
@@ -36,8 +37,11 @@ class Replay {
   }
 
  private:
+  static void check(cudaError_t result) {
+    if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
+  }
+
   void capture() {
-    auto const check = [](cudaError_t result) { plesio::cuda::check(result, "capturing steps"); };
     cudaGraph_t recorded = nullptr;
     cudaGraphExec_t graph = nullptr;
     check(cudaStreamBeginCapture(Space().cuda_stream(), cudaStreamCaptureModeGlobal));
@@ -52,6 +56,7 @@ class Replay {
   Atoms atoms_;
   Pairs& pairs_;
   std::function<void()> steps_;
+  bool has_graphs_ = pairs_.statistics().kernels == plesio::Kernels::native;
   std::shared_ptr<CUgraphExec_st> graph_;
   Vectors x_{"saved x", atoms_.x.extent(0)};
   Vectors v_{"saved v", atoms_.v.extent(0)};
