@@ -7,7 +7,7 @@ import numpy as np
 from . import _native
 from ._box import read_box
 from ._dispatch import framework_of
-from ._frameworks import HOST, Array
+from ._frameworks import HOST, NUMPY, Array
 from ._search import FEW_EDGES, QUANTITIES, Form, check_quantities, make_room
 
 
@@ -117,6 +117,11 @@ class Tree:
         half: bool = False,
     ) -> tuple[Array, ...]:
         """The further letter "P" gives `i` and `j` as the columns of one array, and "E" as rows."""
+        is_plain = (queries is None or type(queries) is np.ndarray) and system is None
+        if is_plain and self.framework is NUMPY and "E" not in quantities:
+            few = self.native.within_few(quantities, queries, radius, strict, half)
+            if few is not None:
+                return few
         query, _, real = self._query(quantities, queries, radius, system, strict, half)
         framework = self.framework
         found: dict[str, Array] = {}

@@ -37,8 +37,6 @@ def find_in_molecule(
     quantities: str,
     positions: object,
     cell: object,
-    empty: object,
-    types: tuple[object, object],
 ) -> tuple[Any, ...] | None: ...
 
 class Finder:
@@ -47,16 +45,17 @@ class Finder:
     ) -> None: ...
     # The inputs are the positions, cell, pbc, system, types and radii, and the outputs are those
     # of "ijSDdn". Each is None or can be read through DLPack. `make_outputs` learns how long to
-    # make them, and whether `spare_shifts` holds the shifts. The result is the number of edges and
-    # the next spare's length.
+    # make them, and whether the last array from `make_shifts`, which learns its bytes, holds the
+    # shifts. The result is the number of edges.
     def find(
         self,
         inputs: Sequence[object],
         systems: int,
-        reads_count: bool,
-        spare_shifts: object,
+        quantities: str,
+        edge_bytes: int,
+        make_shifts: Callable[[int], object] | None,
         make_outputs: Callable[[int, bool], Sequence[object]],
-    ) -> tuple[int, int]: ...
+    ) -> int: ...
     @property
     def searches(self) -> int: ...
     @property
@@ -82,4 +81,8 @@ class Index:
     def nearest(self, query: Query, indices: object, distances: object) -> None: ...
     def count(self, query: Query, counts: object, /) -> None: ...
     def within(self, query: Query, make_outputs: Callable[[int], Sequence[object]], /) -> None: ...
+    # For a few queries in NumPy, with a number or an array as the radius. None if it declines.
+    def within_few(
+        self, quantities: str, queries: object, radius: object, strict: bool, half: bool
+    ) -> tuple[Any, ...] | None: ...
     def copy_points(self, stream: int, target: object, /) -> None: ...

@@ -123,7 +123,13 @@ def make_room(edges: int, forms: Iterable[Form]) -> None:
         pass
 
 
-_INTEGERS = (np.dtype("int64"), np.dtype("int32"))
+@functools.lru_cache
+def _edge_bytes(quantities: str, index_type: str, real_bytes: int) -> int:
+    index = int(index_type[-2:]) // 8
+    sizes = {"i": index, "j": index, "S": 12, "D": 3 * real_bytes, "d": real_bytes, "n": 0}
+    return sum(sizes[letter] for letter in quantities)
+
+
 _REALS = READABLE["real numbers"]
 
 
@@ -153,7 +159,6 @@ class Search:
         self.keeps_large = keeps_large
         self.finders: dict[Place, _native.Finder] = {}
         self._callers: dict[Place, object] = {}
-        self._spare_rows: dict[Place, int] = {}
         self.text = json.dumps(settings)
         self._native_settings = _native.Settings(*settings[:-2])
         plain = Settings(settings.cutoff, (), settings.half, settings.sorted, settings.strict)
@@ -185,9 +190,7 @@ class Search:
         # Without images within reach, it does not matter which axes are periodic.
         if not (pbc is None or pbc is False or (pbc is True and cell is not None)):
             return None
-        found = _native.find_in_molecule(
-            self._native_settings, quantities, positions, cell, np.empty, _INTEGERS
-        )
+        found = _native.find_in_molecule(self._native_settings, quantities, positions, cell)
         self.molecules += found is not None
         return found
 
@@ -211,36 +214,37 @@ class Search:
         framework = place[0]
         export = framework.export
         found: dict[str, Array] = {}
-        # The finder writes its shifts straight into this array, if it has about as many as before.
-        rows = self._spare_rows.get(place)
-        takes_spare = "S" in quantities and self.settings.shift_type == "int32"
-        spare = framework.empty((rows, 3), "int32") if rows and takes_spare else None
 
-        def make_outputs(edges: int, has_spare_shifts: bool) -> list[object]:
+        def make_shifts(size: int) -> object:
+            """The finder writes its shifts straight into this array."""
+            found.clear()
+            found["S"] = framework.empty((size // 12, 3), "int32")
+            return export(found["S"])
+
+        def make_outputs(edges: int, has_lent_shifts: bool) -> list[object]:
+            letters = quantities.replace("S", "") if has_lent_shifts else quantities
             if edges > 2**22 and not self.keeps_large:
                 self.finders.pop(place, None)
             if edges > FEW_EDGES and framework.device == HOST:
-                letters = quantities.replace("S", "") if has_spare_shifts else quantities
                 make_room(edges, (self.form(letter, edges, given.positions) for letter in letters))
             outputs: list[object] = [None] * len(QUANTITIES)
-            for letter in quantities:
-                if letter == "S" and has_spare_shifts and spare is not None:
-                    found[letter] = spare
-                    continue
+            for letter in letters:
                 found[letter] = array = framework.empty(*self.form(letter, edges, given.positions))
                 outputs[QUANTITIES.index(letter)] = export(array)
             return outputs
 
         inputs = given if framework is NUMPY else [self._export(framework, x) for x in given]
-        lent = None if spare is None else export(spare)
+        lends = "S" in quantities and self.settings.shift_type == "int32"
+        size = _edge_bytes(quantities, self.settings.index_type, given.positions.dtype.itemsize)
         systems = count_systems(given)
-        edges, rows = finder.find(inputs, systems, "n" in quantities, lent, make_outputs)
+        edges = finder.find(
+            inputs, systems, quantities, size, make_shifts if lends else None, make_outputs
+        )
         for letter, array in found.items():
             if letter != "n" and array.shape[0] > edges:
                 found[letter] = array[:edges]
             elif letter == "n" and self.settings.max_edges == 0:
                 array[...] = edges
-        self._spare_rows[place] = rows if place in self.finders else 0
         return found
 
     def _finder(self, place: Place, lifetime: _Lifetime | None) -> _native.Finder:
@@ -258,7 +262,6 @@ class Search:
     def _forget(number: int, place: Place) -> None:
         if (search := Search.by_number.get(number)) is not None:
             search.finders.pop(place, None)
-            search._spare_rows.pop(place, None)
 
     def form(self, letter: str, edges: int, positions: Array) -> Form:
         if letter in "ij":

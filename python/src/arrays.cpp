@@ -70,8 +70,21 @@ Array::Array(void const* data, std::int64_t const* shape, std::size_t rank, std:
 }
 
 Array::Array(nanobind::handle object) {
-  if (object.is_none()) return;
-  auto held = nanobind::cast<nanobind::ndarray<nanobind::ro>>(object, false);
+  if (!object.is_none())
+    *this = Array(nanobind::cast<nanobind::ndarray<nanobind::ro>>(object, false));
+}
+
+Array Array::of_host_reals(nanobind::handle object) {
+  nanobind::ndarray<nanobind::ro> held;
+  bool const suits =
+      nanobind::try_cast(object, held, false) && held.is_valid() &&
+      held.device_type() == nanobind::device::cpu::value &&
+      (held.dtype() == nanobind::dtype<double>() || held.dtype() == nanobind::dtype<float>()) &&
+      reinterpret_cast<std::uintptr_t>(held.data()) % held.itemsize() == 0;
+  return suits ? Array(std::move(held)) : Array();
+}
+
+Array::Array(nanobind::ndarray<nanobind::ro> held) {
   *this = {held.data(), held.shape_ptr(), held.ndim(), held.itemsize(),
            held.device_type() == nanobind::device::cpu::value};
   std::copy_n(held.stride_ptr(), rank_, strides_.begin());

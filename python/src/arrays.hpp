@@ -19,6 +19,9 @@ class Array {
   /// It keeps `object` alive, which is `None` or can be read through DLPack.
   explicit Array(nanobind::handle object);
 
+  /// One that is not valid, unless `object` has floats that the kernels of the host can read.
+  static Array of_host_reals(nanobind::handle object);
+
   /// An array without gaps.
   Array(void const* data, std::int64_t const* shape, std::size_t rank, std::size_t itemsize,
         bool on_host);
@@ -32,6 +35,8 @@ class Array {
   [[nodiscard]] std::int64_t stride(std::size_t axis) const { return strides_.at(axis); }
 
  private:
+  explicit Array(nanobind::ndarray<nanobind::ro> held);
+
   static constexpr std::size_t most_axes = 6;
 
   nanobind::ndarray<nanobind::ro> owner_;

@@ -20,8 +20,9 @@ Finder::Finder(Settings settings, Context const& context, Select select)
                                                      select_ ? Kind::candidates : Kind::pairs);
 }
 
-Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShifts const& spare,
-                            MakeOutputs const& make_outputs) {
+std::int64_t Finder::find(Structures const& given, Wanted const& wanted,
+                          MakeOutputs const& make_outputs) {
+  bool const reads_count = wanted.count;
   Columns const& particles = given.particles;
   settings_.check(particles);
   Options options = settings_.options(particles.positions.size);
@@ -42,7 +43,8 @@ Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShif
         "capture, on the same stream");
   }
   BatchArrays const batch = make_batch(given, !waits || given.system.given());
-  engine::BufferList::Loan const loan(list_, engine::ListArray::shifts, spare.data, spare.rows);
+  bool const has_own_length = settings_->max_edges == 0;
+  engine::BufferList::Loan const loan(list_, has_own_length && !select_ ? wanted.lender : nullptr);
   EdgeSources sources{
       particles.positions,
       {},
@@ -50,10 +52,12 @@ Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShif
       {given.systems, particles.positions.size, batch.starts, batch.boxes, batch.system_of}};
   if (waits) {
     std::optional<Outputs> early;
-    find_and_wait(given, batch, options, sources, [&] {
+    bool const spares_shifts =
+        !wanted.shifts && has_own_length && !updating_ && options.nearest == 0;
+    find_and_wait(given, batch, options, spares_shifts, sources, [&] {
       if (select_) early = make_outputs(room_, false);
     });
-    if (select_) return {select(given, sources, early, make_outputs), 0};
+    if (select_) return select(given, sources, early, make_outputs);
   } else {
     is_unfinished_ = true;
     Rules const rules = settings_.rules(particles.radii.given());
@@ -67,14 +71,23 @@ Finder::Result Finder::find(Structures const& given, bool reads_count, SpareShif
   if (settings_->max_edges > 0 && !reads_count && pairs > settings_->max_edges) {
     throw Error(message("there are ", pairs, " edges, but max_edges is ", settings_->max_edges));
   }
-  // A result should not hold on to much more memory than it needs, and a short one is soon copied.
-  std::int64_t const rows = list_.snapshot()[engine::ListArray::shifts].rows;
-  constexpr std::int64_t fewest_pairs = 1 << 12;
-  bool const suits_spare =
-      settings_->max_edges == 0 && pairs >= fewest_pairs && 4 * pairs >= 3 * rows;
-  std::int64_t const edges = settings_->max_edges > 0 ? settings_->max_edges : pairs;
-  write(given, batch, sources, make_outputs(edges, suits_spare && loan.is_in_use()));
-  return {edges, suits_spare ? rows : 0};
+  // A result should not hold on to much more memory than it needs.
+  bool const gives_loan = loan.is_in_use() && 4 * pairs >= 3 * list_.snapshot().rows().capacity;
+  std::int64_t const edges = has_own_length ? pairs : settings_->max_edges;
+  if (has_own_length)
+    limit_memory(particles.positions.size, 1.0 * wanted.bytes * static_cast<double>(edges));
+  write(given, batch, sources, make_outputs(edges, gives_loan));
+  return edges;
+}
+
+/// A call should take at most half as much again as its result, beside some bytes for each
+/// particle. The hit masks go before the result comes, if that is what it takes.
+void Finder::limit_memory(int particles, double result_bytes) {
+  constexpr double spare_per_particle = 100;
+  Buffer& masks = engine_->backend().mask_cache();
+  double const room = result_bytes / 2 + spare_per_particle * particles -
+                      static_cast<double>(list_.state().totals.pairs * sizeof(int));
+  if (!updating_ && static_cast<double>(masks.bytes()) > max(room, 0x1p20)) masks.release();
 }
 
 BatchArrays Finder::make_batch(Structures const& given, bool needs_index) {
@@ -90,20 +103,21 @@ BatchArrays Finder::make_batch(Structures const& given, bool needs_index) {
 
 /// Fills `list_`. One system alone is searched in its box, which replaces the batch in `sources`.
 void Finder::find_and_wait(Structures const& given, BatchArrays const& batch,
-                           Options const& options, EdgeSources& sources,
+                           Options const& options, bool spares_shifts, EdgeSources& sources,
                            std::function<void()> const& meanwhile) try {
   Columns const& particles = given.particles;
   Findings const findings = context_.stream->read(batch.findings);
   if (findings.any_bad()) throw_findings(*context_.stream, given, findings);
   if (!given.system.given()) sources = {particles.positions, {}, findings.first_box, {}};
   Rules const rules = settings_.rules(particles.radii.given());
-  search::Input const input{nullptr,
-                            particles,
-                            sources.box,
-                            sources.systems,
-                            rules,
-                            settings_->compares_roots,
-                            updating_ && !select_};
+  search::Input input{nullptr,
+                      particles,
+                      sources.box,
+                      sources.systems,
+                      rules,
+                      settings_->compares_roots,
+                      updating_ && !select_};
+  input.spares_shifts = spares_shifts;
   if (updating_) {
     searches_ +=
         static_cast<int>(updating_->run(list_, input, settings_->skin, Step::update, meanwhile));
@@ -156,7 +170,7 @@ void Finder::write(Structures const& given, BatchArrays const& batch, EdgeSource
                    Outputs const& outputs) {
   engine::ListSnapshot const list = list_.snapshot();
   std::int64_t const max_edges = settings_->max_edges;
-  features::write_edges(context_, list, sources, outputs.edges, 0);
+  features::write_edges(context_, list, sources, outputs.edges, 0, true);
   if (max_edges == 0) return;
   // Edges that do not fit go on the list's record.
   is_unfinished_ = is_unfinished_ || list.state.totals.pairs > max_edges;

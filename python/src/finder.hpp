@@ -15,18 +15,18 @@ namespace plesio::detail::python {
 class Finder {
  public:
   /// Returns the caller's arrays for so many edges.
-  using MakeOutputs = std::function<Outputs(std::int64_t edges, bool has_spare_shifts)>;
+  using MakeOutputs = std::function<Outputs(std::int64_t edges, bool has_lent_shifts)>;
 
-  /// An array that the list may write its shifts to, which saves copying them.
-  struct SpareShifts {
-    void* data;
-    std::int64_t rows;
-  };
-
-  /// The outputs may be longer than the `edges`. The next call's spare should have so many rows.
-  struct Result {
-    std::int64_t edges;
-    std::int64_t spare_rows;
+  /// What the caller wants of a call.
+  struct Wanted {
+    /// With `max_edges`, such a caller learns of a failure from `Outputs::count`. Most such calls
+    /// do not wait for the stream, and only those that do throw for a bad value.
+    bool count;
+    bool shifts;
+    /// Of all the arrays, for each edge.
+    int bytes;
+    /// If it is given, the list may keep its shifts in its memory, which saves copying them.
+    Allocator const* lender;
   };
 
   using Select = std::function<void(Stream const&, EdgeSelection const&)>;
@@ -34,10 +34,8 @@ class Finder {
   /// Only a GPU can `select`.
   Finder(Settings settings, Context const& context, Select select);
 
-  /// With `max_edges`, a caller that `reads_count` learns of a failure from `Outputs::count`. Most
-  /// such calls do not wait for the stream, and only those that do throw for a bad value.
-  Result find(Structures const& given, bool reads_count, SpareShifts const& spare,
-              MakeOutputs const& make_outputs);
+  /// Returns the number of edges. The outputs may be longer.
+  std::int64_t find(Structures const& given, Wanted const& wanted, MakeOutputs const& make_outputs);
 
   /// How many calls have searched. With a skin, the others have only filtered.
   [[nodiscard]] std::int64_t searches() const { return searches_; }
@@ -45,9 +43,11 @@ class Finder {
  private:
   BatchArrays make_batch(Structures const& given, bool needs_index);
   void find_and_wait(Structures const& given, BatchArrays const& batch, Options const& options,
-                     EdgeSources& sources, std::function<void()> const& meanwhile);
+                     bool spares_shifts, EdgeSources& sources,
+                     std::function<void()> const& meanwhile);
   std::int64_t select(Structures const& given, EdgeSources const& sources,
                       std::optional<Outputs> early, MakeOutputs const& make_outputs);
+  void limit_memory(int particles, double result_bytes);
   void write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
              Outputs const& outputs);
 

@@ -1,11 +1,13 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/string_view.h>
 
 #include <memory>
 #include <utility>
 
 #include "engine/index/index.hpp"
 #include "module.hpp"
+#include "numpy_edges.hpp"
 #include "place.hpp"
 
 namespace plesio::detail::python {
@@ -40,6 +42,8 @@ class PlacedIndex {
     Array const positions(given);
     Array const held(system);
     auto const points = points_of("points", positions, held);
+    axes_ = points.positions.is_planar ? 2 : 3;
+    is_narrow_ = !points.positions.is_double;
     Box const box(vector_of(cell[0]), vector_of(cell[1]), vector_of(cell[2]),
                   {pbc[0], pbc[1], pbc[2]});
     run_on(device, stream, [&](std::shared_ptr<Stream const> const& own) {
@@ -75,6 +79,34 @@ class PlacedIndex {
     });
   }
 
+  /// `within` for a few queries in NumPy, whose results it makes itself. Returns None for all that
+  /// is unusual.
+  [[nodiscard]] nb::object within_few(std::string_view quantities, nb::handle queries,
+                                      nb::handle radius, bool strict, bool half) const {
+    constexpr int most_rows = 64;
+    engine::Index::Request request{{}, 0, {}, strict, half, 1};
+    Array const positions = Array::of_host_reals(queries);
+    if (!queries.is_none()) {
+      if (positions.ndim() != 2 || positions.shape(0) > most_rows) return nb::none();
+      request.queries = points_of("queries", positions, {});
+    }
+    int const rows = index_->rows(request);
+    bool const is_number = nb::isinstance<nb::float_>(radius);
+    Array const radii = is_number ? Array() : Array::of_host_reals(radius);
+    if (rows > most_rows || (!is_number && radii.ndim() != 1)) return nb::none();
+    if (is_number) request.radius = nb::cast<double>(radius);
+    request.radii = per_particle<Reals>("radius", radii, rows);
+    NumpyEdges edges(quantities, axes_, is_narrow_ && positions.itemsize() != sizeof(double));
+    run_on(host, 0, [&](std::shared_ptr<Stream const> const& own) {
+      index_->within({own, allocator_}, request, [&](std::int64_t count) {
+        check_bytes(*allocator_, "this set of edge arrays", edges.bytes(count));
+        nb::gil_scoped_acquire const lock;
+        return edges.make(count);
+      });
+    });
+    return edges.results();
+  }
+
   void copy_points(std::uintptr_t stream, nb::ndarray<double, nb::c_contig> const& target) const {
     run_on(device_, stream, [&](std::shared_ptr<Stream const> const& own) {
       if (target.size() > 0) own->copy_to_host(target.data(), index_->points(), target.nbytes());
@@ -102,6 +134,8 @@ class PlacedIndex {
   }
 
   int device_;
+  int axes_;
+  bool is_narrow_;
   std::shared_ptr<Allocator const> allocator_;
   std::unique_ptr<engine::Index> index_;
 };
@@ -119,6 +153,8 @@ void define_index(nb::module_& module) {
            nb::arg("distances").none())
       .def("count", &PlacedIndex::count)
       .def("within", &PlacedIndex::within)
+      .def("within_few", &PlacedIndex::within_few, nb::arg("quantities"), nb::arg("queries").none(),
+           nb::arg("radius").none(), nb::arg("strict"), nb::arg("half"))
       .def("copy_points", &PlacedIndex::copy_points);
 }
 

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
@@ -30,17 +31,17 @@ namespace nb = nanobind;
 /// Takes arrays of bytes from NumPy, PyTorch or CuPy.
 class FrameworkAllocator final : public Allocator {
  public:
-  FrameworkAllocator(nb::callable make_bytes, bool on_host)
-      : make_bytes_(std::move(make_bytes)), on_host_(on_host) {}
+  /// Without `spare` bytes, memory starts where its array does.
+  FrameworkAllocator(nb::callable make_bytes, bool on_host, std::size_t spare = 128)
+      : make_bytes_(std::move(make_bytes)), on_host_(on_host), spare_(spare) {}
 
   [[nodiscard]] Owner allocate(char const* /*label*/, std::size_t bytes) const override {
-    constexpr std::size_t alignment = 128;
     nb::gil_scoped_acquire const lock;
-    std::size_t room = bytes + alignment;
+    std::size_t room = bytes + spare_;
     try {
       auto const array = std::make_shared<Array>(make_bytes_(room));
       void* start = const_cast<void*>(array->data());
-      return {array, std::align(alignment, bytes, start, room)};
+      return {array, std::align(max<std::size_t>(spare_, 1), bytes, start, room)};
     } catch (nb::python_error const& error) {
       if (error.matches(PyExc_MemoryError)) throw;
       throw Raised{std::current_exception()};  // NOLINT(bugprone-std-exception-baseclass)
@@ -58,6 +59,7 @@ class FrameworkAllocator final : public Allocator {
  private:
   nb::callable make_bytes_;
   bool on_host_;
+  std::size_t spare_;
 };
 
 /// A finder on a stream of the host or of a GPU.
@@ -79,21 +81,23 @@ class PlacedFinder {
     });
   }
 
-  std::tuple<std::int64_t, std::int64_t> find(std::array<nb::handle, 6> const& inputs,
-                                              std::int64_t systems, bool reads_count,
-                                              nb::handle spare_shifts,
-                                              nb::callable const& make_outputs) {
+  std::int64_t find(std::array<nb::handle, 6> const& inputs, std::int64_t systems,
+                    std::string_view quantities, int edge_bytes,
+                    std::optional<nb::callable> make_shifts, nb::callable const& make_outputs) {
     InputArrays const arrays{Array(inputs[0]), Array(inputs[1]), Array(inputs[2]),
                              Array(inputs[3]), Array(inputs[4]), Array(inputs[5])};
     Structures const given = structures_of(arrays, systems);
-    Array const lent(spare_shifts);
-    Finder::SpareShifts const spare{const_cast<void*>(lent.data()),
-                                    lent.is_valid() ? static_cast<std::int64_t>(lent.shape(0)) : 0};
-    Finder::Result result{};
+    FrameworkAllocator const lender(make_shifts.value_or(nb::callable()), device_ == host, 0);
+    auto const wants = [&](char letter) {
+      return quantities.find(letter) != std::string_view::npos;
+    };
+    Finder::Wanted const wanted{wants('n'), wants('S'), edge_bytes,
+                                make_shifts ? &lender : nullptr};
+    std::int64_t result = 0;
     std::array<Array, 6> outputs;
-    auto const provide = [&](std::int64_t edges, bool has_spare_shifts) {
+    auto const provide = [&](std::int64_t edges, bool has_lent_shifts) {
       nb::gil_scoped_acquire const lock;
-      nb::object const made = make_outputs(edges, has_spare_shifts);
+      nb::object const made = make_outputs(edges, has_lent_shifts);
       for (std::size_t n = 0; n < outputs.size(); ++n) outputs.at(n) = Array(made[n]);
       return outputs_of(outputs);
     };
@@ -102,14 +106,14 @@ class PlacedFinder {
 #ifdef PLESIO_NATIVE_CUDA
       if (auto const edges = small_ ? small_->count(given) : std::nullopt) {
         small_->write(provide(*edges, false).edges);
-        result.edges = *edges;
+        result = *edges;
         ++small_searches_;
         return;
       }
 #endif
-      result = finder_->find(given, reads_count, spare, provide);
+      result = finder_->find(given, wanted, provide);
     });
-    return {result.edges, result.spare_rows};
+    return result;
   }
 
   [[nodiscard]] std::int64_t searches() const { return finder_->searches() + small_searches_; }
@@ -189,7 +193,8 @@ void define(nb::module_& module) {
   nb::class_<PlacedFinder>(module, "Finder")
       .def(nb::init<Settings const&, int, std::uintptr_t, nb::callable>())
       .def("find", &PlacedFinder::find, nb::arg("inputs"), nb::arg("systems"),
-           nb::arg("reads_count"), nb::arg("spare_shifts").none(), nb::arg("make_outputs"))
+           nb::arg("quantities"), nb::arg("edge_bytes"), nb::arg("make_shifts").none(),
+           nb::arg("make_outputs"))
       .def_prop_ro("searches", &PlacedFinder::searches)
       .def_prop_ro("small_searches", &PlacedFinder::small_searches);
 }

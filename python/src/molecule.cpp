@@ -15,6 +15,7 @@
 #include "arrays.hpp"
 #include "geometry/lattice.hpp"
 #include "module.hpp"
+#include "numpy_edges.hpp"
 #include "settings.hpp"
 
 namespace plesio::detail::python {
@@ -91,11 +92,9 @@ bool has_triples(Array const& array, std::size_t fewest, std::size_t most) {
          array.shape(0) <= most;
 }
 
-/// Returns None for all that is unusual, which the engine then searches or refuses. `empty` is
-/// NumPy's, and `types` has its types of 64-bit and 32-bit integers.
+/// Returns None for all that is unusual, which the engine then searches or refuses.
 nb::object find_in_molecule(Settings const& settings, std::string_view quantities,
-                            nb::handle positions, nb::handle cell, nb::handle empty,
-                            nb::tuple const& types) {
+                            nb::handle positions, nb::handle cell) {
   constexpr std::string_view letters = "ijSDd";
   Array const given(positions);
   Array const vectors(cell);
@@ -109,22 +108,9 @@ nb::object find_in_molecule(Settings const& settings, std::string_view quantitie
       (vectors.is_valid() && !molecule.is_alone(column_of<Reals>(vectors), cutoff)))
     return nb::none();
   std::int64_t const count = molecule.search(cutoff, settings->half, settings->strict);
-
-  std::array<nb::object, letters.size()> made;
-  std::array<Array, 6> arrays;
-  nb::list results;
-  for (char const letter : quantities) {
-    std::size_t const n = letters.find(letter);
-    if (!made.at(n).is_valid()) {
-      auto const type = n < 3 ? nb::object(types[n / 2]) : nb::object(positions.attr("dtype"));
-      made.at(n) = letter == 'S' || letter == 'D' ? empty(nb::make_tuple(count, 3), type)
-                                                  : empty(count, type);
-      arrays.at(n) = Array(made.at(n));
-    }
-    results.append(made.at(n));
-  }
-  molecule.write(outputs_of(arrays).edges);
-  return nb::tuple(results);
+  NumpyEdges edges(quantities, 3, given.itemsize() == 4);
+  molecule.write(edges.make(count));
+  return edges.results();
 }
 
 }  // namespace
@@ -132,7 +118,7 @@ nb::object find_in_molecule(Settings const& settings, std::string_view quantitie
 void define_molecule(nb::module_& module) {
   module.attr("most_atoms_in_molecule") = most_atoms;
   module.def("find_in_molecule", find_in_molecule, nb::arg("settings"), nb::arg("quantities"),
-             nb::arg("positions"), nb::arg("cell").none(), nb::arg("empty"), nb::arg("types"));
+             nb::arg("positions"), nb::arg("cell").none());
 }
 
 }  // namespace plesio::detail::python

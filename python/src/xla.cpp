@@ -94,8 +94,8 @@ ffi::Error find(int device, void* stream, Numbers settings, std::int64_t given,
   if (!entry.second)
     entry.second = std::make_unique<Finder>(settings_of(settings), context, nullptr);
   auto const crew = context.stream->crew(thread_count, structures.particles.positions.size);
-  entry.second->find(structures, out[5].is_valid(), {},
-                     [&](std::int64_t /*edges*/, bool /*has_spare*/) { return outputs_of(out); });
+  entry.second->find(structures, {out[5].is_valid(), true, 0, nullptr},
+                     [&](std::int64_t /*edges*/, bool /*is_lent*/) { return outputs_of(out); });
   Finders::all().give_back(std::move(entry));
   return ffi::Error::Success();
 } catch (InvalidInput const& error) {

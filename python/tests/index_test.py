@@ -83,6 +83,24 @@ def test_finds_and_counts_those_within_a_radius(case, library, rng, has_queries)
         np.testing.assert_array_equal(library.get(index.count(queries, radius)), is_near.sum(1))
 
 
+@pytest.mark.parametrize("real", ["float64", "float32"])
+@pytest.mark.parametrize("axes", [2, 3])
+def test_a_few_queries_skip_python_and_get_what_many_do(rng, real, axes):
+    points, queries = rng.random((2, 300, axes)).astype(real)
+    index = Index(points, [1] * axes)
+    for radius in (0.2, np.full(300, 0.2)):
+        few = radius if np.isscalar(radius) else radius[:10:2]
+        assert index._tree.native.within_few("i", queries, radius, False, False) is None
+        assert index._tree.native.within_few("i", queries[:10:2], few, False, False) is not None
+        many = index.within(queries, radius, "ijDd")
+        is_wanted = (many[0] < 10) & (many[0] % 2 == 0)
+        expected = [array[is_wanted] for array in (many[0] // 2, *many[1:])]
+        found = index.within(queries[:10:2], few, "ijDd")
+        for own, other in zip(found, expected, strict=True):
+            own, other = own[np.lexsort(found[1::-1])], other[np.lexsort(expected[1::-1])]
+            np.testing.assert_array_equal(own, other, strict=True)
+
+
 def test_finds_each_pair_once(case, library):
     index, points, _, cell, pbc = case
     vectors, lengths = lengths_of(None, points, cell, pbc)

@@ -330,7 +330,7 @@ def test_shifts_that_are_written_in_place_outlive_later_calls(library, rng, skin
         assert_edges([i, j, shifts], edges_of(batch, 5.0))
         np.testing.assert_allclose(vectors, vectors_of(batch, as_rows(i, j, shifts)), atol=1e-10)
     bases = [getattr(found[2], "_base", getattr(found[2], "base", None)) for _, found in results]
-    expected = [False, True, True, False, True, False, False]
+    expected = [True, True, True, True, True, False, True]
     if skin > 0 and "cpu" not in str(getattr(results[0][1][2], "device", "cpu")):
         # On a GPU, all arrays of a call with a skin are made before their length is known.
         expected = [True] * 7
@@ -444,3 +444,14 @@ def test_a_small_molecule_has_the_edges_that_the_engine_finds(rng, dtype, settin
         assert neighbors._search.molecules == is_taken
         for own, other in zip(found, expected[:-1], strict=True):
             np.testing.assert_array_equal(own, other, strict=True)
+
+
+def test_lengths_are_the_same_without_shifts(rng, library):
+    """Unless they are asked for, the list of a large box has none."""
+    cell = np.array([[21.0, 0, 0], [9, 18, 0], [-6, 7.5, 15]])
+    positions = library.put(rng.uniform(-3, 3, (1500, 3)) @ cell)
+    neighbors = NeighborList(4.0)
+    *expected, shifts = map(library.get, neighbors.compute("ijDdS", positions, cell))
+    assert np.abs(shifts).max() > 3
+    for found, array in zip(neighbors.compute("ijDd", positions, cell), expected, strict=True):
+        np.testing.assert_array_equal(library.get(found), array, strict=True)

@@ -122,6 +122,28 @@ def test_ends_cleanly_and_prints_nothing(name):
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
 
 
+PEAK = """
+import numpy, plesio
+def status(name):
+    return 1024 * int(next(x for x in open("/proc/self/status") if x.startswith(name)).split()[1])
+x, cell = 50 * numpy.random.default_rng(1).random((30000, 3)), 50 * numpy.eye(3)
+neighbors = plesio.NeighborList(7.0)
+before = status("VmRSS")
+for _ in range(2):
+    size = sum(array.nbytes for array in {})
+print((status("VmHWM") - before) / (1.5 * size + 200 * len(x)))
+"""
+
+
+@pytest.mark.parametrize(
+    "call",
+    [f"neighbors.compute({letters!r}, x, cell)" for letters in ("d", "ij", "ijS", "ijSDd")]
+    + ["plesio.Index(x, cell).within(x, 7.0, 'j')", "plesio.Index(x, cell).nearest(k=100)"],
+)
+def test_takes_at_most_half_as_much_memory_again_as_its_result(call):
+    assert 0.5 < float(subprocess.check_output([sys.executable, "-c", PEAK.format(call)])) <= 1
+
+
 def test_imports_none_of_the_frameworks():
     program = START + "count(); import sys; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()

@@ -54,6 +54,14 @@ search::KernelChoice choose_kernels(Input const& input, Options const& asked,
       device);
 }
 
+/// Returns whether the list can do without shifts, which it then does.
+bool drop_shifts(Request& request, Options asked) {
+  if (request.plan.needs_shifts(request.input)) return false;
+  asked.shifts = request.options.shifts = false;
+  request.choice = choose_kernels(request.input, asked, request.rules, false, request.device);
+  return true;
+}
+
 }  // namespace
 
 Engine::Engine(Stream const& stream, Options const& options)
@@ -290,6 +298,7 @@ void Engine::build(Context const& context, ListMemory& list, ListMemory& unfilte
   }
   if (asked.nearest == 0 || search::seeks_nearest(input, options)) {
     Request request = plan(call, input, options, false);
+    if (input.spares_shifts) drop_shifts(request, options);
     overwrite(list, [&] { find(call, request, list); });
   }
   end_call(call, list, unfiltered);
@@ -393,10 +402,7 @@ Found Engine::search(Context const& context, ListMemory& list, Input const& inpu
     distrust_mixing(request);
   }
   has_masks_ = request.takes_leaders = false;
-  if (!request.plan.needs_shifts(input)) {
-    searched_options_.shifts = request.options.shifts = false;
-    request.choice = choose_kernels(input, searched_options_, request.rules, false, request.device);
-  }
+  if (drop_shifts(request, asked)) searched_options_.shifts = false;
   overwrite(list, [&] { find(call, request, list); });
   return {request.division, false, {}, {}, {}, list.state().totals.pairs};
 }

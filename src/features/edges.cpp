@@ -132,7 +132,7 @@ struct WriteRow {
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     Rows const& rows = listed.rows;
     // Only one of the two kernels has work, unless there are rows to number.
-    bool const measures = listed.anchors.matter() == std::is_void_v<Plain>;
+    bool const measures = !listed.uses_shifts || listed.anchors.matter() == std::is_void_v<Plain>;
     if (!measures && !columns.i.given()) return;
     if (outcome != nullptr && rows.offsets[rows.size] > room) {
       if (thread == 0) portable::record_failure(*outcome, *overflow, 0, {rules::InputError::edges});
@@ -166,7 +166,9 @@ void write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot const& lis
   if (shape.rows == 0) return;
   if (columns.j.given() || columns.shifts.given()) copy_entries(exec, list.rows(), columns);
   ListedRows listed = list.listed(sources);
-  listed.uses_shifts = true;
+  // An entry without a shift stands for the nearest image.
+  listed.uses_shifts = list.state.options.shifts || !columns.measures() ||
+                       periodic_vectors(sources.box) == Triple<Vector>{};
   // Shifts alone may be asked for without the positions of the build.
   bool const has_sources =
       sources.particles.size == shape.particles && sources.of_rows().size >= shape.rows &&
@@ -179,6 +181,11 @@ void write_csr_edges(ExecutionSpace const& exec, engine::ListSnapshot const& lis
   WriteRow<FreshShifts, lanes> const usual{listed, columns,
                                            list.has_fixed_capacity() ? list.outcome() : nullptr,
                                            list.ints(engine::ListArray::overflow), columns.room()};
+  if (!listed.uses_shifts) {
+    return spaces::for_each(
+        "plesio::edges::nearest_images", exec, std::int64_t{shape.rows} * lanes,
+        WriteRow<void, lanes>{listed, columns, usual.outcome, usual.overflow, usual.room});
+  }
   spaces::for_each("plesio::edges", exec, std::int64_t{shape.rows} * lanes, usual);
   WriteRow<void, 1> wrapped{listed, columns, usual.outcome, usual.overflow, usual.room};
   wrapped.columns.i = {};
@@ -219,10 +226,11 @@ void check_edges(EdgeColumns const& columns, EdgeSources const& sources, ListSha
 
 void features::write_edges(Context const& context, engine::ListSnapshot list,
                            EdgeSources const& sources, EdgeColumns const& columns,
-                           std::int64_t pairs) {
+                           std::int64_t pairs, bool spares_shifts) {
   spaces::Region const region("plesio::edges");
   auto const crew = context.stream->crew(list.state.options.threads, list.state.shape.rows);
-  check_edges(columns, sources, list.state.shape, list.state.options.shifts, pairs);
+  check_edges(columns, sources, list.state.shape, list.state.options.shifts || spares_shifts,
+              pairs);
   auto const is_float = [](Reals const& column) { return column.given() && !column.is_wide; };
   // The vectors between floats are on the scale of floats.
   if (sources.particles.is_double && (is_float(columns.vectors) || is_float(columns.distances)))

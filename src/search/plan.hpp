@@ -50,10 +50,13 @@ struct Input {
   /// Whether the list serves only loops that apply the third law. `Options::newton` then holds
   /// without `half`, and see `SearchArgs::takes_leaders`.
   bool is_one_sided = false;
+  /// Whether `Options::shifts` holds only where a row may have two images of a particle.
+  bool spares_shifts = false;
 
   [[nodiscard]] Input with(Rules const& others) const {
-    return {queries,        particles,     box,     systems,        others,
-            compares_roots, needs_anchors, chooses, repeats_points, is_one_sided};
+    return {queries,        particles,      box,           systems,
+            others,         compares_roots, needs_anchors, chooses,
+            repeats_points, is_one_sided,   spares_shifts};
   }
   [[nodiscard]] EdgeSources sources() const {
     return {particles.positions,

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <memory>
-#include <utility>
 
 #include "base/memory.hpp"
 #include "engine/list/list_memory.hpp"
@@ -26,7 +25,8 @@ class BufferList final : public ListMemory {
     Buffer buffer("the list");
     bool const is_table = array == ListArray::table || array == ListArray::shift_table;
     if (is_table) list_.state.written_rows = rows;
-    buffer.resize(*allocator_, rows * (is_table ? columns : 1) * element_bytes(array));
+    buffer.resize(is_lent(array, rows) ? *lender_ : *allocator_,
+                  rows * (is_table ? columns : 1) * element_bytes(array));
     owners_.at(static_cast<std::size_t>(array)) = buffer.owner();
     list_.arrays.at(static_cast<std::size_t>(array)) = {buffer.data(), rows, columns};
   }
@@ -41,25 +41,29 @@ class BufferList final : public ListMemory {
     list_ = {{}, {}, list_.is_column_major};
   }
 
-  /// Memory of the caller's, which stands in for an array of as many rows while this object lives.
+  /// While it lives, the shifts of a long list lie in memory from the `lender`, unless that is
+  /// null. The caller may keep that memory, which need only be aligned to 16 bytes.
   class Loan : detail::NoCopy {
    public:
-    Loan(BufferList& list, ListArray array, void* memory, std::int64_t rows)
-        : array_(list.list_.arrays.at(static_cast<std::size_t>(array))),
-          lent_(rows == array_.rows ? memory : nullptr) {
-      if (lent_ != nullptr) own_ = std::exchange(array_.data, lent_);
+    Loan(BufferList& list, Allocator const* lender) : list_(list) {
+      list.lender_ = lender;
+      give_back();
     }
     ~Loan() {
-      if (is_in_use()) array_.data = own_;
+      give_back();
+      list_.lender_ = nullptr;
     }
 
-    /// False if the list has outgrown it.
-    [[nodiscard]] bool is_in_use() const { return lent_ != nullptr && array_.data == lent_; }
+    [[nodiscard]] bool is_in_use() const {
+      return list_.is_lent(ListArray::shifts, list_.list_[ListArray::shifts].rows);
+    }
 
    private:
-    ArrayExtent& array_;
-    void* lent_;
-    void* own_ = nullptr;
+    void give_back() {
+      if (is_in_use()) list_.release(ListArray::shifts);
+    }
+
+    BufferList& list_;
   };
 
  private:
@@ -72,7 +76,14 @@ class BufferList final : public ListMemory {
     return array == ListArray::offsets || array == ListArray::kth_distances ? 8 : 4;
   }
 
+  /// Few shifts are sooner copied.
+  [[nodiscard]] bool is_lent(ListArray array, std::int64_t rows) const {
+    constexpr std::int64_t fewest_rows = 1 << 12;
+    return lender_ != nullptr && array == ListArray::shifts && rows >= fewest_rows;
+  }
+
   Allocator const* allocator_;
+  Allocator const* lender_ = nullptr;
   Owners owners_;
   ListSnapshot list_;
 };
