@@ -113,17 +113,25 @@ struct RefineKey {
     double const scale = cells / half_side;
     Triple<unsigned> cell{};
     int long_axes = 0;
-    double along_line = 0;
+    // Along the last long axis, and the one before it.
+    double last = 0;
+    double before = 0;
     for (int k = 0; k < 3; ++k) {
       double const along = (x[k] / 2 + bounds[3 + k] / 2) * scale;
       cell[k] = along < cells ? static_cast<unsigned>(along) : cells - 1;
       if (!((bounds[k] / 2 + bounds[3 + k] / 2) * scale >= 1)) continue;
       ++long_axes;
-      along_line = along;
+      before = last;
+      last = along;
     }
-    if (long_axes != 1 || !(along_line < HUGE_VAL)) return curve.key(cell);
-    // The curve would jump back and forth along a line of cells.
-    return min(static_cast<unsigned>(along_line), cells - 1);
+    if (long_axes % 3 == 0 || !(before + last < HUGE_VAL)) return curve.key(cell);
+    // The curve would jump back and forth along a line or a plane of cells.
+    if (long_axes == 1) return min(static_cast<unsigned>(last), cells - 1);
+    constexpr unsigned finer = 1U << (HilbertCurve::bits_per_axis / 2);
+    auto const fine = [](double along) {
+      return min(static_cast<unsigned>(along * finer), cells * finer - 1);
+    };
+    return HilbertCurve::key_in_plane(fine(before), fine(last));
   }
 };
 

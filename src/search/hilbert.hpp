@@ -45,6 +45,22 @@ class HilbertCurve {
     return key;
   }
 
+  /// The same for the cells of a square, which have half as many bits again along each axis. A
+  /// slice of the cube's curve would jump.
+  PLESIO_FUNCTION static std::uint32_t key_in_plane(unsigned u, unsigned v) {
+    std::uint32_t key = 0;
+    for (int bit = key_bits / 2 - 1; bit >= 0; --bit) {
+      unsigned const right = u >> bit & 1U;
+      unsigned const upper = v >> bit & 1U;
+      key = 4 * key + (3 * right ^ upper);
+      // The curve in a lower quadrant is mirrored at one of the diagonals.
+      unsigned const mirror = ((u ^ v) ^ -right) & (upper - 1);
+      u ^= mirror;
+      v ^= mirror;
+    }
+    return key;
+  }
+
  private:
   static constexpr unsigned states = 24;
 

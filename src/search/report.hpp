@@ -60,7 +60,7 @@ struct Report {
   /// or 0.
   int longest_exponent;
   static constexpr int exponent_bias = 2048;
-  /// The rows whose nearest CUDA has found in bundles.
+  /// The rows whose nearest have been found in bundles.
   int bundled_rows;
   /// The next tile to hand out. Each search leaves it at zero.
   unsigned next_tile;

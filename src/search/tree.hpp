@@ -268,6 +268,12 @@ struct TreeSearch : TreeInput {
     return !report->deferred && (!fills || rows.holds(report->found));
   }
 
+  /// Whether this pass writes the nearest, and nothing but their distances decides which those are.
+  [[nodiscard]] bool goes_by_distance() const {
+    return fills && classes.count == 1 && !test.rules.tells_apart() &&
+           test.rules.special_levels() == 0 && test.rules.cutoff == HUGE_VAL;
+  }
+
   /// For the nearest. It is -1 for the tasks that are left over.
   [[nodiscard]] PLESIO_FUNCTION int row_of(int task) const {
     if (!test.rules.queries) return task < members() ? tree.indices[task] : -1;

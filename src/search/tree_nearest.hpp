@@ -13,6 +13,12 @@
 
 namespace plesio::detail::search {
 
+/// Whether `found` has the nearest of a task without a search. A family may have its own overload.
+template <class Found>
+PLESIO_FUNCTION bool recalls(Found const& /*found*/, int /*task*/, ImageRange const& /*images*/) {
+  return false;
+}
+
 /// `Found` is like `Candidates`. Where several threads share a row, all of them take every step of
 /// this class alike. `Atomics` has a static `max`. Unless it `is_general`, it serves no queries, no
 /// cutoff and no `NearestImage`, and never takes the nearest leaves first, which leaves a GPU's
@@ -37,15 +43,17 @@ class NearestSeeker {
       Atomics::max(&args_.report->longest_exponent, std::ilogb(longest_) + Report::exponent_bias);
   }
 
+  [[nodiscard]] PLESIO_FUNCTION Found const& found() const { return found_; }
+
  private:
   PLESIO_FUNCTION void take(int task, bool searches) {
-    if (searches) fetch_ahead(task + 4);
+    if (searches) fetch_ahead(task + tree_width);
     task_ = task;
     i_ = args_.row_of(task);
     if (i_ < 0 || !args_.test.has_row(i_) || args_.i_checks[i_] < 0) return;
     system_ = args_.geometries.system_of(i_);
     images_.serve(args_.geometries.all[system_]);
-    if (searches) find();
+    if (searches && !recalls(found_, task, images_)) find();
     if (args_.fills) {
       fill();
     } else {
@@ -55,13 +63,24 @@ class NearestSeeker {
 
   /// Rows come in the order of the curve, so a CPU would wait for each one's own values.
   PLESIO_FUNCTION void fetch_ahead([[maybe_unused]] int task) const {
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#ifndef PLESIO_ON_DEVICE
     int const i = task < args_.work.tasks ? args_.row_of(task) : -1;
     if (i < 0) return;
     Positions const& positions = args_.test.i_set.positions;
     __builtin_prefetch(static_cast<char const*>(positions.data) +
                        positions.start_of(i) * (positions.is_double ? 8 : 4));
     __builtin_prefetch(args_.i_checks + i);
+    auto const fetch_row = [&](auto const& table) {
+      constexpr int line = 64;
+      int const bytes = table.is_wide ? 8 : 4;
+      if (!table.given() || table.column_stride != 1) return;
+      char const* const row = static_cast<char const*>(table.data) + i * table.row_stride * bytes;
+      int const length = min(table.columns * bytes, 8 * line);
+      for (int byte = 0; byte < length; byte += line) __builtin_prefetch(row + byte, 1);
+      __builtin_prefetch(row + length - 1, 1);
+    };
+    fetch_row(args_.table.indices);
+    fetch_row(args_.table.distances);
 #endif
   }
 
@@ -155,7 +174,7 @@ class NearestSeeker {
     if (!follows_last) trial = min(trial, usual);
     double const limit = longest_trial();
     for (double growth = 1.5; collect(min(trial, limit)); growth *= growth) {
-      if (found_.has_enough() || trial >= limit) break;
+      if (found_.has_enough() || trial >= limit || has_all_members()) break;
       if (!has_cutoff() && trial >= usual && found_.size() == 0 && !has_any_partner()) break;
       // Beyond the box, each step takes more images.
       trial = min(trial > 0 ? growth * trial : usual, max(usual, 2 * trial));
@@ -170,6 +189,13 @@ class NearestSeeker {
     // Far from all members, no trial is good, and the next row is likely to be as far.
     takes_nearest_first_ = takes_nearest_first() && bound > 0 &&
                            found_[0].squared_distance > 0.8 * bound && args_.work.nearest > 1;
+  }
+
+  /// Where each counts once, a longer trial would find no more.
+  [[nodiscard]] PLESIO_FUNCTION bool has_all_members() const {
+    if (!counts_once()) return false;
+    PointRange const points = points_of(0);
+    return found_.size() >= points.end - points.begin - static_cast<int>(!args_.test.rules.queries);
   }
 
   [[nodiscard]] PLESIO_FUNCTION bool wants_few() const { return args_.work.nearest < tree_width; }

@@ -11,6 +11,8 @@
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): that is how Highway repeats.
 
 #include "simd/vectors.hpp"
+// It needs those.
+#include "simd/bundle_nearest.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::simd::HWY_NAMESPACE {
@@ -98,8 +100,10 @@ class VectorLanes {
 
 PLESIO_FLATTEN void search_share(search::TreeSearch const& args, int worker) {
   if (args.work.nearest > 0) {
-    using Found = search::Candidates<VectorLanes>;
-    search::NearestSeeker<Found, HostAtomics>(args, worker, {args.work, worker}).run();
+    search::NearestSeeker<BundledCandidates<VectorLanes>, HostAtomics> seeker(args, worker,
+                                                                              {args, worker});
+    seeker.run();
+    HostAtomics::add(&args.report->bundled_rows, seeker.found().recalled());
   } else {
     search::PairSeeker<VectorLanes, HostAtomics>(args, worker).run();
   }

@@ -148,13 +148,14 @@ TEST_P(IndexOfPoints, NamesWhatIsWrongAndStaysUsable) {
 PLESIO_ON_EACH_KERNELS(IndexOfPoints);
 
 TEST(NearestInBundles, AreThoseOfThePortableKernels) {
-  if (!on_gpu() || !has_native_kernels()) GTEST_SKIP() << "only CUDA has bundles";
-  constexpr int size = 27000;
-  io::Snapshot clumped = gas(Box::periodic(30, 30, 30), size - 3000);
-  add_clump(clumped, {4, 4, 4}, 0.3, 2900);
+  if (!has_native_kernels()) GTEST_SKIP() << "only the native kernels have bundles";
+  constexpr int side = on_gpu() ? 30 : 16;
+  constexpr int size = side * side * side;
+  io::Snapshot clumped = gas(Box::periodic(30, 30, 30), size - size / 9);
+  add_clump(clumped, {4, 4, 4}, 0.3, size / 9 - 100);
   add_clump(clumped, {20, 9, 9}, 1e-20, 100);
   // Many distances in a crystal are equal, or equal but for rounding.
-  for (io::Snapshot const& points : {clumped, crystal(30, 1.1)}) {
+  for (io::Snapshot const& points : {clumped, crystal(side, 1.1)}) {
     auto const x = points_view(points.positions);
     auto const queries = points_view(gas(points.box, size, 5).positions);
     auto const context = detail::spaces::context_of(Space());
@@ -165,6 +166,7 @@ TEST(NearestInBundles, AreThoseOfThePortableKernels) {
                                          Kernels::native, 0);
       for (int const k : {1, 4, 5, 17, 25, 32, 42, 50, 64}) {
         for (bool const is_own : {true, false}) {
+          if (!on_gpu() && (!is_own || k > 42)) continue;
           auto const found = is_own ? portable.nearest(Space(), own_points, k)
                                     : portable.nearest(Space(), queries, k);
           auto const expected = Kokkos::create_mirror(found.indices);
@@ -178,7 +180,10 @@ TEST(NearestInBundles, AreThoseOfThePortableKernels) {
           EXPECT_TRUE(std::equal(expected.data(), expected.data() + expected.size(),
                                  on_host(found.indices).data()))
               << k;
-          EXPECT_GE(bundled, is_own && points.positions != clumped.positions ? 0 : size / 4) << k;
+          bool const is_uneven = points.positions == clumped.positions;
+          // A CPU has bundles only for a few of each point's own nearest, and far from the periods.
+          bool const has_bundles = on_gpu() ? is_uneven || !is_own : is_uneven && k <= 32;
+          EXPECT_GE(bundled, has_bundles ? size / (on_gpu() ? 4 : 10) : 0) << k;
         }
       }
     }

@@ -34,6 +34,19 @@ TEST(HilbertCurve, StepsFromEachCellToOneBesideIt) {
   }
 }
 
+TEST(HilbertCurve, StepsFromEachCellOfAPlaneToOneBesideIt) {
+  std::map<unsigned, Triple<int>> cells;
+  for (int n = 0; n < 4096; ++n) {
+    auto const key = detail::search::HilbertCurve::key_in_plane(512 * (n % 64), 512 * (n / 64));
+    cells[key >> 18U] = {n % 64, n / 64, 0};
+  }
+  ASSERT_EQ(cells.size(), 4096U);
+  for (unsigned key = 1; key < 4096; ++key) {
+    Triple<int> const step = cells[key] - cells[key - 1];
+    ASSERT_EQ(dot(step, step), 1) << key;
+  }
+}
+
 TEST_P(EveryTree, FindsTheNearestInAPlummerSphere) {
   Request const request(support::plummer_sphere(600), no_cutoff);
   EXPECT_EQ(expect_exact(request, nearest(50)), 50 * 600);

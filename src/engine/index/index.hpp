@@ -54,7 +54,7 @@ class Index {
   static void check_nearest(int k);
 
   /// Fills the tables that are given, which have a column for each of the nearest. Returns for
-  /// how many rows CUDA has found those in bundles.
+  /// how many rows those were found in bundles.
   int nearest(Context const& context, Request const& request,
               search::NearestTable const& table) const;
 
