@@ -4,10 +4,12 @@
 #include <iostream>
 
 #include <plesio/detail/kokkos_bridge.hpp>
+#include <plesio/error.hpp>
 
 #include "gromacs.hpp"
 #include "growth.hpp"
 #include "md_systems.hpp"
+#include "spaces/gpu.hpp"
 #include "suite.hpp"
 #include "uneven.hpp"
 
@@ -61,6 +63,7 @@ void add_benchmarks(plesio::perf::Suite& suite) {
     perf::add_pair_loops(suite, workload);
   }
   perf::add_uneven_builds(suite);
+  perf::add_index_queries(suite);
   perf::add_growth(suite);
 #ifdef PLESIO_WITH_MPI
   if (perf::on_gpu || one_core) perf::add_weak_scaling(suite);
@@ -72,13 +75,12 @@ void add_benchmarks(plesio::perf::Suite& suite) {
 
 int main(int argc, char** argv) {
   using namespace plesio;
-#ifdef KOKKOS_ENABLE_CUDA
-  cudaDeviceProp device{};
-  if (cudaGetDeviceProperties(&device, 0) != cudaSuccess) {
-    std::cout << "skipped: this build needs a GPU\n";
+  try {
+    detail::spaces::gpu::require_device();
+  } catch (Error const& error) {
+    std::cout << "skipped: " << error.what() << '\n';
     return 77;
   }
-#endif
   Kokkos::ScopeGuard const kokkos(argc, argv);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;

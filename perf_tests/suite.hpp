@@ -166,6 +166,7 @@ void add_bonded_rebuilds(Suite& suite, std::string const& name);
 void add_cabana_builds(Suite& suite, std::string const& workload);
 void add_charged_passes(Suite& suite, std::string const& name);
 void add_grain_steps(Suite& suite, std::string const& name, int count);
+void add_index_queries(Suite& suite);
 void add_lammps_builds(Suite& suite, std::string const& name);
 void add_md_lists(Suite& suite, std::string const& name);
 void add_md_runs(Suite& suite);
