@@ -83,7 +83,8 @@ class PlacedFinder {
 
   std::int64_t find(std::array<nb::handle, 6> const& inputs, std::int64_t systems,
                     std::string_view quantities, int edge_bytes,
-                    std::optional<nb::callable> make_shifts, nb::callable const& make_outputs) {
+                    std::optional<nb::callable> const& make_shifts,
+                    nb::callable const& make_outputs) {
     InputArrays const arrays{Array(inputs[0]), Array(inputs[1]), Array(inputs[2]),
                              Array(inputs[3]), Array(inputs[4]), Array(inputs[5])};
     Structures const given = structures_of(arrays, systems);

@@ -154,6 +154,7 @@ class FloatFilter {
   /// borderline one.
   [[nodiscard]] KOKKOS_FUNCTION float raised_excess(Row const& row, [[maybe_unused]] float size,
                                                     search::Point const& p, float norm) const {
+    // NOLINTNEXTLINE(misc-const-correctness): some instantiations write it.
     float sum = row.constant + norm;
     if constexpr (cutoffs == Cutoffs::by_radius) sum = multiply_add(size, p.size, sum);
     if constexpr (cutoffs == Cutoffs::by_kind) {

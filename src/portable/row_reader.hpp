@@ -71,7 +71,8 @@ class RowReader {
 
  private:
   [[nodiscard]] KOKKOS_FUNCTION Rings::Hits& at(unsigned place) const {
-    return ring_[std::size_t{place % Rings::size * reading_threads}];
+    unsigned const slot = place % Rings::size * reading_threads;
+    return ring_[slot];
   }
 
   KOKKOS_FUNCTION void load_quad() {

@@ -24,6 +24,7 @@ PLESIO_FUNCTION bool recalls(Found const& /*found*/, int /*task*/, ImageRange co
 /// cutoff and no `NearestImage`, and never takes the nearest leaves first, which leaves a GPU's
 /// registers to the usual path.
 template <class Found, class Atomics, bool is_general = true>
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): that depends on `Found`.
 class NearestSeeker {
  public:
   PLESIO_FUNCTION NearestSeeker(TreeSearch const& args, int worker, Found const& found)

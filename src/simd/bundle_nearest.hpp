@@ -160,7 +160,7 @@ class BundledCandidates : public search::Candidates<Lanes> {
     Keys found[width + 1];
     int count = 0;
     for (int other = 0, end = std::min(+width, all.end - leaf * width); other < end; ++other) {
-      auto const point = hn::Set(words, static_cast<std::uint64_t>(leaf * width + other));
+      auto const point = hn::Set(words, static_cast<std::uint64_t>(leaf) * width + other);
       auto any = hn::FirstN(d, 0);
       for (int n = 0; n < width; n += step) {
         auto sum = hn::Zero(d);

@@ -50,7 +50,7 @@ inline bool is_capturing(Space const& exec);
 
 }  // namespace plesio::detail::spaces::gpu
 
-#if defined(KOKKOS_ENABLE_CUDA)
+#ifdef KOKKOS_ENABLE_CUDA
 #include "spaces/gpu/cuda.hpp"
 #elif defined(KOKKOS_ENABLE_HIP)
 #include "spaces/gpu/hip.hpp"

@@ -147,6 +147,14 @@ TEST_P(IndexOfPoints, NamesWhatIsWrongAndStaysUsable) {
 
 PLESIO_ON_EACH_KERNELS(IndexOfPoints);
 
+/// A CPU has bundles only for a few of each point's own nearest, and far from the periods.
+int fewest_bundled(int size, bool is_uneven, bool is_own, int k) {
+  if (on_gpu()) return is_uneven || !is_own ? size / 4 : 0;
+  return is_uneven && k <= 32 ? size / 10 : 0;
+}
+
+bool is_worth_trying(bool is_own, int k) { return on_gpu() || (is_own && k <= 42); }
+
 TEST(NearestInBundles, AreThoseOfThePortableKernels) {
   if (!has_native_kernels()) GTEST_SKIP() << "only the native kernels have bundles";
   constexpr int side = on_gpu() ? 30 : 16;
@@ -166,7 +174,7 @@ TEST(NearestInBundles, AreThoseOfThePortableKernels) {
                                          Kernels::native, 0);
       for (int const k : {1, 4, 5, 17, 25, 32, 42, 50, 64}) {
         for (bool const is_own : {true, false}) {
-          if (!on_gpu() && (!is_own || k > 42)) continue;
+          if (!is_worth_trying(is_own, k)) continue;
           auto const found = is_own ? portable.nearest(Space(), own_points, k)
                                     : portable.nearest(Space(), queries, k);
           auto const expected = Kokkos::create_mirror(found.indices);
@@ -180,10 +188,8 @@ TEST(NearestInBundles, AreThoseOfThePortableKernels) {
           EXPECT_TRUE(std::equal(expected.data(), expected.data() + expected.size(),
                                  on_host(found.indices).data()))
               << k;
-          bool const is_uneven = points.positions == clumped.positions;
-          // A CPU has bundles only for a few of each point's own nearest, and far from the periods.
-          bool const has_bundles = on_gpu() ? is_uneven || !is_own : is_uneven && k <= 32;
-          EXPECT_GE(bundled, has_bundles ? size / (on_gpu() ? 4 : 10) : 0) << k;
+          EXPECT_GE(bundled, fewest_bundled(size, points.positions == clumped.positions, is_own, k))
+              << k;
         }
       }
     }

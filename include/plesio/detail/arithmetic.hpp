@@ -8,7 +8,7 @@
 #include <plesio/box.hpp>
 #include <plesio/detail/host_device.hpp>
 
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #include <plesio/detail/rounding/cuda.hpp>
 #elif defined(__HIP_DEVICE_COMPILE__)
 #include <plesio/detail/rounding/hip.hpp>

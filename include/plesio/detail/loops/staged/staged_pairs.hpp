@@ -74,8 +74,9 @@ class StagedPairs {
   /// The share that goes to `part`, out of so many `parts`, of a row with `count` entries.
   [[nodiscard]] PLESIO_FUNCTION RowShare share_of(std::int64_t first_pack, int stride, int count,
                                                   int part, int parts) const {
-    RowShare share{list.packs + (first_pack + std::int64_t{part * stride}), stride * parts,
-                   count - part * pack_size, pack_size * parts, 0};
+    int const skipped = part * stride;
+    RowShare share{list.packs + (first_pack + skipped), stride * parts, count - part * pack_size,
+                   pack_size * parts, 0};
     if (share.entries > 0) share.loaded = Memory::load_once(share.first);
     return share;
   }
