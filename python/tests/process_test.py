@@ -130,18 +130,27 @@ x, cell = 50 * numpy.random.default_rng(1).random((30000, 3)), 50 * numpy.eye(3)
 neighbors = plesio.NeighborList(7.0)
 before = status("VmRSS")
 for _ in range(2):
-    size = sum(array.nbytes for array in {})
-print((status("VmHWM") - before) / (1.5 * size + 200 * len(x)))
+    size = sum(array.nbytes for array in {call})
+print((status("VmHWM") - before) / ({times} * size + 200 * len(x)))
 """
+
+
+def assert_peak(call, times):
+    program = PEAK.format(call=call, times=times)
+    assert 0.5 < float(subprocess.check_output([sys.executable, "-c", program])) <= 1
 
 
 @pytest.mark.parametrize(
     "call",
-    [f"neighbors.compute({letters!r}, x, cell)" for letters in ("d", "ij", "ijS", "ijSDd")]
+    [f"neighbors.compute({letters!r}, x, cell)" for letters in ("ij", "ijS", "ijSDd")]
     + ["plesio.Index(x, cell).within(x, 7.0, 'j')", "plesio.Index(x, cell).nearest(k=100)"],
 )
 def test_takes_at_most_half_as_much_memory_again_as_its_result(call):
-    assert 0.5 < float(subprocess.check_output([sys.executable, "-c", PEAK.format(call)])) <= 1
+    assert_peak(call, 1.5)
+
+
+def test_takes_five_bytes_an_edge_beside_the_distances_alone():
+    assert_peak("neighbors.compute('d', x, cell)", (8 + 5) / 8)
 
 
 def test_imports_none_of_the_frameworks():

@@ -153,7 +153,15 @@ int fewest_bundled(int size, bool is_uneven, bool is_own, int k) {
   return is_uneven && k <= 32 ? size / 10 : 0;
 }
 
-bool is_worth_trying(bool is_own, int k) { return on_gpu() || (is_own && k <= 42); }
+/// How many of the nearest to find, and whether for the points themselves.
+std::vector<std::pair<int, bool>> bundle_requests() {
+  std::vector<std::pair<int, bool>> requests;
+  for (int const k : {1, 4, 5, 17, 25, 32, 42, 50, 64}) {
+    if (on_gpu() || k <= 42) requests.emplace_back(k, true);
+    if (on_gpu()) requests.emplace_back(k, false);
+  }
+  return requests;
+}
 
 TEST(NearestInBundles, AreThoseOfThePortableKernels) {
   if (!has_native_kernels()) GTEST_SKIP() << "only the native kernels have bundles";
@@ -172,25 +180,21 @@ TEST(NearestInBundles, AreThoseOfThePortableKernels) {
                            Options{false, {}, false, false, false, {}, Kernels::portable});
       detail::engine::Index const native(context, {detail::erase_positions<Space>(x), {}}, 1, box,
                                          Kernels::native, 0);
-      for (int const k : {1, 4, 5, 17, 25, 32, 42, 50, 64}) {
-        for (bool const is_own : {true, false}) {
-          if (!is_worth_trying(is_own, k)) continue;
-          auto const found = is_own ? portable.nearest(Space(), own_points, k)
-                                    : portable.nearest(Space(), queries, k);
-          auto const expected = Kokkos::create_mirror(found.indices);
-          Kokkos::deep_copy(expected, found.indices);
-          Kokkos::deep_copy(found.indices, -7);
-          detail::engine::Index::Request request;
-          if (!is_own) request.queries = {detail::erase_positions<Space>(queries), {}};
-          int const bundled =
-              native.nearest(context, request,
-                             {IntegerOutput<Space::memory_space, 2>(found.indices).column(), {}});
-          EXPECT_TRUE(std::equal(expected.data(), expected.data() + expected.size(),
-                                 on_host(found.indices).data()))
-              << k;
-          EXPECT_GE(bundled, fewest_bundled(size, points.positions == clumped.positions, is_own, k))
-              << k;
-        }
+      for (auto const& [k, is_own] : bundle_requests()) {
+        auto const found = is_own ? portable.nearest(Space(), own_points, k)
+                                  : portable.nearest(Space(), queries, k);
+        auto const expected = Kokkos::create_mirror(found.indices);
+        Kokkos::deep_copy(expected, found.indices);
+        Kokkos::deep_copy(found.indices, -7);
+        detail::engine::Index::Request request;
+        if (!is_own) request.queries = {detail::erase_positions<Space>(queries), {}};
+        int const bundled = native.nearest(
+            context, request, {IntegerOutput<Space::memory_space, 2>(found.indices).column(), {}});
+        EXPECT_TRUE(std::equal(expected.data(), expected.data() + expected.size(),
+                               on_host(found.indices).data()))
+            << k;
+        EXPECT_GE(bundled, fewest_bundled(size, points.positions == clumped.positions, is_own, k))
+            << k;
       }
     }
   }
