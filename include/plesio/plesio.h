@@ -183,8 +183,7 @@ plesio_status plesio_builder_create(plesio_options const* options, plesio_builde
 plesio_status plesio_list_create(plesio_builder* builder, plesio_list** list);
 
 // A `stream` is a `cudaStream_t`, a `hipStream_t` or the address of an in-order `sycl::queue`, or
-// null for the default one. It outlives the builder.
-// Where there is no CUDA, and on the host, it must be null.
+// null for the default one. It outlives the builder. On the host it must be null.
 
 /// So many `systems`, for any builder with the same memory. The two arrays are on the host. Waits.
 plesio_status plesio_batch_create(plesio_builder* builder, size_t systems, int32_t const* sizes,
