@@ -57,6 +57,23 @@ struct RadixPass {
   }
 };
 
+/// A whole pass in one thread of a CPU.
+struct LoneRadixPass {
+  RadixPass pass;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t /*unused*/) const {
+    pass(0);
+    for (int digit = 0, start = 0; digit < pass.radix; ++digit) {
+      int const own = pass.counts[digit];
+      pass.counts[digit] = start;
+      start += own;
+    }
+    RadixPass scatter = pass;
+    scatter.scatters = true;
+    scatter(0);
+  }
+};
+
 /// Sorts the first `size` of `sorted` by their lowest `bits`. It may swap that with `spare`.
 /// `counts` has `digit_counts_for(size)`.
 template <class ExecutionSpace>
@@ -64,16 +81,22 @@ void radix_sort(search::Queue const& queue, SortedKeys& sorted, SortedKeys& spar
                 int size, int bits) {
   auto const& exec = spaces::exec_of<ExecutionSpace>(queue.stream);
   constexpr bool on_host = runs_on_host<ExecutionSpace>;
-  constexpr int widest = on_host ? 11 : 6;
-  int const share = max(2 << widest, on_host ? divide_up(size, concurrency(exec)) : 0);
+  constexpr int most_bits = on_host ? 11 : 6;
+  int const share = max(2 << most_bits, on_host ? divide_up(size, concurrency(exec)) : 0);
+  // Few keys would not fill many counters.
+  int const widest = min(max(search::bits_for(size), 6), +most_bits);
   int const width = divide_up(bits, max(divide_up(bits, widest), 1));
   for (int bit = 0; bit < bits && size > 0; bit += width) {
     RadixPass pass{sorted, spare,      size,   share, divide_up(size, share),
                    bit,    1 << width, counts, false};
-    spaces::for_each("plesio::sort::count", exec, pass.workers, pass);
-    Scan<ExecutionSpace, RadixPass>(queue, pass.size(), pass).run("plesio::sort::scan", queue);
-    pass.scatters = true;
-    spaces::for_each("plesio::sort::scatter", exec, pass.workers, pass);
+    if (on_host && pass.workers == 1) {
+      spaces::for_each("plesio::sort::pass", exec, 1, LoneRadixPass{pass});
+    } else {
+      spaces::for_each("plesio::sort::count", exec, pass.workers, pass);
+      Scan<ExecutionSpace, RadixPass>(queue, pass.size(), pass).run("plesio::sort::scan", queue);
+      pass.scatters = true;
+      spaces::for_each("plesio::sort::scatter", exec, pass.workers, pass);
+    }
     std::swap(sorted, spare);
   }
 }
