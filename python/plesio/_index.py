@@ -117,8 +117,7 @@ class Tree:
         half: bool = False,
     ) -> tuple[Array, ...]:
         """The further letter "P" gives `i` and `j` as the columns of one array, and "E" as rows."""
-        is_plain = (queries is None or type(queries) is np.ndarray) and system is None
-        if is_plain and self.framework is NUMPY and "E" not in quantities:
+        if system is None and self.framework is NUMPY:
             few = self.native.within_few(quantities, queries, radius, strict, half)
             if few is not None:
                 return few
@@ -199,7 +198,8 @@ class Index:
             quantities: Any of ``i`` for the query, ``j`` for the point, ``D`` for the vector from
                 the query to the point, and ``d`` for its length.
         """
-        check_quantities(quantities, "ijDd")
+        if quantities.strip("ijDd"):
+            check_quantities(quantities, "ijDd")
         return self._tree.within(quantities, queries, radius)
 
     def count(self, queries: Array, radius: Array) -> Array:
@@ -208,5 +208,6 @@ class Index:
 
     def pairs(self, radius: float, quantities: str = "ijd") -> tuple[Array, ...]:
         """Each pair of the index's own points within the `radius`, once and with i < j."""
-        check_quantities(quantities, "ijDd")
+        if quantities.strip("ijDd"):
+            check_quantities(quantities, "ijDd")
         return self._tree.within(quantities, None, float(radius), half=True)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <string_view>
 
 #include <plesio/error.hpp>
 #include <plesio/limits.hpp>
@@ -74,14 +75,19 @@ Array::Array(nanobind::handle object) {
     *this = Array(nanobind::cast<nanobind::ndarray<nanobind::ro>>(object, false));
 }
 
-Array Array::of_host_reals(nanobind::handle object) {
-  nanobind::ndarray<nanobind::ro> held;
-  bool const suits =
-      nanobind::try_cast(object, held, false) && held.is_valid() &&
-      held.device_type() == nanobind::device::cpu::value &&
-      (held.dtype() == nanobind::dtype<double>() || held.dtype() == nanobind::dtype<float>()) &&
-      reinterpret_cast<std::uintptr_t>(held.data()) % held.itemsize() == 0;
-  return suits ? Array(std::move(held)) : Array();
+// DLPack takes several times as long as Python's own buffers.
+Array Array::of_numpy_reals(nanobind::handle array) {
+  HeldBuffer const view(array, PyBUF_RECORDS_RO);
+  if (!view.is_valid() || view->ndim > 2) return {};
+  std::string_view const format = view->format;
+  if (format != "d" && format != "f") return {};
+  Array made(view->buf, view->shape, view->ndim, view->itemsize, true);
+  auto offsets = reinterpret_cast<std::intptr_t>(view->buf);
+  for (int n = 0; n < view->ndim; ++n) {
+    offsets |= view->strides[n];
+    made.strides_.at(n) = view->strides[n] / view->itemsize;
+  }
+  return (offsets & (view->itemsize - 1)) == 0 ? made : Array();
 }
 
 Array::Array(nanobind::ndarray<nanobind::ro> held) {

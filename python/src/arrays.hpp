@@ -7,9 +7,26 @@
 
 #include <array>
 
+#include <plesio/detail/no_copy.hpp>
+
 #include "structures.hpp"
 
 namespace plesio::detail::python {
+
+/// An object's memory, by Python's protocol for buffers.
+class HeldBuffer : NoCopy {
+ public:
+  HeldBuffer(nanobind::handle object, int flags) {
+    if (PyObject_GetBuffer(object.ptr(), &view_, flags) != 0) PyErr_Clear();
+  }
+  ~HeldBuffer() { PyBuffer_Release(&view_); }
+
+  [[nodiscard]] bool is_valid() const { return view_.obj != nullptr; }
+  Py_buffer const* operator->() const { return &view_; }
+
+ private:
+  Py_buffer view_{};
+};
 
 /// One that is not valid stands for `None`. The Python code has chosen its device and its type.
 class Array {
@@ -19,8 +36,9 @@ class Array {
   /// It keeps `object` alive, which is `None` or can be read through DLPack.
   explicit Array(nanobind::handle object);
 
-  /// One that is not valid, unless `object` has floats that the kernels of the host can read.
-  static Array of_host_reals(nanobind::handle object);
+  /// One that is not valid, unless NumPy's `array` has floats that the kernels can read. The caller
+  /// keeps it alive.
+  static Array of_numpy_reals(nanobind::handle array);
 
   /// An array without gaps.
   Array(void const* data, std::int64_t const* shape, std::size_t rank, std::size_t itemsize,

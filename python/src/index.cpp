@@ -83,16 +83,17 @@ class PlacedIndex {
   /// is unusual.
   [[nodiscard]] nb::object within_few(std::string_view quantities, nb::handle queries,
                                       nb::handle radius, bool strict, bool half) const {
-    constexpr int most_rows = 64;
+    constexpr int most_rows = 1024;
+    if (quantities.find_first_not_of("ijDdP") != std::string_view::npos) return nb::none();
     engine::Index::Request request{{}, 0, {}, strict, half, 1};
-    Array const positions = Array::of_host_reals(queries);
+    Array const positions = NumpyEdges::reals_in(queries);
     if (!queries.is_none()) {
       if (positions.ndim() != 2 || positions.shape(0) > most_rows) return nb::none();
       request.queries = points_of("queries", positions, {});
     }
     int const rows = index_->rows(request);
     bool const is_number = nb::isinstance<nb::float_>(radius);
-    Array const radii = is_number ? Array() : Array::of_host_reals(radius);
+    Array const radii = NumpyEdges::reals_in(radius);
     if (rows > most_rows || (!is_number && radii.ndim() != 1)) return nb::none();
     if (is_number) request.radius = nb::cast<double>(radius);
     request.radii = per_particle<Reals>("radius", radii, rows);

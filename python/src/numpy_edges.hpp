@@ -21,44 +21,48 @@ class NumpyEdges {
   NumpyEdges(std::string_view quantities, int axes, bool is_narrow)
       : quantities_(quantities), axes_(axes), is_narrow_(is_narrow) {}
 
+  /// One that is not valid, unless `object` is a plain array of NumPy's with readable floats.
+  static Array reals_in(nanobind::handle object) {
+    return object.type().is(imported().array_type) ? Array::of_numpy_reals(object) : Array();
+  }
+
   [[nodiscard]] double bytes(std::int64_t edges) const {
-    int const real = is_narrow_ ? 4 : 8;
-    std::array<int, letters.size()> const sizes{8, 8, 12, axes_ * real, real, 16};
     double sum = 0;
-    for (char const letter : quantities_) sum += sizes.at(letters.find(letter));
+    for (char const letter : quantities_) sum += max(width_of(letter), 1) * bytes_of(letter);
     return sum * static_cast<double>(edges);
   }
 
   /// Makes arrays for so many `edges`. It needs Python's lock.
   EdgeColumns make(std::int64_t edges) {
-    namespace nb = nanobind;
-    Numpy const& numpy = imported();
-    std::array<std::int64_t, letters.size()> const widths{0, 0, 3, axes_, 0, 2};
+    EdgeColumns columns;
     for (char const letter : quantities_) {
-      std::size_t const n = letters.find(letter);
-      bool const is_real = letter == 'D' || letter == 'd';
-      nb::object const& type = numpy.types.at(is_real ? 2 + int{is_narrow_} : int{letter == 'S'});
-      made_.at(n) = widths.at(n) > 0 ? numpy.empty(nb::make_tuple(edges, widths.at(n)), type)
-                                     : numpy.empty(edges, type);
-      arrays_.at(n) = Array(made_.at(n));
+      int const width = width_of(letter);
+      void* const data = make_array(letter, edges);
+      bool const is_wide = bytes_of(letter) == 8;
+      Integers const integers{data, max(width, 1), int{width > 0}, edges, width, is_wide};
+      if (letter == 'i') columns.i = integers;
+      if (letter == 'j') columns.j = integers;
+      if (letter == 'S') columns.shifts = integers;
+      if (letter == 'D') columns.vectors = {data, width, 1, edges, width, is_wide};
+      if (letter == 'd') columns.distances = {data, 1, 0, edges, 0, is_wide};
+      if (letter != 'P') continue;
+      columns.i = {data, 2, 0, edges, 0, true};
+      columns.j = {static_cast<std::int64_t*>(data) + 1, 2, 0, edges, 0, true};
     }
-    auto const& [i, j, shifts, vectors, distances, both] = arrays_;
-    EdgeColumns columns = outputs_of({i, j, shifts, vectors, distances}).edges;
-    if (!both.is_valid()) return columns;
-    auto const* const first = static_cast<std::int64_t const*>(both.data());
-    columns.i = {first, 2, 0, edges, 0, true};
-    columns.j = {first + 1, 2, 0, edges, 0, true};
     return columns;
   }
 
   [[nodiscard]] nanobind::tuple results() const {
-    nanobind::list all;
-    for (char const letter : quantities_) all.append(made_.at(letters.find(letter)));
-    return nanobind::tuple(all);
+    auto all = nanobind::steal<nanobind::tuple>(PyTuple_New(quantities_.size()));
+    if (!all.is_valid()) throw nanobind::python_error();
+    for (std::size_t n = 0; n < quantities_.size(); ++n)
+      PyTuple_SET_ITEM(all.ptr(), n, made_.at(letters.find(quantities_[n])).inc_ref().ptr());
+    return all;
   }
 
  private:
   struct Numpy {
+    nanobind::object array_type;
     nanobind::object empty;
     std::array<nanobind::object, 4> types;
   };
@@ -69,16 +73,42 @@ class NumpyEdges {
     if (numpy != nullptr) return *numpy;
     auto const module = nanobind::module_::import_("numpy");
     auto const type = module.attr("dtype");
-    numpy = new Numpy{module.attr("empty"),
+    numpy = new Numpy{module.attr("ndarray"),
+                      module.attr("empty"),
                       {type("int64"), type("int32"), type("float64"), type("float32")}};
     return *numpy;
+  }
+
+  static bool is_real(char letter) { return letter == 'D' || letter == 'd'; }
+
+  /// The columns of an array, or 0 if it has one axis.
+  [[nodiscard]] int width_of(char letter) const {
+    if (letter == 'D') return axes_;
+    if (letter == 'S') return 3;
+    return letter == 'P' ? 2 : 0;
+  }
+
+  [[nodiscard]] int bytes_of(char letter) const {
+    return letter == 'S' || (is_real(letter) && is_narrow_) ? 4 : 8;
+  }
+
+  /// Returns its memory.
+  void* make_array(char letter, std::int64_t edges) {
+    Numpy const& numpy = imported();
+    int const width = width_of(letter);
+    auto const& type = numpy.types.at(2 * int{is_real(letter)} + int{bytes_of(letter) == 4});
+    nanobind::object& made = made_.at(letters.find(letter));
+    made = width > 0 ? numpy.empty(nanobind::make_tuple(edges, width), type)
+                     : numpy.empty(edges, type);
+    HeldBuffer const view(made, PyBUF_WRITABLE);
+    if (!view.is_valid()) throw std::bad_alloc();
+    return view->buf;
   }
 
   std::string_view quantities_;
   int axes_;
   bool is_narrow_;
   std::array<nanobind::object, letters.size()> made_;
-  std::array<Array, letters.size()> arrays_;
 };
 
 }  // namespace plesio::detail::python
