@@ -94,7 +94,7 @@ plesio_test_part(plesio_kokkos_tests KOKKOS FLAGS -O0 -fno-sanitize=all
           core/edges_test.cpp core/engine_test.cpp core/guest_test.cpp core/host_list_test.cpp
           core/list_misuse_test.cpp core/pair_loops_test.cpp core/replay_test.cpp core/shapes_test.cpp
           core/contexts_test.cpp core/sequences_test.cpp core/units_test.cpp core/verlet_list_test.cpp
-          core/index_test.cpp core/threads_test.cpp io/list_file_test.cpp)
+          core/index_test.cpp core/index_paths_test.cpp core/threads_test.cpp io/list_file_test.cpp)
 plesio_test_part(plesio_optimized_tests KOKKOS FLAGS -O2 -fno-sanitize=all SOURCES core/side_effects_test.cpp)
 plesio_test_part(plesio_host_tests FLAGS -O0 -fno-sanitize=all
   SOURCES core/batch_test.cpp core/box_test.cpp core/brute_force_test.cpp core/choose_kernels_test.cpp

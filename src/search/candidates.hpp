@@ -48,13 +48,6 @@ class Candidates {
 
   PLESIO_FUNCTION void clear() { size_ = 0; }
 
-  /// Replaces them by `candidate(n)` for `count` numbers, which are nearly in order.
-  template <class Make>
-  PLESIO_FUNCTION void take(int count, Make const& candidate) {
-    for (size_ = 0; size_ < count; ++size_) values_[size_] = candidate(size_);
-    insertion_sort();
-  }
-
   /// Adds those of `points` within the probe's reach for which `consider(j, squared_distance,
   /// candidate)` is true. `make_room()` calls `keep_nearest`, and shortens the reach.
   template <class Consider, class MakeRoom>

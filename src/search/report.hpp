@@ -60,7 +60,8 @@ struct Report {
   /// or 0.
   int longest_exponent;
   static constexpr int exponent_bias = 2048;
-  /// The rows whose nearest have been found in bundles.
+  /// The rows of a tree that have been found in bundles, or by a CPU's search for scattered
+  /// queries.
   int bundled_rows;
   /// The next tile to hand out. Each search leaves it at zero.
   unsigned next_tile;

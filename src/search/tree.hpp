@@ -9,6 +9,7 @@
 
 #include <plesio/detail/input/erased.hpp>
 
+#include "base/prefetch.hpp"
 #include "geometry/nearest_image.hpp"
 #include "rules/pair_test.hpp"
 #include "rules/size_classes.hpp"
@@ -244,6 +245,11 @@ struct NearestTable {
 
   [[nodiscard]] PLESIO_FUNCTION int columns() const {
     return max(indices.columns, distances.columns);
+  }
+
+  void prefetch_row(int i) const {
+    prefetch(indices, i);
+    prefetch(distances, i);
   }
 };
 

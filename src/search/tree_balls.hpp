@@ -22,6 +22,24 @@ struct BallSearch : TreeInput {
   /// The second pass has these for the same, and one more.
   std::int64_t const* offsets;
   EdgeColumns edges;
+  Report* report;
+
+  /// No entry within `radius` has a greater squared distance.
+  [[nodiscard]] PLESIO_FUNCTION double limit_for(double radius) const {
+    double const square = multiply(radius, radius);
+    return test.rules.strict ? std::nextafter(square, -1.0) : square;
+  }
+
+  PLESIO_FUNCTION void write(std::int64_t edge, int i, int point, Vector const& d,
+                             double square) const {
+    int const j = tree.indices[point];
+    bool const is_half = test.rules.half;
+    if (edges.i.given()) edges.i.store(edge, 0, is_half ? min(i, j) : i);
+    if (edges.j.given()) edges.j.store(edge, 0, is_half ? max(i, j) : j);
+    for (int k = 0; k < edges.vectors.columns; ++k)
+      edges.vectors.store(edge, k, is_half && j < i ? -d[k] : d[k]);
+    if (edges.distances.given()) edges.distances.store(edge, 0, std::sqrt(square));
+  }
 };
 
 /// Up to `bundle` consecutive rows share one walk, if they lie close together.
@@ -109,8 +127,7 @@ class BallSeeker {
     ball.radius = args_.radii.given() ? args_.radii(ball.i) : rules.cutoff;
     if (skips_far() && images_.is_far(ball.position, low_, high_, ball.radius)) return false;
     ball.own = Wrapped::of(images_.geometry(), ball.position);
-    ball.limit = multiply(ball.radius, ball.radius);
-    if (rules.strict) ball.limit = std::nextafter(ball.limit, -1.0);
+    ball.limit = args_.limit_for(ball.radius);
     return ball.points.begin < ball.points.end;
   }
 
@@ -186,7 +203,7 @@ class BallSeeker {
       int const point = leaves[place / tree_width] * tree_width + (near[k] & (tree_width - 1));
       Vector const d =
           args_.edges.vectors.given() ? args_.tree.coordinates(point) - ball.position : Vector{};
-      write(ball.next + k, ball.i, point, d, squares[place]);
+      args_.write(ball.next + k, ball.i, point, d, squares[place]);
     }
     ball.next += size;
   }
@@ -214,22 +231,10 @@ class BallSeeker {
         if (!(square <= ball.limit) ||
             !args_.nearest_image.admits(images_.geometry(), ball.position, other, shift, square))
           continue;
-        if (fills()) write(ball.next, ball.i, point, d, square);
+        if (fills()) args_.write(ball.next, ball.i, point, d, square);
         ++ball.next;
       }
     }
-  }
-
-  PLESIO_FUNCTION void write(std::int64_t edge, int i, int point, Vector const& d,
-                             double square) const {
-    EdgeColumns const& edges = args_.edges;
-    int const j = args_.tree.indices[point];
-    bool const is_half = args_.test.rules.half;
-    if (edges.i.given()) edges.i.store(edge, 0, is_half ? min(i, j) : i);
-    if (edges.j.given()) edges.j.store(edge, 0, is_half ? max(i, j) : j);
-    for (int k = 0; k < edges.vectors.columns; ++k)
-      edges.vectors.store(edge, k, is_half && j < i ? -d[k] : d[k]);
-    if (edges.distances.given()) edges.distances.store(edge, 0, std::sqrt(square));
   }
 
   BallSearch const& args_;

@@ -13,12 +13,6 @@
 
 namespace plesio::detail::search {
 
-/// Whether `found` has the nearest of a task without a search. A family may have its own overload.
-template <class Found>
-PLESIO_FUNCTION bool recalls(Found const& /*found*/, int /*task*/, ImageRange const& /*images*/) {
-  return false;
-}
-
 /// `Found` is like `Candidates`. Where several threads share a row, all of them take every step of
 /// this class alike. `Atomics` has a static `max`. Unless it `is_general`, it serves no queries, no
 /// cutoff and no `NearestImage`, and never takes the nearest leaves first, which leaves a GPU's
@@ -44,8 +38,6 @@ class NearestSeeker {
       Atomics::max(&args_.report->longest_exponent, std::ilogb(longest_) + Report::exponent_bias);
   }
 
-  [[nodiscard]] PLESIO_FUNCTION Found const& found() const { return found_; }
-
  private:
   PLESIO_FUNCTION void take(int task, bool searches) {
     if (searches) fetch_ahead(task + tree_width);
@@ -54,7 +46,7 @@ class NearestSeeker {
     if (i_ < 0 || !args_.test.has_row(i_) || args_.i_checks[i_] < 0) return;
     system_ = args_.geometries.system_of(i_);
     images_.serve(args_.geometries.all[system_]);
-    if (searches && !recalls(found_, task, images_)) find();
+    if (searches) find();
     if (args_.fills) {
       fill();
     } else {
@@ -67,21 +59,9 @@ class NearestSeeker {
 #ifndef PLESIO_ON_DEVICE
     int const i = task < args_.work.tasks ? args_.row_of(task) : -1;
     if (i < 0) return;
-    Positions const& positions = args_.test.i_set.positions;
-    __builtin_prefetch(static_cast<char const*>(positions.data) +
-                       positions.start_of(i) * (positions.is_double ? 8 : 4));
-    __builtin_prefetch(args_.i_checks + i);
-    auto const fetch_row = [&](auto const& table) {
-      constexpr int line = 64;
-      int const bytes = table.is_wide ? 8 : 4;
-      if (!table.given() || table.column_stride != 1) return;
-      char const* const row = static_cast<char const*>(table.data) + i * table.row_stride * bytes;
-      int const length = min(table.columns * bytes, 8 * line);
-      for (int byte = 0; byte < length; byte += line) __builtin_prefetch(row + byte, 1);
-      __builtin_prefetch(row + length - 1, 1);
-    };
-    fetch_row(args_.table.indices);
-    fetch_row(args_.table.distances);
+    prefetch(args_.test.i_set.positions, i);
+    prefetch(args_.i_checks + i);
+    args_.table.prefetch_row(i);
 #endif
   }
 

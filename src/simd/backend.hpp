@@ -86,9 +86,12 @@ class SimdBackend final : public search::Backend {
     return true;
   }
 
-  static bool launch(Queue const& queue, search::TreeSearch const& args) {
+  static bool launch(Queue const& queue, search::TreeSearch args) {
     queue.stream.wait();
     if (!args.is_due()) return true;
+    if (!args.goes_by_distance() || args.tree.stats->any_moved ||
+        !(suits_bundles(args) || args.work.nearest == 1))
+      args.work.settled = nullptr;
     args.announce(Filter::simd);
     spaces::in_shares("plesio::simd::tree", exec(queue), args.work.workers, 1,
                       [&](int worker, int /*end*/) { simd::search_tree(args, worker); });

@@ -3,6 +3,7 @@
 // The SIMD kernels, each for a range of tiles or rows. They run with the widest vectors that this
 // CPU has.
 
+#include <algorithm>
 #include <cstdint>
 
 #include <plesio/detail/loops/pair_source.hpp>
@@ -10,6 +11,7 @@
 #include "search/backend.hpp"
 #include "search/compact_rows.hpp"
 #include "search/special_pairs.hpp"
+#include "search/tree.hpp"
 
 // Vectors whose size is not known at compile time cannot be members of a class. The few CPUs
 // that end at SSSE3 are not worth the time that it takes to compile, and run the plainest code.
@@ -44,6 +46,16 @@ void search_tiles(search::SearchArgs const& args, search::Pass pass,
 void expand_tiles(search::SearchArgs const& args, search::SearchOutput const& output, int first,
                   int last);
 
+/// Whether the rows of a search for the nearest lie close enough together to share their walks.
+inline bool suits_bundles(search::TreeSearch const& args) {
+  if (!args.test.rules.queries) return true;
+  double const members_each =
+      std::clamp(1.0 * args.work.nearest * args.work.nearest / 4, 2.0, 16.0);
+  return args.query_order != nullptr && args.work.tasks * members_each >= args.members();
+}
+
+/// With `TreeWork::settled`, it first tries bundles, or else the search for the nearest one of
+/// scattered queries.
 void search_tree(search::TreeSearch const& args, int worker);
 
 void search_balls(search::BallSearch const& args, int first, int last);

@@ -7,11 +7,9 @@
 #include <plesio/plesio.h>
 #include <plesio/index.hpp>
 
-#include "engine/index/index.hpp"
 #include "harness/each_kernels.hpp"
 #include "harness/errors.hpp"
 #include "harness/systems.hpp"
-#include "spaces/stream.hpp"
 #include "support/upload.hpp"
 
 namespace plesio::test {
@@ -146,59 +144,6 @@ TEST_P(IndexOfPoints, NamesWhatIsWrongAndStaysUsable) {
 }
 
 PLESIO_ON_EACH_KERNELS(IndexOfPoints);
-
-/// A CPU has bundles only for a few of each point's own nearest, and far from the periods.
-int fewest_bundled(int size, bool is_uneven, bool is_own, int k) {
-  if (on_gpu()) return is_uneven || !is_own ? size / 4 : 0;
-  return is_uneven && k <= 32 ? size / 10 : 0;
-}
-
-/// How many of the nearest to find, and whether for the points themselves.
-std::vector<std::pair<int, bool>> bundle_requests() {
-  std::vector<std::pair<int, bool>> requests;
-  for (int const k : {1, 4, 5, 17, 25, 32, 42, 50, 64}) {
-    if (on_gpu() || k <= 42) requests.emplace_back(k, true);
-    if (on_gpu()) requests.emplace_back(k, false);
-  }
-  return requests;
-}
-
-TEST(NearestInBundles, AreThoseOfThePortableKernels) {
-  if (!has_native_kernels()) GTEST_SKIP() << "only the native kernels have bundles";
-  constexpr int side = on_gpu() ? 30 : 16;
-  constexpr int size = side * side * side;
-  io::Snapshot clumped = gas(Box::periodic(30, 30, 30), size - size / 9);
-  add_clump(clumped, {4, 4, 4}, 0.3, size / 9 - 100);
-  add_clump(clumped, {20, 9, 9}, 1e-20, 100);
-  // Many distances in a crystal are equal, or equal but for rounding.
-  for (io::Snapshot const& points : {clumped, crystal(side, 1.1)}) {
-    auto const x = points_view(points.positions);
-    auto const queries = points_view(gas(points.box, size, 5).positions);
-    auto const context = detail::spaces::context_of(Space());
-    for (Box const& box : {Box::open(), points.box}) {
-      Index const portable(Space(), x, box,
-                           Options{false, {}, false, false, false, {}, Kernels::portable});
-      detail::engine::Index const native(context, {detail::erase_positions<Space>(x), {}}, 1, box,
-                                         Kernels::native, 0);
-      for (auto const& [k, is_own] : bundle_requests()) {
-        auto const found = is_own ? portable.nearest(Space(), own_points, k)
-                                  : portable.nearest(Space(), queries, k);
-        auto const expected = Kokkos::create_mirror(found.indices);
-        Kokkos::deep_copy(expected, found.indices);
-        Kokkos::deep_copy(found.indices, -7);
-        detail::engine::Index::Request request;
-        if (!is_own) request.queries = {detail::erase_positions<Space>(queries), {}};
-        int const bundled = native.nearest(
-            context, request, {IntegerOutput<Space::memory_space, 2>(found.indices).column(), {}});
-        EXPECT_TRUE(std::equal(expected.data(), expected.data() + expected.size(),
-                               on_host(found.indices).data()))
-            << k;
-        EXPECT_GE(bundled, fewest_bundled(size, points.positions == clumped.positions, is_own, k))
-            << k;
-      }
-    }
-  }
-}
 
 TEST(BoxFromAngles, HasThoseLengthsAndAngles) {
   Vector const lengths{3, 4, 5};

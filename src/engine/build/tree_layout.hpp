@@ -51,7 +51,7 @@ inline search::TreeWork lay_out_nearest(ArrayLayout& layout, search::DeviceTrait
   work.share =
       device.is_gpu ? min(max(tasks / enough_workers, 8), 32) : max(256, divide_up(tasks, 1024));
   work.workers = divide_up(tasks, work.share);
-  if (device.family == search::Family::cuda && nearest <= search::nearest_in_bundles)
+  if (device.family != search::Family::portable && nearest <= search::nearest_in_bundles)
     work.settled = layout.take<bool>(tasks);
   if (device.family == search::Family::cuda && nearest <= search::nearest_in_shared_memory)
     return work;

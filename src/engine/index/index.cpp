@@ -247,7 +247,12 @@ class Index::Query : NoCopy {
     constexpr int many_queries = 4096;
     if (scratch_->backend->traits().is_gpu) return rows_ > many_queries;
     constexpr int cached_points = 1 << 14;
-    return nearest > 0 ? rows_ > 64 : rows_ > many_queries && index_.size() > cached_points;
+    // The SIMD kernels seek the nearest one of scattered queries side by side, in any order.
+    bool const are_scattered = nearest == 1 && request_.radius == HUGE_VAL &&
+                               rows_ < index_.size() / 2 &&
+                               scratch_->backend->traits().family == search::Family::simd;
+    return nearest > 0 && !are_scattered ? rows_ > 64
+                                         : rows_ > many_queries && index_.size() > cached_points;
   }
 
   void admit() {
@@ -279,7 +284,7 @@ class Index::Query : NoCopy {
 
   [[nodiscard]] search::BallSearch balls(Integers const& counts) const {
     int const* const order = request_.queries ? order_.indices : input_.tree.indices;
-    return {input_, rows_, 1, order, request_.radii, counts, nullptr, {}};
+    return {input_, rows_, 1, order, request_.radii, counts, nullptr, {}, &control_->report};
   }
 
   /// With a radius in the wrong unit, even counting would take hours. A few rows show that.
@@ -346,15 +351,15 @@ void Index::count(Context const& context, Request const& request, Integers const
   query.finish();
 }
 
-void Index::within(Context const& context, Request const& request,
-                   std::function<EdgeColumns(std::int64_t)> const& provide) const {
+int Index::within(Context const& context, Request const& request,
+                  std::function<EdgeColumns(std::int64_t)> const& provide) const {
   Query query(*this, context, request, 0, true);
   std::int64_t const count = query.count_edges();
   EdgeColumns const edges = provide(count);
   if (edges.shifts.given()) throw InvalidInput("an index gives no shifts: ask for the vectors");
   if (edges.vectors.columns > 3) throw InvalidInput("the vectors have more than 3 columns");
   if (count > 0) query.fill(edges);
-  query.finish();
+  return query.finish().bundled_rows;
 }
 
 }  // namespace plesio::detail::engine

@@ -60,9 +60,10 @@ class Index {
 
   void count(Context const& context, Request const& request, Integers const& counts) const;
 
-  /// `provide` returns arrays for so many edges, or throws.
-  void within(Context const& context, Request const& request,
-              std::function<EdgeColumns(std::int64_t)> const& provide) const;
+  /// `provide` returns arrays for so many edges, or throws. Returns how often rows were found in
+  /// bundles.
+  int within(Context const& context, Request const& request,
+             std::function<EdgeColumns(std::int64_t)> const& provide) const;
 
  private:
   struct Scratch;

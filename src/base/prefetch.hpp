@@ -1,0 +1,40 @@
+#pragma once
+
+// Asks a CPU for memory that it will soon need.
+
+#include <cstdint>
+
+#include <plesio/detail/arithmetic.hpp>
+#include <plesio/detail/input/erased.hpp>
+
+namespace plesio::detail {
+inline namespace base {
+
+inline constexpr int cache_line_bytes = 64;
+
+/// The lines in which so many `bytes` lie, if those start with a line.
+inline void prefetch(void const* address, int bytes = 1) {
+  for (int byte = 0; byte < bytes; byte += cache_line_bytes)
+    __builtin_prefetch(static_cast<char const*>(address) + byte);
+  // GCC drops the calls of a function that does nothing else.
+  asm volatile("");
+}
+
+inline void prefetch(Positions const& positions, int i) {
+  prefetch(static_cast<char const*>(positions.data) +
+           positions.start_of(i) * (positions.is_double ? 8 : 4));
+}
+
+/// The start of row `i`, if the table is given and its rows have no gaps.
+template <class Narrow, class Wide>
+void prefetch(Column<Narrow, Wide> const& table, int i) {
+  if (!table.given() || table.column_stride != 1) return;
+  int const bytes = table.is_wide ? sizeof(Wide) : sizeof(Narrow);
+  char const* const row = static_cast<char const*>(table.data) + i * table.row_stride * bytes;
+  int const length = min(table.columns, 8 * cache_line_bytes / bytes) * bytes;
+  prefetch(row, length);
+  prefetch(row + length - 1);
+}
+
+}  // namespace base
+}  // namespace plesio::detail
