@@ -86,9 +86,9 @@ def test_finds_and_counts_those_within_a_radius(case, library, rng, has_queries)
 @pytest.mark.parametrize("real", ["float64", "float32"])
 @pytest.mark.parametrize("axes", [2, 3])
 def test_a_few_queries_skip_python_and_get_what_many_do(rng, real, axes):
-    points, queries = rng.random((2, 300, axes)).astype(real)
+    points, queries = rng.random((2, 1100, axes)).astype(real)
     index = Index(points, [1] * axes)
-    for radius in (0.2, np.full(300, 0.2)):
+    for radius in (0.1, np.full(1100, 0.1)):
         few = radius if np.isscalar(radius) else radius[:10:2]
         assert index._tree.native.within_few("i", queries, radius, False, False) is None
         assert index._tree.native.within_few("i", queries[:10:2], few, False, False) is not None
@@ -99,6 +99,25 @@ def test_a_few_queries_skip_python_and_get_what_many_do(rng, real, axes):
         for own, other in zip(found, expected, strict=True):
             own, other = own[np.lexsort(found[1::-1])], other[np.lexsort(expected[1::-1])]
             np.testing.assert_array_equal(own, other, strict=True)
+
+
+def test_a_few_queries_may_lie_in_memory_in_any_way(rng):
+    index, queries = Index(rng.random((200, 3))), rng.random((5, 3))
+    packed = np.zeros(5, [("flag", "u1"), ("x", "f8", 3)])
+    packed["x"] = queries
+    expected = index.within(queries, 0.3)
+    assert len(expected[0]) > 20
+    for same in (
+        np.asfortranarray(queries),
+        queries[::-1, ::-1].copy()[::-1, ::-1],
+        queries.astype(">f8"),
+        queries.astype(np.longdouble),
+        packed["x"],
+        np.ma.array(queries),
+        queries.tolist(),
+    ):
+        for radius in (0.3, np.broadcast_to(0.3, 5), np.array(0.3), [0.3] * 5):
+            np.testing.assert_array_equal(index.within(same, radius), expected)
 
 
 def test_finds_each_pair_once(case, library):
