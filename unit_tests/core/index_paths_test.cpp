@@ -177,11 +177,13 @@ TEST_F(SharedOnACpu, TheNearestAreExactAtAnyScaleAndPlace) {
 }
 
 TEST_F(SharedOnACpu, TheNearestAreExactWhereFloatsCannotTellThemApart) {
-  // Each point has a twin, at a distance from far above the rounding of floats down to none.
-  Points points = cube(size / 2, 1);
-  Points const ways = cube(size / 2, 3);
-  for (int i = 0; i < size / 2; ++i)
-    points.push_back(points[i] + std::pow(0.1, 2 + i % 17) * (ways[i] - Vector{0.5, 0.5, 0.5}));
+  // The points come in fours, whose size goes from far above the rounding of floats down to none.
+  Points points = cube(size, 3);
+  Points const places = cube(size / 4, 1);
+  for (int i = 0; i < size; ++i) {
+    int const four = i % (size / 4);
+    points[i] = places[four] + std::pow(0.1, four % 2 == 0 ? 8 : 2 + four % 17) * points[i];
+  }
   for (int const k : {1, 2, 3, 8}) {
     SCOPED_TRACE(k);
     expect_nearest(points, {}, k, 1);
