@@ -12,12 +12,16 @@ inline namespace base {
 
 inline constexpr int cache_line_bytes = 64;
 
-/// The lines in which so many `bytes` lie, if those start with a line.
-inline void prefetch(void const* address, int bytes = 1) {
-  for (int byte = 0; byte < bytes; byte += cache_line_bytes)
-    __builtin_prefetch(static_cast<char const*>(address) + byte);
+inline void prefetch(void const* address) {
+  __builtin_prefetch(address);
   // GCC drops the calls of a function that does nothing else.
   asm volatile("");
+}
+
+inline void prefetch(void const* address, int bytes) {
+  auto const* const first = static_cast<char const*>(address);
+  for (int byte = 0; byte < bytes - 1; byte += cache_line_bytes) prefetch(first + byte);
+  if (bytes > 0) prefetch(first + bytes - 1);
 }
 
 inline void prefetch(Positions const& positions, int i) {
@@ -31,9 +35,7 @@ void prefetch(Column<Narrow, Wide> const& table, int i) {
   if (!table.given() || table.column_stride != 1) return;
   int const bytes = table.is_wide ? sizeof(Wide) : sizeof(Narrow);
   char const* const row = static_cast<char const*>(table.data) + i * table.row_stride * bytes;
-  int const length = min(table.columns, 8 * cache_line_bytes / bytes) * bytes;
-  prefetch(row, length);
-  prefetch(row + length - 1);
+  prefetch(row, min(table.columns, 8 * cache_line_bytes / bytes) * bytes);
 }
 
 }  // namespace base

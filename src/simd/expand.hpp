@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
 #include "search/tile_frame.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,6 +18,9 @@ class TileExpander {
 
   /// The arrays have an element for each row of the record: its next entry, its hits and its point.
   void run(Rows const& rows, int** targets, int const* counts, int const* points) {
+    constexpr int lead = 4;
+    for (int row = 0; row < min(lead, record_.rows); ++row)
+      fetch_row(rows, targets[row], counts[row]);
     for (int first = 0; first < record_.blocks; first += search::chunk_blocks) {
       int const blocks = min(record_.blocks - first, +search::chunk_blocks);
       masks_ = &record_.mask(first);
@@ -24,6 +28,7 @@ class TileExpander {
       find_used_blocks(blocks);
       if (rows.shifts != nullptr) read_images(first, blocks);
       for (int row = 0; row < record_.rows; ++row) {
+        if (row + lead < record_.rows) fetch_row(rows, targets[row + lead], counts[row + lead]);
         bool const has_few = counts[row] < blocks && blocks == record_.blocks;
         int* const start = targets[row];
         targets[row] = has_few ? expand_few(row, counts[row], start) : expand(row, start);
@@ -37,6 +42,13 @@ class TileExpander {
  private:
   /// Room for a row's hits in a chunk, and for the vector that overruns them.
   using Hits = int[(search::chunk_blocks + 1) * block_size];
+
+  /// Rows lie in the order of their particles, and a CPU would wait for each as it writes it.
+  static void fetch_row(Rows const& rows, int const* target, int count) {
+    int const bytes = min(count, 64) * static_cast<int>(sizeof(int));
+    prefetch(target, bytes);
+    if (rows.shifts != nullptr) prefetch(rows.shifts + 3 * (target - rows.indices), 3 * bytes);
+  }
 
   void find_used_blocks(int blocks) {
     std::ptrdiff_t const rows = record_.rows;
