@@ -52,8 +52,8 @@ std::int64_t Finder::find(Structures const& given, Wanted const& wanted,
       {given.systems, particles.positions.size, batch.starts, batch.boxes, batch.system_of}};
   if (waits) {
     std::optional<Outputs> early;
-    bool const spares_shifts =
-        !wanted.shifts && has_own_length && !updating_ && options.nearest == 0;
+    bool const spares_shifts = !wanted.shifts && has_own_length && !updating_ &&
+                               options.nearest == 0 && !pays_for_shifts(particles, wanted);
     find_and_wait(given, batch, options, spares_shifts, sources, [&] {
       if (select_) early = make_outputs(room_, false);
     });
@@ -78,6 +78,15 @@ std::int64_t Finder::find(Structures const& given, Wanted const& wanted,
     limit_memory(particles.positions.size, 1.0 * wanted.bytes * static_cast<double>(edges));
   write(given, batch, sources, make_outputs(edges, gives_loan));
   return edges;
+}
+
+/// In a small box many edges cross a period, and a CPU takes longer to find their images again than
+/// to keep their shifts. Those are small beside a result with vectors.
+bool Finder::pays_for_shifts(Columns const& particles, Wanted const& wanted) const {
+  constexpr int few_particles = 4096;
+  constexpr int long_edge = 40;
+  return context_.stream->is_serial() && particles.positions.size < few_particles &&
+         wanted.bytes >= long_edge;
 }
 
 /// A call should take at most half as much again as its result, beside some bytes for each

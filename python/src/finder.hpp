@@ -47,6 +47,7 @@ class Finder {
                      std::function<void()> const& meanwhile);
   std::int64_t select(Structures const& given, EdgeSources const& sources,
                       std::optional<Outputs> early, MakeOutputs const& make_outputs);
+  [[nodiscard]] bool pays_for_shifts(Columns const& particles, Wanted const& wanted) const;
   void limit_memory(int particles, double result_bytes);
   void write(Structures const& given, BatchArrays const& batch, EdgeSources const& sources,
              Outputs const& outputs);
