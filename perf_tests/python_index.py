@@ -131,7 +131,7 @@ def main(arguments: list[str]) -> None:
     if not all(word in SHAPES or word.isdigit() for word in arguments):
         sys.exit(__doc__)
     plesio.set_num_threads(1)
-    counts = [int(word) for word in arguments if word.isdigit()] or [10, 1000, 100_000, 1_000_000]
+    counts = [int(word) for word in arguments if word.isdigit()] or [10**n for n in range(1, 7)]
     for shape in [word for word in arguments if word in SHAPES] or SHAPES:
         rows: dict[str, list[str]] = {}
         for count in counts:
