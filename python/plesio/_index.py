@@ -8,7 +8,7 @@ from . import _native
 from ._box import read_box
 from ._dispatch import framework_of
 from ._frameworks import HOST, NUMPY, Array
-from ._search import FEW_EDGES, QUANTITIES, Form, check_quantities, make_room
+from ._search import FEW_EDGES, QUANTITIES, Forms, check_quantities, edge_bytes, make_room
 
 
 class Tree:
@@ -122,15 +122,15 @@ class Tree:
             if few is not None:
                 return few
         query, _, real = self._query(quantities, queries, radius, system, strict, half)
-        framework = self.framework
+        framework, forms = self.framework, Forms(real, self.axes)
         found: dict[str, Array] = {}
 
         def make_outputs(edges: int) -> list[object]:
             if edges > FEW_EDGES and framework.device == HOST:
-                make_room(edges, (self._form(letter, edges, real) for letter in quantities))
+                make_room(edges, edge_bytes(forms, quantities))
             outputs: list[object] = [None] * len(QUANTITIES)
             for letter in quantities:
-                found[letter] = array = framework.empty(*self._form(letter, edges, real))
+                found[letter] = array = framework.empty(*forms.of(letter, edges))
                 if letter == "P":
                     outputs[:2] = framework.export(array[:, 0]), framework.export(array[:, 1])
                 elif letter == "E":
@@ -141,13 +141,6 @@ class Tree:
 
         self.native.within(query, make_outputs)
         return tuple([found[letter] for letter in quantities])
-
-    def _form(self, letter: str, edges: int, real: str) -> Form:
-        if letter in "Dd":
-            return ((edges, self.axes) if letter == "D" else (edges,)), real
-        return (
-            (edges,) if letter in "ij" else (edges, 2) if letter == "P" else (2, edges)
-        ), "int64"
 
 
 class Index:

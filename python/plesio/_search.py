@@ -6,7 +6,6 @@ import json
 import math
 import threading
 import weakref
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +16,6 @@ from ._frameworks import HOST, NUMPY, READABLE, Array, Framework
 QUANTITIES = "ijSDdn"
 
 TypeCutoffs = tuple[tuple[int, int, float], ...]
-# The shape and the type of a result.
-Form = tuple[tuple[int, ...], str]
 
 
 class Settings(NamedTuple):
@@ -42,6 +39,30 @@ class Settings(NamedTuple):
         """The inverse of `json.dumps`."""
         cutoff, by_type, *others = json.loads(text)
         return Settings(cutoff, tuple(map(tuple, by_type)), *others)
+
+
+class Forms(NamedTuple):
+    """The shapes and types of a call's results. "P" and "E" hold `i` and `j` in one array."""
+
+    real_type: str
+    axes: int = 3
+    index_type: str = "int64"
+    shift_type: str = "int32"
+
+    def of(self, letter: str, edges: int) -> tuple[tuple[int, ...], str]:
+        if letter in "ij":
+            return (edges,), self.index_type
+        if letter in "Dd":
+            return ((edges, self.axes) if letter == "D" else (edges,)), self.real_type
+        if letter == "S":
+            return (edges, 3), self.shift_type
+        return {"n": (), "P": (edges, 2), "E": (2, edges)}[letter], "int64"
+
+
+@functools.lru_cache
+def edge_bytes(forms: Forms, quantities: str) -> int:
+    arrays = [forms.of(letter, 1) for letter in quantities if letter != "n"]
+    return sum(math.prod(shape) * np.dtype(name).itemsize for shape, name in arrays)
 
 
 class Structures(NamedTuple):
@@ -108,11 +129,11 @@ def count_systems(given: Structures) -> int:
 FEW_EDGES = 2**12
 
 
-def make_room(edges: int, forms: Iterable[Form]) -> None:
+def make_room(edges: int, bytes_each: int) -> None:
     """Prepares the host for the arrays of so many edges."""
     if edges > 2**18:
         # Linux would grant arrays that do not fit, and end the process when they are filled.
-        _native.check_host_bytes(sum(math.prod(s) * int(t[-2:]) / 8 for s, t in forms))
+        _native.check_host_bytes(float(edges * bytes_each))
     # This spares later results the page faults that would take longer than their search. glibc
     # gives freed memory back to the system unless it has once freed a block of at least half that
     # size, which counts up to 32 MiB. This block is never touched.
@@ -121,13 +142,6 @@ def make_room(edges: int, forms: Iterable[Form]) -> None:
         NUMPY.empty((min(bytes_per_edge * edges, 31 << 20),), "uint8")
     except MemoryError:
         pass
-
-
-@functools.lru_cache
-def _edge_bytes(quantities: str, index_type: str, real_bytes: int) -> int:
-    index = int(index_type[-2:]) // 8
-    sizes = {"i": index, "j": index, "S": 12, "D": 3 * real_bytes, "d": real_bytes, "n": 0}
-    return sum(sizes[letter] for letter in quantities)
 
 
 _REALS = READABLE["real numbers"]
@@ -163,6 +177,7 @@ class Search:
         self._native_settings = _native.Settings(*settings[:-2])
         plain = Settings(settings.cutoff, (), settings.half, settings.sorted, settings.strict)
         self._is_plain = settings == plain
+        self._forms = {size: Forms(f"float{8 * size}", 3, *settings[-2:]) for size in (4, 8)}
         self.molecules = 0
         self.number = next(Search._numbers)
         Search.by_number[self.number] = self
@@ -212,7 +227,7 @@ class Search:
         self, place: Place, finder: _native.Finder, quantities: str, given: Structures
     ) -> dict[str, Array]:
         framework = place[0]
-        export = framework.export
+        export, forms = framework.export, self._forms[given.positions.dtype.itemsize]
         found: dict[str, Array] = {}
 
         def make_shifts(size: int) -> object:
@@ -226,16 +241,16 @@ class Search:
             if edges > 2**22 and not self.keeps_large:
                 self.finders.pop(place, None)
             if edges > FEW_EDGES and framework.device == HOST:
-                make_room(edges, (self.form(letter, edges, given.positions) for letter in letters))
+                make_room(edges, edge_bytes(forms, letters))
             outputs: list[object] = [None] * len(QUANTITIES)
             for letter in letters:
-                found[letter] = array = framework.empty(*self.form(letter, edges, given.positions))
+                found[letter] = array = framework.empty(*forms.of(letter, edges))
                 outputs[QUANTITIES.index(letter)] = export(array)
             return outputs
 
         inputs = given if framework is NUMPY else [self._export(framework, x) for x in given]
         lends = "S" in quantities and self.settings.shift_type == "int32"
-        size = _edge_bytes(quantities, self.settings.index_type, given.positions.dtype.itemsize)
+        size = edge_bytes(forms, quantities)
         systems = count_systems(given)
         edges = finder.find(
             inputs, systems, quantities, size, make_shifts if lends else None, make_outputs
@@ -262,16 +277,6 @@ class Search:
     def _forget(number: int, place: Place) -> None:
         if (search := Search.by_number.get(number)) is not None:
             search.finders.pop(place, None)
-
-    def form(self, letter: str, edges: int, positions: Array) -> Form:
-        if letter in "ij":
-            return (edges,), self.settings.index_type
-        if letter == "S":
-            return (edges, 3), self.settings.shift_type
-        if letter == "n":
-            return (), "int64"
-        real = "float32" if positions.dtype.itemsize == 4 else "float64"
-        return ((edges, 3) if letter == "D" else (edges,)), real
 
     @staticmethod
     def _export(framework: Framework, array: Array) -> object:
