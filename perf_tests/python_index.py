@@ -41,7 +41,10 @@ def points_of(shape: str, count: int, seed: int = 1) -> np.ndarray:
 
 
 def seconds_of(calls: list[Call], budget: float = 0.4) -> list[float]:
-    """The medians of calls that take turns. A short call is repeated within its turn."""
+    """The medians of calls that take turns, after a first call that meets untouched memory.
+
+    A short call is repeated within its turn. One of more than five seconds is timed only once.
+    """
 
     def once(call: Call, repeats: int) -> float:
         start = time.perf_counter()
@@ -50,12 +53,10 @@ def seconds_of(calls: list[Call], budget: float = 0.4) -> list[float]:
         return (time.perf_counter() - start) / repeats
 
     first = [once(call, 1) for call in calls]
-    if sum(first) > 2 * budget:
-        return first
-    repeats = [max(1, int(1e-3 / seconds)) for seconds in first]
+    repeats = {n: max(1, int(1e-3 / seconds)) for n, seconds in enumerate(first) if seconds < 5}
     turns = max(3, int(budget / max(sum(first), 1e-3 * len(calls))))
-    times = [list(map(once, calls, repeats)) for _ in range(turns)]
-    return [statistics.median(own) for own in zip(*times, strict=True)]
+    times = [{n: once(calls[n], count) for n, count in repeats.items()} for _ in range(turns)]
+    return [statistics.median(turn.get(n, own) for turn in times) for n, own in enumerate(first)]
 
 
 def own_nearest(points: np.ndarray, k: int, leaf_size: int) -> object:
