@@ -52,7 +52,8 @@ void simulate(plesio::io::Snapshot snapshot, Arguments const& arguments) {
   run(1, true);
   report(0, measure(atoms, count), atoms.box, field.units);
   // NOLINTNEXTLINE(misc-const-correctness): with CUDA it changes.
-  Replay replay(atoms, pairs, [&] { run(print_interval, false); });
+  Replay replay(
+      atoms, pairs, [&](int some) { run(some, false); }, print_interval);
 
   auto const start = std::chrono::steady_clock::now();
   for (int step = 0; step < arguments.steps;) {
