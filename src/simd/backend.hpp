@@ -90,7 +90,7 @@ class SimdBackend final : public search::Backend {
     queue.stream.wait();
     if (!args.is_due()) return true;
     if (!args.goes_by_distance() || args.tree.stats->any_moved ||
-        !(suits_bundles(args) || args.work.nearest == 1))
+        (!suits_bundles(args) && args.work.nearest != 1))
       args.work.settled = nullptr;
     args.announce(Filter::simd);
     spaces::in_shares("plesio::simd::tree", exec(queue), args.work.workers, 1,

@@ -25,7 +25,7 @@ class NearestBundle {
   static constexpr int batch = 4;
   static constexpr int most_waiting = 16;
 
-  struct alignas(64) Keys {
+  struct alignas(4 * lanes) Keys {
     int of_lanes[lanes];
   };
 
@@ -237,8 +237,8 @@ class NearestBundle {
   /// The keys from `inserted_` up to `taken_`, in a ring.
   Keys waiting_[most_waiting];
   /// Per lane: its position from `origin_`, and what rounding that may add to a square.
-  alignas(64) float own_[3][lanes];
-  alignas(64) float slack_[lanes];
+  alignas(4 * lanes) float own_[3][lanes];
+  alignas(4 * lanes) float slack_[lanes];
   PlainRow rows_[lanes];
   int taken_points_[places];
 

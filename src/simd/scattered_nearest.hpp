@@ -106,7 +106,7 @@ class ScatteredNearest {
 
   /// Goes up to the lowest node that has a child within the bound, and enters the nearest of those.
   /// Returns false if there is none, or the walk has grown too long.
-  bool enter_next(Walk& walk) const {
+  static bool enter_next(Walk& walk) {
     unsigned levels = 0;
     for (int level = 1; level <= walk.top; ++level)
       levels |= static_cast<unsigned>(VectorLanes::has_within(walk.squares[level], walk.bound))

@@ -50,7 +50,10 @@ PLESIO_FLATTEN void search_ball_range(search::BallSearch const& args, int first,
 
 /// `first` is the first member of a leaf.
 void search_ball_share(search::BallSearch const& args, int first, int last) {
-  if (!LeafPairs::suits(args)) return search_ball_range(args, first, last);
+  if (!LeafPairs::suits(args)) {
+    search_ball_range(args, first, last);
+    return;
+  }
   LeafPairs pairs(args);
   int paired = 0;
   for (int task = first; task < last; task += search::tree_width) {
