@@ -13,9 +13,9 @@ from ._neighbor_list import NeighborList
 from ._process import get_num_threads, set_num_threads
 from .ase import neighbor_list
 
-# A saved model needs the operator before any call has brought it in.
+# A saved model needs the operators before any call has brought them in.
 if sys.modules.get("torch") is not None:
-    from . import _torch  # noqa: F401
+    from . import _torch, torch_geometric  # noqa: F401
 
 __all__ = ["Index", "NeighborList", "get_num_threads", "neighbor_list", "set_num_threads"]
 __version__: str = _native.version

@@ -44,6 +44,10 @@ class Framework:
     def stream(self) -> int:
         return 0
 
+    def is_tracing(self) -> bool:
+        """Whether a graph is being recorded, which would miss what native code writes."""
+        return False
+
     def convert(self, name: str, role: str, value: Array) -> Array:
         """`value` as an array of this library and device that the kernels can read."""
         array = readable(name, role, np.asarray(value))

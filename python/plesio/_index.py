@@ -10,6 +10,8 @@ from ._dispatch import framework_of
 from ._frameworks import HOST, NUMPY, Array
 from ._search import FEW_EDGES, QUANTITIES, Forms, check_quantities, edge_bytes, make_room
 
+_ROWS = {"E": (0, 1), "F": (1, 0)}
+
 
 class Tree:
     """`Index` with what only the stand-ins need: systems, and pairs left out at the radius."""
@@ -54,6 +56,8 @@ class Tree:
     ) -> tuple["_native.Query", int, str]:
         """Also returns the number of rows, and the type of their lengths."""
         framework, rows, is_narrow = self.framework, self.size, self.is_narrow
+        if framework.is_tracing():
+            raise RuntimeError("a trace cannot record what an Index does: use a NeighborList")
         if (self.is_tracked or getattr(queries, "requires_grad", False)) and (
             {"d", "D"} & set(quantities) and framework.module.is_grad_enabled()
         ):
@@ -116,7 +120,8 @@ class Tree:
         strict: bool = False,
         half: bool = False,
     ) -> tuple[Array, ...]:
-        """The further letter "P" gives `i` and `j` as the columns of one array, and "E" as rows."""
+        """Further letters give `i` and `j` in one array: "P" as its columns, "E" as its rows, and
+        "F" as its rows with `j` first."""
         if system is None and self.framework is NUMPY:
             few = self.native.within_few(quantities, queries, radius, strict, half)
             if few is not None:
@@ -133,8 +138,8 @@ class Tree:
                 found[letter] = array = framework.empty(*forms.of(letter, edges))
                 if letter == "P":
                     outputs[:2] = framework.export(array[:, 0]), framework.export(array[:, 1])
-                elif letter == "E":
-                    outputs[:2] = framework.export(array[0]), framework.export(array[1])
+                elif letter in "EF":
+                    outputs[:2] = [framework.export(array[n]) for n in _ROWS[letter]]
                 else:
                     outputs[QUANTITIES.index(letter)] = framework.export(array)
             return outputs

@@ -42,7 +42,7 @@ class Settings(NamedTuple):
 
 
 class Forms(NamedTuple):
-    """The shapes and types of a call's results. "P" and "E" hold `i` and `j` in one array."""
+    """The shapes and types of a call's results. "P", "E" and "F" hold `i` and `j` in one array."""
 
     real_type: str
     axes: int = 3
@@ -56,7 +56,7 @@ class Forms(NamedTuple):
             return ((edges, self.axes) if letter == "D" else (edges,)), self.real_type
         if letter == "S":
             return (edges, 3), self.shift_type
-        return {"n": (), "P": (edges, 2), "E": (2, edges)}[letter], "int64"
+        return {"n": (), "P": (edges, 2), "E": (2, edges), "F": (2, edges)}[letter], "int64"
 
 
 @functools.lru_cache

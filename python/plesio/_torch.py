@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch.autograd import forward_ad
+from torch.fx.experimental.proxy_tensor import get_proxy_mode
 from torch.utils._python_dispatch import is_in_torch_dispatch_mode
 
 from ._backward import attach_fused
@@ -26,6 +27,9 @@ class Torch(Framework):
     def stream(self) -> int:
         # The public call makes an object, which takes several microseconds.
         return 0 if self.device == HOST else torch._C._cuda_getCurrentRawStream(self.device)
+
+    def is_tracing(self) -> bool:
+        return torch.jit.is_tracing() or get_proxy_mode() is not None  # type: ignore[attr-defined, no-untyped-call]
 
     def convert(self, name: str, role: str, value: Array) -> Array:
         if not isinstance(value, torch.Tensor):

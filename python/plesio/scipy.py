@@ -3,12 +3,12 @@
 The arguments that only choose SciPy's algorithm are ignored, `eps` and `workers` among them.
 """
 
-import itertools
 import math
 from typing import Any
 
 import numpy as np
 
+from . import _native
 from ._frameworks import Array
 from ._index import Tree
 
@@ -134,14 +134,9 @@ class cKDTree:
             (j,) = self._tree.within("j", queries, radius)
             return (np.sort(j) if return_sorted else j).tolist()
         i, j = self._tree.within("ij", queries, radius)
-        counts = np.bincount(i, minlength=len(queries)).tolist()
-        if return_sorted is None or return_sorted:
-            i *= self.n
-            j += i
-            j.sort()
-            j -= i
-        flat = iter(j.tolist())
-        rows = (list(itertools.islice(flat, count)) for count in counts)
+        rows = _native.rows_as_lists(
+            i, j, len(queries), return_sorted is None or bool(return_sorted)
+        )
         return np.fromiter(rows, object, len(queries)).reshape(shape)
 
     def query_ball_tree(self, other: "cKDTree", r: float, p: float = 2, eps: float = 0) -> Any:
@@ -153,8 +148,10 @@ class cKDTree:
         _check_metric(p)
         if output_type not in ("set", "ndarray"):
             raise ValueError(f"output_type must be 'set' or 'ndarray', but is {output_type!r}")
-        (pairs,) = self._tree.within("P", None, _radius(float(r)), half=True)
-        return pairs if output_type == "ndarray" else set(zip(*pairs.T.tolist(), strict=True))
+        if output_type == "ndarray":
+            return self._tree.within("P", None, _radius(float(r)), half=True)[0]
+        i, j = self._tree.within("ij", None, _radius(float(r)), half=True)
+        return set(zip(i.tolist(), j.tolist(), strict=True))
 
 
 class KDTree(cKDTree):

@@ -9,40 +9,79 @@ import math
 import torch
 from torch import Tensor
 
+from ._frameworks import Array
 from ._index import Tree
+from ._torch import is_transformed
 
 
-def _points(name: str, x: Tensor) -> Tensor:
-    x = x.detach().unsqueeze(1) if x.ndim == 1 else x.detach()
-    if x.shape[1] > 3:
-        raise NotImplementedError(f"{name} has {x.shape[1]} dimensions, but Plesio has 1 to 3")
-    return torch.nn.functional.pad(x, (0, 1)) if x.shape[1] == 1 else x
+def _unwrapped(x: Tensor | None) -> Array:
+    """NumPy's short calls take far less time than PyTorch's."""
+    if x is None:
+        return None
+    return x.numpy(force=True) if x.is_cpu else x.detach()
 
 
-def _tree(x: Tensor, batch_size: int | None, *batches: Tensor | None) -> Tree:
-    """The first of the `batches` is that of `x`."""
+def _points(name: str, x: Tensor) -> Array:
+    x = x.unsqueeze(1) if x.ndim == 1 else x
+    if (axes := x.shape[1]) > 3:
+        raise NotImplementedError(f"{name} has {axes} dimensions, but Plesio has 1 to 3")
+    x = x.double() if x.dtype == torch.bfloat16 else x
+    return _unwrapped(torch.nn.functional.pad(x, (0, 1)) if axes == 1 else x)
+
+
+def _search(
+    x: Tensor,
+    y: Tensor | None,
+    batch_x: Tensor | None,
+    batch_y: Tensor | None,
+    batch_size: int | None,
+    r: float,
+    most: int,
+    flips: bool,
+) -> Tensor:
+    """The rows i and j, or j and i if it `flips`. Without `y`, each point seeks the others."""
+    systems, of_queries = _unwrapped(batch_x), _unwrapped(batch_y)
     if batch_size is None:
-        batch_size = max([int(b.max()) + 1 for b in batches if b is not None and len(b)] + [1])
-    return Tree(_points("x", x), None, None, batches[0], batch_size)
+        filled = [batch for batch in (systems, of_queries) if batch is not None and len(batch)]
+        batch_size = max([int(batch.max()) + 1 for batch in filled] + [1])
+    tree = Tree(_points("x", x), None, None, systems, batch_size)
+    queries, framework = None if y is None else _points("y", y), tree.framework
+    if r == math.inf or (
+        most < tree.size and (tree.count(queries, r, of_queries, strict=True) > most).any()
+    ):
+        k = max(min(most, tree.size), 1)
+        table = tree.nearest(queries, k, r, of_queries, strict=True, measures=False)[0][:, :most]
+        is_found = table >= 0
+        i = framework.module.where(is_found)[0]
+        edges = framework.empty((2, len(i)), "int64")
+        edges[int(flips)], edges[int(not flips)] = i, table[is_found]
+    else:
+        (edges,) = tree.within("F" if flips else "E", queries, r, of_queries, strict=True)
+    return edges if isinstance(edges, Tensor) else torch.from_numpy(edges)
 
 
-def _nearest(tree: Tree, y: Tensor | None, batch: Tensor | None, k: int, r: float) -> Tensor:
-    table, _ = tree.nearest(y, max(min(k, tree.size), 1), r, batch, strict=True, measures=False)
-    is_found = table[:, :k] >= 0
-    return torch.stack([is_found.nonzero()[:, 0], table[:, :k][is_found]])
+_operator = torch.library.custom_op(
+    "plesio::graph", _search, mutates_args=(), tags=(torch.Tag.cudagraph_unsafe,)
+)
 
 
-def _within(tree: Tree, y: Tensor | None, batch: Tensor | None, most: int, r: float) -> Tensor:
-    if most < tree.size and (tree.count(y, r, batch, strict=True) > most).any():
-        return _nearest(tree, y, batch, most, r)
-    edges: Tensor = tree.within("E", y, r, batch, strict=True)[0]
+@_operator.register_fake
+def _unknown_edges(x: Tensor, *_: object) -> Tensor:
+    return x.new_empty((2, torch.library.get_ctx().new_dynamic_size()), dtype=torch.int64)
+
+
+def _edges(x: Tensor, y: Tensor | None, *rest: Array) -> Tensor:
+    """`_search`, as an operator if PyTorch follows the call."""
+    if not (torch.compiler.is_compiling() or is_transformed()):
+        return _search(x, y, *rest)
+    edges: Tensor = _operator(x.detach(), None if y is None else y.detach(), *rest)
     return edges
 
 
-def _flowing(edges: Tensor, flow: str) -> Tensor:
+def _flips(flow: str) -> bool:
     if flow not in ("source_to_target", "target_to_source"):
         raise ValueError(f"flow must be 'source_to_target' or 'target_to_source', but is {flow!r}")
-    return edges.flip(0) if flow == "source_to_target" else edges
+    return flow == "source_to_target"
 
 
 def _refuse_cosine(cosine: bool) -> None:
@@ -61,8 +100,7 @@ def radius(
     batch_size: int | None = None,
 ) -> Tensor:
     """The indices into `y` and into `x` of the pairs that are nearer than `r`."""
-    tree = _tree(x, batch_size, batch_x, batch_y)
-    return _within(tree, _points("y", y), batch_y, max_num_neighbors, r)
+    return _edges(x, y, batch_x, batch_y, batch_size, r, max_num_neighbors, False)
 
 
 def radius_graph(
@@ -76,8 +114,8 @@ def radius_graph(
     batch_size: int | None = None,
 ) -> Tensor:
     """The edges between the points that are nearer than `r`."""
-    y = _points("x", x) if loop else None
-    return _flowing(_within(_tree(x, batch_size, batch), y, batch, max_num_neighbors, r), flow)
+    y = x if loop else None
+    return _edges(x, y, batch, batch, batch_size, r, max_num_neighbors, _flips(flow))
 
 
 def knn(
@@ -92,7 +130,7 @@ def knn(
 ) -> Tensor:
     """The indices into `y` and into `x` of the `k` nearest of each point of `y`."""
     _refuse_cosine(cosine)
-    return _nearest(_tree(x, batch_size, batch_x, batch_y), _points("y", y), batch_y, k, math.inf)
+    return _edges(x, y, batch_x, batch_y, batch_size, math.inf, k, False)
 
 
 def knn_graph(
@@ -107,5 +145,4 @@ def knn_graph(
 ) -> Tensor:
     """The edges between each point and its `k` nearest."""
     _refuse_cosine(cosine)
-    y = _points("x", x) if loop else None
-    return _flowing(_nearest(_tree(x, batch_size, batch), y, batch, k, math.inf), flow)
+    return _edges(x, x if loop else None, batch, batch, batch_size, math.inf, k, _flips(flow))

@@ -1,9 +1,12 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "engine/index/index.hpp"
 #include "module.hpp"
@@ -25,6 +28,21 @@ Matrix box_from_angles(Three const& lengths, Three const& degrees) {
   Matrix rows{};
   for (int n = 0; n < 9; ++n) rows.at(n / 3).at(n % 3) = box.vector(n / 3)[n % 3];
   return rows;
+}
+
+using Indices = nb::ndarray<std::int64_t const, nb::ndim<1>, nb::device::cpu>;
+
+/// For each of the `rows` a list of the `j` that go with it in `i`, which ascends.
+nb::list rows_as_lists(Indices const& i, Indices const& j, std::int64_t rows, bool sorts) {
+  nb::list lists;
+  std::vector<std::int64_t> row;
+  std::size_t edge = 0;
+  for (std::int64_t n = 0; n < rows; ++n) {
+    for (row.clear(); edge < i.size() && i(edge) == n; ++edge) row.push_back(j(edge));
+    if (sorts) std::sort(row.begin(), row.end());
+    lists.append(row);
+  }
+  return lists;
 }
 
 engine::Index::Points points_of(char const* name, Array const& positions, Array const& system) {
@@ -145,6 +163,7 @@ class PlacedIndex {
 
 void define_index(nb::module_& module) {
   module.def("box_from_angles", box_from_angles);
+  module.def("rows_as_lists", rows_as_lists);
   nb::class_<PlacedIndex>(module, "Index")
       .def(nb::init<nb::handle, nb::handle, int, Matrix const&, std::array<bool, 3> const&, int,
                     std::uintptr_t, nb::callable>(),

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import plesio.vesin
-from plesio import NeighborList
+from plesio import Index, NeighborList
 from reference import crystal, random_batch
 
 torch = pytest.importorskip("torch")
+geometric = pytest.importorskip("plesio.torch_geometric")
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 
 CUTOFF, ATOMS = 3.5, 12
@@ -185,6 +186,46 @@ def test_a_record_serves_other_structures_and_their_derivatives(tensors, rng, na
     torch.testing.assert_close(backward(record, *given), expected)
 
 
+class Graphs(torch.nn.Module):
+    """The stand-ins for PyTorch Geometric, or else the same by brute force."""
+
+    def __init__(self, is_stand_in):
+        super().__init__()
+        self.is_stand_in, self.settings = is_stand_in, {}
+
+    def forward(self, x):
+        if self.is_stand_in:
+            found = [geometric.radius_graph(x, 0.4), geometric.knn(x, x, 3)]
+        else:
+            apart = torch.cdist(x, x)
+            near = (apart < 0.4).fill_diagonal_(False)
+            found = [near.nonzero().T, (apart.argsort().argsort() < 3).nonzero().T]
+        return sum((x[edges[0]] * x[edges[1]] ** 2).sum() for edges in found)
+
+
+@pytest.mark.filterwarnings("ignore:.*trace")
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_a_record_of_the_graph_calls_serves_other_points(tensors, rng, name):
+    first, second = [tensors.put(rng.random((30, 3))) for _ in range(2)]
+    record = RECORDINGS[name](Graphs(True), (first,))
+    torch.testing.assert_close(record(second), Graphs(False)(second))
+
+
+def test_torch_func_follows_the_graph_calls(tensors, rng):
+    x = tensors.put(rng.random((30, 3)))
+    ours, expected = [torch.func.grad(Graphs(is_stand_in))(x) for is_stand_in in (True, False)]
+    torch.testing.assert_close(ours, expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*trace")
+@pytest.mark.parametrize("name", ["jit.trace", "make_fx", "make_fx before dispatch"])
+def test_an_index_refuses_to_be_traced(tensors, rng, name):
+    points = tensors.put(rng.random((30, 3)))
+    index = Index(points)
+    with pytest.raises(RuntimeError, match="trace cannot record"):
+        RECORDINGS[name](lambda x: index.nearest(x)[1], (points,))
+
+
 @pytest.mark.parametrize("option", OPTIONS)
 def test_vmap_needs_a_fixed_number_of_edges(tensors, rng, option):
     model = Model(option, tensors.device)
@@ -206,12 +247,16 @@ print(float(torch.export.load(sys.argv[1]).module()(*torch.load(sys.argv[2]))))
 """
 
 
+def in_another_process(model, given, folder):
+    torch.export.save(torch.export.export(model, given), folder / "model.pt2")
+    torch.save(given, folder / "given.pt")
+    command = [sys.executable, "-c", LOADER, folder / "model.pt2", folder / "given.pt"]
+    return float(subprocess.check_output(command))
+
+
 def test_an_exported_model_keeps_its_settings_in_another_process(rng, tmp_path):
     model, given = Model("types", "cpu"), tuple(map(torch.as_tensor, crystal(rng, ATOMS)))
-    torch.export.save(torch.export.export(model, given), tmp_path / "model.pt2")
-    torch.save(given, tmp_path / "given.pt")
-    command = [sys.executable, "-c", LOADER, tmp_path / "model.pt2", tmp_path / "given.pt"]
-    assert float(subprocess.check_output(command)) == pytest.approx(float(model(*given)))
+    assert in_another_process(model, given, tmp_path) == pytest.approx(float(model(*given)))
 
 
 @pytest.mark.parametrize("max_edges", [None, 5])
@@ -270,3 +315,10 @@ def test_the_stand_in_for_vesin_refuses_what_it_cannot_follow(rng, name):
     run = EVALUATIONS.get(name, lambda function, *given: RECORDINGS[name](function, given))
     with pytest.raises(RuntimeError, match="use plesio.NeighborList"):
         run(lambda x, cell: neighbors.compute(x, cell, True, "d")[0].sum(), *given)
+
+
+def test_an_exported_model_finds_the_graph_calls_in_another_process(rng, tmp_path):
+    given = (torch.as_tensor(rng.random((30, 3))),)
+    assert in_another_process(Graphs(True), given, tmp_path) == pytest.approx(
+        float(Graphs(False)(*given))
+    )
