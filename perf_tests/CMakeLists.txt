@@ -84,6 +84,7 @@ if(Python3_FOUND)
   plesio_python_benchmark(gradients calls ${place} gradients)
   plesio_python_benchmark(cores calls cpu cores)
   plesio_python_benchmark(index index)
+  plesio_python_benchmark(stand-ins index stand-ins)
 endif()
 
 if(PLESIO_BUILD_LAMMPS AND PLESIO_LAMMPS_PROGRAM AND Python3_FOUND)

@@ -1,6 +1,7 @@
-"""Times an `Index` and its stand-ins beside SciPy and MDAnalysis, all on one core.
+"""Times calls on points of several shapes beside their peers, all on one core.
 
-    python_index.py [SHAPE...] [POINTS...]
+    python_index.py [SHAPE...] [POINTS...]              an `Index`, beside SciPy
+    python_index.py stand-ins [SHAPE...] [POINTS...]    each stand-in, beside what it stands in for
     python_index.py gpu [SHAPE...]    the nearest of a million points in CuPy, beside jz-tree
 
 A shape is uniform, clustered, flat or line. By default it takes all four, with 10 to a million
@@ -14,12 +15,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 import plesio
-import plesio.mdanalysis
 
 SHAPES = ("uniform", "clustered", "flat", "line")
 Call = Callable[[], object]
@@ -65,9 +66,7 @@ def own_nearest(points: np.ndarray, k: int, leaf_size: int) -> object:
     return tree.query(points[tree.indices], k + 1)
 
 
-def races(shape: str, count: int) -> Iterator[Race]:
-    from MDAnalysis.lib import distances
-
+def index_races(shape: str, count: int) -> Iterator[Race]:
     points, others = points_of(shape, count), points_of(shape, count, 2)
     for k in (1, 16):
         peers: list[Call] = [partial(own_nearest, points, k, size) for size in (16, 32)]
@@ -86,11 +85,59 @@ def races(shape: str, count: int) -> Iterator[Race]:
     radius = float(np.quantile(radii, 0.2))
     peer = partial(tree.query_pairs, radius, output_type="ndarray")
     yield "All pairs", partial(index.pairs, radius, "ij"), [peer]
-    atoms = (100 * points).astype(np.float32)
+
+
+def stand_in_races(shape: str, count: int) -> Iterator[Race]:
+    """Each side gets the same arguments, and builds what it needs in each call."""
+    import torch
+    import torch_cluster
+    import vesin
+    from MDAnalysis.lib import distances
+
+    import plesio.mdanalysis
+    import plesio.scipy
+    import plesio.torch_geometric
+    import plesio.vesin
+
+    def race(name: str, ours: Any, peer: Any, call: Callable[[Any], object]) -> Race:
+        return name, partial(call, ours), [partial(call, peer)]
+
+    torch.set_num_threads(1)
+    points, others = 100 * points_of(shape, count), 100 * points_of(shape, count, 2)
+    index = plesio.Index(points)
+    radius = min(float(np.quantile(index.nearest(others, min(10, count))[1][:, -1], 0.2)), 30)
+
+    trees = plesio.scipy.cKDTree, partial(cKDTree, balanced_tree=False)
+    yield race("`query`", *trees, lambda tree: tree(points).query(others))
+    yield race(
+        "`query_ball_point`", *trees, lambda tree: tree(points).query_ball_point(others, radius)
+    )
+    yield race("`query_pairs`", *trees, lambda tree: tree(points).query_pairs(radius))
+
+    atoms, box = points.astype(np.float32), np.array([100] * 3 + [90] * 3)
     selection = atoms[index.nearest(others[0], min(count // 100 + 1, 1000))[0][0]]
-    arguments = (selection, atoms, min(100 * radius, 30), None, np.array([100] * 3 + [90] * 3))
-    ours = partial(plesio.mdanalysis.capped_distance, *arguments)
-    yield "A selection, `capped_distance`", ours, [partial(distances.capped_distance, *arguments)]
+    modules = plesio.mdanalysis, distances
+    yield race(
+        "`capped_distance` of a selection",
+        *modules,
+        lambda module: module.capped_distance(selection, atoms, radius, box=box),
+    )
+    yield race(
+        "`self_capped_distance`",
+        *modules,
+        lambda module: module.self_capped_distance(atoms, radius, box=box),
+    )
+
+    x, graphs = torch.from_numpy(atoms), (plesio.torch_geometric, torch_cluster)
+    yield race("`radius_graph`", *graphs, lambda module: module.radius_graph(x, radius))
+    yield race("`knn_graph`", *graphs, lambda module: module.knn_graph(x, 16))
+
+    ours, peer = [
+        module.NeighborList(cutoff=radius, full_list=True, n_threads=1).compute
+        for module in (plesio.vesin, vesin)
+    ]
+    cell = 100.0 * np.eye(3)
+    yield race("vesin's `compute`", ours, peer, lambda call: call(points, cell, True, "ijS", False))
 
 
 def print_on_gpu(shapes: list[str]) -> None:
@@ -129,6 +176,9 @@ def print_on_gpu(shapes: list[str]) -> None:
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["gpu"] and set(arguments[1:]) <= set(SHAPES):
         return print_on_gpu(arguments[1:] or list(SHAPES))
+    races = index_races
+    if arguments[:1] == ["stand-ins"]:
+        races, arguments = stand_in_races, arguments[1:]
     if not all(word in SHAPES or word.isdigit() for word in arguments):
         sys.exit(__doc__)
     plesio.set_num_threads(1)
