@@ -12,7 +12,19 @@
 #include <plesio/detail/loops/simd/lane_math.hpp>
 #include <plesio/detail/loops/simd/lane_words.hpp>
 
+#ifdef __SYCL_DEVICE_ONLY__
+#include <sycl/sycl.hpp>
+#endif
+
 namespace plesio {
+namespace detail {
+#ifdef __SYCL_DEVICE_ONLY__
+// Under icpx's default flags, the standard's exp and log of a float keep only four digits.
+namespace scalar_math = ::sycl;
+#else
+namespace scalar_math = ::std;
+#endif
+}  // namespace detail
 
 /// The int that goes with a `Real`, such as a type. It adds and multiplies.
 template <class Real>
@@ -62,12 +74,12 @@ PLESIO_FUNCTION int split(Real& x) {
 #endif
 }
 
-using std::cos;
-using std::erfc;
-using std::exp;
-using std::log;
-using std::sin;
-using std::sqrt;
+using detail::scalar_math::cos;
+using detail::scalar_math::erfc;
+using detail::scalar_math::exp;
+using detail::scalar_math::log;
+using detail::scalar_math::sin;
+using detail::scalar_math::sqrt;
 
 #ifdef PLESIO_HAS_LANES
 /// \cond
