@@ -78,6 +78,8 @@ class SimdBackend final : public search::Backend {
       spaces::in_shares("plesio::simd::pad", exec(queue), static_cast<int>(rows.table_rows),
                         rows_per_task, [&](int first, int last) { pad(rows, first, last); });
     }
+    if (!rows.padded() && output.part.is_first())
+      map_pages(queue, rows, output.report->found.pairs);
     if (!output.fills(Fill::masks)) return true;
     output.report->fill = Fill::masks;
     spaces::in_shares("plesio::simd::expand", exec(queue), step.args.i_grid.stats->tiles,
@@ -123,6 +125,24 @@ class SimdBackend final : public search::Backend {
 
   static ExecutionSpace const& exec(Queue const& queue) {
     return spaces::exec_of<ExecutionSpace>(queue.stream);
+  }
+
+  /// The rows of a few tiles may lie all over a list. If its memory is new, the first share would
+  /// have the system clear most of its huge pages, and hold up the others. So each thread first
+  /// takes a part of the pages, by a write that changes nothing.
+  static void map_pages(Queue const& queue, Rows const& rows, std::int64_t entries) {
+    constexpr int step_bits = 17;
+    constexpr int steps_per_task = 8;
+    auto const steps = static_cast<int>(entries >> step_bits);
+    if (steps < 2 * steps_per_task || concurrency(exec(queue)) == 1) return;
+    auto const touch = [](int* place) { threads::HostAtomics::compare_exchange(place, 0, 0); };
+    spaces::in_shares("plesio::simd::map_pages", exec(queue), steps, steps_per_task,
+                      [&](std::int64_t first, int last) {
+                        for (; first < last; ++first) {
+                          touch(rows.indices + (first << step_bits));
+                          if (rows.shifts != nullptr) touch(rows.shifts + 3 * (first << step_bits));
+                        }
+                      });
   }
 
   static void pad(Rows const& rows, int first, int last) {
