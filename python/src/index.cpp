@@ -110,10 +110,10 @@ class PlacedIndex {
       request.queries = points_of("queries", positions, {});
     }
     int const rows = index_->rows(request);
-    bool const is_number = nb::isinstance<nb::float_>(radius);
+    bool const is_number = nb::isinstance<nb::float_>(radius) || nb::isinstance<nb::int_>(radius);
     Array const radii = NumpyEdges::reals_in(radius);
     if (rows > most_rows || (!is_number && radii.ndim() != 1)) return nb::none();
-    if (is_number) request.radius = nb::cast<double>(radius);
+    if (is_number) request.radius = static_cast<double>(nb::float_(radius));
     request.radii = per_particle<Reals>("radius", radii, rows);
     NumpyEdges edges(quantities, axes_, is_narrow_ && positions.itemsize() != sizeof(double));
     run_on(host, 0, [&](std::shared_ptr<Stream const> const& own) {

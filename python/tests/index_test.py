@@ -88,7 +88,7 @@ def test_finds_and_counts_those_within_a_radius(case, library, rng, has_queries)
 def test_a_few_queries_skip_python_and_get_what_many_do(rng, real, axes):
     points, queries = rng.random((2, 1100, axes)).astype(real)
     index = Index(points, [1] * axes)
-    for radius in (0.1, np.full(1100, 0.1)):
+    for radius in (0.1, 1, np.full(1100, 0.1)):
         few = radius if np.isscalar(radius) else radius[:10:2]
         assert index._tree.native.within_few("i", queries, radius, False, False) is None
         assert index._tree.native.within_few("i", queries[:10:2], few, False, False) is not None
