@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace plesio::test {
@@ -31,8 +32,10 @@ Events watch(Work const& work) {
   tools::set_begin_parallel_scan_callback(on_kernel);
   tools::set_allocate_data_callback(
       [](Kokkos::Tools::SpaceHandle, char const* name, void const*, std::uint64_t bytes) {
-        // Kokkos reports 0 bytes of global scratch memory for each team launch on CUDA.
-        if (bytes > 0) recorded().allocations.emplace_back(name);
+        // Kokkos reports 0 bytes of global scratch memory for each team launch on CUDA. On SYCL it
+        // passes kernels through a ring of buffers, each of which grows when its turn first comes.
+        if (bytes > 0 && std::string_view(name) != "Kokkos::SYCL::USMObjectMem")
+          recorded().allocations.emplace_back(name);
       });
   work();
   tools::set_callbacks(previous);
