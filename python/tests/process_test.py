@@ -196,6 +196,8 @@ def test_no_result_depends_on_the_number_of_threads(rng, shape):
     def results():
         for settings in ({}, {"half": True, "sorted": True}, {"skin": 0.5}, {"nearest": 5}):
             yield from NeighborList(4.0, **settings).compute("ijSd", positions, cell)
+        # The threads share the first touch of a list of millions of entries.
+        yield from NeighborList(10.0).compute("jS", positions, cell)
         yield from NeighborList(nearest=3).compute("ijS", positions, cell)
         yield from NeighborList().compute("ijS", positions, cell, radii=radii)
         yield from NeighborList(6.0).compute("ijS", positions, cell, None, system)
