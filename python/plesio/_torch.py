@@ -29,6 +29,7 @@ class Torch(Framework):
         return 0 if self.device == HOST else torch._C._cuda_getCurrentRawStream(self.device)
 
     def is_tracing(self) -> bool:
+        # Unlike `_is_recorded`, it lets the dispatch modes pass that only watch a call.
         return torch.jit.is_tracing() or get_proxy_mode() is not None  # type: ignore[attr-defined, no-untyped-call]
 
     def convert(self, name: str, role: str, value: Array) -> Array:
@@ -125,14 +126,14 @@ def _map_edges(
 _edges.register_vmap(_map_edges)
 
 
-def _detached(value: Array) -> torch.Tensor | None:
+def detached(value: Array) -> torch.Tensor | None:
     if isinstance(value, torch.Tensor):
         return value.detach()
     return None if value is None else torch.as_tensor(np.array(value))
 
 
 def _run_operator(search: Search, quantities: str, given: Structures) -> dict[str, Array]:
-    found = _edges(search.text, search.number, quantities, *[_detached(value) for value in given])
+    found = _edges(search.text, search.number, quantities, *[detached(value) for value in given])
     return dict(zip(quantities, found, strict=True))
 
 

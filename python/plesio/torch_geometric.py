@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ._frameworks import Array
 from ._index import Tree
-from ._torch import is_transformed
+from ._torch import detached, is_transformed
 
 
 def _unwrapped(x: Tensor | None) -> Array:
@@ -42,8 +42,8 @@ def _search(
     """The rows i and j, or j and i if it `flips`. Without `y`, each point seeks the others."""
     systems, of_queries = _unwrapped(batch_x), _unwrapped(batch_y)
     if batch_size is None:
-        filled = [batch for batch in (systems, of_queries) if batch is not None and len(batch)]
-        batch_size = max([int(batch.max()) + 1 for batch in filled] + [1])
+        batches = [systems] if batch_y is batch_x else [systems, of_queries]
+        batch_size = max([int(b.max()) + 1 for b in batches if b is not None and len(b)] + [1])
     tree = Tree(_points("x", x), None, None, systems, batch_size)
     queries, framework = None if y is None else _points("y", y), tree.framework
     if r == math.inf or (
@@ -74,7 +74,7 @@ def _edges(x: Tensor, y: Tensor | None, *rest: Array) -> Tensor:
     """`_search`, as an operator if PyTorch follows the call."""
     if not (torch.compiler.is_compiling() or is_transformed()):
         return _search(x, y, *rest)
-    edges: Tensor = _operator(x.detach(), None if y is None else y.detach(), *rest)
+    edges: Tensor = _operator(detached(x), detached(y), *rest)
     return edges
 
 
